@@ -1,0 +1,32 @@
+"""Byte-pair encoding, with every step on record.
+
+>>> import bpe
+>>> trace = bpe.train("aaabdaaabac", 3, split="none", ties="lowest-ids")
+>>> [step.left + step.right for step in trace.steps]
+[b'aa', b'ab', b'aaab']
+>>> trace.tokenizer().encode("aaabac")
+[258, 97, 99]
+"""
+
+from bpe.api import load, save, train, train_words
+from bpe.engine.explanation import Event, Explanation
+from bpe.engine.tokenizer import Tokenizer
+from bpe.engine.trace import PairCount, Step, StopReason, Trace
+from bpe.engine.words import WordTokenizer
+from bpe.errors import BPEError
+
+__all__ = [
+    "BPEError",
+    "Event",
+    "Explanation",
+    "PairCount",
+    "Step",
+    "StopReason",
+    "Tokenizer",
+    "Trace",
+    "WordTokenizer",
+    "load",
+    "save",
+    "train",
+    "train_words",
+]

@@ -1,0 +1,167 @@
+"""The four public functions. They join the engine, which takes text, to files."""
+
+import os
+import re
+import warnings
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import Literal
+
+import regex
+
+from bpe import limits
+from bpe.engine import trainer, words
+from bpe.engine.corpus import Corpus, count, count_documents
+from bpe.engine.cutter import Cutter, special_names
+from bpe.engine.settings import Settings, TokenName, as_picks
+from bpe.engine.splitting import as_split
+from bpe.engine.tokenizer import Tokenizer
+from bpe.engine.trace import Trace
+from bpe.errors import BPEError, quoted
+from bpe.formats import catalogue, files, registry
+
+CorpusArgument = str | Mapping[str, int] | Path | Sequence[Path]
+_FILE_SUFFIXES = (".json", ".txt", ".tiktoken", ".model", ".bpe", ".pkl", ".codes")
+
+
+def train(
+    corpus: CorpusArgument,
+    merges: int | None = None,
+    *,
+    vocab_size: int | None = None,
+    split: "str | re.Pattern[str] | regex.Pattern[str]" = "gpt2",
+    alphabet: Literal["bytes", "characters"] = "bytes",
+    end_of_word: str | None = None,
+    attach_end: bool = False,
+    ties: str = "first-seen",
+    min_count: int = 1,
+    specials: Iterable[str] = (),
+    picks: Iterable[Sequence[TokenName]] = (),
+    encoding: str = "utf-8",
+    progress: Callable[[int, int], object] | None = None,
+) -> Trace:
+    """Learn merges, and return the record of every step.
+
+    Args:
+        corpus: A text; `{word: count}`, each word one chunk; or a Path or list of Paths, streamed.
+        merges: The most to learn. With neither this nor `vocab_size`, as many as there are.
+        vocab_size: Instead of `merges`: alphabet + merges + specials.
+        split: "none", "whitespace", "gpt2", "cl100k", "o200k", or a compiled pattern.
+        alphabet: "bytes", or the corpus's "characters" and an unknown token.
+        end_of_word: A marker such as "</w>" that ends each chunk and decodes as a space.
+        attach_end: Make the marker part of the last symbol, not a symbol of its own.
+        ties: "first-seen", "greatest", "lowest-ids" or "huggingface".
+        min_count: Stop when the best pair is rarer than this.
+        specials: Tokens that are cut out before splitting, and never merged.
+        picks: The first merges, by hand: (left, right) as ids, str or bytes.
+        encoding: Of files that have no BOM.
+        progress: Called now and then with (merges done, merges wanted).
+    """
+    settings = Settings(
+        merges=merges,
+        vocab_size=vocab_size,
+        split=as_split(split),
+        alphabet=alphabet,
+        end_of_word=end_of_word,
+        attach_end=attach_end,
+        ties=ties,
+        min_count=min_count,
+        specials=special_names(specials),
+        picks=as_picks(picks),
+    )
+    return trainer.train(_count(corpus, settings.cutter, encoding), settings, progress)
+
+
+def train_words(
+    corpus: CorpusArgument,
+    vocab_size: int | None = None,
+    *,
+    min_count: int = 1,
+    lowercase: bool = False,
+    delimiter: str | None = None,
+    unknown: str | None = "<unk>",
+    start: str | None = None,
+    end: str | None = "<eos>",
+    encoding: str = "utf-8",
+) -> words.WordTokenizer:
+    """Build the word-level baseline: one token for each of the most frequent words.
+
+    Args:
+        corpus: As for `train`.
+        vocab_size: The most tokens to keep, the special ones included.
+        min_count: Leave out words that are rarer than this.
+        lowercase: Lower-case every word, in training and in encoding.
+        delimiter: What separates words; by default, whitespace.
+        unknown: Stands for a word outside the vocabulary. With None, such words are dropped.
+        start: Is put before every encoded text.
+        end: Is put after every encoded text.
+        encoding: Of files that have no BOM.
+    """
+    settings = words.WordSettings(vocab_size, min_count, lowercase, delimiter, unknown, start, end)
+    return words.train_words(_count(corpus, settings.cutter, encoding), settings)
+
+
+def load(
+    source: str | os.PathLike[str],
+    split: "str | re.Pattern[str] | regex.Pattern[str] | None" = None,
+) -> Tokenizer:
+    """Load a tokenizer, telling its format by its content.
+
+    A Path is a local file or folder. A string is "gpt2", "cl100k_base" or "o200k_base", else an
+    existing path, else a Hugging Face id; a vocabulary that is not here yet is downloaded.
+    `split` is for files that hold no pattern: a rank file needs it, and the gpt2 format takes it.
+    """
+    if isinstance(source, str) and names_vocabulary(source):
+        catalogue.fetch(source)
+        return catalogue.read(source)
+    path = _path(source)
+    if isinstance(source, str) and not os.path.exists(path):
+        raise BPEError(
+            f"There is no file {quoted(source, 300)}, and it is not {', '.join(catalogue.NAMES)} "
+            "or a Hugging Face id in the form owner/name."
+        )
+    return registry.read_path(path, None if split is None else as_split(split))
+
+
+def save(tokenizer: Tokenizer, path: str | os.PathLike[str], format: str = "bpe-lab") -> list[Path]:
+    """Write a tokenizer, and return the paths of its one or two files.
+
+    A format that cannot represent it is refused. What one merely leaves out is named in a warning.
+    """
+    if not isinstance(tokenizer, Tokenizer):
+        raise BPEError(f"Only a tokenizer can be saved, not {quoted(tokenizer)}. Try .tokenizer().")
+    export = registry.export(tokenizer, format)
+    paths = registry.destinations(_path(path), format)
+    with files.on_disk("write", paths[0]):
+        paths[0].parent.mkdir(parents=True, exist_ok=True)
+    files.write(dict(zip(paths, export.files, strict=True)))
+    for warning in export.warnings:
+        warnings.warn(warning, stacklevel=2)
+    return paths
+
+
+def names_vocabulary(source: str) -> bool:
+    """Whether `load` takes this string as a name. A mistyped path is not sent to the hub."""
+    if source in catalogue.NAMES:
+        return True
+    local = os.path.exists(source) or source.lower().endswith(_FILE_SUFFIXES)
+    return catalogue.is_name(source) and not local
+
+
+def _path(value: object) -> Path:
+    if not isinstance(value, str | os.PathLike) or "\0" in str(value) or not str(value):
+        raise BPEError(f"{quoted(value)} is not a path.")
+    return Path(value)
+
+
+def _count(corpus: CorpusArgument, cutter: Cutter, encoding: str) -> Corpus:
+    if isinstance(corpus, str | Mapping):
+        return count(corpus, cutter, limits.LIBRARY)
+    paths = list(corpus) if isinstance(corpus, Iterable) else [corpus]
+    if not all(isinstance(path, os.PathLike) for path in paths):
+        raise BPEError(
+            "A corpus is a text, a {word: count} table, a Path or a list of Paths. "
+            "Join several texts into one, and wrap file names in Path()."
+        )
+    documents = (files.stream(_path(path), encoding) for path in paths)
+    return count_documents(documents, cutter, limits.LIBRARY)

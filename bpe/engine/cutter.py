@@ -1,0 +1,154 @@
+"""All that happens to a text before merging: special tokens are cut out, and the rest is split."""
+
+import re
+import time
+import unicodedata
+from array import array
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal, NamedTuple
+
+from bpe import limits
+from bpe.engine.splitting import Split, split_in_turn
+from bpe.errors import BPEError, quoted
+
+_SURROGATE = re.compile("[\ud800-\udfff]")
+# Unicode's White_Space, which unlike str.strip leaves out U+001C to U+001F.
+_WHITE = "".join(c for c in map(chr, range(0x3001)) if c.isspace() and not "\x1c" <= c <= "\x1f")
+
+
+def valid_text(text: object) -> str:
+    """Replace lone surrogates, which UTF-8 cannot spell, by U+FFFD."""
+    if not isinstance(text, str):
+        raise BPEError(f"Expected text (a str), not {type(text).__name__}. Decode or convert it.")
+    if text.isascii() or not _SURROGATE.search(text):
+        return text
+    return text.encode("utf-16-le", "surrogatepass").decode("utf-16-le", "replace")
+
+
+def special_names(names: Iterable[str]) -> tuple[str, ...]:
+    """Check a user's special tokens, and drop repeats."""
+    if isinstance(names, str) or not isinstance(names, Iterable):
+        raise BPEError(f"Give special tokens as a list, such as [{quoted(names)}].")
+    unique = tuple(dict.fromkeys(map(valid_text, names)))
+    if len(unique) > limits.SPECIALS:
+        raise BPEError(f"There are over {limits.SPECIALS:,} special tokens. Use fewer.")
+    for name in unique:
+        if not 0 < len(name) <= limits.SPECIAL_LENGTH:
+            raise BPEError(
+                f"A special token needs 1 to {limits.SPECIAL_LENGTH:,} characters, "
+                f"and {quoted(name)} has {len(name):,}."
+            )
+    return unique
+
+
+@dataclass(frozen=True)
+class Special:
+    """A text that is one token, whole. The options are those of Hugging Face's added tokens."""
+
+    text: str
+    id: int
+    lstrip: bool = False  # swallows the whitespace before it
+    rstrip: bool = False
+    normalized: bool = False  # is looked for after normalising, in what the others left
+    always: bool = False  # is found even when special tokens are read as plain text
+
+
+class Piece(NamedTuple):
+    text: str
+    role: Literal["chunk", "special", "dropped", "added"] = "chunk"
+    id: int = -1  # of a special or added token
+
+
+@dataclass(frozen=True)
+class Layout:
+    """A text as its distinct pieces, and the order in which they come."""
+
+    pieces: list[Piece]
+    order: "array[int]"
+
+    def __iter__(self) -> Iterator[Piece]:
+        return map(self.pieces.__getitem__, self.order)
+
+
+class _Finder:
+    """Finds special tokens, the leftmost first and there the longest."""
+
+    def __init__(self, specials: Iterable[Special], nfc: bool = False) -> None:
+        self.specials = {
+            unicodedata.normalize("NFC", special.text) if nfc else special.text: special
+            for special in specials
+        }
+        longest_first = sorted(self.specials, key=len, reverse=True)
+        self.pattern = re.compile("|".join(map(re.escape, longest_first)) or "(?!)")
+
+    def cut(self, text: str, specials: bool) -> Iterator[str | Piece]:
+        done = 0
+        for match in self.pattern.finditer(text) if self.specials else ():
+            special = self.specials[match[0]]
+            if match.start() < done or not (specials or special.always):
+                continue
+            before = text[done : match.start()]
+            kept = before.rstrip(_WHITE) if special.lstrip else before
+            done = match.end()
+            while special.rstrip and done < len(text) and text[done] in _WHITE:
+                done += 1
+            yield kept
+            yield Piece(before[len(kept) :], "dropped")
+            yield Piece(match[0], "special", special.id)
+            yield Piece(text[match.end() : done], "dropped")
+        yield text[done:]
+
+
+@dataclass(frozen=True)
+class Cutter:
+    splits: tuple[Split, ...]
+    specials: tuple[Special, ...] = ()
+    nfc: bool = False
+
+    def cut(self, text: str, specials: bool = True) -> Iterator[list[str] | Piece]:
+        """Yield each special token, and each stretch between them as a list of its parts."""
+        deadline = time.monotonic() + limits.pattern_seconds(len(text))
+        for stretch in self.stretches(text, specials):
+            if isinstance(stretch, str):
+                yield split_in_turn(self.splits, stretch, deadline)
+            elif stretch.text:
+                yield stretch
+
+    def stretches(self, text: str, specials: bool = True) -> Iterator[str | Piece]:
+        """Cut out the special tokens and normalise, but do not split."""
+        early, late = self._finders
+        for stretch in early.cut(text, specials):
+            if isinstance(stretch, Piece):
+                yield stretch
+            else:
+                normal = unicodedata.normalize("NFC", stretch) if self.nfc else stretch
+                yield from late.cut(normal, specials)
+
+    def drops(self, part: str) -> bool:
+        return self.splits[-1].drops(part)
+
+    def layout(self, text: str, specials: bool = True) -> Layout:
+        index: dict[str | Piece, int] = {}
+        order = array("i")
+        for cut in self.cut(text, specials):
+            parts = [cut] if isinstance(cut, Piece) else cut
+            order.extend([index.setdefault(part, len(index)) for part in parts])
+        return Layout([self._piece(part) for part in index], order)
+
+    def _piece(self, part: str | Piece) -> Piece:
+        if isinstance(part, Piece):
+            return part
+        return Piece(part, "dropped" if self.drops(part) else "chunk")
+
+    @cached_property
+    def _finders(self) -> tuple[_Finder, _Finder]:
+        return (
+            _Finder(special for special in self.specials if not special.normalized),
+            _Finder((special for special in self.specials if special.normalized), self.nfc),
+        )
+
+
+def numbered(names: Iterable[str], first_id: int) -> tuple[Special, ...]:
+    return tuple(Special(name, id) for id, name in enumerate(names, first_id))

@@ -1,0 +1,194 @@
+"""The steps of `reference.py`, taken without counting everything again.
+
+The distinct chunks lie end to end as in `record.py`, each weighted by how often it occurs. A
+token sits at the place of its first symbol, so the next token is its length further on, and
+`previous` leads back. Each pair has a count and a list of the places where it has stood. A merge
+visits those places alone, and moves counts only among their neighbours. Lists are never tidied:
+a place is checked when it is used.
+"""
+
+from array import array
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from itertools import pairwise
+
+from bpe import limits
+from bpe.engine.alphabet import new_alphabet
+from bpe.engine.corpus import Corpus
+from bpe.engine.cutter import valid_text
+from bpe.engine.ranking import Ranking
+from bpe.engine.record import EDGE, NEVER, Record, end_to_end
+from bpe.engine.settings import Pick, Settings, TokenName
+from bpe.engine.ties import TIE_RULES, Pair, TieKey
+from bpe.engine.trace import Step, StopReason, Trace
+from bpe.errors import BPEError, quoted
+
+Progress = Callable[[int, int], object]
+GONE = -3  # a symbol that has become part of the token on its left
+
+
+class _Text:
+    """The corpus as it now stands, with its pairs counted and ranked."""
+
+    def __init__(
+        self, symbols: list[int], weights: list[int], tokens: list[bytes], tie_key: TieKey
+    ) -> None:
+        self.symbols, self.weights, self.tokens, self.tie_key = symbols, weights, tokens, tie_key
+        self.lengths = [1] * len(tokens)  # in symbols
+        self.previous = array("i", range(-1, len(symbols) - 1))  # place -1 is the last EDGE
+        self.gaps = array("i", [NEVER]) * len(symbols)
+        places: defaultdict[Pair, list[int]] = defaultdict(list)
+        for place, pair in enumerate(pairwise(symbols)):
+            places[pair].append(place)
+        self.places = {pair: found for pair, found in places.items() if EDGE not in pair}
+        weight = weights.__getitem__
+        self.counts = {pair: sum(map(weight, found)) for pair, found in self.places.items()}
+        self.ranking = Ranking(self.counts, self._key)
+
+    def _key(self, pair: Pair) -> object:
+        (left, right), symbols, places = pair, self.symbols, self.places[pair]
+        length, stale = self.lengths[left], 0
+        while symbols[places[stale]] != left or symbols[places[stale] + length] != right:
+            stale += 1
+        del places[:stale]
+        return self.tie_key(pair, places[0], self.tokens)
+
+    def merge(self, pair: Pair, step: int) -> tuple[list[int], int]:
+        """Merge a pair. Return the places where it stood, and how many were replaced."""
+        symbols, previous, gaps, weights = self.symbols, self.previous, self.gaps, self.weights
+        (left, right), new = pair, len(self.tokens)
+        middle = self.lengths[left]
+        length = middle + self.lengths[right]
+        self.tokens.append(self.tokens[left] + self.tokens[right])
+        self.lengths.append(length)
+        found = [
+            p for p in self.places[pair] if symbols[p] == left and symbols[p + middle] == right
+        ]
+
+        before: defaultdict[int, list[int]] = defaultdict(list)
+        after: defaultdict[int, list[int]] = defaultdict(list)
+        replaced = 0
+        for place in found:
+            if symbols[place] == GONE:  # in "aaa", the first pair took half of the second
+                continue
+            symbols[place], symbols[place + middle] = new, GONE
+            gaps[place + middle] = step
+            previous[place + length] = place
+            replaced += weights[place]
+            neighbour = previous[place]
+            before[symbols[neighbour]].append(neighbour)
+            after[symbols[place + length]].append(place)
+
+        # Right-hand neighbours go first: in "abab", the second merge takes the pair (ab, a)
+        # that the first has just made.
+        moves = [((right, n), (new, n), places) for n, places in after.items() if n != EDGE]
+        moves += [((n, left), (n, new), places) for n, places in before.items() if n != EDGE]
+        self._recount(pair, moves)
+        return found, replaced
+
+    def _recount(self, merged: Pair, moves: list[tuple[Pair, Pair, list[int]]]) -> None:
+        counts, places, weights, floor = self.counts, self.places, self.weights, self.ranking.floor
+        changed = {merged}
+        for old, new, found in moves:
+            moved = weights[found[0]] if len(found) == 1 else sum(map(weights.__getitem__, found))
+            counts[new], places[new] = moved, found
+            changed.add(new)
+            count = counts[old]
+            if count >= floor:
+                changed.add(old)
+            if count > moved:
+                counts[old] = count - moved
+            else:
+                del counts[old], places[old]
+        del counts[merged], places[merged]
+        self.ranking.file(changed)
+
+
+def train(
+    corpus: Corpus,
+    settings: Settings,
+    progress: Progress | None = None,
+    limit: limits.Limits = limits.LIBRARY,
+) -> Trace:
+    alphabet = new_alphabet(
+        settings.alphabet, corpus.chunks, settings.end_of_word, settings.attach_end
+    )
+    tokens = [token for _, token in sorted(alphabet.tokens().items())]
+    wanted = settings.merges_wanted(len(tokens), limit)
+    symbols, starts = end_to_end(corpus.chunks, alphabet)
+    weights: list[int] = []
+    length = corpus.specials
+    for (start, end), weight in zip(pairwise(starts), corpus.chunks.values(), strict=True):
+        weights += [weight] * (end - start)
+        length += weight * (end - start - 1)
+    first_symbols, first_length, first_id = array("i", symbols), length, len(tokens)
+    text = _Text(symbols, weights, tokens, TIE_RULES[settings.ties].key)
+
+    steps: list[Step] = []
+    leaders = [text.ranking.leaders()]
+    places, place_ends = array("i"), array("i", [0])
+    room = (
+        limits.VOCABULARY_BYTES - sum(map(len, tokens)) - len("".join(settings.reserved).encode())
+    )
+    reason = StopReason.REACHED
+    for done in range(wanted):
+        if progress and done % 64 == 0:
+            progress(done, wanted)
+        picked = done < len(settings.picks)
+        if picked:
+            pair = _find_pick(settings.picks[done], done + 1, text)
+        elif leaders[-1] and leaders[-1][0][0] >= settings.min_count:
+            pair = leaders[-1][0][2]
+        else:
+            reason = StopReason.MIN_COUNT if leaders[-1] else StopReason.NO_PAIRS
+            break
+        left, right = tokens[pair[0]], tokens[pair[1]]
+        room -= len(left) + len(right)
+        if room < 0:
+            reason = StopReason.VOCABULARY_FULL
+            break
+        count, tied = text.counts[pair], text.ranking.tied()
+        found, replaced = text.merge(pair, done + 1)
+        length -= replaced
+        steps.append(
+            Step(left, right, *pair, first_id + done, count, replaced, tied, length, picked)
+        )
+        leaders.append(text.ranking.leaders())
+        places.extend(found)
+        place_ends.append(len(places))
+    if progress:
+        progress(len(steps), wanted)
+
+    made = range(first_id, len(tokens))
+    record = Record(alphabet, tuple(corpus.chunks), starts, first_symbols, text.gaps, made)
+    return Trace(
+        steps=tuple(steps),
+        stop_reason=reason,
+        corpus_bytes=corpus.size,
+        settings=settings,
+        record=record,
+        tokens=tuple(tokens),
+        weights=tuple(corpus.chunks.values()),
+        first_length=first_length,
+        leaders=tuple(leaders),
+        places=places,
+        place_ends=place_ends,
+    )
+
+
+def _find_pick(pick: Pick, number: int, text: _Text) -> Pair:
+    lefts, rights = (_ids_named(name, text.tokens) for name in pick)
+    present = [(left, right) for left in lefts for right in rights if (left, right) in text.counts]
+    name = f"Hand-picked merge {number}, {quoted(pick[0])} + {quoted(pick[1])},"
+    if not present:
+        raise BPEError(f"{name} does not occur in the corpus at that step. Pick another pair.")
+    if len(present) > 1:
+        raise BPEError(f"{name} could mean any of {present}. Give it as ids.")
+    return present[0]
+
+
+def _ids_named(name: TokenName, tokens: Sequence[bytes]) -> list[int]:
+    if hasattr(name, "__index__"):
+        return [int(name)]
+    spelling = name if isinstance(name, bytes) else valid_text(name).encode()
+    return [id for id, token in enumerate(tokens) if token == spelling]

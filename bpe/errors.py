@@ -1,0 +1,22 @@
+"""The error that a user can cause, and how its message quotes what they gave."""
+
+
+class BPEError(Exception):
+    """Something is wrong with the input. The message names the cause and the remedy."""
+
+
+def quoted(value: object, longest: int = 60) -> str:
+    r"""Show a user's value in a message: on one line, clipped, with no live control character.
+
+    >>> print(quoted("a\x1b[2J"))
+    'a\x1b[2J'
+    """
+    text = repr(value[: longest + 1] if isinstance(value, str | bytes) else value)
+    return text if len(text) <= longest + 2 else text[:longest] + "…"
+
+
+def whole_number(value: object, name: str, least: int) -> int:
+    """Return `value` as an int, or say why it will not do. NumPy's integers pass; True does not."""
+    if isinstance(value, bool) or not hasattr(value, "__index__") or value.__index__() < least:
+        raise BPEError(f"{name} must be a whole number, {least} or more, not {quoted(value)}.")
+    return int(value.__index__())

@@ -1,0 +1,44 @@
+"""Token ids, as people paste them."""
+
+import re
+
+from bpe.errors import BPEError, quoted
+
+# What programs print around a list of ids.
+_WRAPPING = re.compile(
+    r"""
+      \b(?:shape|size)=\([^)]*\)
+    | \b(?:dtype|device)=[\w.:'"]+
+    | \b(?:np|numpy)\.u?int\d+(?=\()
+    | \b(?:[a-z]+\.)?(?:tensor|array)(?::|(?=\())
+    | \bnumpy=
+    | \A\s*[a-z_]\w*\s*[=:]
+    | \A\s*<|>\s*\Z
+    """,
+    re.VERBOSE | re.IGNORECASE,
+)
+_FIELD = re.compile(r"""["'](?:data|ids|input_ids|token_ids|tokens)["']\s*:[^\[]{0,30}(\[[^\]]*)""")
+
+
+def read_ids(text: str) -> list[int]:
+    """
+    >>> read_ids("tensor([[15496,  11]], device='cuda:0')"), read_ids('{"data": [1, 2]}')
+    ([15496, 11], [1, 2])
+    """
+    text = text.removeprefix("\ufeff")
+    if text.count("[") != text.count("]"):
+        raise BPEError("A bracket in this list of ids has no partner. Is the list cut short?")
+    if field := _FIELD.search(text):
+        text = field[1]
+    ids = []
+    words = re.findall(r"""[^\s,;\[\](){}"']+""", _WRAPPING.sub(" ", text))
+    for position, word in enumerate(words, 1):
+        if word in ("...", "…"):
+            raise BPEError("This list was shortened with '...'. Print all of it, with .tolist().")
+        if not re.fullmatch(r"-?[0-9]{1,18}", word):
+            raise BPEError(
+                f"{quoted(word)}, at position {position}, is not an id. "
+                "Give whole numbers, separated by commas or spaces."
+            )
+        ids.append(int(word))
+    return ids

@@ -1,0 +1,62 @@
+"""CSV, as spreadsheets save it and as they open it."""
+
+import csv
+import io
+import re
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+
+from bpe.errors import BPEError
+
+Row = tuple[int, list[str]]  # the line on which it ends, and its cells
+
+_SEPARATORS = "\t;,|"
+_FORMULA = re.compile(r"\s*[=+\-@]|[\t\r\n']")
+
+
+def without_hint(text: str) -> str:
+    """Blank a BOM and the `sep=;` line that some programs put first for Excel."""
+    return re.sub(r"\A\ufeff?(sep=.(?=\r|\n))?", "", text)
+
+
+def read_rows(text: str) -> list[Row]:
+    """The rows that hold anything, cut at the separator that gives the most regular table."""
+    text = without_hint(text)
+    tables = [rows for separator in _SEPARATORS if (rows := _rows(text, separator)) is not None]
+    if not tables:
+        raise BPEError("A cell of this table is too long, or a quotation mark is never closed.")
+    return max(tables, key=_regularity)
+
+
+def _rows(text: str, separator: str) -> list[Row] | None:
+    reader = csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True)
+    try:
+        return [(reader.line_num, cells) for cells in reader if "".join(cells).strip()]
+    except csv.Error:
+        return None
+
+
+def _regularity(rows: list[Row]) -> tuple[int, int]:
+    widths = Counter(len(cells) for _, cells in rows if len(cells) > 1)
+    return max(((count, width) for width, count in widths.items()), default=(0, 0))
+
+
+def write_csv(
+    header: Sequence[str],
+    rows: Iterable[Sequence[object]],
+    settings: Mapping[str, object] | None = None,
+) -> bytes:
+    """CSV that a spreadsheet opens as UTF-8, and in which no text runs as a formula.
+
+    The settings that made the figures become further columns, the same in every row.
+    """
+    settings = settings or {}
+    output = io.StringIO()
+    writer = csv.writer(output)
+    writer.writerow(map(_as_text, [*header, *settings]))
+    writer.writerows(map(_as_text, [*row, *settings.values()]) for row in rows)
+    return output.getvalue().encode("utf-8-sig")
+
+
+def _as_text(cell: object) -> object:
+    return f"'{cell}" if isinstance(cell, str) and _FORMULA.match(cell) else cell

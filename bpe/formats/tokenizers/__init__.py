@@ -1,0 +1,1 @@
+"""One module for each tokenizer format. `bpe.formats.registry` lists them."""

@@ -1,0 +1,70 @@
+"""`base64`: X.model.json (pattern, specials, merges) with X.vocab.json (each id's bytes)."""
+
+from bpe.engine.cutter import Cutter, Special
+from bpe.engine.splitting import Split
+from bpe.engine.tokenizer import Tokenizer
+from bpe.errors import quoted
+from bpe.formats import export
+from bpe.formats.source import (
+    DamagedError,
+    Source,
+    by_id,
+    byte_alphabet,
+    expect,
+    expect_id,
+    expect_items,
+    from_base64,
+    with_special_tokens,
+)
+
+
+def partner(name: str) -> str:
+    """
+    >>> partner("a.model.json"), partner("a.vocab.json"), partner("a.json")
+    ('a.vocab.json', 'a.model.json', 'a.json.vocab.json')
+    """
+    for this, other in (("model.json", "vocab.json"), ("vocab.json", "model.json")):
+        if name.lower().endswith(this):
+            return name[: -len(this)] + other
+    return f"{name}.vocab.json"
+
+
+def matches(source: Source) -> bool:
+    return isinstance(source.json.get("merges"), list) or isinstance(source.json.get("0"), str)
+
+
+def read(source: Source, split: Split | None) -> Tokenizer:
+    other = source.find(partner(source.name))
+    if other is None:
+        raise DamagedError(f"its partner, {quoted(partner(source.name))}, is missing")
+    model, listing = (source, other) if "merges" in source.json else (other, source)
+    named = expect(model.json.get("special_tokens"), dict, "the special tokens")
+    specials = tuple(Special(expect(t, str, "a token"), expect_id(id)) for t, id in named.items())
+    listed = by_id((expect_id(id), from_base64(token)) for id, token in listing.json.items())
+    tokens = with_special_tokens(listed, specials)
+    reserved = {special.id for special in specials}
+    ordinary = {id: token for id, token in tokens.items() if id not in reserved}
+    alphabet, ids = byte_alphabet(ordinary), {token: id for id, token in ordinary.items()}
+    if len(alphabet.ids) < 256:
+        raise DamagedError("some of the 256 bytes have no token")
+    merges = []
+    for entry in expect(model.json.get("merges"), list, "the merges"):
+        *pair, given = expect_items(entry, 3, "a merge")
+        (left, right), id = map(from_base64, pair), expect_id(given)
+        if left not in ids or right not in ids or ordinary.get(id) != left + right:
+            raise DamagedError(f"the merge that makes {id} uses or makes an unknown token")
+        merges.append((ids[left], ids[right], id))
+    split = export.split_of(expect(model.json.get("pattern"), str, "the pattern"))
+    return Tokenizer(tokens, alphabet, Cutter((split,), specials), tuple(merges))
+
+
+def write(tokenizer: Tokenizer) -> export.Export:
+    split, merges = export.only_split(tokenizer), export.plain_merges(tokenizer)
+    names = {id: export.to_base64(token) for id, token in sorted(tokenizer.tokens.items())}
+    model = {
+        "pattern": export.pattern_of(split) or r"[\s\S]+",
+        "special_tokens": export.specials_of(tokenizer),
+        "merges": [[names[left], names[right], id] for left, right, id in merges],
+    }
+    warnings = export.unmatched_text_warning(split) + export.stripping_warning(tokenizer)
+    return export.Export([export.as_json(model), export.as_json(names)], warnings)

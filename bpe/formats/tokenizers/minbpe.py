@@ -1,0 +1,45 @@
+"""`minbpe`: a version line, the pattern, the specials with their number first, then id pairs."""
+
+from bpe.engine.cutter import Special
+from bpe.engine.splitting import Split
+from bpe.engine.tokenizer import Tokenizer
+from bpe.errors import quoted
+from bpe.formats import export, files
+from bpe.formats.source import DamagedError, Source, expect_id, expect_items, over_bytes
+
+
+def matches(source: Source) -> bool:
+    return source.first_line.startswith("minbpe")
+
+
+def read(source: Source, split: Split | None) -> Tokenizer:
+    if source.first_line != "minbpe v1":
+        raise DamagedError(f"its format version, {quoted(source.first_line)}, is newer or unknown")
+    source.require_final_newline()
+    _, pattern, *rest = files.lines(source.text.lstrip())  # unsplit, the pattern's line is empty
+    count, *rows = [line.split() for line in rest if line.strip()] or [[]]
+    if len(count) != 1 or expect_id(count[0]) > len(rows):
+        raise DamagedError("its list of special tokens is cut short")
+    pairs = [expect_items(row, 2, "a line") for row in rows]
+    specials = [Special(text, expect_id(id)) for text, id in pairs[: int(count[0])]]
+    numbered = enumerate(pairs[len(specials) :], 256)
+    merges = [(expect_id(left), expect_id(right), id) for id, (left, right) in numbered]
+    return over_bytes(merges, export.split_of(pattern.strip()), specials)
+
+
+def write(tokenizer: Tokenizer) -> export.Export:
+    split, merges = export.only_split(tokenizer), export.numbered_merges(tokenizer)
+    pattern, specials = export.pattern_of(split), export.specials_of(tokenizer)
+    if "\n" in pattern or "\r" in pattern:
+        raise export.UnfitError("it keeps the pattern on one line, and this one has several")
+    kept = {text: id for text, id in specials.items() if text.split() == [text]}
+    lines = [
+        "minbpe v1",
+        pattern if pattern == pattern.strip() else f"(?:{pattern})",  # minbpe strips this line
+        str(len(kept)),
+        *(f"{text} {id}" for text, id in kept.items()),
+        *(f"{left} {right}" for left, right, _ in merges),
+    ]
+    spaced = {text: id for text, id in specials.items() if text not in kept}
+    warnings = export.unmatched_text_warning(split) + export.stripping_warning(tokenizer)
+    return export.Export([export.as_lines(lines)], warnings + export.specials_left_out(spaced))

@@ -1,0 +1,28 @@
+"""`pair-table`: {"vocabulary": {"0": 0, …, "256": [left, right]}}, over bytes and unsplit."""
+
+from bpe.engine.splitting import Split, as_split
+from bpe.engine.tokenizer import Tokenizer
+from bpe.formats import export
+from bpe.formats.source import DamagedError, Source, expect_id, expect_items, over_bytes
+
+
+def matches(source: Source) -> bool:
+    return isinstance(source.json.get("vocabulary"), dict)
+
+
+def read(source: Source, split: Split | None) -> Tokenizer:
+    table = {expect_id(id): entry for id, entry in source.json["vocabulary"].items()}
+    if any(table.pop(byte, None) != byte for byte in range(256)):
+        raise DamagedError("its ids 0 to 255 should each stand for that byte")
+    pairs = {id: expect_items(table[id], 2, f"token {id}") for id in sorted(table)}
+    merges = [(expect_id(left), expect_id(right), id) for id, (left, right) in pairs.items()]
+    return over_bytes(merges, as_split("none"))
+
+
+def write(tokenizer: Tokenizer) -> export.Export:
+    if export.only_split(tokenizer).kind != "none":
+        raise export.UnfitError("it holds unsplit tokenizers only, and this one splits its text")
+    table: dict[int, object] = {byte: byte for byte in range(256)}
+    table |= {id: pair for *pair, id in export.numbered_merges(tokenizer)}
+    warnings = export.specials_left_out(export.specials_of(tokenizer))
+    return export.Export([export.as_json({"vocabulary": table})], warnings)

@@ -1,0 +1,63 @@
+"""Vocabularies and merges spelled in GPT-2's stand-ins (Ġ for a space), as two formats have them."""
+
+from collections.abc import Collection, Iterable, Mapping
+
+from bpe.engine.alphabet import GPT2_STAND_INS
+from bpe.engine.tokenizer import Merge, Tokenizer
+from bpe.errors import quoted
+from bpe.formats.export import UnfitError
+from bpe.formats.source import DamagedError, by_id, expect, expect_id
+
+_TO_LATIN1 = {ord(stand_in): byte for byte, stand_in in enumerate(GPT2_STAND_INS)}
+_STAND_INS = frozenset(GPT2_STAND_INS)
+
+
+def to_stand_ins(token: bytes) -> str:
+    """
+    >>> to_stand_ins(b" a\\n")
+    'ĠaĊ'
+    """
+    return token.decode("latin-1").translate(GPT2_STAND_INS)
+
+
+def from_stand_ins(name: str) -> bytes:
+    """A name with other characters in it is taken as plain text."""
+    if _STAND_INS.issuperset(name):
+        return name.translate(_TO_LATIN1).encode("latin-1")
+    return expect(name, str, "a token").encode()
+
+
+def read_vocabulary(vocabulary: Mapping[str, object], plain: Collection[str]) -> dict[int, bytes]:
+    """Each token's bytes. The names in `plain` are those of specials, which use no stand-ins."""
+    return by_id(
+        (expect_id(id), name.encode() if name in plain else from_stand_ins(name))
+        for name, id in vocabulary.items()
+    )
+
+
+def byte_ids(vocabulary: Mapping[str, object]) -> dict[int | str, int]:
+    present = (pair for pair in enumerate(GPT2_STAND_INS) if pair[1] in vocabulary)
+    return {byte: expect_id(vocabulary[name]) for byte, name in present}
+
+
+def read_merges(pairs: Iterable[list[str]], vocabulary: Mapping[str, object]) -> tuple[Merge, ...]:
+    merges = []
+    for left, right in pairs:
+        for name in (left, right, left + right):
+            if name not in vocabulary or not _STAND_INS.issuperset(name):
+                raise DamagedError(
+                    f"the merge {quoted(left)} + {quoted(right)} needs an unknown token, "
+                    f"{quoted(name)}"
+                )
+        ids = [expect_id(vocabulary[name]) for name in (left, right, left + right)]
+        merges.append((ids[0], ids[1], ids[2]))
+    return tuple(merges)
+
+
+def token_names(tokenizer: Tokenizer) -> dict[int, str]:
+    names = {id: to_stand_ins(token) for id, token in sorted(tokenizer.tokens.items())}
+    symbols = set(tokenizer.alphabet.ids.values())
+    names |= {s.id: s.text for s in tokenizer.cutter.specials if s.id not in symbols}
+    if len(set(names.values())) < len(names):
+        raise UnfitError("it names tokens by their spelling, and two of these are spelled alike")
+    return names

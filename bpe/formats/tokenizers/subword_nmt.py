@@ -1,0 +1,64 @@
+"""`subword-nmt`: a codes file. It has merges of characters, with `</w>` attached, and no ids."""
+
+from dataclasses import replace
+
+from bpe.engine.alphabet import UNKNOWN_TOKEN, new_alphabet
+from bpe.engine.cutter import Cutter
+from bpe.engine.splitting import Split, as_split
+from bpe.engine.tokenizer import Tokenizer
+from bpe.errors import quoted
+from bpe.formats import export
+from bpe.formats.source import DamagedError, Source, by_id
+from bpe.formats.tokenizers import gpt2
+
+MARKER = "</w>"
+
+
+def matches(source: Source) -> bool:
+    return gpt2.lists_merges(source) and (source.first_line[0] == "#" or MARKER in source.text)
+
+
+def read(source: Source, split: Split | None) -> Tokenizer:
+    if source.first_line.split() != ["#version:", "0.2"]:
+        raise DamagedError(
+            "it does not start with '#version: 0.2': other versions are not supported"
+        )
+    source.require_final_newline()
+    pairs = dict.fromkeys(map(tuple, gpt2.merge_lines(source)))
+    letters = [left + right.removesuffix(MARKER) for left, right in pairs]
+    alphabet = new_alphabet("characters", letters, MARKER, attach=True)
+    ids = {token: id for id, token in alphabet.tokens().items()}
+    merges = []
+    for pair in pairs:
+        left, right = (name.encode() for name in pair)
+        if left not in ids or right not in ids:
+            raise DamagedError(f"the merge {quoted(' '.join(pair))} uses an unknown token")
+        merges.append((ids[left], ids[right], ids.setdefault(left + right, len(ids))))
+    tokens = by_id(
+        [*((id, token) for token, id in ids.items()), (len(ids), UNKNOWN_TOKEN.encode())]
+    )
+    alphabet = replace(alphabet, missing=len(ids))
+    return Tokenizer(tokens, alphabet, Cutter((as_split("whitespace"),)), tuple(merges))
+
+
+def write(tokenizer: Tokenizer) -> export.Export:
+    alphabet, splits = tokenizer.alphabet, tokenizer.cutter.splits
+    if alphabet.unit != "characters" or not alphabet.marker or alphabet.marker_id is not None:
+        raise export.UnfitError("it holds merges of characters with an attached end-of-word marker")
+    if [split.kind for split in splits] != ["whitespace"]:
+        raise export.UnfitError("it splits at whitespace, and this tokenizer does not")
+    names = {id: token.decode(errors="replace") for id, token in tokenizer.tokens.items()}
+    letters = {id: names[id].removesuffix(alphabet.marker) for id in tokenizer.word_ends}
+    if any(MARKER in name for name in (names | letters).values()):
+        raise export.UnfitError(f"it cannot tell {MARKER} in a token from its own marker")
+    pairs = [
+        (names[a], letters.get(b, names[b]), b in letters) for a, b, _ in tokenizer.merges or ()
+    ]
+    used = set("".join(left + right for left, right, _ in pairs))
+    if used & set(" \r\n"):
+        raise export.UnfitError("its tokens cannot hold spaces or line ends")
+    warnings = export.specials_left_out(export.specials_of(tokenizer))
+    if used != set(alphabet.ids):
+        warnings.append("The file omits characters that are in no merge, so ids change on loading.")
+    lines = [f"{left} {right}{MARKER * final}" for left, right, final in pairs]
+    return export.Export([export.as_lines(["#version: 0.2", *lines])], warnings)

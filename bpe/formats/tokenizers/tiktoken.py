@@ -1,0 +1,60 @@
+"""`tiktoken`: lines of `base64 rank`, with no pattern and no specials."""
+
+import re
+
+from bpe.engine.cutter import Cutter
+from bpe.engine.splitting import SPLIT_NAMES, Split
+from bpe.engine.tokenizer import Tokenizer
+from bpe.formats import export
+from bpe.formats.source import (
+    DamagedError,
+    Source,
+    by_id,
+    byte_alphabet,
+    expect_id,
+    expect_items,
+    from_base64,
+)
+
+
+def matches(source: Source) -> bool:
+    return bool(re.fullmatch(r"([A-Za-z0-9+/]{4})*[A-Za-z0-9+/]{2,3}=+\s+\d+", source.first_line))
+
+
+def read(source: Source, split: Split | None) -> Tokenizer:
+    if split is None:
+        raise DamagedError(
+            f"a rank file holds no pattern, so its split must be given: {', '.join(SPLIT_NAMES)}"
+        )
+    fields = source.text.split()
+    if len(fields) % 2:
+        for number, line in source.lines():
+            expect_items(line.split(), 2, f"it seems cut short: line {number}")
+    tokens = by_id(zip(map(expect_id, fields[1::2]), map(from_base64, fields[::2]), strict=True))
+    alphabet = byte_alphabet(tokens)
+    if len(alphabet.ids) < 256:
+        raise DamagedError("some of the 256 bytes have no token, so it seems cut short")
+    if len(set(tokens.values())) < len(tokens):
+        raise DamagedError("it gives a duplicate token two ranks")
+    return Tokenizer(tokens, alphabet, Cutter((split,)), merges=None, whole_chunks=True)
+
+
+def write(tokenizer: Tokenizer) -> export.Export:
+    split = export.only_split(tokenizer)
+    ids = sorted(tokenizer.ordinary_ids.values())
+    if tokenizer.merges is not None:
+        made = [id for _, _, id in tokenizer.merges]
+        ids = sorted({*tokenizer.alphabet.ids.values(), *made})
+        # Ranks say the same as merges if each token's bytes merge into it, as training ensures.
+        agree = tokenizer.counts or all(export.makes_itself(tokenizer, id) for id in made)
+        if made != sorted(set(made)) or not agree:
+            raise export.UnfitError("it merges by token id, which would cut some texts differently")
+    lines = [f"{export.to_base64(tokenizer.tokens[id])} {id}" for id in ids]
+    return export.Export(
+        [export.as_lines(lines)],
+        [
+            export.split_left_out(split),
+            *export.unmatched_text_warning(split),
+            *export.specials_left_out(export.specials_of(tokenizer)),
+        ],
+    )

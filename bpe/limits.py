@@ -1,0 +1,45 @@
+"""Every limit on size and time. docs/formats.md gives the reasons."""
+
+from dataclasses import dataclass, replace
+
+MB = 1_000_000
+
+TYPED_TEXT = 1 * MB
+WHOLE_FILE = 64 * MB  # a tokenizer file, or a corpus under a custom pattern: both are read whole
+VOCABULARY_BYTES = 16 * MB
+SPECIALS = 10_000
+SPECIAL_LENGTH = 1_000
+WORD_COUNT = 10**12
+PATTERN_LENGTH = 5_000
+PATTERN_REPEATS = 10_000
+TOKENS_DRAWN = 5_000
+LINK = 8_000
+WORKSPACE = 128 * MB
+
+
+@dataclass(frozen=True)
+class Limits:
+    """The limits that depend on who shares the machine."""
+
+    corpus: int | None
+    distinct_chunks: int
+    merges: int
+    beyond: str  # where to go for more
+
+
+LIBRARY = Limits(None, 16 * MB, 500_000, "")
+APP = Limits(20 * MB, 1 * MB, 60_000, " The command `bpe-lab train` takes more.")
+SHARED_APP = replace(APP, corpus=5 * MB)
+
+
+def pattern_seconds(characters: int) -> float:
+    """How long a pattern from a user or a file may run: about twenty times GPT-4's pace."""
+    return 1 + 4 * characters / MB
+
+
+def megabytes(size: int) -> str:
+    """
+    >>> megabytes(16 * MB), megabytes(1_250_000)
+    ('16 MB', '1.25 MB')
+    """
+    return f"{size / MB:.7g} MB"

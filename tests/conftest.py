@@ -1,0 +1,56 @@
+import os
+import shutil
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+import bpe
+from tests.needs import missing
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    deadline=None,
+    database=None,
+    suppress_health_check=list(HealthCheck),
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def home(tmp_path_factory):
+    """Keeps the tests' downloads out of the user's cache, and away from OpenAI's host."""
+    folder = tmp_path_factory.mktemp("home")
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("BPE_LAB_HOME", str(folder))
+        patch.setenv("BPE_LAB_MIRROR", "no-mirror:")
+        yield folder
+
+
+@pytest.fixture(scope="session")
+def data():
+    folder = os.environ.get("BPE_LAB_TEST_DATA")
+    if not folder or not Path(folder).is_dir():
+        missing("BPE_LAB_TEST_DATA does not name the folder of outside test data")
+    return Path(folder).resolve()
+
+
+@pytest.fixture(scope="session")
+def real(request, home):
+    """Loads a real vocabulary by name: rank files from the test data, the rest from the hub."""
+    loaded = {}
+
+    def load(name):
+        if name.endswith("_base"):
+            shutil.copy(request.getfixturevalue("data") / "vocabularies" / f"{name}.tiktoken", home)
+        if name not in loaded:
+            try:
+                loaded[name] = bpe.load(name)
+            except bpe.BPEError as error:
+                if "Could not download" not in str(error):
+                    raise
+                missing(f"the model hub did not serve {name}")
+        return loaded[name]
+
+    return load

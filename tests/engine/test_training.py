@@ -1,0 +1,218 @@
+import json
+import re
+from itertools import islice
+
+import pytest
+import regex
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import bpe
+from bpe import limits
+from bpe.engine import corpus as corpus_module
+from bpe.engine import reference
+from bpe.engine.cutter import Cutter, Piece, numbered
+from bpe.engine.splitting import GPT_PATTERNS, SPLIT_NAMES, as_split
+from bpe.engine.ties import TIE_RULES
+from tests.strategies import crowded, options, specials, tables, texts
+
+
+def spelled(trace):
+    return [(step.left.decode(), step.right.decode()) for step in trace.steps]
+
+
+def reference_run(trace, picks=()):
+    record, chosen = trace.record, trace.settings
+    words = [record.alphabet.symbols(chunk) for chunk in record.chunks]
+    tokens = list(trace.tokens[: len(trace.tokens) - len(trace.steps)])
+    corpus = list(zip(words, trace.weights, strict=True))
+    return reference.train(corpus, tokens, TIE_RULES[chosen.ties].key, chosen.min_count, picks)
+
+
+@settings(max_examples=400)
+@given(texts | crowded | tables, options(), st.lists(st.integers(0, 30), max_size=3))
+def test_the_fast_trainer_takes_the_reference_trainers_steps(corpus, options, choices):
+    picks = []
+    for choice in choices:
+        trace = bpe.train(corpus, len(picks), picks=picks, **options)
+        if pairs := trace.pairs(len(picks)):
+            pair = pairs[choice % len(pairs)]
+            picks.append((pair.left_id, pair.right_id))
+    trace = bpe.train(corpus, picks=picks, **options)
+    expected = list(reference_run(trace, picks))
+    assert [(step.left_id, step.right_id) for step in trace.steps] == [p for p, _, _ in expected]
+    for k, (step, (pair, counts, after)) in enumerate(zip(trace.steps, expected, strict=True)):
+        assert step.count == counts[pair] == sum(n for _, n in trace.count_by_chunk(k))
+        assert step.tied == list(counts.values()).count(max(counts.values()))
+        assert step.replaced == sum(chunk.count(step.id) * weight for chunk, weight in after)
+        assert {(p.left_id, p.right_id): p.count for p in trace.pairs(k)} == counts
+        assert trace.pairs(k, 15) == trace.pairs(k)[:15]
+        assert [trace.record.ids(c, k + 1) for c in trace.record.chunks] == [c for c, _ in after]
+
+
+@settings(max_examples=200)
+@given(texts | crowded, options(), st.integers(0, 40))
+def test_recorded_tokens_equal_encoding_with_the_first_merges(text, options, k):
+    trace = bpe.train(text, **options)
+    k = min(k, len(trace.steps))
+    tokenizer = trace.tokenizer(k)
+    assert tokenizer == bpe.train(text, k, **options).tokenizer()
+    assert len(tokenizer) == trace.vocabulary_size(k)
+    for chunk in trace.record.chunks:
+        assert trace.record.ids(chunk, k) == tokenizer.encode_chunk(chunk)
+    assert len(tokenizer.encode(text)) == trace.corpus_tokens(k)
+    assert trace.corpus_bytes == len(text.encode())
+
+
+@given(texts, texts | st.text(), options())
+def test_bytes_lose_nothing(corpus, text, options):
+    options |= {"alphabet": "bytes", "end_of_word": None, "attach_end": False}
+    if options["split"] == "whitespace":
+        options["split"] = "none"
+    tokenizer = bpe.train(corpus, **options).tokenizer()
+    assert tokenizer.decode(tokenizer.encode(text)) == text
+    assert tokenizer.decode(tokenizer.encode(text, specials=False)) == text
+
+
+@settings(max_examples=500)
+@given(texts, st.sampled_from(SPLIT_NAMES), specials, st.integers(1, 9))
+def test_streaming_counts_the_same_chunks_wherever_blocks_end(text, split, specials, size):
+    cutter = Cutter((as_split(split),), numbered(specials, 0))
+    blocks = [text[start : start + size] for start in range(0, len(text), size)]
+    counted = corpus_module.count_documents([blocks], cutter, limits.LIBRARY)
+    whole = [piece for piece in cutter.layout(text) if isinstance(piece, Piece)]
+    chunks = [piece.text for piece in whole if piece.role == "chunk"]
+    assert list(counted.chunks.items()) == [(c, chunks.count(c)) for c in dict.fromkeys(chunks)]
+    assert counted.specials == sum(piece.role == "special" for piece in whole)
+
+
+@given(texts | st.text(st.characters(max_codepoint=127)), st.sampled_from(list(GPT_PATTERNS)))
+def test_the_fast_path_for_ascii_splits_as_the_pattern_does(text, name):
+    for sample in (text, "word " * 399 + text + "ab " * 700 + text):
+        assert as_split(name).parts(sample) == regex.findall(GPT_PATTERNS[name], sample)
+
+
+def test_textbook_examples_are_reproduced(data):
+    for case in json.loads((data / "textbook.json").read_text()):
+        trace = bpe.train(case["corpus"], len(case["merges"]), **case["options"])
+        assert spelled(trace) == [tuple(pair) for pair in case["merges"]], case["source"]
+        assert [step.count for step in trace.steps] == case["counts"]
+
+
+def test_seven_other_trainers_are_reproduced(data):
+    for case in json.loads((data / "training.json").read_text()):
+        trace = bpe.train(data / case["corpus"], len(case["merges_hex"]), **case["options"])
+        assert [[s.left.hex(), s.right.hex()] for s in trace.steps] == case["merges_hex"]
+
+
+@pytest.mark.parametrize(
+    ("ties", "winner"),
+    [("first-seen", b"ma"), ("greatest", b"zy"), ("lowest-ids", b"\x01b"), ("huggingface", b"cd")],
+)
+def test_each_tie_rule_has_its_own_winner(ties, winner):
+    (step,) = bpe.train({"ma": 1, "zy": 1, "\x01b": 1, "cd": 1}, 1, ties=ties).steps
+    assert (step.left + step.right, step.tied) == (winner, 4)
+
+
+def test_overlaps_are_counted_but_replaced_left_to_right():
+    (step,) = bpe.train("aaa", 1).steps
+    assert (step.count, step.replaced, step.corpus_tokens, step.id) == (2, 1, 2, 256)
+
+
+def test_ids_are_the_alphabet_then_merges_then_specials_then_unknown():
+    trace = bpe.train("ba<s>ba", vocab_size=5, alphabet="characters", specials=["<s>"])
+    tokenizer = trace.tokenizer()
+    assert [tokenizer.token(id) for id in range(5)] == [b"a", b"b", b"ba", b"<s>", b"<unk>"]
+    assert tokenizer.encode("baz<s>") == [2, 4, 3]
+
+
+def test_a_marker_has_its_own_id_and_decodes_as_a_space():
+    tokenizer = bpe.train("a_ a_", 0, split="whitespace", end_of_word="_").tokenizer()
+    assert tokenizer.encode("a_") == [97, 95, 256]
+    assert tokenizer.decode([97, 95, 256, 97]) == "a_ a"
+
+
+@pytest.mark.parametrize(
+    ("text", "options", "reason"),
+    [
+        ("", {}, "NO_PAIRS"),
+        ("a", {}, "NO_PAIRS"),
+        ("abc", {"merges": 9}, "NO_PAIRS"),
+        ("abc", {"merges": 1}, "REACHED"),
+        ("abab", {"min_count": 2}, "MIN_COUNT"),
+    ],
+)
+def test_training_says_why_it_stopped(text, options, reason):
+    assert bpe.train(text, **options).stop_reason is bpe.StopReason[reason]
+
+
+def test_training_stops_at_the_vocabulary_limit(monkeypatch):
+    monkeypatch.setattr(limits, "VOCABULARY_BYTES", 256 + 2 + 3 + 4)
+    trace = bpe.train("abcdefgh")
+    assert (len(trace.steps), trace.stop_reason) == (3, bpe.StopReason.VOCABULARY_FULL)
+
+
+def test_no_chunk_crosses_from_one_file_to_the_next(tmp_path):
+    paths = [tmp_path / "a", tmp_path / "b"]
+    paths[0].write_bytes("\ufeffa\r".encode("utf-16-le"))
+    paths[1].write_bytes(b"\n\xe9")
+    trace = bpe.train(paths, 0, split="none", encoding="windows-1252")
+    assert trace.record.chunks == ("a\r", "\né")
+    with pytest.raises(bpe.BPEError, match="'b' is not UTF-8"):
+        bpe.train(paths)
+
+
+def test_custom_patterns_keep_their_flags_and_the_text_they_miss():
+    assert bpe.train("xAb-a", 0, split=re.compile("[ab]+", re.I)).record.chunks == (
+        "x",
+        "Ab",
+        "-",
+        "a",
+    )
+
+
+def test_progress_ends_with_the_merges_done():
+    calls = []
+    bpe.train("abc", 5, progress=lambda *call: calls.append(call))
+    assert calls == [(0, 5), (2, 5)]
+
+
+def test_a_lone_surrogate_becomes_the_replacement_character():
+    tokenizer = bpe.train("a\ud800").tokenizer()
+    assert tokenizer.decode(tokenizer.encode("\udc00b")) == "\ufffdb"
+
+
+def test_the_reference_trainer_retells_the_first_step_by_hand():
+    run = reference.train([([0, 1, 1], 3)], [b"a", b"b"], TIE_RULES["greatest"].key, 1, ())
+    assert list(islice(run, 1)) == [((1, 1), {(0, 1): 3, (1, 1): 3}, [([0, 2], 3)])]
+
+
+@pytest.mark.parametrize(
+    ("corpus", "options", "message"),
+    [
+        ("ab", {"merges": -1}, "whole number"),
+        ("ab", {"merges": 1.5}, "whole number"),
+        ("ab", {"merges": 500_001}, "over the limit"),
+        ("ab", {"merges": 1, "vocab_size": 300}, "not both"),
+        ("ab", {"vocab_size": 10}, "alone take 256"),
+        ("ab", {"split": "words"}, "no split called"),
+        ("ab", {"ties": "last"}, "no tie rule"),
+        ("ab", {"alphabet": "runes"}, "no alphabet"),
+        ("ab", {"attach_end": True}, "no end-of-word marker"),
+        ("ab", {"specials": "<s>"}, "as a list"),
+        ("ab", {"specials": [""]}, "needs 1 to"),
+        ("ab", {"picks": ["ab"]}, "is a pair"),
+        ("ab", {"picks": [("b", "a")]}, "does not occur"),
+        ({"a_": 1, "a": 1}, {"end_of_word": "_", "picks": [("a", "_")]}, "could mean"),
+        ({"a": 0}, {}, "count of 'a'"),
+        ({"a": True}, {}, "count of 'a'"),
+        ({"": 2}, {}, "empty word"),
+        (b"ab", {}, "A corpus is"),
+        (["ab"], {}, "A corpus is"),
+        ("a" * 60 + "!", {"split": regex.compile("(a|aa)+$")}, "takes too long"),
+        ("ab", {"split": re.compile("(a{999}){999}")}, "multiply"),
+    ],
+)
+def test_bad_input_is_named(corpus, options, message):
+    with pytest.raises(bpe.BPEError, match=message):
+        bpe.train(corpus, **options)

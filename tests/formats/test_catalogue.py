@@ -1,0 +1,65 @@
+import hashlib
+import http.server
+import os
+import subprocess
+import sys
+import threading
+from functools import partial
+
+import pytest
+
+import bpe
+from bpe.formats import catalogue, registry
+
+
+@pytest.fixture
+def mirror(tmp_path, monkeypatch):
+    """A folder served on loopback in place of OpenAI's host, with a small stand-in rank file."""
+    served = tmp_path / "served"
+    served.mkdir()
+    (ranks,) = registry.export(bpe.train("aa", 1).tokenizer(), "tiktoken").files
+    (served / "cl100k_base.tiktoken").write_bytes(ranks)
+    known = catalogue.RankFile("cl100k", hashlib.sha256(ranks).hexdigest(), {"<e>": 300})
+    monkeypatch.setitem(catalogue.RANK_FILES, "cl100k_base", known)
+    handler = partial(http.server.SimpleHTTPRequestHandler, directory=served)
+    with http.server.ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        monkeypatch.setenv("BPE_LAB_MIRROR", f"http://127.0.0.1:{server.server_port}")
+        monkeypatch.setenv("BPE_LAB_HOME", str(tmp_path / "home"))
+        yield served
+        server.shutdown()
+
+
+def test_a_download_reports_progress_and_is_kept(mirror):
+    calls, size = [], (mirror / "cl100k_base.tiktoken").stat().st_size
+    catalogue.fetch("cl100k_base", lambda *call: calls.append(call))
+    assert calls[-1] == (size, size)
+    (mirror / "cl100k_base.tiktoken").unlink()
+    assert bpe.load("cl100k_base").encode("aa<e>") == [256, 300]
+    assert catalogue.kept_names() == ["cl100k_base"]
+
+
+def test_a_download_with_the_wrong_checksum_is_not_kept(mirror):
+    (mirror / "cl100k_base.tiktoken").write_text("<html>Log in to the campus network</html>")
+    with pytest.raises(bpe.BPEError, match="checksum"):
+        bpe.load("cl100k_base")
+    assert not catalogue.is_kept("cl100k_base")
+
+
+def test_a_failed_download_says_where_to_put_the_file(mirror):
+    with pytest.raises(bpe.BPEError, match=r"answered 404.*save it as .*o200k_base\.tiktoken"):
+        bpe.load("o200k_base")
+
+
+def test_an_offline_hub_gives_a_message(tmp_path):
+    code = "import bpe\ntry: bpe.load('gpt2')\nexcept bpe.BPEError as error: print(error)"
+    environment = os.environ | {"HF_HUB_OFFLINE": "1", "BPE_LAB_HOME": str(tmp_path)}
+    said = subprocess.check_output([sys.executable, "-c", code], env=environment, text=True)
+    assert "could not be reached" in said
+    assert str(tmp_path / "gpt2.json") in said
+
+
+@pytest.mark.parametrize("source", ["out/tokenizer.json", "../a", "/no/such/file", "nothing"])
+def test_a_mistyped_path_is_not_sent_to_the_hub(source):
+    with pytest.raises(bpe.BPEError, match="There is no file"):
+        bpe.load(source)

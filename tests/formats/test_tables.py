@@ -1,0 +1,123 @@
+import csv
+import io
+
+import pytest
+
+from bpe import BPEError
+from bpe.formats.id_lists import read_ids
+from bpe.formats.parallel_text import read_parallel_text
+from bpe.formats.tables import write_csv
+from bpe.formats.word_counts import read_word_counts, write_word_counts
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "low 5\nnew 1200",
+        "low: 5\r\n\r\nnew : 1,200\r\n",
+        "   5 low\n1200 new",
+        "low 5, new 1200",
+        "low 2\nnew 1200\nlow 3",
+        "{'low': 5, 'new': 1200}",
+        '{\n "low": 5,\n "new": 1200\n}',
+        "low,5\nnew,1200",
+        "word count\nlow 5\nnew 1200",
+        "\ufeffsep=;\nWord;COUNT\nlow;5,0\n;\nnew;1200;\n",
+        'My words,,\n\n,Frequency,Token\n0,5.0,"low"\n1,"1,200",new',
+        "word\tcount\rlow\t5\rnew\t1200",
+    ],
+)
+def test_word_counts_as_people_give_them(text):
+    assert list(read_word_counts(text).items()) == [("low", 5), ("new", 1200)]
+
+
+def test_awkward_words_survive_being_written_and_read():
+    counts = {" new": 2, "1984": 3, ",": 1, "a b": 4, "é": 5}
+    assert read_word_counts(write_word_counts(counts)) == counts
+    assert read_word_counts("1984 3\nlow 5") == {"1984": 3, "low": 5}
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("low 5\nnew 0", "Line 2.*positive whole number"),
+        ("low -1", "positive whole number"),
+        ("low 2.5", "positive whole number"),
+        ("low 1.000", "positive whole number"),
+        ("low five", "positive whole number"),
+        ("low", "positive whole number"),
+        ("0,low,5", "not a word with"),
+        ("5 7", "either number"),
+        ("word,count\nlow,1,000", "more cells"),
+        ("word,count\n,3", "no word"),
+    ],
+)
+def test_a_bad_count_is_named(text, cause):
+    with pytest.raises(BPEError, match=cause):
+        read_word_counts(text)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "12, 0,7",
+        "12 0\r\n7\n",
+        "ids = [12, 0, 7]",
+        "tensor([[12,  0,\n 7]], device='cuda:0', dtype=torch.int32)",
+        "array([12, 0, 7], dtype=uint16)",
+        "[np.int64(12), np.int64(0), np.int64(7)]",
+        "<tf.Tensor: shape=(3,), dtype=int32, numpy=array([12, 0, 7], dtype=int32)>",
+        '{"count": 3, "data": [12, 0, 7]}',
+        "{'input_ids': tensor([[12, 0, 7]]), 'attention_mask': tensor([[1, 1, 1]])}",
+    ],
+)
+def test_ids_as_people_paste_them(text):
+    assert read_ids(text) == [12, 0, 7]
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("1 2.5", "'2.5', at position 2"),
+        ("tensor([1, ..., 2])", "shortened"),
+        ("[1, 2", "cut short"),
+    ],
+)
+def test_what_is_not_an_id_is_named(text, cause):
+    with pytest.raises(BPEError, match=cause):
+        read_ids(text)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        'English,Dutch\n"Yes, now",Ja\nNo,Nee',
+        "\ufeffA title;\r\n\r\nEnglish;Dutch;\r\nYes, now;Ja;\r\n;;\r\nNo;Nee;\r\n",
+        "\tEnglish\tDutch\n1\tYes, now\tJa\n2\tNo\tNee",
+    ],
+)
+def test_parallel_text_as_spreadsheets_save_it(text):
+    assert read_parallel_text(text) == {"English": "Yes, now\nNo", "Dutch": "Ja\nNee"}
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("A,B\nx,y\nx", "Line 3 has no text for 'B'"),
+        ("A,B\nx,y,z", "Line 2 has 3 cells"),
+        ("A,B,C\nx,,z", "'B' is empty"),
+        ("A,A\nx,y", "name of its own"),
+        ("just prose", "header"),
+    ],
+)
+def test_ragged_or_empty_columns_are_explained(text, cause):
+    with pytest.raises(BPEError, match=cause):
+        read_parallel_text(text)
+
+
+def test_csv_keeps_accents_and_disarms_formulas():
+    data = write_csv(["token"], [["é"], ["=1"], ["+"], ["-x"], ["@"], [-1]], {"split": "=a"})
+    assert data.startswith(b"\xef\xbb\xbf")
+    rows = list(csv.reader(io.StringIO(data.decode("utf-8-sig"))))
+    assert [row[0] for row in rows] == ["token", "é", "'=1", "'+", "'-x", "'@", "-1"]
+    assert rows[1][1] == "'=a"
