@@ -1,0 +1,1 @@
+"""Traces and tokenizers as tables of figures."""

@@ -1,0 +1,1 @@
+"""Tokens made visible: labels, hidden characters, and what the browser is sent to draw."""

@@ -1,0 +1,132 @@
+"""How a character or a token is written so that nothing in it is invisible."""
+
+import unicodedata
+import zlib
+from collections.abc import Iterator
+from functools import lru_cache
+from typing import Literal
+
+import regex
+
+from bpe.formats.tokenizers.stand_ins import to_stand_ins
+
+Mode = Literal["symbols", "escapes", "gpt2", "hex", "ids"]
+COLOURS = 12
+
+_SYMBOLS = {" ": "␣", "\t": "⇥", "\n": "↵", "\x7f": "␡"}
+_SYMBOLS = {chr(code): chr(0x2400 + code) for code in range(32)} | _SYMBOLS
+_ESCAPES = {"\n": r"\n", "\t": r"\t", "\r": r"\r", "\\": r"\\", " ": "␣"}
+_SHORT_NAMES = {
+    0x85: "NEL", 0xA0: "NBSP", 0xAD: "SHY", 0x34F: "CGJ", 0x61C: "ALM", 0x180E: "MVS",
+    0x2002: "ENSP", 0x2003: "EMSP", 0x2009: "THSP", 0x200A: "HSP", 0x200B: "ZWSP", 0x200C: "ZWNJ",
+    0x200D: "ZWJ", 0x200E: "LRM", 0x200F: "RLM", 0x2028: "LSEP", 0x2029: "PSEP", 0x202A: "LRE",
+    0x202B: "RLE", 0x202C: "PDF", 0x202D: "LRO", 0x202E: "RLO", 0x202F: "NNBSP", 0x205F: "MMSP",
+    0x2060: "WJ", 0x2066: "LRI", 0x2067: "RLI", 0x2068: "FSI", 0x2069: "PDI", 0x3000: "IDSP",
+    0xFEFF: "BOM", 0xFFFC: "OBJ",
+    **{0xFE00 + n: f"VS{n + 1}" for n in range(16)},
+    **{0xE0100 + n: f"VS{n + 17}" for n in range(240)},
+}  # fmt: skip
+# Unicode gives control characters no name, only these aliases.
+_CONTROL_NAMES = {
+    "\t": "CHARACTER TABULATION", "\n": "LINE FEED", "\x85": "NEXT LINE", "\x7f": "DELETE",
+}  # fmt: skip
+HIDDEN = regex.compile(
+    r"[\p{Cc}\p{Cf}\p{Co}\p{Cn}\p{Z}\p{Default_Ignorable_Code_Point}\u2800\ufffc\ufffd]"
+)
+LOOK_ALIKES = frozenset(_SYMBOLS.values()) | {"⟨", "⟩"}  # typed, these could pass for stand-ins
+
+
+def stand_in(character: str) -> str | None:
+    """The symbol or short name that is drawn for a character that would not show.
+
+    >>> stand_in("\\t"), stand_in("\\u200d"), stand_in("a")
+    ('⇥', 'ZWJ', None)
+    """
+    if not HIDDEN.match(character):
+        return None
+    return _SYMBOLS.get(character) or _SHORT_NAMES.get(ord(character), code_point(character))
+
+
+def escape(character: str) -> str | None:
+    """What the escapes mode writes for a character, if not the character itself."""
+    if character in _ESCAPES:
+        return _ESCAPES[character]
+    if HIDDEN.match(character) or character in LOOK_ALIKES:
+        return character.encode("unicode_escape").decode()
+    return None
+
+
+def code_point(character: str) -> str:
+    return f"U+{ord(character):04X}"
+
+
+def name(character: str) -> str:
+    """
+    >>> name("\\r"), name("é")
+    ('CARRIAGE RETURN', 'LATIN SMALL LETTER E WITH ACUTE')
+    """
+    if character < " " and character not in _CONTROL_NAMES:
+        return unicodedata.name(_SYMBOLS[character]).removeprefix("SYMBOL FOR ")
+    return _CONTROL_NAMES.get(character) or unicodedata.name(character, "(no name)")
+
+
+def in_hex(token: bytes) -> str:
+    return token.hex(" ").upper()
+
+
+def as_text(token: bytes) -> str:
+    """Decode a token. A byte that is only part of a character becomes U+DC80 to U+DCFF."""
+    return token.decode("utf-8", "surrogateescape")
+
+
+def colour(token: bytes) -> int:
+    """A token's colour depends on its bytes alone, so it is the same everywhere."""
+    return zlib.crc32(token) % COLOURS
+
+
+def label(token: bytes | str, mode: Mode = "symbols", longest: int | None = 40) -> str:
+    r"""A token as plain text, for charts, tables, sentences and terminals. It is not yet HTML.
+
+    >>> label(b" caf\xc3"), label("\u200b\n"), label("␣"), label("a\n", "escapes")
+    ('␣caf⟨C3⟩', '⟨ZWSP⟩↵', '\\u2423', 'a\\n')
+    """
+    data = token.encode() if isinstance(token, str) else token
+    text = as_text(data if longest is None else data[: 4 * longest + 4])
+    kept = text[:longest]
+    if mode in ("gpt2", "hex"):
+        shown = (to_stand_ins if mode == "gpt2" else in_hex)(kept.encode(errors="surrogateescape"))
+    elif kept.isascii() and kept.isalnum():
+        shown = kept
+    else:
+        shown = "".join(_plain(character, mode == "escapes") for character in kept)
+    return shown + "…" * (len(kept) < len(text))
+
+
+def pair_label(left: bytes, right: bytes, mode: Mode = "symbols") -> str:
+    """The direction marks keep the left token on the left when the letters are Arabic or Hebrew."""
+    first, second = label(left, mode, 20), label(right, mode, 20)
+    mark = "\u200e" * ("rtl" in map(direction, first + second))
+    return f"{first}{mark} + {second}{mark}"
+
+
+def direction(character: str) -> str:
+    """ "ltr", "rtl", or "" for a character that follows its neighbours, as all stand-ins do."""
+    if HIDDEN.match(character):
+        return ""
+    return {"L": "ltr", "R": "rtl", "AL": "rtl"}.get(unicodedata.bidirectional(character), "")
+
+
+def hidden_in(text: str) -> Iterator[str]:
+    """Each hidden character of a text, once, in the order first seen. A plain space is not one."""
+    return (c for c in dict.fromkeys(text) if c != " " and HIDDEN.match(c))
+
+
+@lru_cache(maxsize=20_000)
+def _plain(character: str, escapes: bool) -> str:
+    if "\udc80" <= character <= "\udcff":
+        byte = ord(character) - 0xDC00
+        return f"\\x{byte:02x}" if escapes else f"⟨{byte:02X}⟩"
+    if escapes or character in LOOK_ALIKES:
+        return escape(character) or character
+    shown = stand_in(character)
+    return character if shown is None else shown if len(shown) == 1 else f"⟨{shown}⟩"
