@@ -1,0 +1,51 @@
+"""What a visitor has set up on the Practice and Learn pages. Links keep these fields by name.
+
+Answers are not among them, so a teacher who has worked an exercise can still share its link.
+"""
+
+from dataclasses import dataclass
+from typing import Annotated, Literal
+
+SEEDS = range(1, 1_000_000)
+
+Tab = Literal["exercises", "worksheet", "check"]
+Level = Literal["easy", "medium", "hard"]
+Kind = Literal["count", "merge", "encode", "decode", "ratio"]
+ChapterName = Literal[
+    "words", "bytes", "merging", "ties", "encoding", "splitting", "size", "languages"
+]
+Ties = Literal["first-seen", "greatest", "lowest-ids", "huggingface"]
+SplitName = Literal["none", "whitespace", "gpt2", "cl100k", "o200k"]
+
+
+@dataclass(frozen=True)
+class Practice:
+    tab: Tab = "exercises"
+    seed: Annotated[int, SEEDS] = 1
+    level: Level = "easy"
+    exercise: Kind = "count"
+
+    # Check my merges: the student's work, as pasted,
+    corpus: str = ""
+    corpus_form: Literal["text", "counts"] = "text"
+    merges: str = ""
+    # and what their assignment asks for, as far as they know.
+    split: Literal["any", "none", "whitespace", "gpt2", "cl100k", "o200k", "pattern"] = "any"
+    pattern: str = ""
+    alphabet: Literal["any", "bytes", "characters"] = "any"
+    ties: Literal["any", "first-seen", "greatest", "lowest-ids", "huggingface"] = "any"
+    end_of_word: str = ""  # the usual markers are found without it
+    specials: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Learn:
+    """The chapter, and then what can be changed in each."""
+
+    chapter: ChapterName = "words"
+    words_text: str = "The boatmen counted the lighthouses."
+    bytes_text: str = "tea, thé, чай, 茶, 🍵"
+    ties: Ties = "first-seen"
+    encoding_text: str = "slowest"
+    split: SplitName = "gpt2"
+    special: bool = True
