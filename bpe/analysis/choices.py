@@ -1,0 +1,56 @@
+"""What a visitor has set up on the Vocabulary, Compression and Compare pages.
+
+These values are saved in links and workspace files, so a field keeps its name and its meaning.
+A tokenizer is named "trained", "words", "uploaded", or as in `bpe.formats.catalogue`.
+"""
+
+from dataclasses import dataclass
+from typing import Annotated, Literal
+
+KindFilter = Literal[
+    "all", "word", "number", "whitespace", "punctuation", "partial", "mixed", "special"
+]
+Match = Literal["contains", "starts", "ends", "hex"]
+Order = Literal["id", "newest", "longest"]
+Varied = Literal["ties", "split", "alphabet"]
+
+
+@dataclass(frozen=True)
+class Vocabulary:
+    tab: Literal["tokens", "shape", "stones", "files"] = "tokens"
+    tokenizer: str = "trained"
+    search: str = ""
+    match: Match = "contains"
+    kind: KindFilter = "all"
+    order: Order = "id"
+    page: Annotated[int, range(1, 10**6)] = 1
+    token: Annotated[int, range(-1, 2**31)] = -1  # -1 leaves the choice to the page
+    format: str = "bpe-lab"
+
+
+@dataclass(frozen=True)
+class Compression:
+    tab: Literal["curve", "counts", "bits", "units", "domains"] = "curve"
+    held_out: Literal["share", "text"] = "share"
+    held_out_percent: Annotated[int, range(5, 51)] = 20
+    second_text: str = ""
+    pairs: tuple[str, ...] = ()  # each as its tokens' bytes in hex: "7468+65" is th + e
+    domain_merges: Annotated[int, range(1, 5001)] = 1000
+
+
+@dataclass(frozen=True)
+class Compare:
+    tab: Literal["text", "runs", "languages"] = "text"
+    tokenizers: tuple[str, ...] = ("trained", "words")
+    probe: str = "case"  # a key of `bpe.teaching.probes.PROBES`; any other means `text`
+    text: str = ""
+
+    varied: Varied = "ties"  # the one setting in which the second run differs
+    second_ties: str = "greatest"
+    second_split: str = "none"
+
+    parallel_text: str = ""  # an uploaded table; empty for the built-in passage
+    parallel_name: str = ""
+    language: str = "Hindi"  # whose tokens are shown
+    mix: tuple[str, ...] = ("English", "Hindi", "Russian")
+    mix_merges: Annotated[int, range(1, 5001)] = 300
