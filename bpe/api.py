@@ -14,7 +14,7 @@ from bpe.engine import trainer, words
 from bpe.engine.corpus import Corpus, count, count_documents
 from bpe.engine.cutter import Cutter, special_names
 from bpe.engine.settings import Settings, TokenName, as_picks
-from bpe.engine.splitting import as_split
+from bpe.engine.splitting import Split, as_split
 from bpe.engine.tokenizer import Tokenizer
 from bpe.engine.trace import Trace
 from bpe.errors import BPEError, quoted
@@ -103,7 +103,7 @@ def train_words(
 
 def load(
     source: str | os.PathLike[str],
-    split: "str | re.Pattern[str] | regex.Pattern[str] | None" = None,
+    split: "str | re.Pattern[str] | regex.Pattern[str] | Split | None" = None,
 ) -> Tokenizer:
     """Load a tokenizer, telling its format by its content.
 
@@ -114,7 +114,7 @@ def load(
     if isinstance(source, str) and names_vocabulary(source):
         catalogue.fetch(source)
         return catalogue.read(source)
-    path = _path(source)
+    path = Path(_checked_path(source))
     if isinstance(source, str) and not os.path.exists(path):
         raise BPEError(
             f"There is no file {quoted(source, 300)}, and it is not {', '.join(catalogue.NAMES)} "
@@ -131,9 +131,7 @@ def save(tokenizer: Tokenizer, path: str | os.PathLike[str], format: str = "bpe-
     if not isinstance(tokenizer, Tokenizer):
         raise BPEError(f"Only a tokenizer can be saved, not {quoted(tokenizer)}. Try .tokenizer().")
     export = registry.export(tokenizer, format)
-    paths = registry.destinations(_path(path), format)
-    with files.on_disk("write", paths[0]):
-        paths[0].parent.mkdir(parents=True, exist_ok=True)
+    paths = registry.destinations(_checked_path(path), format)
     files.write(dict(zip(paths, export.files, strict=True)))
     for warning in export.warnings:
         warnings.warn(warning, stacklevel=2)
@@ -148,10 +146,11 @@ def names_vocabulary(source: str) -> bool:
     return catalogue.is_name(source) and not local
 
 
-def _path(value: object) -> Path:
-    if not isinstance(value, str | os.PathLike) or "\0" in str(value) or not str(value):
+def _checked_path(value: object) -> str:
+    path = os.fspath(value) if isinstance(value, str | os.PathLike) else None
+    if not isinstance(path, str) or not path or "\0" in path:
         raise BPEError(f"{quoted(value)} is not a path.")
-    return Path(value)
+    return path
 
 
 def _count(corpus: CorpusArgument, cutter: Cutter, encoding: str) -> Corpus:
@@ -163,5 +162,5 @@ def _count(corpus: CorpusArgument, cutter: Cutter, encoding: str) -> Corpus:
             "A corpus is a text, a {word: count} table, a Path or a list of Paths. "
             "Join several texts into one, and wrap file names in Path()."
         )
-    documents = (files.stream(_path(path), encoding) for path in paths)
+    documents = (files.stream(Path(_checked_path(path)), encoding) for path in paths)
     return count_documents(documents, cutter, limits.LIBRARY)

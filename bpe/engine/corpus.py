@@ -115,7 +115,7 @@ def _whole(document: Document) -> str:
         if size > limits.WHOLE_FILE:
             raise BPEError(
                 f"A custom pattern needs the whole text at once, and this one is over "
-                f"{limits.megabytes(limits.WHOLE_FILE)}. Use a named split or several smaller files."
+                f"{limits.megabytes(limits.WHOLE_FILE)}. Use a named split, or smaller files."
             )
     return "".join(blocks)
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from heapq import heapify, heappop, heappush
+from itertools import pairwise
 
 from bpe.engine.record import EDGE
 from bpe.engine.ties import Pair
@@ -21,7 +22,7 @@ def merge_all(symbols: list[int], find: FindMerge, joins: list[Join] | None = No
     """
     heap = [
         (found[0], place, symbols[place], symbols[place + 1], found[1])
-        for place, found in enumerate(map(find, zip(symbols, symbols[1:], strict=False)))
+        for place, found in enumerate(map(find, pairwise(symbols)))
         if found
     ]
     heapify(heap)

@@ -49,7 +49,7 @@ class WordSettings:
 
 @dataclass(frozen=True, repr=False)
 class WordTokenizer(Tokenizer):
-    """One token a word. A word outside the vocabulary becomes the unknown token, if there is one."""
+    """One token a word. A word outside the vocabulary becomes the unknown token, if any."""
 
     start_id: int | None = None
     end_id: int | None = None

@@ -127,8 +127,6 @@ def fetch(name: str, progress: Progress = lambda done, total: None) -> Path:
             f"on another machine and save it as {path}"
         ) from None
     _parse(name, data, f"The download of {name} is not the published file. Fetch it")
-    with files.on_disk("write", path):
-        path.parent.mkdir(parents=True, exist_ok=True)
     files.write({path: data})
     return path
 

@@ -4,14 +4,16 @@ import contextlib
 import os
 import re
 import secrets
-from collections.abc import Iterator, Mapping
+import shutil
+import tempfile
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 
 import webencodings
 
 from bpe.errors import BPEError, quoted
 
-_BLOCK = 1 << 18
+BLOCK = 1 << 18
 
 
 def decode(data: bytes, name: str, encoding: str = "utf-8") -> str:
@@ -23,9 +25,18 @@ def decode(data: bytes, name: str, encoding: str = "utf-8") -> str:
 
 def stream(path: Path, encoding: str = "utf-8") -> Iterator[str]:
     """A text file in blocks, with its line ends as they are."""
-    with on_disk("read", path), _decoding(path.name, encoding), path.open("rb") as file:
-        blocks = iter(lambda: file.read(_BLOCK), b"")
-        yield from webencodings.iter_decode(blocks, encoding, errors="strict")[0]
+    return decode_blocks(blocks(path), path.name, encoding)
+
+
+def blocks(path: Path) -> Iterator[bytes]:
+    with on_disk("read", path), path.open("rb") as file:
+        yield from iter(lambda: file.read(BLOCK), b"")
+
+
+def decode_blocks(data: Iterable[bytes], name: str, encoding: str = "utf-8") -> Iterator[str]:
+    """As `decode`, for bytes that arrive in blocks."""
+    with _decoding(name, encoding):
+        yield from webencodings.iter_decode(data, encoding, errors="strict")[0]
 
 
 def lines(text: str) -> list[str]:
@@ -33,22 +44,44 @@ def lines(text: str) -> list[str]:
     return re.split(r"\r?\n", text)
 
 
+def check_writable(path: Path) -> None:
+    """Find out, leaving nothing behind, whether `write` could put a file here."""
+    with on_disk("write", path):
+        if path.exists() and not path.is_file():  # moving a file onto a device would replace it
+            raise OSError("it is not an ordinary file")
+        if path.exists() and not os.access(path, os.W_OK):
+            raise OSError("it is read-only")
+        folder = next(parent for parent in _target(path).parents if parent.exists())
+        tempfile.TemporaryFile(dir=folder).close()
+
+
 def write(contents: Mapping[Path, bytes]) -> None:
     """Write each file beside its place, and move them in only once all are complete."""
-    drafts = {path: path.parent / f".{secrets.token_hex(8)}.part" for path in contents}
+    for path in contents:
+        check_writable(path)
+    drafts = {path: _target(path).parent / f".{secrets.token_hex(8)}.part" for path in contents}
     try:
         for path, draft in drafts.items():
-            with on_disk("write", path), draft.open("xb") as file:
-                file.write(contents[path])
-                file.flush()
-                os.fsync(file.fileno())
+            with on_disk("write", path):
+                draft.parent.mkdir(parents=True, exist_ok=True)
+                with draft.open("xb") as file:
+                    with contextlib.suppress(OSError):  # a private file stays private
+                        shutil.copymode(path, draft)
+                    file.write(contents[path])
+                    file.flush()
+                    os.fsync(file.fileno())
         for path, draft in drafts.items():
             with on_disk("write", path):
-                draft.replace(path)
+                draft.replace(_target(path))
     finally:
         for draft in drafts.values():
             with contextlib.suppress(OSError):
                 draft.unlink()
+
+
+def _target(path: Path) -> Path:
+    """A link is written through, not replaced."""
+    return Path(os.path.realpath(path))
 
 
 @contextlib.contextmanager

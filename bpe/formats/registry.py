@@ -1,5 +1,6 @@
 """The table of tokenizer formats, and reading and writing through it."""
 
+import os
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -98,6 +99,11 @@ def read_uploads(uploads: Mapping[str, bytes], split: Split | None = None) -> To
 
 def read_path(path: Path, split: Split | None = None) -> Tokenizer:
     """Read a file, or the tokenizer in a folder."""
+    return read(_open(file_at(path)), split)
+
+
+def file_at(path: Path) -> Path:
+    """The path itself, or the tokenizer file in the folder that it names."""
     with files.on_disk("read", path):
         if path.is_dir():
             usual = [format.file_name for format in FORMATS.values()]
@@ -105,8 +111,8 @@ def read_path(path: Path, split: Split | None = None) -> Tokenizer:
             found = [file for pattern in patterns for file in sorted(path.glob(pattern))]
             if not found:
                 raise BPEError(f"The folder {quoted(str(path), 300)} holds no tokenizer file.")
-            path = found[0]
-    return read(_open(path), split)
+            return found[0]
+    return path
 
 
 def _open(path: Path) -> Source:
@@ -125,14 +131,16 @@ def export(tokenizer: Tokenizer, format: str) -> Export:
         return write(tokenizer)
     except UnfitError as error:
         raise BPEError(
-            f"The {format} format cannot hold this tokenizer: {error}. Use bpe-lab, which holds any."
+            f"The {format} format cannot hold this tokenizer: {error}. "
+            "Use bpe-lab, which holds any."
         ) from None
 
 
-def destinations(path: Path, format: str) -> list[Path]:
+def destinations(given: str | Path, format: str) -> list[Path]:
     """Where an export goes. A format with two files takes a path with no suffix as a folder."""
-    row = FORMATS[format]
+    row, path = FORMATS[format], Path(given)
     with files.on_disk("write", path):
-        if path.is_dir() or (row.partner and not path.suffix and not path.exists()):
+        is_folder = path.is_dir() or str(given).endswith(("/", os.sep)) or path.name == ".."
+        if is_folder or (row.partner and not path.suffix and not path.exists()):
             return [path / name for name in row.file_names()]
     return [path.with_name(name) for name in row.file_names(path.name)]

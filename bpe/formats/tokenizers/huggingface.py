@@ -146,8 +146,8 @@ def _added_tokens(entries: object, vocabulary: Json) -> Iterator[Special]:
             raise DamagedError(f"its token {quoted(text)} sets single_word, which is not supported")
         id = expect_id(vocabulary.get(text, next_id))
         next_id += text not in vocabulary
-        options = (bool(entry.get(option)) for option in ("lstrip", "rstrip", "normalized"))
-        yield Special(text, id, *options, not entry.get("special"))
+        options = {name: bool(entry.get(name)) for name in ("lstrip", "rstrip", "normalized")}
+        yield Special(text, id, **options, always=not entry.get("special"))
 
 
 def _pair(merge: object) -> list[str]:

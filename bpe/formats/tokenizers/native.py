@@ -1,4 +1,4 @@
-"""`bpe-lab`: our own versioned JSON, which holds any tokenizer whole. docs/formats.md has its fields."""
+"""`bpe-lab`: our own versioned JSON, which holds any tokenizer. See docs/formats.md."""
 
 from dataclasses import asdict
 from typing import Any

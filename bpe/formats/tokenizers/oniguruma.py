@@ -27,7 +27,12 @@ def to_oniguruma(split: Split) -> str:
     if split.kind in GPT_PATTERNS:  # their `$` follows all whitespace, so it is the very end
         return split.pattern.replace("{1,3}+", "{1,3}").replace("$", r"\z")
     ends = {"^": r"\A", "$": r"(?=\n?\z)", r"\Z": r"\z"}
-    return _rewrite(split.pattern, ends, "(?>{})", UnfitError)
+    pattern = re.sub(
+        r"\\U([0-9a-fA-F]{8})|\\.",
+        lambda escape: f"\\x{{{int(escape[1], 16):X}}}" if escape[1] else escape[0],
+        split.pattern,
+    )
+    return _rewrite(pattern, ends, "(?>{})", UnfitError)
 
 
 def read_pattern(pattern: str, oniguruma: bool) -> Split:

@@ -1,4 +1,4 @@
-"""Vocabularies and merges spelled in GPT-2's stand-ins (Ġ for a space), as two formats have them."""
+"""Vocabularies and merges spelled in GPT-2's stand-ins (Ġ for a space), as in two formats."""
 
 from collections.abc import Collection, Iterable, Mapping
 

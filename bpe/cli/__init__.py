@@ -1,0 +1,62 @@
+"""The `bpe-lab` command: its subcommands, and how each way of failing ends."""
+
+import sys
+from typing import Any, NoReturn
+
+import click
+
+from bpe.cli import terminal
+from bpe.cli.coding import decode, encode
+from bpe.cli.serving import serve
+from bpe.cli.training import train
+from bpe.cli.vocabularies import convert, fetch
+from bpe.errors import BPEError
+
+INTERRUPTED = 130  # what a shell reports for Ctrl-C
+
+
+class _Command(click.Group):
+    """Ends every failure with one line. Click itself leaves quietly when a pipe is closed."""
+
+    def main(self, *arguments: Any, **options: Any) -> NoReturn:
+        options["standalone_mode"] = False
+        try:
+            sys.exit(super().main(*arguments, **options))
+        except click.UsageError as error:
+            command = error.ctx.command_path if error.ctx else "bpe-lab"
+            message = " ".join(error.format_message().split())
+            _fail(f"{message} See '{command} --help'.", error.exit_code)
+        except BPEError as error:
+            _fail(str(error), 1)
+        except MemoryError:
+            _fail("There is not enough memory for this. Use less text.", 1)
+        except click.Abort:
+            terminal.tell("Interrupted.")
+            sys.exit(INTERRUPTED)
+
+
+def _fail(message: str, status: int) -> NoReturn:
+    terminal.tell(f"Error: {message}")
+    sys.exit(status)
+
+
+@click.group(
+    "bpe-lab",
+    cls=_Command,
+    commands=[serve, train, encode, decode, convert, fetch],
+    invoke_without_command=True,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+)
+@click.pass_context
+def main(context: click.Context) -> None:
+    """See how a byte-pair tokenizer is learned and used. With no command, open the app.
+
+    \b
+    Examples:
+      bpe-lab
+      bpe-lab train book.txt --merges 500 -o book.json
+      echo "Hello there" | bpe-lab encode book.json --show
+      bpe-lab convert book.json -o tokenizer.json --format huggingface
+    """
+    if context.invoked_subcommand is None:
+        context.invoke(serve)

@@ -1,0 +1,101 @@
+"""`bpe-lab encode` and `bpe-lab decode`."""
+
+import json
+import os
+from typing import get_args
+
+import click
+
+from bpe.cli import arguments, drawing, terminal
+from bpe.display.labels import Mode
+from bpe.engine.splitting import as_split
+from bpe.errors import BPEError, quoted
+from bpe.formats import files
+from bpe.formats.id_lists import read_ids
+
+
+@click.command()
+@click.argument("source", metavar="TOKENIZER")
+@click.argument("file", default=terminal.STANDARD_INPUT)
+@click.option("--show", is_flag=True, help="Print the tokens, coloured, in place of their ids.")
+@click.option(
+    "--mode",
+    type=click.Choice(get_args(Mode)),
+    help="How --show writes a token.  [default: symbols]",
+)
+@click.option(
+    "--colour/--no-colour",
+    default=None,
+    help="For --show.  [default: on a terminal, unless NO_COLOR]",
+)
+@click.option("--no-specials", is_flag=True, help="Read <|endoftext|> and its like as plain text.")
+@arguments.split_options(arguments.FOR_BARE_FILES)
+def encode(
+    source: str,
+    file: str,
+    show: bool,
+    mode: Mode | None,
+    colour: bool | None,
+    no_specials: bool,
+    split: str | None,
+    pattern: str | None,
+) -> None:
+    """Print the ids of a text as a JSON array.
+
+    TOKENIZER is a file, a folder, gpt2, cl100k_base, o200k_base or a Hugging Face id. FILE is
+    plain UTF-8, by default from standard input. A BOM and line ends are part of the text.
+
+    \b
+    Examples:
+      bpe-lab encode book.json chapter.txt
+      echo "Hello there" | bpe-lab encode gpt2 --show
+      bpe-lab encode ranks.tiktoken chapter.txt --split cl100k
+    """
+    tokenizer = arguments.load(source, arguments.chosen_split(split, pattern))
+    try:
+        text = b"".join(terminal.blocks(file)).decode()
+    except UnicodeDecodeError as error:
+        raise BPEError(
+            f"{quoted(terminal.name_of(file), 300)} is not UTF-8 text at byte {error.start:,}. "
+            "Save it as UTF-8."
+        ) from None
+    ids = tokenizer.encode(text, specials=not no_specials)
+    if not (show or mode):
+        terminal.write(f"{json.dumps(ids)}\n".encode())
+        return
+    if colour is None:
+        colour = terminal.on_screen() and not os.environ.get("NO_COLOR")
+    terminal.write(drawing.draw_tokens(tokenizer, ids, mode or "symbols", colour).encode())
+
+
+@click.command()
+@click.argument("source", metavar="TOKENIZER")
+@click.argument("file", default=terminal.STANDARD_INPUT)
+@click.option(
+    "--escape/--exact",
+    default=None,
+    help="Spell out control characters, hidden characters and stray bytes, or never do. "
+    "By default they are spelled out only where a terminal would obey them.",
+)
+@arguments.split_options("Taken as encode takes it. Decoding needs no split.")
+def decode(
+    source: str, file: str, escape: bool | None, split: str | None, pattern: str | None
+) -> None:
+    """Write the exact bytes that a list of ids stands for.
+
+    FILE holds the ids, by default from standard input: a JSON array, numbers between commas or
+    spaces, or an array as NumPy or PyTorch prints it.
+
+    \b
+    Examples:
+      echo "15496 612" | bpe-lab decode gpt2
+      bpe-lab encode book.json chapter.txt | bpe-lab decode book.json
+      bpe-lab decode book.json ids.json --escape
+    """
+    tokenizer = arguments.load(source, arguments.chosen_split(split, pattern), as_split("none"))
+    ids = read_ids(files.decode(b"".join(terminal.blocks(file)), terminal.name_of(file)))
+    data = tokenizer.decode_bytes(ids)
+    if escape is None and terminal.on_screen() and drawing.acts_on_terminal(data):
+        terminal.tell("Control characters are spelled out. Redirect, or use --exact, to keep them.")
+        escape = True
+    terminal.write(drawing.spell_out(data).encode() if escape else data)

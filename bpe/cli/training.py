@@ -1,0 +1,204 @@
+"""`bpe-lab train`. All that can be checked is checked before the corpus is read."""
+
+import os
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import click
+from click.core import ParameterSource
+
+from bpe import limits
+from bpe.cli import arguments, terminal
+from bpe.engine import trainer
+from bpe.engine.corpus import Corpus, count, count_documents
+from bpe.engine.cutter import Cutter, special_names
+from bpe.engine.settings import ALPHABETS, Settings, TokenName
+from bpe.engine.splitting import as_split
+from bpe.engine.ties import TIE_RULES
+from bpe.engine.trace import StopReason, Trace
+from bpe.engine.words import WordSettings, train_words
+from bpe.errors import BPEError, quoted
+from bpe.formats import files, registry
+from bpe.formats.word_counts import read_word_counts
+
+_FOR_MERGES = (
+    "merges", "split", "pattern", "alphabet", "end_of_word", "attach_end", "ties", "special",
+    "pick",
+)  # fmt: skip
+_FOR_WORDS = ("lowercase", "delimiter", "unknown", "start", "end")
+_STOPPED = {
+    StopReason.NO_PAIRS: "no pair is left to merge",
+    StopReason.MIN_COUNT: "the best pair is rarer than the minimum count",
+    StopReason.VOCABULARY_FULL: "one more token would take the vocabulary past "
+    + limits.megabytes(limits.VOCABULARY_BYTES),
+}
+
+
+@click.command(context_settings={"show_default": True})
+@click.argument("corpus", metavar="FILE...", nargs=-1, required=True)
+@click.option("-o", "--output", metavar="OUT", required=True, help="The file or folder to write.")
+@click.option("--format", type=click.Choice(registry.WRITABLE), default="bpe-lab")
+@click.option("--merges", type=int, metavar="N", help="The most merges to learn.")
+@click.option("--vocab-size", type=int, metavar="N", help="Alphabet + merges + special tokens.")
+@arguments.split_options("How text is cut into chunks, which no merge crosses.  [default: gpt2]")
+@click.option("--alphabet", type=click.Choice(ALPHABETS), default="bytes")
+@click.option("--end-of-word", metavar="MARKER", help="End each chunk with a marker, such as </w>.")
+@click.option("--attach-end", is_flag=True, help="Make the marker part of the last symbol.")
+@click.option(
+    "--ties", type=click.Choice(TIE_RULES), default="first-seen", help="Who wins at equal counts."
+)
+@click.option("--min-count", default=1, metavar="N", help="Take no pair or word that is rarer.")
+@click.option("--special", metavar="TOKEN", multiple=True, help="A special token. Can be repeated.")
+@click.option(
+    "--pick",
+    nargs=2,
+    multiple=True,
+    metavar="LEFT RIGHT",
+    help="A first merge, by hand: each token as its text, id:257 or hex:c3. Can be repeated.",
+)
+@click.option("--encoding", metavar="NAME", default="utf-8", help="Of files that have no BOM.")
+@click.option("--word-counts", is_flag=True, help="Each FILE is a table of words and their counts.")
+@click.option("--words", is_flag=True, help="Build a word-level tokenizer, which has no merges.")
+@click.option("--lowercase", is_flag=True, help="With --words: lower-case every word.")
+@click.option("--delimiter", help="With --words: what separates words, if not whitespace.")
+@click.option("--unknown", default="<unk>", help="With --words: the unknown token; '' for none.")
+@click.option("--start", help="With --words: a token to put before every text.")
+@click.option("--end", default="<eos>", help="With --words: a token to put after; '' for none.")
+@click.pass_context
+def train(
+    context: click.Context,
+    /,
+    corpus: tuple[str, ...],
+    output: str,
+    format: str,
+    words: bool,
+    word_counts: bool,
+    encoding: str,
+    **options: Any,
+) -> None:
+    """Learn a tokenizer from text files.
+
+    Give --merges or --vocab-size; with --words, neither is needed. No chunk crosses from one FILE
+    to the next, and - is standard input.
+
+    \b
+    Examples:
+      bpe-lab train book.txt --merges 500 -o book.json
+      bpe-lab train *.py --vocab-size 8000 --split cl100k -o tokenizer.json --format huggingface
+      bpe-lab train counts.csv --word-counts --alphabet characters --merges 8 -o low.json
+      bpe-lab train book.txt --words --lowercase --vocab-size 5000 -o words.json
+    """
+    for name in _FOR_MERGES if words else _FOR_WORDS:
+        if context.get_parameter_source(name) is not ParameterSource.DEFAULT:
+            fault = "does not go with" if words else "needs"
+            raise click.UsageError(f"--{name.replace('_', '-')} {fault} --words.")
+    settings = _word_settings(options) if words else _settings(options)
+    _check_fit(settings, format)
+    size = sum(map(_size, corpus))
+    arguments.check_output(output, format, corpus)
+
+    if word_counts:
+        counted = count(_read_tables(corpus, encoding), settings.cutter, limits.LIBRARY)
+    else:
+        counted = _read_texts(corpus, size, encoding, settings.cutter)
+    if isinstance(settings, WordSettings):
+        arguments.save(train_words(counted, settings), output, format)
+        return
+    with terminal.progress("Merging", " merges") as report:
+        trace = trainer.train(counted, settings, report)
+    arguments.save(trace.tokenizer(), output, format)
+    _summarise(trace)
+
+
+def _settings(options: dict[str, Any]) -> Settings:
+    if (options["merges"] is None) == (options["vocab_size"] is None):
+        raise click.UsageError("Give either --merges or --vocab-size.")
+    plain = ("merges", "vocab_size", "alphabet", "end_of_word", "attach_end", "ties", "min_count")
+    return Settings(
+        split=arguments.chosen_split(options["split"], options["pattern"]) or as_split("gpt2"),
+        specials=special_names(options["special"]),
+        picks=tuple((_token_name(left), _token_name(right)) for left, right in options["pick"]),
+        **{name: options[name] for name in plain},
+    )
+
+
+def _word_settings(options: dict[str, Any]) -> WordSettings:
+    plain = {name: options[name] for name in ("vocab_size", "min_count", "lowercase", "delimiter")}
+    tokens: dict[str, Any] = {name: options[name] or None for name in ("unknown", "start", "end")}
+    return WordSettings(**(plain | tokens))
+
+
+def _token_name(argument: str) -> TokenName:
+    r"""
+    >>> _token_name("id:257"), _token_name("hex:c3"), _token_name("7")
+    (257, b'\xc3', '7')
+    """
+    if re.fullmatch(r"id:[0-9]{1,10}", argument):
+        return int(argument.removeprefix("id:"))
+    if re.fullmatch(r"hex:([0-9a-fA-F]{2})+", argument):
+        return bytes.fromhex(argument.removeprefix("hex:"))
+    return argument
+
+
+def _check_fit(settings: Settings | WordSettings, format: str) -> None:
+    """Try the settings and the format on an empty corpus, where they fail at once if they must."""
+    if isinstance(settings, WordSettings):
+        registry.export(train_words(Corpus(), settings), format)
+        return
+    if settings.alphabet == "characters" and settings.vocab_size is not None:
+        settings = replace(settings, vocab_size=None)  # the alphabet's size is not known yet
+    registry.export(trainer.train(Corpus(), replace(settings, picks=())).tokenizer(), format)
+
+
+def _size(file: str) -> int:
+    if file == terminal.STANDARD_INPUT:
+        return 0
+    if os.path.isdir(file or "."):
+        raise BPEError(f"{quoted(file, 300)} is a folder. Name the files in it, as in texts/*.txt.")
+    with files.on_disk("read", Path(file)):
+        return os.stat(file).st_size
+
+
+def _read_texts(corpus: Sequence[str], size: int, encoding: str, cutter: Cutter) -> Corpus:
+    done = 0
+    with terminal.progress("Reading", "B") as report:
+
+        def blocks(file: str) -> Iterator[bytes]:
+            nonlocal done
+            for block in terminal.blocks(file):
+                done += len(block)
+                report(done, size if done <= size else 0)  # a pipe has no size
+                yield block
+
+        documents = (
+            files.decode_blocks(blocks(file), terminal.name_of(file), encoding) for file in corpus
+        )
+        return count_documents(documents, cutter, limits.LIBRARY)
+
+
+def _read_tables(corpus: Sequence[str], encoding: str) -> Counter[str]:
+    counts: Counter[str] = Counter()
+    for file in corpus:
+        name = terminal.name_of(file)
+        text = files.decode(b"".join(terminal.blocks(file)), name, encoding)
+        try:
+            counts.update(read_word_counts(text))
+        except BPEError as error:
+            raise BPEError(f"In {quoted(name, 300)}: {error}") from None
+    return counts
+
+
+def _summarise(trace: Trace) -> None:
+    merges = len(trace.steps)
+    tokens = trace.corpus_tokens(merges)
+    ratio = f", a compression ratio of {trace.corpus_bytes / tokens:.2f}" if tokens else ""
+    terminal.say(
+        f"{merges:,} merge{'s' * (merges != 1)}: {trace.corpus_bytes:,} bytes are now "
+        f"{tokens:,} token{'s' * (tokens != 1)}{ratio}."
+    )
+    if trace.stop_reason in _STOPPED:
+        terminal.tell(f"Warning: Training stopped early, as {_STOPPED[trace.stop_reason]}.")

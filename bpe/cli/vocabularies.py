@@ -1,0 +1,63 @@
+"""`bpe-lab convert` and `bpe-lab fetch`."""
+
+from pathlib import Path
+
+import click
+
+from bpe import api
+from bpe.cli import arguments, terminal
+from bpe.errors import BPEError
+from bpe.formats import catalogue, registry
+
+
+@click.command()
+@click.argument("source", metavar="TOKENIZER")
+@click.option("-o", "--output", metavar="OUT", required=True, help="The file or folder to write.")
+@click.option("--format", type=click.Choice(registry.WRITABLE), required=True)
+@arguments.split_options(arguments.FOR_BARE_FILES)
+def convert(source: str, output: str, format: str, split: str | None, pattern: str | None) -> None:
+    """Write a tokenizer in another format.
+
+    A format that cannot hold it is refused. What a format merely leaves out is named in a warning.
+
+    \b
+    Examples:
+      bpe-lab convert book.json -o tokenizer.json --format huggingface
+      bpe-lab convert gpt2 -o gpt2-files/ --format gpt2
+      bpe-lab convert ranks.tiktoken --split cl100k -o ranks.json --format bpe-lab
+    """
+    tokenizer = arguments.load(source, arguments.chosen_split(split, pattern))
+    named = api.names_vocabulary(source)
+    read = catalogue.place(source) if named else registry.file_at(Path(source))
+    arguments.check_output(output, format, [str(read.absolute())])
+    arguments.save(tokenizer, output, format)
+
+
+@click.command()
+@click.argument("names", metavar="[NAME]...", nargs=-1)
+@click.pass_context
+def fetch(context: click.Context, names: tuple[str, ...]) -> None:
+    """Download vocabularies for a room with no network.
+
+    NAME is gpt2, cl100k_base, o200k_base or a Hugging Face id; by default, the first three. They
+    are kept in the folder that BPE_LAB_HOME names, else in your cache folder. A copy of that folder
+    works on any machine.
+
+    \b
+    Examples:
+      bpe-lab fetch
+      bpe-lab fetch gpt2 FacebookAI/roberta-base
+    """
+    failed = False
+    for name in dict.fromkeys(names or catalogue.NAMES):
+        try:
+            if catalogue.is_kept(name):
+                catalogue.read(name)  # better to find a damaged copy now than in class
+            path = arguments.download(name)
+        except BPEError as error:
+            terminal.tell(f"Error: {error}")
+            failed = True
+        else:
+            terminal.say(f"{name}: {path}")
+    if failed:
+        context.exit(1)

@@ -1,0 +1,368 @@
+import contextlib
+import json
+import os
+import signal
+import stat
+import subprocess
+import sys
+import types
+from pathlib import Path
+
+import pytest
+import regex
+from click.testing import CliRunner
+
+import bpe
+from bpe.cli import main
+from bpe.engine import trainer
+from bpe.formats import catalogue, registry
+from tests.strategies import CORPUS
+
+COMMAND = [sys.executable, "-m", "bpe"]
+ENVIRONMENT = {"PYTHONPATH": str(Path(bpe.__file__).parents[1]), "NO_COLOR": ""}
+posix = pytest.mark.skipif(os.name != "posix", reason="needs links, signals and terminals")
+
+
+@pytest.fixture(autouse=True)
+def folder(tmp_path, monkeypatch):
+    """A working folder with a corpus, and the tokenizer of Wikipedia's example."""
+    monkeypatch.chdir(tmp_path)
+    for name, value in ENVIRONMENT.items():
+        monkeypatch.setenv(name, value)
+    Path("corpus.txt").write_bytes(CORPUS.encode())
+    bpe.save(bpe.train("aaabdaaabac", 3, split="none", ties="lowest-ids").tokenizer(), "wiki.json")
+    return tmp_path
+
+
+@pytest.fixture
+def no_training(monkeypatch):
+    def read(*arguments):
+        pytest.fail("The corpus was read before the refusal.")
+
+    monkeypatch.setattr("bpe.cli.training.count_documents", read)
+
+
+def run(line, *more, input=None):
+    return CliRunner().invoke(main, [*line.split(), *more], input, catch_exceptions=False)
+
+
+def succeeds(line, *more, input=None):
+    result = run(line, *more, input=input)
+    assert result.exit_code == 0, result.stderr
+    return result
+
+
+def fails(line, *more, input=None):
+    result = run(line, *more, input=input)
+    assert result.exit_code != 0
+    assert result.stdout == ""
+    (message,) = result.stderr.splitlines()
+    assert message.startswith("Error: ")
+    return message
+
+
+@pytest.mark.parametrize("command", ["", "serve", "train", "encode", "decode", "convert", "fetch"])
+def test_help_has_examples(command):
+    assert f"bpe-lab {command}" in succeeds(f"{command} --help").stdout.split("Examples:")[1]
+
+
+def test_training_gives_wikipedias_example():
+    line = "train - --merges 3 --split none --ties lowest-ids -o new/a.json"
+    result = succeeds(line, input="aaabdaaabac")
+    assert bpe.load("new/a.json").encode("aaabdaaabac") == [258, 100, 258, 97, 99]
+    assert "3 merges: 11 bytes are now 5 tokens, a compression ratio of 2.20." in result.stdout
+    assert result.stderr == ""
+
+
+@pytest.mark.parametrize(
+    ("flags", "options"),
+    [
+        ("--vocab-size 300 --special <|end|>", {"vocab_size": 300, "specials": ["<|end|>"]}),
+        ("--merges 90 --min-count 7", {"merges": 90, "min_count": 7}),
+        (r"--merges 9 --pattern \w+", {"merges": 9, "split": regex.compile(r"\w+")}),
+        (
+            "--vocab-size 120 --alphabet characters --end-of-word _ --attach-end --ties greatest",
+            {"vocab_size": 120, "alphabet": "characters", "end_of_word": "_"}
+            | {"attach_end": True, "ties": "greatest"},
+        ),
+        (
+            "--merges 5 --pick 6 4 --pick id:256 5 --pick hex:c3 hex:A9",
+            {"merges": 5, "picks": [("6", "4"), ("64", "5"), (b"\xc3", b"\xa9")]},
+        ),
+    ],
+)
+def test_each_option_means_what_it_does_in_the_library(flags, options):
+    succeeds(f"train corpus.txt -o out.json {flags}")
+    assert bpe.load("out.json") == bpe.train(CORPUS, **options).tokenizer()
+
+
+def test_no_chunk_crosses_from_one_file_to_the_next():
+    Path("a.txt").write_text("a")
+    result = succeeds("train a.txt a.txt --merges 1 -o out.json")
+    assert len(bpe.load("out.json")) == 256
+    assert result.stderr == "Warning: Training stopped early, as no pair is left to merge.\n"
+
+
+def test_an_empty_corpus_gives_the_alphabet():
+    assert "0 merges" in succeeds("train - --merges 1 -o out.json", input="").stdout
+
+
+def test_a_corpus_in_another_encoding_is_refused_until_that_is_named():
+    Path("old.txt").write_bytes("éé".encode("cp1252"))
+    assert "not UTF-8" in fails("train old.txt --merges 1 -o out.json")
+    succeeds("train old.txt --merges 1 -o out.json --encoding windows-1252")
+    assert bpe.load("out.json").token(256) == "é".encode()
+
+
+def test_tables_of_word_counts_are_added_up():
+    Path("a.csv").write_text("word,count\nab,3\ncd,2\n")
+    Path("b.txt").write_text("cd 2\n")
+    succeeds("train a.csv b.txt --word-counts --merges 1 -o out.json")
+    assert bpe.load("out.json").token(256) == b"cd"
+    assert "'corpus.txt': Line 1" in fails("train corpus.txt --word-counts --merges 1 -o out.json")
+
+
+def test_a_word_level_tokenizer():
+    succeeds("train - --words --lowercase -o vocab.txt --format words", input="b A a")
+    assert Path("vocab.txt").read_text() == "<unk>\n<eos>\na\nb\n"
+    succeeds("train - --words --delimiter , --start <s> -o w.json --end", "", input="x y,z")
+    assert succeeds("encode w.json", input="z,q").stdout == "[1, 3, 0]\n"
+
+
+@pytest.mark.parametrize(
+    ("flags", "cause"),
+    [
+        ("", "either --merges or --vocab-size"),
+        ("--merges 1 --vocab-size 300", "either --merges or --vocab-size"),
+        ("--merges -1", "0 or more"),
+        ("--merges many", "not a valid integer"),
+        ("--merges 500001", "over the limit"),
+        ("--vocab-size 100", "too small"),
+        ("--merges 1 --split gpt5", "'gpt5' is not one of"),
+        ("--merges 1 --split none --pattern a", "not both"),
+        ("--merges 1 --pattern (", "not a valid regular expression"),
+        ("--merges 1 --attach-end", "no end-of-word marker"),
+        ("--merges 1 --lowercase", "--lowercase needs --words"),
+        ("--words --ties greatest", "--ties does not go with --words"),
+        ("--merges 1 --format pair-table", "unsplit tokenizers only"),
+        ("--vocab-size 99 --alphabet characters --format tiktoken", "over bytes"),
+        ("--words --format huggingface", "over bytes"),
+        ("--merges 1 --format pickle", "'pickle' is not one of"),
+        ("--merges 1 missing.txt", "Cannot read 'missing.txt'"),
+        ("--merges 1 .", "is a folder"),
+        ("--merges 1 -o corpus.txt/out.json", "Cannot write"),
+        ("--merges 1 -o -", "name of a file"),
+        ("--merges 1 -o corpus.txt", "would replace the input"),
+        ("--merges 1 -o new/../corpus.txt", "would replace the input"),
+    ],
+)
+def test_what_cannot_work_is_refused_before_the_corpus_is_read(no_training, flags, cause):
+    assert cause in fails(f"train corpus.txt -o out.json {flags}")
+    assert sorted(os.listdir()) == ["corpus.txt", "wiki.json"]
+
+
+@pytest.mark.parametrize("output", ["merges.txt", "."])
+def test_a_partner_file_does_not_replace_the_corpus(no_training, output):
+    Path("vocab.json").write_text("text")
+    assert "would replace" in fails(f"train vocab.json --merges 1 --format gpt2 -o {output}")
+
+
+@posix
+@pytest.mark.parametrize("link", [os.symlink, os.link])
+def test_a_link_does_not_replace_the_corpus(no_training, link):
+    link("corpus.txt", "out.json")
+    assert "would replace" in fails("train corpus.txt --merges 1 -o out.json")
+
+
+@posix
+def test_a_corpus_on_standard_input_is_not_replaced():
+    with open("corpus.txt", "rb") as corpus:
+        line = [*COMMAND, "train", "-", "--merges", "1", "-o", "corpus.txt"]
+        assert b"would replace" in subprocess.run(line, stdin=corpus, capture_output=True).stderr
+
+
+@posix
+def test_an_output_keeps_its_link_and_its_permissions_and_is_an_ordinary_file():
+    os.chmod("wiki.json", 0o600)
+    os.symlink("wiki.json", "latest.json")
+    succeeds("train corpus.txt --merges 1 -o latest.json")
+    assert len(bpe.load("wiki.json")) == 257
+    assert stat.S_IMODE(os.stat("wiki.json").st_mode) == 0o600
+    os.mkfifo("pipe")
+    assert "not an ordinary file" in fails("train corpus.txt --merges 1 -o pipe")
+
+
+@pytest.mark.parametrize(("owner", "name"), [(trainer._Text, "merge"), (os, "fsync")])
+def test_an_interruption_while_merging_or_writing_leaves_the_output(monkeypatch, owner, name):
+    def interrupt(*arguments):
+        raise KeyboardInterrupt
+
+    before = Path("wiki.json").read_bytes()
+    monkeypatch.setattr(owner, name, interrupt)
+    assert run("train corpus.txt --merges 5 -o wiki.json").exit_code == 130
+    assert Path("wiki.json").read_bytes() == before
+    assert sorted(os.listdir()) == ["corpus.txt", "wiki.json"]
+
+
+@posix
+def test_ctrl_c_ends_the_process_with_one_word():
+    os.mkfifo("slow.txt")
+    line = [*COMMAND, "train", "slow.txt", "--merges", "1", "-o", "wiki.json"]
+    with subprocess.Popen(
+        line,
+        stderr=subprocess.PIPE,
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),  # a runner may ignore it
+    ) as process:
+        with open("slow.txt", "wb"):  # opens once the command is reading
+            process.send_signal(signal.SIGINT)
+        assert process.stderr.read().strip() == b"Interrupted."
+    assert process.returncode == 130
+
+
+@pytest.mark.parametrize("text", ["", "\ufeffaaab\r\nb\rc\n", "é 你好 😀\x00\x1b[2J\x1a"])
+def test_encode_then_decode_returns_the_bytes(text):
+    ids = succeeds("encode wiki.json", input=text.encode()).stdout
+    assert isinstance(json.loads(ids), list)
+    assert succeeds("decode wiki.json", input=ids).stdout_bytes == text.encode()
+
+
+def test_ids_are_read_as_people_and_powershell_write_them():
+    Path("ids.txt").write_text("tensor([258, 195])\r\n", encoding="utf-16")
+    assert succeeds("decode wiki.json ids.txt").stdout_bytes == b"aaab\xc3"
+
+
+def test_specials_can_be_read_as_plain_text():
+    bpe.save(bpe.load("wiki.json").with_specials(["<s>"]), "s.json")
+    assert succeeds("encode s.json", input="<s>").stdout == "[259]\n"
+    assert succeeds("encode s.json --no-specials", input="<s>").stdout == "[60, 115, 62]\n"
+
+
+def test_show_leaves_nothing_invisible_and_needs_no_colour():
+    shown = succeeds("encode wiki.json --show", input="aaab \x1b\né").stdout
+    assert shown == "aaab│␣│␛│↵\n⟨C3⟩│⟨A9⟩\n"
+    assert succeeds("encode wiki.json --mode hex", input="aac").stdout == "61 61│63\n"
+    assert "\x1b[48;5;" in succeeds("encode wiki.json --show --colour", input="a").stdout
+
+
+def test_a_typed_boundary_does_not_pass_for_one():
+    bpe.save(bpe.train("│", 2).tokenizer(), "bar.json")
+    assert succeeds("encode bar.json --show", input="││").stdout == "\\u2502│\\u2502\n"
+
+
+def test_escape_spells_out_control_characters():
+    ids = json.dumps(list("a ␣\\\x1b\u202e\r\n".encode() + b"\xff"))
+    spelled = succeeds("decode wiki.json --escape", input=ids).stdout
+    assert spelled == "a \\u2423\\\\\\x1b\\u202e\\r\\n\n\\xff\n"
+
+
+@pytest.mark.parametrize(
+    ("line", "input", "cause"),
+    [
+        ("encode wiki.json", b"ab\xff", "not UTF-8 text at byte 2"),
+        ("encode wiki.json missing.txt", None, "Cannot read"),
+        ("encode missing.json", "", "no file"),
+        ("encode corpus.txt", "", "Cannot load"),
+        ("decode wiki.json", "[97, 259]", "259, at position 2"),
+        ("decode wiki.json", "[97, 9", "cut short"),
+        ("convert wiki.json -o out.json", None, "Missing option '--format'"),
+        ("convert wiki.json -o out.txt --format words", None, "cannot hold"),
+        ("convert wiki.json -o wiki.json --format pair-table", None, "would replace"),
+        ("fetch gpt5", None, "not a vocabulary's name"),
+        ("serve --port 70000", None, "not in the range"),
+        ("serve --allow ../secret.json", None, "Cannot allow"),
+        ("serve --allow none --allow gpt2", None, "on its own"),
+        ("tarin", None, "No such command"),
+    ],
+)
+def test_a_mistake_gets_one_line_that_names_it(line, input, cause):
+    assert cause in fails(line, input=input)
+
+
+def test_an_argument_cannot_command_the_terminal():
+    assert "\x1b" not in fails("encode wiki.json a \x1b[2J")
+
+
+@pytest.mark.parametrize("format", sorted(set(registry.WRITABLE) - {"words", "subword-nmt"}))
+def test_a_converted_tokenizer_gives_the_same_ids(format):
+    succeeds(f"convert wiki.json -o out/ --format {format}")
+    result = succeeds("encode out --split none", input="aaabdaaabac")
+    assert (result.stdout, result.stderr) == ("[258, 100, 258, 97, 99]\n", "")
+    assert succeeds("decode out", input="258").stdout == "aaab"
+
+
+def test_what_is_left_out_or_unused_is_a_plain_warning():
+    result = succeeds("convert wiki.json -o a.tiktoken --format tiktoken")
+    assert result.stderr.startswith("Warning: The file does not hold the split pattern.")
+    assert "split must be given" in fails("encode a.tiktoken", input="a")
+    assert "unused" in succeeds("encode wiki.json --split gpt2", input="a").stderr
+
+
+def test_fetch_goes_on_after_a_failure_and_checks_what_is_kept(folder, monkeypatch):
+    monkeypatch.setenv("BPE_LAB_HOME", str(folder))
+    monkeypatch.setattr(catalogue, "_from_hub", lambda *_: Path("wiki.json").read_bytes())
+    Path("cl100k_base.tiktoken").write_text("damaged")
+    result = run("fetch")
+    assert (result.exit_code, result.stdout) == (1, f"gpt2: {folder / 'gpt2.json'}\n")
+    damaged, absent = result.stderr.splitlines()
+    assert "checksum" in damaged
+    assert "Could not download o200k_base" in absent
+    assert succeeds("encode gpt2", input="aa").stdout == "[256]\n"
+
+
+@pytest.mark.parametrize(
+    ("line", "changed"),
+    [
+        ("", {}),
+        ("serve --port 9000 --no-browser", {"port": 9000, "browser": False}),
+        (
+            "serve --classroom --allow a/b --allow gpt2",
+            {"classroom": True, "allow": ("a/b", "gpt2")},
+        ),
+        ("serve --allow none", {"allow": ()}),
+    ],
+)
+def test_serving_hands_over_to_the_app(monkeypatch, line, changed):
+    given = {}
+    monkeypatch.setitem(sys.modules, "bpe.ui.server", types.SimpleNamespace(serve=given.update))
+    succeeds(line)
+    allow = ("gpt2", "cl100k_base", "o200k_base")
+    assert given == {"port": None, "browser": True, "classroom": False, "allow": allow} | changed
+
+
+def test_the_command_loads_neither_streamlit_nor_pandas():
+    code = "import sys, bpe.cli; print({'streamlit', 'pandas'} & set(sys.modules))"
+    assert subprocess.check_output([sys.executable, "-c", code]).strip() == b"set()"
+
+
+@posix
+def test_a_closed_pipe_ends_the_command_quietly():
+    reader, writer = os.pipe()
+    os.close(reader)
+    line = [*COMMAND, "encode", "wiki.json", "corpus.txt"]
+    result = subprocess.run(line, stdout=writer, stderr=subprocess.PIPE)
+    os.close(writer)
+    assert (result.returncode, result.stderr) == (1, b"")
+
+
+def on_a_terminal(line):
+    import termios
+
+    ours, theirs = os.openpty()
+    termios.tcsetwinsize(theirs, (24, 80))
+    seen = b""
+    with subprocess.Popen([*COMMAND, *line.split()], stdout=theirs, stderr=theirs):
+        os.close(theirs)
+        with contextlib.suppress(OSError):  # how Linux says that the other end has closed
+            while block := os.read(ours, 4096):
+                seen += block
+    os.close(ours)
+    return seen.decode()
+
+
+@posix
+def test_a_terminal_gets_progress_and_colour_but_no_commands_from_the_text():
+    assert "Merging" in on_a_terminal("train corpus.txt --merges 5 -o out.json")
+    assert "\x1b[48;5;" in on_a_terminal("encode wiki.json corpus.txt --show")
+    Path("ids.json").write_text(json.dumps(list(b"\x1b[2J")))
+    assert "\\x1b[2J" in on_a_terminal("decode wiki.json ids.json")
+    assert on_a_terminal("decode wiki.json ids.json --exact") == "\x1b[2J"
