@@ -1,0 +1,124 @@
+"""Setting part of a corpus aside, and measuring a tokenizer on text that it never saw."""
+
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+
+import numpy as np
+from numpy.typing import NDArray
+
+from bpe import limits
+from bpe.analysis.figures import Progress, silent
+from bpe.engine import trainer
+from bpe.engine.corpus import Corpus, count
+from bpe.engine.cutter import Cutter
+from bpe.engine.merging import Join, merge_all
+from bpe.engine.settings import Settings
+from bpe.engine.tokenizer import Tokenizer
+from bpe.engine.trace import Trace
+from bpe.errors import BPEError
+
+Table = tuple[tuple[str, int], ...]  # words and their counts, in a form that can be hashed
+Source = str | Table
+
+FEWEST_CHARACTERS = 20  # on each side of the cut; with fewer, one word decides the result
+FEWEST_WORDS = 3
+_REACH = 40  # how far a cut moves to reach the start of a word
+_WORD_START = re.compile(r"(?<=\S)\s")
+
+
+class TooLittleTextError(BPEError):
+    """The corpus cannot spare the share that was asked for."""
+
+
+@dataclass(frozen=True, eq=False)
+class HeldOut:
+    """A text under each of the tokenizers that one training run passes through."""
+
+    size: int  # in UTF-8 bytes
+    tokens: NDArray[np.int64]  # after 0, 1, 2, … merges
+    unknown: int
+
+
+def set_aside(source: Source, percent: int, specials: Iterable[str] = ()) -> tuple[Source, Source]:
+    """The part to train on, and the part held out: a text's end, or a share of each count.
+
+    >>> set_aside((("hug", 10), ("pug", 5), ("bun", 5)), 20)
+    ((('hug', 8), ('pug', 4), ('bun', 4)), (('hug', 2), ('pug', 1), ('bun', 1)))
+    """
+    if isinstance(source, str):
+        return cut_text(source, percent, specials)
+    kept, held, seen = [], [], 0
+    for word, times in source:
+        share = (seen + times) * percent // 100 - seen * percent // 100
+        seen += times
+        kept += [(word, times - share)] * (share < times)
+        held += [(word, share)] * (share > 0)
+    if seen * percent // 100 < FEWEST_WORDS:
+        raise TooLittleTextError(
+            f"There is too little text to hold any out: {percent}% of this table is fewer than "
+            f"{FEWEST_WORDS} words. Raise the counts or the share, or test on a second text."
+        )
+    return tuple(kept), tuple(held)
+
+
+def cut_text(text: str, percent: int, specials: Iterable[str] = ()) -> tuple[str, str]:
+    cut = len(text) - len(text) * percent // 100
+    nearby = _WORD_START.finditer(text, max(cut - _REACH, 0), cut + _REACH)
+    cut = min((match.start() for match in nearby), key=lambda at: abs(at - cut), default=cut)
+    for name in specials:
+        inside = text.find(name, max(cut - len(name) + 1, 0), cut + len(name) - 1)
+        cut = cut if inside < 0 else inside
+    if min(cut, len(text) - cut) < FEWEST_CHARACTERS:
+        raise TooLittleTextError(
+            f"There is too little text to hold any out: {percent}% of it comes to fewer than "
+            f"{FEWEST_CHARACTERS} characters. Use a longer text, or test on a second text."
+        )
+    return text[:cut], text[cut:]
+
+
+def chunks_of(source: Source, cutter: Cutter, limit: limits.Limits = limits.LIBRARY) -> Corpus:
+    return count(source if isinstance(source, str) else dict(source), cutter, limit)
+
+
+def train(
+    source: Source, settings: Settings, limit: limits.Limits, progress: Progress = silent
+) -> Trace:
+    """Train with settings made for another corpus: picks that this one lacks are left out."""
+    corpus = chunks_of(source, settings.cutter, limit)
+    try:
+        return trainer.train(corpus, settings, progress, limit)
+    except BPEError:
+        if not settings.picks:
+            raise
+    return trainer.train(corpus, replace(settings, picks=()), progress, limit)
+
+
+def measure(tokenizer: Tokenizer, source: Source, *, progress: Progress = silent) -> HeldOut:
+    """Encode each distinct chunk once, and note which merge closes each gap.
+
+    A trained merge can only make way for later ones, so the first k merges of this one encoding
+    are exactly what the tokenizer of step k would do.
+    """
+    corpus = chunks_of(source, tokenizer.cutter)
+    closed = [0] * (len(tokenizer.merges or ()) + 1)
+    length, unknown = corpus.specials, 0
+    for chunk, weight in watched(corpus, progress):
+        symbols = tokenizer.alphabet.symbols(chunk)
+        length += weight * len(symbols)
+        unknown += weight * symbols.count(tokenizer.alphabet.missing)
+        joins: list[Join] = []
+        merge_all(symbols, tokenizer.find_merge, joins)
+        for rank, *_ in joins:
+            closed[rank + 1] += weight
+    if not length:
+        raise TooLittleTextError("The held-out text has no tokens in it. Give it some words.")
+    return HeldOut(corpus.size, length - np.cumsum(closed, dtype=np.int64), unknown)
+
+
+def watched(corpus: Corpus, progress: Progress) -> Iterator[tuple[str, int]]:
+    """Each distinct chunk with its count, reporting progress now and then."""
+    for done, entry in enumerate(corpus.chunks.items()):
+        if done % 2000 == 0:
+            progress(done, len(corpus.chunks))
+        yield entry

@@ -1,0 +1,103 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import bpe
+from bpe import limits
+from bpe.analysis import parity, runs, tallies
+from bpe.formats.parallel_text import read_parallel_text
+from bpe.teaching.languages import PASSAGES
+
+
+def both(text, varied, choice, **options):
+    first = bpe.train(text, **options)
+    return first, runs.train_second(text, runs.second_settings(first, varied, choice), limits.APP)
+
+
+def costs(passages, **tokenizers):
+    texts = tuple(passages.values())
+    return parity.costs(passages, {n: tallies.tally(t, texts) for n, t in tokenizers.items()})
+
+
+def test_wikipedias_example_parts_at_a_tie():
+    first, second = both("aaabdaaabac", "ties", "lowest-ids", merges=3, split="none")
+    assert runs.reason(first, second, "ties") == (
+        "The runs part at merge 2: A takes aa + a and B takes a + b. Both occur 2 times, so the "
+        "tie rule decides: of the 2 tied pairs, A's comes first in the text and B's has the "
+        "lowest ids."
+    )
+    assert runs.merges(first, second)["agreement"].tolist() == ["same", "differs", "differs"]
+    assert runs.overlap(first, second) == ([256, 258], [257], [257])  # aa, aaab; aaa; ab
+
+
+def test_another_split_counts_other_pairs():
+    reason = runs.reason(*both("a b a c a d", "split", "none", merges=1), "split")
+    assert "a + ␣ occurs 3 times in B but 0 times in A" in reason
+
+
+def test_another_alphabet_has_other_pairs_and_as_many_merges():
+    first, second = both("éa éa é", "alphabet", "bytes", vocab_size=5, alphabet="characters")
+    assert len(first.steps) == len(second.steps) == 1
+    assert "⟨C3⟩ + ⟨A9⟩ occurs 3 times in B but 0 times in A" in runs.reason(
+        first, second, "alphabet"
+    )
+
+
+def test_a_run_that_stops_first_says_why():
+    reason = runs.reason(*both("ab ab", "split", "whitespace"), "split")
+    assert reason == "The runs agree for 1 merge. Then run B stops: it has no pairs left."
+
+
+@given(st.text("ab é", max_size=30), st.sampled_from(["ties", "split", "alphabet"]), st.data())
+def test_every_pair_of_runs_gets_a_reason(text, varied, data):
+    choice = data.draw(st.sampled_from(runs.alternatives(bpe.train("").settings, varied)))
+    first, second = both(text, varied, choice)
+    assert runs.reason(first, second, varied).endswith(".")
+    assert runs.shares(first, second, runs.overlap(first, second)).sentence.endswith(".")
+
+
+def test_unknown_tokens_are_counted_and_the_end_token_is_not():
+    tokenizers = {"words": bpe.train_words("a cat"), "bytes": bpe.train("").tokenizer()}
+    counted = {name: tallies.tally(t, ("a dog",))[0] for name, t in tokenizers.items()}
+    figures = tallies.side_by_side("a dog", counted, {"words": 4, "bytes": 256})
+    assert figures.table["compression ratio"].tolist() == [2.5, 1]
+    assert "50% of the tokens under “words” are unknown" in figures.sentence
+
+
+def test_cost_is_relative_to_english_and_blank_where_the_text_is_lost():
+    passages = {"Greek": "τσάι", "English": "tea!"}
+    figures = costs(passages, bytes=bpe.train("").tokenizer(), words=bpe.train_words("tea!"))
+    assert figures.table["relative"].fillna(0).tolist() == [2, 1, 0, 1]
+    assert figures.sentence.startswith("Greek takes 2.0 times as many tokens as English")
+    assert "unknown" in costs(passages, words=bpe.train_words("cake")).sentence
+
+
+@pytest.mark.parametrize(
+    ("name", "cost"), [("gpt2", 8.5), ("cl100k_base", 5.4), ("o200k_base", 1.6)]
+)
+def test_hindi_in_the_universal_declaration(real, data, name, cost):
+    passages = read_parallel_text((data / "corpora/udhr.csv").read_text("utf-8"))
+    table = costs(passages, real=real(name)).table.set_index("language")
+    assert table["relative"]["Hindi"] == pytest.approx(cost, abs=0.1)
+
+
+def test_bytes_per_token_is_shown_to_mislead():
+    tokenizer = bpe.train("चा चा", 5, split="whitespace").tokenizer()
+    table = costs({"English": "t", "Hindi": "चाचा"}, mine=tokenizer).table
+    assert parity.bytes_mislead(table).endswith(
+        "Hindi packs 6.0 bytes into a token against 1.0 for English, "
+        "yet takes 2.0 times as many tokens."
+    )
+
+
+def test_training_on_a_mix_narrows_the_gap_for_its_languages():
+    table = parity.train_on_mix(
+        tuple(PASSAGES.items()), ("English", "Hindi"), 300, limits.APP
+    ).table
+    alone, mixed = table[table["language"] == "Hindi"]["relative"]
+    assert mixed < alone / 2
+
+
+def test_a_table_too_short_to_train_on_is_explained():
+    with pytest.raises(bpe.BPEError, match="at least three rows"):
+        parity.train_on_mix((("English", "tea"), ("French", "thé")), ("French",), 9, limits.APP)

@@ -1,0 +1,102 @@
+import csv
+import io
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import bpe
+from bpe.analysis import inventory, stones, vocabulary
+from bpe.teaching.examples import PROSE
+
+WORDS = {"low": 5, "lower": 2, "newest": 6, "widest": 3}
+
+
+def sennrich():
+    """es, est, est</w>, lo, low, ne, new, newest</w>, low</w>, wi"""
+    return bpe.train(WORDS, 10, split="whitespace", alphabet="characters", end_of_word="</w>")
+
+
+def found(tokenizer, query, match="contains", kind="all", order="id"):
+    stock = inventory.take_stock(tokenizer)
+    rows = inventory.search(stock, query, match, kind, order)
+    return [tokenizer.token(id) for id in stock.ids[rows]]
+
+
+def read(data):
+    assert data.startswith(b"\xef\xbb\xbf")
+    return list(csv.DictReader(io.StringIO(data.decode("utf-8-sig"), newline="")))
+
+
+@given(st.text("ab ", max_size=80), st.text("ab ", min_size=1, max_size=7))
+def test_search_finds_what_looking_at_every_token_finds(text, query):
+    tokenizer, wanted = bpe.train(text, split="none").tokenizer(), query.encode()
+    tests = {"contains": bytes.__contains__, "starts": bytes.startswith, "ends": bytes.endswith}
+    for match, has in tests.items():
+        expected = [token for token in tokenizer.tokens.values() if has(token, wanted)]
+        assert sorted(found(tokenizer, query, match)) == sorted(expected)
+
+
+def test_search_takes_ids_stand_ins_and_hex():
+    tokenizer = bpe.train("x café café", 5).tokenizer()
+    assert found(tokenizer, "65") == [b"A"]
+    assert found(tokenizer, "␣caf⟨C3⟩") == [b" caf\xc3", " café".encode()]
+    assert found(tokenizer, "c3 A9", "hex") == [" café".encode()]
+    assert found(tokenizer, "", kind="number") == [b"%d" % n for n in range(10)]
+    assert found(tokenizer, "", order="longest")[0] == " café".encode()
+    with pytest.raises(bpe.BPEError, match="not bytes in hex"):
+        found(tokenizer, "café", "hex")
+
+
+def test_a_row_has_parents_and_the_count_when_merged():
+    tokenizer = sennrich().tokenizer()
+    stock = inventory.take_stock(tokenizer)
+    row = vocabulary.token_table(tokenizer, stock, vocabulary.longest(stock, 1)).iloc[0]
+    assert row.drop(["id", "bytes"]).tolist() == ["newest</w>", 6, "new", "est</w>", 6]
+
+
+def test_the_kinds_and_lengths_of_the_bytes():
+    stock = inventory.take_stock(bpe.train("", specials=["<|end|>"]).tokenizer())
+    # 52 letters, 10 digits, 6 spaces, 32 marks, 128 high bytes, 28 other controls, 1 special.
+    assert vocabulary.kinds(stock).table["tokens"].tolist() == [52, 10, 6, 32, 128, 28, 1]
+    assert vocabulary.lengths(stock).table.to_numpy().tolist() == [["1", 256]]
+
+
+def test_a_rank_file_gives_the_children_that_its_merges_would(tmp_path):
+    trained = bpe.train(PROSE, 200).tokenizer()
+    with pytest.warns(UserWarning):
+        [path] = bpe.save(trained, tmp_path / "prose.tiktoken", "tiktoken")
+    ranks = bpe.load(path, "gpt2")
+    stock = inventory.take_stock(ranks)
+    for id in trained.tokens:
+        children = [new for *pair, new in trained.merges if id in pair]
+        assert vocabulary.built_from(ranks, stock, id, 500) == children
+        assert vocabulary.built_from(trained, stock, id, 2) == children[:2]
+
+
+def test_the_stepping_stones_of_sennrichs_example():
+    table = stones.find(sennrich().tokenizer(), tuple(WORDS.items())).figures.table
+    assert table.drop(columns="id").to_numpy().tolist() == [
+        ["es", 9, "est"],
+        ["est", 9, "est</w>"],
+        ["lo", 7, "low"],
+        ["ne", 6, "new"],
+        ["new", 6, "newest</w>"],
+    ]
+
+
+def test_csv_keeps_accents_and_runs_no_formula():
+    trace = bpe.train({"=é": 4, "+1": 3, "-x": 2, "@y": 1}, alphabet="characters")
+    expected = ["'=é", "'+1", "'-x", "'@y"]
+    assert [row["token"] for row in read(vocabulary.trace_csv(trace))] == expected
+    rows = read(vocabulary.vocabulary_csv(trace.tokenizer()))
+    assert [row["token"] for row in rows if row["count when merged"]] == expected
+
+
+def test_o200k(real):
+    tokenizer = real("o200k_base")
+    stock = inventory.take_stock(tokenizer)
+    rows = inventory.search(stock, " world", "contains", "all", "id")
+    assert stock.ids[rows[0]] == 2375  # as tiktoken has it
+    special = inventory.search(stock, "", "contains", "special", "id")
+    assert vocabulary.token_table(tokenizer, stock, special)["left parent"].tolist() == ["", ""]
