@@ -1,0 +1,318 @@
+"""Check my merges: find the settings, or the fault, that reproduce a student's list.
+
+Trainers are tried in order of how far they depart from the assignment, and the search ends with
+the simplest that gives the whole list. A cause is named only if its trainer does.
+"""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, replace
+from typing import Literal
+
+from bpe.display.labels import label, pair_label
+from bpe.display.run import Run, make_run
+from bpe.display.sentences import counted
+from bpe.engine.ties import TIE_RULES
+from bpe.teaching.causes import CAUSES
+from bpe.teaching.choices import Practice
+from bpe.teaching.merge_lists import read_merges
+from bpe.teaching.replay import RECOUNTS, RULES, Agreement, follow
+from bpe.teaching.spellings import Reading, Spelled, readings
+from bpe.teaching.trials import SLIPS, TABLE, Assignment, Trial
+
+SEARCHED = 2_000  # merges that every trainer is tried on; the engine checks the rest
+_MOST_DEPARTURES = 2
+_STEPS_BEYOND = 10  # that the player shows after the wrong one
+
+Progress = Callable[[int, int], object]
+
+
+@dataclass(frozen=True)
+class Finding:
+    causes: tuple[str, ...]  # keys of CAUSES, all needed together
+    evidence: str
+
+    @property
+    def title(self) -> str:
+        return ", and ".join(CAUSES[cause].title.lower() for cause in self.causes).capitalize()
+
+    @property
+    def advice(self) -> str:
+        return " ".join(CAUSES[cause].advice for cause in self.causes)
+
+
+@dataclass(frozen=True)
+class Diagnosis:
+    # "legal" is a list whose every merge has the top count, but whose ties follow no tool's rule.
+    verdict: Literal["right", "legal", "explained", "unexplained"]
+    headline: str
+    details: tuple[str, ...]
+    run: Run  # the correct training that comes nearest, for the player
+    wrong_step: int | None = None  # the merges done before the first wrong one
+    findings: tuple[Finding, ...] = ()  # any one of which gives the whole list
+    tested: tuple[tuple[str, str], ...] = ()  # each cause's title, and how far it got
+    notes: tuple[str, ...] = ()  # on how the input was read
+
+
+@dataclass(frozen=True)
+class _Result:
+    reading: Reading
+    trial: Trial
+    causes: tuple[str, ...]
+    agreement: Agreement
+
+    @property
+    def wanted(self) -> int:
+        return min(len(self.reading.pairs), SEARCHED)
+
+    def fits(self, rules: Iterable[str]) -> list[str]:
+        return [rule for rule in rules if self.agreement.by_rule[rule] == self.wanted]
+
+    def reach(self, ties: str) -> int:
+        return self.agreement.legal if ties == "any" else self.agreement.by_rule[ties]
+
+
+def diagnose(asked: Practice, progress: Progress | None = None) -> Diagnosis:
+    work, merges = Assignment(asked), read_merges(asked.merges)
+    ways = readings(merges, work.text, asked.end_of_word, len(work.specials))
+    results = _search(work, ways, progress)
+    faithful = [result for result in results if not result.causes]
+    rules: list[str] = list(TIE_RULES) if asked.ties == "any" else [asked.ties]
+    nearest = max(faithful, key=lambda r: (r.reach(asked.ties), bool(r.fits(rules))))
+    if nearest.fits(rules):
+        diagnosis = _right(work, nearest, faithful, rules)
+    elif nearest.reach(asked.ties) == nearest.wanted:
+        diagnosis = _legal(work, nearest)
+    else:
+        diagnosis = _wrong(work, nearest, results)
+    notes = [
+        nearest.reading.note,
+        *(f"Taken as a title: {line[:80]}" for line in merges.skipped[:3]),
+    ]
+    if found := [name for name in work.specials if name not in asked.specials]:
+        notes.append(f"Taken as special tokens: {', '.join(found[:5])}")
+    return replace(diagnosis, notes=tuple(filter(None, notes)))
+
+
+def _search(work: Assignment, ways: list[Reading], progress: Progress | None) -> list[_Result]:
+    plan = [
+        (way, trial, work.departures(trial)) for way in ways for trial in work.trials(way.marker)
+    ]
+    plan = sorted((p for p in plan if len(p[2]) <= _MOST_DEPARTURES), key=lambda p: len(p[2]))
+    results: list[_Result] = []
+    known: dict[int, Agreement] = {}  # many splits cut a plain text alike
+    enough = float(_MOST_DEPARTURES)
+    for done, (way, trial, causes) in enumerate(plan):
+        if len(causes) > enough:
+            break
+        if progress:
+            progress(done, len(plan))
+        counting = SLIPS[trial.slip].counting if trial.slip else "right"
+        run = (way.pairs[:SEARCHED], *work.as_seen_by(trial), counting)
+        key = hash(run)
+        if key not in known:
+            known[key] = follow(run[0], run[1], run[2], counting)
+        results.append(result := _Result(way, trial, causes, known[key]))
+        enough = min(enough, _distance(result, work.asked.ties))
+    return results
+
+
+def _distance(result: _Result, ties: str) -> float:
+    """How many things must have gone wrong for this trainer to be the student's."""
+    if result.fits(TIE_RULES if ties == "any" else [ties]):
+        return len(result.causes)
+    if result.fits(RULES):
+        return len(result.causes) + (0.5 if ties == "any" else 1)
+    if not result.causes and result.agreement.legal == result.wanted:
+        return 0.5 if ties == "any" else 1.5
+    return float("inf")
+
+
+def _right(work: Assignment, best: _Result, faithful: list[_Result], rules: list[str]) -> Diagnosis:
+    pairs, fitting = best.reading.pairs, best.fits(rules)
+    # The search covers the first merges. The engine has the last word, on all of them.
+    matching = [(result, rule) for result in faithful for rule in result.fits(rules)]
+    runs = []
+    for result, rule in matching:
+        run = make_run(work.source, work.settings(result.trial, rule, len(pairs)))
+        runs.append((_shared(run, result.reading.pairs), result, rule, run))
+        if runs[-1][0] == len(pairs):
+            break
+    reach, best, rule, run = max(runs, key=lambda entry: entry[0])
+    if reach < len(pairs):
+        return Diagnosis(
+            "unexplained",
+            f"Merge {reach + 1:,} is the first that differs.",
+            (
+                _why_wrong(run, reach, best.reading.pairs[reach]),
+                f"Compared with: {_described(work, best.trial, rule)}.",
+                f"Causes are tested on the first {SEARCHED:,} merges, and those are right. "
+                "Try a smaller corpus, on which the fault will show sooner.",
+            ),
+            run,
+            reach,
+        )
+    details = [f"Settings: {_described(work, best.trial, rule)}."]
+    if len(pairs) <= SEARCHED:
+        splits = {work.splits[result.trial.split][1]: None for result, _ in matching}
+        if not best.agreement.ties:
+            details.append("No merge was a tie, so every tie rule gives this list.")
+        elif len(fitting) > 1:
+            details.append(
+                f"These tie rules fit too: {', '.join(RULES[r].title for r in fitting[1:])}."
+            )
+        if len(splits) > 1:
+            details.append(f"These fit too: {'; '.join(list(splits)[1:])}.")
+    if best.agreement.ties:
+        details.append(f"The tie rule “{RULES[rule].title}” is that of {RULES[rule].used_by}.")
+    headline = f"All {len(pairs):,} merges are right." if len(pairs) > 1 else "Your merge is right."
+    return Diagnosis("right", headline, tuple(details), run)
+
+
+def _legal(work: Assignment, best: _Result) -> Diagnosis:
+    odd, ties = best.fits(RULES), counted(best.agreement.ties, "tie")
+    first = (
+        f"Each of the first {SEARCHED:,} merges"
+        if len(best.reading.pairs) > SEARCHED
+        else "Every merge"
+    )
+    return Diagnosis(
+        "legal",
+        f"{first} has the top count, but your ties follow no tool's rule.",
+        (
+            f"Settings: {_described(work, best.trial)}.",
+            f"In your {ties}, the winner {RULES[odd[0]].winner}."
+            if odd
+            else f"No one rule decides your {ties}. That is fine by hand. In a program, it often "
+            "comes from the order of a set, or of a dictionary that is updated in place.",
+            "If your assignment names a tie rule, choose it and check again.",
+        ),
+        _following(work, best, best.wanted, 0)[0],
+    )
+
+
+def _wrong(work: Assignment, nearest: _Result, results: list[_Result]) -> Diagnosis:
+    ties = work.asked.ties
+    least = min(_distance(result, ties) for result in results)
+    culprits = [r for r in results if _distance(r, ties) == least <= _MOST_DEPARTURES]
+    findings: dict[tuple[str, ...], Finding] = {}
+    for culprit in culprits:
+        finding = _finding(work, culprit)
+        findings.setdefault(finding.causes, finding)
+    if culprits:  # show the same trainer without its fault, where the assignment allows that one
+        cured = (culprits[0].reading, replace(culprits[0].trial, slip=""), ())
+        nearest = next((r for r in results if (r.reading, r.trial, r.causes) == cured), nearest)
+    step = nearest.reach(ties)
+    run, rule = _following(work, nearest, step, _STEPS_BEYOND)
+    details = [
+        _why_wrong(run, step, nearest.reading.pairs[step]),
+        f"Compared with: {_described(work, nearest.trial, rule if ties != 'any' else None)}.",
+    ]
+    if not findings:
+        details.append(
+            "None of the usual causes reproduces your list. Print your counts at this step and "
+            "compare them with the bars below, and check that the corpus is exactly the same."
+        )
+    return Diagnosis(
+        "explained" if findings else "unexplained",
+        f"Merge {step + 1:,} is the first that is wrong.",
+        tuple(details),
+        run,
+        step,
+        tuple(findings.values()),
+        _tested(results),
+    )
+
+
+def _finding(work: Assignment, result: _Result) -> Finding:
+    ties, trial = work.asked.ties, result.trial
+    fitting = result.fits(RULES)
+    rule = ties if ties in fitting else next(iter(fitting), None)
+    total = len(result.reading.pairs)
+    which = (
+        f"your first {SEARCHED:,} merges" if total > SEARCHED else f"your {counted(total, 'merge')}"
+    )
+    if rule is None:
+        evidence = f"Each of {which} has the top count, but no one rule decides your ties."
+    else:
+        does = f"that {SLIPS[trial.slip].does} " if trial.slip else ""
+        evidence = f"A trainer {does}gives exactly {which}, with {_described(work, trial, rule)}."
+    return Finding(result.causes + ("ties",) * (ties not in ("any", rule)), evidence)
+
+
+def _tested(results: list[_Result]) -> tuple[tuple[str, str], ...]:
+    rows, wanted = [], results[0].wanted
+    for name, cause in CAUSES.items():
+        # What the assignment leaves open was tried as a setting, and that counts too.
+        open_ = {"split": True, "characters": "characters", "across-words": "none"}.get(name)
+        tried = [
+            r
+            for r in results
+            if r.causes == (name,)
+            or (
+                not r.causes
+                and (name == "ties" or open_ in (True, r.trial.alphabet, r.trial.split))
+            )
+        ]
+        if name == "split" and (results[0].trial.split == TABLE or any(r.causes for r in tried)):
+            tried = [r for r in tried if r.causes]
+        if not tried:
+            continue
+        reach = max(max(result.agreement.by_rule.values()) for result in tried)
+        outcome = (
+            f"gives the first {reach:,} of {wanted:,}" if reach else "fails at the first merge"
+        )
+        if reach == wanted:
+            outcome = f"gives all {wanted:,}"
+        elif any(result.agreement.gave_up for result in tried):
+            outcome += f"; stopped after counting {RECOUNTS:,} symbols, so try a smaller corpus"
+        rows.append((cause.title, outcome))
+    return tuple(rows)
+
+
+def _following(work: Assignment, result: _Result, steps: int, beyond: int) -> tuple[Run, str]:
+    """A correct run that makes the student's first merges, by hand where no rule would."""
+    by_rule, ties = result.agreement.by_rule, work.asked.ties
+    rule = max(TIE_RULES, key=by_rule.__getitem__) if ties == "any" else ties
+    picks = result.reading.pairs[:steps] if by_rule[rule] < steps else ()
+    settings = replace(work.settings(result.trial, rule, steps + beyond), picks=picks)
+    return make_run(work.source, settings), rule
+
+
+def _shared(run: Run, pairs: tuple[Spelled, ...]) -> int:
+    made = [(step.left, step.right) for step in run.trace.steps]
+    return next((k for k, pair in enumerate(pairs) if [pair] != made[k : k + 1]), len(pairs))
+
+
+def _why_wrong(run: Run, step: int, pair: Spelled) -> str:
+    trace, yours = run.trace, pair_label(*pair)
+    counts = trace.pairs(step)
+    if not counts:
+        return f"You have {yours}, but by then every chunk is one token, and no pair is left."
+    top, best = counts[0].count, pair_label(counts[0].left, counts[0].right)
+    own = next((entry.count for entry in counts if (entry.left, entry.right) == pair), 0)
+    if own == top:
+        return (
+            f"You have {yours}. It ties with {best} at {top:,}, "
+            f"and {best} wins because it {TIE_RULES[trace.settings.ties].winner}."
+        )
+    known = set(trace.tokens[: len(trace.tokens) - len(trace.steps) + step])
+    if missing := [token for token in pair if token not in known]:
+        fault = f"but {label(missing[0])} is not a token at that step"
+    elif pair in [(earlier.left, earlier.right) for earlier in trace.steps[:step]]:
+        fault = "which has been merged already"
+    else:
+        fault = f"which occurs {counted(own, 'time')}" if own else "which no chunk holds by then"
+    return f"You have {yours}, {fault}. The best pair, {best}, occurs {counted(top, 'time')}."
+
+
+def _described(work: Assignment, trial: Trial, rule: str | None = None) -> str:
+    either = work.text.isascii() and work.asked.alphabet == "any" and rule != "huggingface"
+    parts: list[str] = ["bytes or characters" if either else trial.alphabet]
+    if trial.slip not in ("joined", "spaced"):
+        parts.append(work.splits[trial.split][1])
+    if trial.marker:
+        place = "attached to each word's last symbol" if trial.attach else "after each word"
+        parts.append(f"{label(trial.marker)} {place}")
+    if rule:
+        parts.append(f"ties to the pair that {RULES[rule].winner}")
+    return "; ".join(filter(None, parts))

@@ -1,0 +1,65 @@
+import ast
+import inspect
+import re
+from typing import get_args
+
+import pytest
+
+import bpe
+from bpe.teaching import corpora, experiments, lesson
+from bpe.teaching.choices import ChapterName
+from bpe.teaching.examples import PROSE
+
+
+def right(name):
+    return next(option for option in lesson.chapter(name).options if option.right)
+
+
+@pytest.mark.parametrize("name", get_args(ChapterName))
+def test_each_chapter_has_one_right_answer_among_three_different_ones(name):
+    options = lesson.chapter(name).options
+    assert sum(option.right for option in options) == 1
+    assert len({option.text for option in options}) == 3
+
+
+def test_no_figure_is_written_into_the_lesson():
+    tree = ast.parse(inspect.getsource(lesson))
+    texts = [
+        n.value for n in ast.walk(tree) if isinstance(n, ast.Constant) and type(n.value) is str
+    ]
+    assert not re.findall(r"\d", re.sub(r"UTF-8|GPT-2|gpt2|cs336|\.\df", "", " ".join(texts)))
+
+
+def test_the_figures_are_those_of_the_books_and_of_hand_counts():
+    assert f"its {len(set(PROSE.split()))} different words" in lesson.chapter("words").paragraphs[1]
+    assert "keepers" not in PROSE
+    assert right("words").text == "<unk>"
+    assert (right("bytes").text, right("bytes").reason) == ("5", "é is two bytes, C3 A9.")
+    assert "u + g occurs 20 times" in lesson.chapter("merging").paragraphs[1]
+    assert right("merging").text == "u + n"
+    assert "e + s and s + t both occur 9 times" in lesson.chapter("ties").paragraphs[0]
+    assert right("encoding").text == "n · est</w>"
+    assert "it is 1 token" in right("splitting").reason
+
+
+def test_the_data_bears_out_what_the_last_two_chapters_claim():
+    curve = experiments.vocabulary_curve()
+    assert curve.size / curve.tokens[-1] > curve.held.size / curve.held.tokens[-1]
+    assert float(right("size").text.rstrip("%")) < 20
+    table = experiments.language_costs().table
+    worst = table.groupby("tokenizer")["relative"].max()
+    assert worst[experiments.ENGLISH_ONLY] > 2 * worst[experiments.MIXED]
+
+
+def test_the_lesson_works_on_a_python_without_its_manual(monkeypatch):
+    def absent():
+        raise bpe.BPEError("no manual")
+
+    monkeypatch.setattr(corpora, "english", absent)
+    assert len({option.text for option in lesson.chapter("size").options}) == 3
+
+
+@pytest.mark.parametrize(("text", "message"), [(" ", "Type something"), ("a" * 301, "up to 300")])
+def test_a_readers_text_is_bounded(text, message):
+    with pytest.raises(bpe.BPEError, match=message):
+        experiments.encoded(experiments.bytes_only(), text)
