@@ -12,6 +12,7 @@ SPECIAL_LENGTH = 1_000
 WORD_COUNT = 10**12
 PATTERN_LENGTH = 5_000
 PATTERN_REPEATS = 10_000
+PATTERN_START_SECONDS = 10e-6  # allowed on top of `pattern_seconds`, for each stretch of a text
 TOKENS_DRAWN = 5_000
 LINK = 8_000
 WORKSPACE = 128 * MB

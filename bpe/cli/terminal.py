@@ -75,14 +75,11 @@ def progress(title: str, unit: str) -> Iterator[Callable[[int, int], None]]:
 
     def report(done: int, total: int) -> None:
         nonlocal bar
+        if not shown:
+            return
         if bar is None:
             bar = tqdm(
-                desc=title,
-                total=total or None,
-                unit=unit,
-                unit_scale=unit == "B",
-                leave=False,
-                disable=not shown,
+                desc=title, total=total or None, unit=unit, unit_scale=unit == "B", leave=False
             )
         bar.total = total or None
         bar.update(done - bar.n)

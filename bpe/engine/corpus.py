@@ -81,9 +81,11 @@ def _stream(
     # More text can complete a special token that begins within `reach` of the end, and can
     # change the last two parts before it: "we", "'", "l" become "we", "'ll".
     reach = max((len(special.text) for special in cutter.specials), default=1) - 1
-    held = ""
+    held, left_over = "", 0
     for block in document:
         held += block
+        if len(held) < 2 * left_over:  # a very long chunk is not split again for every block
+            continue
         sure, done = len(held) - reach, 0
         stretches = list(cutter.stretches(held))
         for stretch in stretches:
@@ -104,6 +106,7 @@ def _stream(
                 yield parts[:-2]
                 break
         held = held[done:]
+        left_over = len(held)
     yield from cutter.cut(held)
 
 

@@ -1,16 +1,16 @@
 """All that happens to a text before merging: special tokens are cut out, and the rest is split."""
 
 import re
-import time
 import unicodedata
 from array import array
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal, NamedTuple
 
 from bpe import limits
-from bpe.engine.splitting import Split, split_in_turn
+from bpe.engine.splitting import Budget, Split, split_in_turn
 from bpe.errors import BPEError, quoted
 
 _SURROGATE = re.compile("[\ud800-\udfff]")
@@ -73,31 +73,56 @@ class Layout:
 
 
 class _Finder:
-    """Finds special tokens, the leftmost first and there the longest."""
+    """Finds special tokens, the leftmost first and there the longest.
+
+    One pattern of thousands of names would try each at every place. Instead the names are sorted:
+    any name that a text begins with is a prefix of the last name that does not sort after the text.
+    """
 
     def __init__(self, specials: Iterable[Special], nfc: bool = False) -> None:
         self.specials = {
             unicodedata.normalize("NFC", special.text) if nfc else special.text: special
             for special in specials
         }
-        longest_first = sorted(self.specials, key=len, reverse=True)
-        self.pattern = re.compile("|".join(map(re.escape, longest_first)) or "(?!)")
+        self.names = sorted(self.specials)
+        self.longest = max(map(len, self.names), default=0)
+        self.prefixes: list[list[str]] = []  # of each name, those that are names, shortest first
+        chain: list[str] = []
+        for name in self.names:
+            chain = [*filter(name.startswith, chain), name]
+            self.prefixes.append(chain)
+        initials = re.escape("".join(sorted({name[0] for name in self.names})))
+        self.initial = re.compile(f"[{initials}]" if initials else "(?!)")
+
+    def find(self, text: str) -> Iterator[tuple[int, str]]:
+        end = 0
+        while self.names and (initial := self.initial.search(text, end)):
+            start = initial.start()
+            name = self._name_at_start(text[start : start + self.longest])
+            end = start + (len(name) or 1)
+            if name:
+                yield start, name
+
+    def _name_at_start(self, text: str) -> str:
+        chain = self.prefixes[bisect_right(self.names, text) - 1]
+        found = bisect_left(chain, True, key=lambda name: not text.startswith(name))
+        return chain[found - 1] if found else ""
 
     def cut(self, text: str, specials: bool) -> Iterator[str | Piece]:
         done = 0
-        for match in self.pattern.finditer(text) if self.specials else ():
-            special = self.specials[match[0]]
-            if match.start() < done or not (specials or special.always):
+        for start, name in self.find(text):
+            special = self.specials[name]
+            if start < done or not (specials or special.always):
                 continue
-            before = text[done : match.start()]
+            before = text[done:start]
             kept = before.rstrip(_WHITE) if special.lstrip else before
-            done = match.end()
+            done = end = start + len(name)
             while special.rstrip and done < len(text) and text[done] in _WHITE:
                 done += 1
             yield kept
             yield Piece(before[len(kept) :], "dropped")
-            yield Piece(match[0], "special", special.id)
-            yield Piece(text[match.end() : done], "dropped")
+            yield Piece(name, "special", special.id)
+            yield Piece(text[end:done], "dropped")
         yield text[done:]
 
 
@@ -109,10 +134,10 @@ class Cutter:
 
     def cut(self, text: str, specials: bool = True) -> Iterator[list[str] | Piece]:
         """Yield each special token, and each stretch between them as a list of its parts."""
-        deadline = time.monotonic() + limits.pattern_seconds(len(text))
+        budget = Budget(limits.pattern_seconds(len(text)))
         for stretch in self.stretches(text, specials):
             if isinstance(stretch, str):
-                yield split_in_turn(self.splits, stretch, deadline)
+                yield split_in_turn(self.splits, stretch, budget)
             elif stretch.text:
                 yield stretch
 

@@ -5,8 +5,8 @@ import re
 import time
 from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import cache
-from itertools import pairwise
+from functools import cache, lru_cache
+from itertools import compress, count, pairwise
 from typing import Literal
 
 import regex
@@ -41,6 +41,13 @@ _INLINE_FLAGS = {
 }  # fmt: skip
 
 
+@dataclass
+class Budget:
+    """The CPU time left to custom patterns on one text, however many stretches it is cut into."""
+
+    seconds: float
+
+
 @dataclass(frozen=True)
 class Split:
     """One way to cut text. Only a prefix space changes it: otherwise the parts add up to it."""
@@ -48,7 +55,7 @@ class Split:
     kind: Kind
     pattern: str = ""  # a regular expression, or the delimiter
 
-    def parts(self, text: str, deadline: float = math.inf) -> list[str]:
+    def parts(self, text: str, budget: Budget | None = None) -> list[str]:
         """
         >>> as_split("gpt2").parts("It's 42")
         ['It', "'s", ' 42']
@@ -56,7 +63,7 @@ class Split:
         if self.kind in GPT_PATTERNS:
             return self._all_matches(text)
         if self.kind == "pattern":
-            return self._matches_and_rest(text, deadline)
+            return self._matches_and_rest(text, budget or Budget(limits.pattern_seconds(len(text))))
         if self.kind == "whitespace":
             return _WORDS_AND_SPACES.findall(text)
         if self.kind == "delimiter":
@@ -86,18 +93,28 @@ class Split:
                 parts += full.findall(stretch, concurrent=False)
         return parts
 
-    def _matches_and_rest(self, text: str, deadline: float) -> list[str]:
-        seconds = max(min(deadline - time.monotonic(), limits.pattern_seconds(len(text))), 1e-3)
-        cuts = {0, len(text)}
+    def _matches_and_rest(self, text: str, budget: Budget) -> list[str]:
+        pattern, is_cut = _compile(self.pattern), bytearray(len(text) + 1)
+        is_cut[0] = is_cut[-1] = True
+        began = time.thread_time()
         try:
-            for match in regex.finditer(self.pattern, text, timeout=seconds, concurrent=True):
-                cuts.update(match.span())
+            for match in pattern.finditer(text, timeout=max(budget.seconds, 0), concurrent=True):
+                start, end = match.span()
+                is_cut[start] = is_cut[end] = True
+            budget.seconds -= time.thread_time() - began - limits.PATTERN_START_SECONDS
+            if budget.seconds < 0:
+                raise TimeoutError
         except (TimeoutError, MemoryError):
             raise BPEError(
                 f"The pattern {quoted(self.pattern)} takes too long on this text. Repeats that "
                 "overlap, as in (a|aa)+, are the usual cause: simplify it or use a named split."
             ) from None
-        return [text[start:end] for start, end in pairwise(sorted(cuts))]
+        return [text[start:end] for start, end in pairwise(compress(count(), is_cut))]
+
+
+@lru_cache(maxsize=32)
+def _compile(pattern: str) -> "regex.Pattern[str]":
+    return regex.compile(pattern)
 
 
 @cache
@@ -108,14 +125,14 @@ def _compile_gpt(pattern: str) -> tuple["re.Pattern[str]", "regex.Pattern[str]"]
     return re.compile(plain, re.ASCII), regex.compile(pattern)
 
 
-def split_in_turn(splits: Iterable[Split], text: str, deadline: float) -> list[str]:
+def split_in_turn(splits: Iterable[Split], text: str, budget: Budget) -> list[str]:
     """Apply each split to the parts that the one before it made."""
     parts = [text] if text else []
     for split in splits:
         if len(parts) == 1:
-            parts = split.parts(parts[0], deadline)
+            parts = split.parts(parts[0], budget)
         else:
-            parts = [smaller for part in parts for smaller in split.parts(part, deadline)]
+            parts = [smaller for part in parts for smaller in split.parts(part, budget)]
     return parts
 
 
@@ -128,7 +145,7 @@ def pattern_split(pattern: str) -> Split:
         raise BPEError(f"The pattern is over {limits.PATTERN_LENGTH:,} characters. Shorten it.")
     # Compiling writes counted repeats out in full, and no time-out covers that.
     counts = re.findall(r"(?<!\\[xu])\{(\d+)[,}]", re.sub(r"\s", "", pattern))
-    if math.prod(int(count[:12]) or 1 for count in counts) > limits.PATTERN_REPEATS:
+    if math.prod(int(digits[:12]) or 1 for digits in counts) > limits.PATTERN_REPEATS:
         raise BPEError(
             f"The counts in the pattern {quoted(pattern)} multiply to more than "
             f"{limits.PATTERN_REPEATS:,}. Use + or smaller counts."

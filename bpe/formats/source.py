@@ -43,7 +43,10 @@ class Source:
 
     @cached_property
     def first_line(self) -> str:
-        return self.text[:5000].lstrip().partition("\n")[0].strip()
+        line = self.text[:5000].lstrip().partition("\n")[0].strip()
+        if "\r" in line and not line.startswith("{"):
+            raise DamagedError("its lines end in CR alone. Save it with LF or CRLF line ends")
+        return line
 
     @cached_property
     def json(self) -> dict[str, Any]:

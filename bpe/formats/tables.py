@@ -15,8 +15,15 @@ _FORMULA = re.compile(r"\s*[=+\-@]|[\t\r\n']")
 
 
 def without_hint(text: str) -> str:
-    """Blank a BOM and the `sep=;` line that some programs put first for Excel."""
-    return re.sub(r"\A\ufeff?(sep=.(?=\r|\n))?", "", text)
+    """Blank a BOM, a Markdown fence, and the `sep=;` line that programs put first for Excel."""
+    return re.sub(r"\Asep=.(?=\r|\n)", "", without_fence(text))
+
+
+def without_fence(text: str) -> str:
+    """Blank a BOM, and the backticks that come along when a block is copied from a chat."""
+    text = text.removeprefix("\ufeff")
+    opening = re.match(r"\s*```\w*(?=\r|\n)", text)
+    return text[opening.end() :].rstrip().removesuffix("```") if opening else text
 
 
 def read_rows(text: str) -> list[Row]:

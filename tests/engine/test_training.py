@@ -1,6 +1,6 @@
 import json
 import re
-from itertools import islice
+from itertools import count, islice
 
 import pytest
 import regex
@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 import bpe
 from bpe import limits
 from bpe.engine import corpus as corpus_module
-from bpe.engine import reference
+from bpe.engine import reference, splitting
 from bpe.engine.cutter import Cutter, Piece, numbered
 from bpe.engine.splitting import GPT_PATTERNS, SPLIT_NAMES, as_split
 from bpe.engine.ties import TIE_RULES
@@ -216,3 +216,45 @@ def test_the_reference_trainer_retells_the_first_step_by_hand():
 def test_bad_input_is_named(corpus, options, message):
     with pytest.raises(bpe.BPEError, match=message):
         bpe.train(corpus, **options)
+
+
+@given(st.lists(st.text("ab]^-", min_size=1, max_size=4), unique=True), st.text("ab]^- "))
+@settings(max_examples=300)
+def test_specials_are_found_as_a_pattern_of_the_longest_first_finds_them(names, text):
+    pattern = "|".join(map(re.escape, sorted(names, key=len, reverse=True))) or "(?!)"
+    layout = Cutter((as_split("none"),), numbered(names, 0)).layout(text)
+    assert [piece.text for piece in layout if piece.role == "special"] == re.findall(pattern, text)
+    assert "".join(piece.text for piece in layout) == text
+
+
+def test_the_most_specials_allowed_can_all_begin_alike():
+    names = [f"{number}>".rjust(100, "<") for number in range(limits.SPECIALS)]
+    tokenizer = bpe.train("", 0, specials=names).tokenizer()
+    assert tokenizer.encode("<" * 1000 + names[42]) == [ord("<")] * 1000 + [256 + 42]
+
+
+def test_a_patterns_time_is_added_up_over_the_stretches_of_a_text(monkeypatch):
+    clock = count(step=0.1)  # so each stretch seems to take a tenth of its text's second
+    monkeypatch.setattr(splitting.time, "thread_time", lambda: next(clock))
+    options = {"split": regex.compile("a+"), "specials": ["|"]}
+    assert len(bpe.train("aa|" * 5, 1, **options).steps) == 1
+    with pytest.raises(bpe.BPEError, match="takes too long"):
+        bpe.train("aa|" * 20, 1, **options)
+
+
+def test_an_endless_chunk_is_refused_after_being_split_only_a_few_times(monkeypatch):
+    sizes, parts = [], splitting.Split.parts
+    monkeypatch.setattr(
+        splitting.Split, "parts", lambda self, text: sizes.append(len(text)) or parts(self, text)
+    )
+    endless, limit = ("a" * 10 for _ in count()), limits.Limits(None, 10_000, 1, "")
+    with pytest.raises(bpe.BPEError, match="distinct chunks"):
+        corpus_module.count_documents([endless], Cutter((as_split("o200k"),)), limit)
+    assert sum(sizes) <= 4 * 10_000
+
+
+@pytest.mark.parametrize("split", ["none", "gpt2", "cl100k", "o200k"])
+@pytest.mark.parametrize("text", ["a" * 2**14, " " * 2**14, "\u0301" * 2**13], ids=list("asm"))
+def test_a_run_of_one_character_halves_at_each_step(text, split):
+    steps = bpe.train(text, split=split).steps
+    assert [step.corpus_tokens for step in steps] == [2**power for power in range(13, -1, -1)]

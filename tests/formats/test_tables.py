@@ -1,13 +1,17 @@
 import csv
 import io
+import json
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from bpe import BPEError
 from bpe.formats.id_lists import read_ids
 from bpe.formats.parallel_text import read_parallel_text
 from bpe.formats.tables import write_csv
 from bpe.formats.word_counts import read_word_counts, write_word_counts
+from tests.strategies import texts
 
 
 @pytest.mark.parametrize(
@@ -24,11 +28,34 @@ from bpe.formats.word_counts import read_word_counts, write_word_counts
         "word count\nlow 5\nnew 1200",
         "\ufeffsep=;\nWord;COUNT\nlow;5,0\n;\nnew;1200;\n",
         'My words,,\n\n,Frequency,Token\n0,5.0,"low"\n1,"1,200",new',
+        '{"low":5,"new":1200}',
+        "Counter({'low': 5, 'new': 1200})",
+        "```csv\nword,count\nlow,5E+00\nnew,1.2E+03\n```\n",
+        "low 5e0\nnew 1\u00a0200",
+        "word;count\nlow;５\nnew;1 200",
         "word\tcount\rlow\t5\rnew\t1200",
     ],
 )
 def test_word_counts_as_people_give_them(text):
     assert list(read_word_counts(text).items()) == [("low", 5), ("new", 1200)]
+
+
+@given(st.dictionaries(texts.filter(bool) | st.text("a\"'\\,:{} 1", min_size=1), st.integers(1, 9)))
+@pytest.mark.parametrize("write", [write_word_counts, json.dumps, repr])
+def test_any_words_survive_as_we_json_and_python_write_them(write, counts):
+    assert read_word_counts(write(counts)) == counts
+
+
+def test_a_dictionary_can_be_one_long_line():
+    counts = {f"w{number}": 1 for number in range(20_000)}
+    assert read_word_counts(json.dumps(counts)) == counts
+
+
+@pytest.mark.parametrize(
+    "text", ["```json\n[7, 12]\n```", "[7.0, 12.]", '{"input_ids": [[7], [12]], "mask": [[1]]}']
+)
+def test_ids_in_a_fence_as_floats_or_in_a_batch(text):
+    assert read_ids(text) == [7, 12]
 
 
 def test_awkward_words_survive_being_written_and_read():
@@ -47,6 +74,9 @@ def test_awkward_words_survive_being_written_and_read():
         ("low five", "positive whole number"),
         ("low", "positive whole number"),
         ("0,low,5", "not a word with"),
+        ("low 1.5e0", "positive whole number"),
+        ("word,count\nlow,5\nnew,2\nTotal,7", "Line 4.*sum of the other"),
+        ('{"low": 5,\n "new": null}', "Line 2"),
         ("5 7", "either number"),
         ("word,count\nlow,1,000", "more cells"),
         ("word,count\n,3", "no word"),

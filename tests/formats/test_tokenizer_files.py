@@ -353,3 +353,16 @@ def test_a_mutated_file_gives_a_working_tokenizer_or_a_clear_error(format):
             assert isinstance(tokenizer.decode(ids), str)
 
     check()
+
+
+@pytest.mark.parametrize("format", ["minbpe", "tiktoken", "subword-nmt", "words"])
+def test_lines_that_end_in_cr_alone_are_named_as_the_cause(format):
+    with pytest.raises(bpe.BPEError, match="CR alone"):
+        load({name: data.replace(b"\n", b"\r") for name, data in example(format).items()})
+
+
+def test_a_bad_id_in_vocab_json_is_named():
+    uploads = example("gpt2")
+    vocabulary = json.dumps(json.loads(uploads["vocab.json"]) | {"a": None}).encode()
+    with pytest.raises(bpe.BPEError, match="None is not a token id"):
+        load({"vocab.json": vocabulary, "merges.txt": uploads["merges.txt"]})

@@ -30,7 +30,8 @@ def partner(name: str) -> str:
 
 
 def matches(source: Source) -> bool:
-    return isinstance(source.json.get("merges"), list) or isinstance(source.json.get("0"), str)
+    is_listing = isinstance(source.json.get("0"), str) and "Ġ" not in source.json
+    return is_listing or isinstance(source.json.get("merges"), list)
 
 
 def read(source: Source, split: Split | None) -> Tokenizer:

@@ -45,7 +45,7 @@ def merge_lines(source: Source) -> list[list[str]]:
 
 def matches(source: Source) -> bool:
     if source.json:
-        return all(type(id) is int for id in source.json.values())
+        return "Ġ" in source.json or all(type(id) is int for id in source.json.values())
     if not lists_merges(source):
         return False
     # A subword-nmt codes file looks the same, but stands alone and has no stand-ins.
