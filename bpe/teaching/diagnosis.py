@@ -17,7 +17,7 @@ from bpe.teaching.choices import Practice
 from bpe.teaching.merge_lists import read_merges
 from bpe.teaching.replay import RECOUNTS, RULES, Agreement, follow
 from bpe.teaching.spellings import Reading, Spelled, readings
-from bpe.teaching.trials import SLIPS, TABLE, Assignment, Trial
+from bpe.teaching.trials import SLIPS, Assignment, Trial
 
 SEARCHED = 2_000  # merges that every trainer is tried on; the engine checks the rest
 _MOST_DEPARTURES = 2
@@ -219,7 +219,7 @@ def _wrong(work: Assignment, nearest: _Result, results: list[_Result]) -> Diagno
         run,
         step,
         tuple(findings.values()),
-        _tested(results),
+        _tested(results, nearest),
     )
 
 
@@ -239,22 +239,20 @@ def _finding(work: Assignment, result: _Result) -> Finding:
     return Finding(result.causes + ("ties",) * (ties not in ("any", rule)), evidence)
 
 
-def _tested(results: list[_Result]) -> tuple[tuple[str, str], ...]:
-    rows, wanted = [], results[0].wanted
+def _differs_by(result: _Result, nearest: Trial) -> tuple[str, ...]:
+    """A trial's causes. A setting that the assignment leaves open counts where it has changed."""
+    trial = result.trial
+    if result.causes:
+        return result.causes
+    across = "across-words" if trial.split in ("none", "lines") else "split"
+    changed = (across,) * (trial.split != nearest.split)
+    return changed + (trial.alphabet,) * (trial.alphabet != nearest.alphabet) or ("ties",)
+
+
+def _tested(results: list[_Result], nearest: _Result) -> tuple[tuple[str, str], ...]:
+    rows, wanted = [], nearest.wanted
     for name, cause in CAUSES.items():
-        # What the assignment leaves open was tried as a setting, and that counts too.
-        open_ = {"split": True, "characters": "characters", "across-words": "none"}.get(name)
-        tried = [
-            r
-            for r in results
-            if r.causes == (name,)
-            or (
-                not r.causes
-                and (name == "ties" or open_ in (True, r.trial.alphabet, r.trial.split))
-            )
-        ]
-        if name == "split" and (results[0].trial.split == TABLE or any(r.causes for r in tried)):
-            tried = [r for r in tried if r.causes]
+        tried = [result for result in results if _differs_by(result, nearest.trial) == (name,)]
         if not tried:
             continue
         reach = max(max(result.agreement.by_rule.values()) for result in tried)

@@ -115,8 +115,8 @@ def _merging() -> Chapter:
             "BPE learns its tokens from a text, the corpus. It counts every pair of neighbouring "
             "tokens, merges the most frequent pair into one new token, and starts again. That is "
             "the whole algorithm.",
-            f"This corpus is {len(trace.weights)} words with their counts. The pair "
-            f"{_pair(first)} occurs {first.count} times, so it goes first. That shortens the corpus "
+            f"Here are {len(trace.weights)} words with their counts. The pair "
+            f"{_pair(first)} occurs {first.count} times, and goes first. That shortens the corpus "
             f"from {trace.corpus_tokens(0)} tokens to {first.corpus_tokens}.",
         ),
         "Press Next merge, and watch the bars change.",

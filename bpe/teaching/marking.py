@@ -176,7 +176,7 @@ def _encoding(exercise: Exercise, answer: str) -> str:
         if not cuts <= set(accumulate(len(tokenizer.token(id)) for id in after)):
             step = exercise.run.trace.steps[rank]
             return (
-                f"Apply the merges in the order learned. At {_spelled(exercise, before)}, the first "
+                f"Apply the merges in their order. At {_spelled(exercise, before)}, the first "
                 f"that applies is merge {rank + 1}, {pair_label(step.left, step.right)}."
             )
     return f"No merge joins any more of {_spelled(exercise, exercise.ids)}."

@@ -165,7 +165,9 @@ def _exact(lines: list[Line]) -> MergeList | None:
     made: set[str] = set()
     pairs = []
     for _, line in lines:
-        spaces = [space.start() for space in re.finditer(" ", line[:_LONGEST_LINE])]
+        if len(line) > _LONGEST_LINE:
+            return None
+        spaces = [space.start() for space in re.finditer(" ", line)]
         cuts = [(line[:space], line[space + 1 :]) for space in spaces]
         known = [
             cut
@@ -240,6 +242,8 @@ def _printed(text: str) -> MergeList | None:
 
 
 def _typed(lines: list[Line]) -> MergeList:
+    if lines and re.match(r"""\s*\[[("']""", lines[0][1]):
+        raise BPEError(f"This list is cut short, or does not hold pairs. {_FORMS}")
     entries: list[Line] = []
     for number, line in lines:
         listed = re.split(r"[,;] +(?![^()]{0,99}\))", line.strip().rstrip(",;."))

@@ -7,7 +7,7 @@ Each token is one character here, which makes a chunk a string, a pair a string 
 merge `str.replace`.
 """
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from operator import add
@@ -90,12 +90,11 @@ class _Run:
         self.by_count: defaultdict[int, set[str]] = defaultdict(set)
         self.holders: defaultdict[str, list[int]] = defaultdict(list)  # chunks, past and present
         self.arrival: dict[str, int] = {}  # the order in which pairs were first counted
-        changes: Counter[str] = Counter()
+        changes: defaultdict[str, int] = defaultdict(int)
         for index, (chunk, weight) in enumerate(chunks):
             for pair in set(_all_pairs(chunk)):
                 self.holders[pair].append(index)
-            for pair, times in Counter(self.pairs_in(chunk)).items():
-                changes[pair] += times * weight
+            self._tally(changes, chunk, weight)
         self._apply(changes)
 
     def tied(self) -> set[str]:
@@ -120,24 +119,28 @@ class _Run:
         token = self.tokens[ord(pair[0])] + self.tokens[ord(pair[1])]
         new = self.names[token] = chr(len(self.tokens))
         self.tokens.append(token)
-        changes: Counter[str] = Counter()
+        changes: defaultdict[str, int] = defaultdict(int)
         for index in [] if self.counting == "once" else self.holders.pop(pair):
             before, weight = self.chunks[index], self.weights[index]
             self.chunks[index] = after = before.replace(pair, new)
-            for made, times in Counter(_around(after, new)).items():
-                self.holders[made].append(index)
+            for made in _around(after, new):
+                if self.holders[made][-1:] != [index]:
+                    self.holders[made].append(index)
                 if self.counting not in _RECOUNTED:
-                    changes[made] += times * weight
+                    changes[made] += weight
                 if self.counting == "right":
                     lost = made[0].replace(new, pair[1]) + made[1].replace(new, pair[0])
-                    changes[lost] -= times * weight
+                    changes[lost] -= weight
             if self.counting in _RECOUNTED and after != before:
                 self.recounted += len(before) + len(after)
-                for chunk, sign in ((before, -weight), (after, weight)):
-                    for counted, times in Counter(self.pairs_in(chunk)).items():
-                        changes[counted] += times * sign
+                self._tally(changes, before, -weight)
+                self._tally(changes, after, weight)
         changes[pair] = -self.counts[pair]
         self._apply(changes)
+
+    def _tally(self, changes: dict[str, int], chunk: str, weight: int) -> None:
+        for pair in self.pairs_in(chunk):
+            changes[pair] += weight
 
     def _apply(self, changes: Mapping[str, int]) -> None:
         for pair, change in changes.items():

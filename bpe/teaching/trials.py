@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import product
 
@@ -89,6 +89,7 @@ class Assignment:
         elif self.table is None and asked.split == "pattern":
             raise BPEError("There is no pattern. Give one, or choose another split.")
         self._counted: dict[tuple[str, str], Counter[str]] = {}
+        self._spelled: dict[Trial, tuple[Chunks, tuple[bytes, ...]]] = {}
 
     @property
     def source(self) -> Source:
@@ -138,6 +139,15 @@ class Assignment:
 
     def as_seen_by(self, trial: Trial) -> tuple[Chunks, tuple[bytes, ...]]:
         """The weighted chunks, one character a symbol, and each symbol's bytes."""
+        if trial.slip and SLIPS[trial.slip].counting != "right":  # it reads the text rightly
+            trial = replace(trial, slip="")
+        if trial.slip:
+            return self._spell(trial)
+        if trial not in self._spelled:
+            self._spelled[trial] = self._spell(trial)
+        return self._spelled[trial]
+
+    def _spell(self, trial: Trial) -> tuple[Chunks, tuple[bytes, ...]]:
         counts = self._count(trial)
         alphabet = new_alphabet(trial.alphabet, counts, trial.marker, trial.attach)
         symbols = tuple(token for _, token in sorted(alphabet.tokens().items()))
@@ -177,7 +187,7 @@ class Assignment:
         return [stretch for stretch in cutter.stretches(text) if isinstance(stretch, str)]
 
     def _count(self, trial: Trial) -> Counter[str]:
-        slip = trial.slip if trial.slip and SLIPS[trial.slip].counting == "right" else ""
+        slip = "" if trial.slip == "unweighted" else trial.slip
         if (trial.split, slip) not in self._counted:
             split, texts = self.splits[trial.split][0], self.table or {self.text: 1}
             if slip in ("joined", "spaced"):
