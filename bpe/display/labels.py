@@ -2,7 +2,6 @@
 
 import unicodedata
 import zlib
-from collections.abc import Iterator
 from functools import lru_cache
 from typing import Literal
 
@@ -116,9 +115,9 @@ def direction(character: str) -> str:
     return {"L": "ltr", "R": "rtl", "AL": "rtl"}.get(unicodedata.bidirectional(character), "")
 
 
-def hidden_in(text: str) -> Iterator[str]:
+def hidden_in(text: str) -> list[str]:
     """Each hidden character of a text, once, in the order first seen. A plain space is not one."""
-    return (c for c in dict.fromkeys(text) if c != " " and HIDDEN.match(c))
+    return [c for c in dict.fromkeys(text) if c != " " and HIDDEN.match(c)]
 
 
 @lru_cache(maxsize=20_000)

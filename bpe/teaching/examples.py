@@ -3,8 +3,12 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
+from bpe import limits
+from bpe.engine import trainer
+from bpe.engine.corpus import count
 from bpe.engine.settings import Settings
 from bpe.engine.splitting import as_split
+from bpe.engine.trace import Trace
 
 
 @dataclass(frozen=True)
@@ -14,6 +18,9 @@ class Example:
     settings: Settings = field(default_factory=lambda: Settings(merges=500, min_count=2))
     source: str = ""  # the book, and what to notice
     new_text: str = ""  # something to encode afterwards
+
+    def trace(self) -> Trace:
+        return trainer.train(count(self.corpus, self.settings.cutter, limits.APP), self.settings)
 
 
 _WORDS = as_split("whitespace")
@@ -146,7 +153,9 @@ HIDDEN = (
 )
 
 SAMPLES = {
-    "opening": Example("A short text", OPENING_TEXT, new_text="The waiter paints the train. 🚂"),
+    "opening": Example(
+        "A short text", OPENING_TEXT, new_text="The waiter paints the café again. 🚂"
+    ),
     "prose": Example("Prose", PROSE, new_text="The boatman counted the lighthouses."),
     "code": Example("Code", CODE, new_text="    def count(self):\n        return len(self.books)"),
     "scripts": Example("Many scripts and emoji", SCRIPTS, new_text="Чай 茶 🍵"),

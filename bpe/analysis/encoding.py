@@ -1,0 +1,171 @@
+"""What the Encode page says about one text under one tokenizer."""
+
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import dataclass
+from itertools import zip_longest
+
+import pandas as pd
+
+from bpe import limits
+from bpe.analysis.training import hidden_table
+from bpe.display import labels
+from bpe.display.sentences import counted
+from bpe.engine.alphabet import DROPPED
+from bpe.engine.explanation import Explanation
+from bpe.engine.tokenizer import Tokenizer
+from bpe.errors import BPEError
+
+_STRAY = re.compile("[\udc80-\udcff]")
+_UNPRINTABLE = re.compile("[\udc80-\udcff\ufffd\x00-\x08\x0b-\x1f\x7f\u202a-\u202e\u2066-\u2069]")
+_HIDDEN_KINDS = 40
+_LONGEST_MATCHED = 200  # symbols in a chunk that longest match is tried on
+
+
+@dataclass(frozen=True)
+class Summary:
+    figures: dict[str, str]
+    round_trip: str
+    lossy: bool
+    ids: str  # to copy
+    merged: list[list[int]]  # some chunks as merging cuts them,
+    longest: list[list[int]]  # and as longest match would
+
+
+def summarise(tokenizer: Tokenizer, explanation: Explanation, progress: object = None) -> Summary:
+    lost = losses(tokenizer, explanation)
+    differences = longest_match_differences(tokenizer, explanation)
+    return Summary(
+        figures(explanation),
+        lost or "✓ Decoding these ids gives back exactly your text.",
+        bool(lost),
+        str(explanation.ids),
+        [merged for merged, _ in differences],
+        [longest for _, longest in differences],
+    )
+
+
+def decode(tokenizer: Tokenizer, ids: list[int]) -> tuple[str, str]:
+    """The text of some ids, with stray bytes and controls spelled out, and a remark on it."""
+    size = sum(len(tokenizer.tokens[id]) for id in tokenizer.checked_ids(ids))
+    if size > limits.TYPED_TEXT:
+        most = limits.megabytes(limits.TYPED_TEXT)
+        raise BPEError(f"These ids spell over {most}. Decode fewer, or use `bpe-lab decode`.")
+    text = labels.as_text(tokenizer.decode_bytes(ids))
+    strays = len(_STRAY.findall(text))
+    shown = _UNPRINTABLE.sub(
+        lambda match: labels.label(match[0].encode(errors="surrogateescape")), text
+    )
+    remark = f"{counted(len(ids), 'token')}, {counted(size, 'byte')}."
+    if strays:
+        remark += f" {counted(strays, 'byte')} not valid UTF-8, shown in hex as ⟨…⟩."
+    return shown, remark
+
+
+def figures(explanation: Explanation) -> dict[str, str]:
+    text, tokens, layout = explanation.text, len(explanation.ids), explanation.layout
+    size = len(text.encode())
+    chunks = sum(n for i, n in Counter(layout.order).items() if layout.pieces[i].role == "chunk")
+    return {
+        "characters": f"{len(text):,}",
+        "bytes": f"{size:,}",
+        "chunks": f"{chunks:,}",
+        "tokens": f"{tokens:,}",
+        "bytes per token": f"{size / tokens:.2f}" if tokens else "0",
+    }
+
+
+def losses(tokenizer: Tokenizer, explanation: Explanation) -> str | None:
+    """What decoding does not give back, or None if it gives back the text exactly."""
+    text, alphabet, layout = explanation.text, tokenizer.alphabet, explanation.layout
+    decoded = tokenizer.decode(explanation.ids)
+    if decoded == text:
+        return None
+    letters = dict.fromkeys(
+        x for chunk in explanation.record.chunks for x in alphabet.letters(chunk)
+    )
+    missing = [
+        f"{letter:02X}" if isinstance(letter, int) else labels.label(letter, longest=20)
+        for letter in letters
+        if letter not in alphabet.ids
+    ]
+    fate = "dropped" if alphabet.missing == DROPPED else "replaced by the unknown token"
+    listed = ", ".join(missing[:8]) + " …" * (len(missing) > 8)
+    causes = {
+        f"{alphabet.unit} outside the vocabulary are {fate} ({listed})": bool(missing),
+        "what separates the chunks is dropped": any(p.role == "dropped" for p in layout.pieces),
+        "each end-of-word marker comes back as a space": bool(alphabet.marker),
+        "capitals are lower-cased": alphabet.lowercase and text != text.lower(),
+        "the text is normalised to NFC": tokenizer.cutter.nfc
+        and not unicodedata.is_normalized("NFC", text),
+        "a space is added in front": any(s.kind == "prefix-space" for s in tokenizer.cutter.splits),
+    }
+    named = "; ".join(cause for cause, applies in causes.items() if applies)
+    place = next(n for n, (a, b) in enumerate(zip_longest(text, decoded), 1) if a != b)
+    return f"Decoding differs from your text from character {place:,}" + (
+        f": {named}." if named else "."
+    )
+
+
+@dataclass(frozen=True)
+class HiddenCosts:
+    table: pd.DataFrame
+    nfc: str
+
+
+def hidden_costs(
+    tokenizer: Tokenizer, text: str, specials: bool, progress: Callable[[int, int], object]
+) -> HiddenCosts:
+    """What each hidden character costs, found by encoding the text again without it."""
+    found = labels.hidden_in(text)[:_HIDDEN_KINDS]
+    tokens, saved = len(tokenizer.encode(text, specials)), []
+    for done, character in enumerate(found):
+        progress(done, len(found))
+        plain = text.replace(character, " " if unicodedata.category(character) == "Zs" else "")
+        saved.append(tokens - len(tokenizer.encode(plain, specials)))
+    table = hidden_table({character: text.count(character) for character in found})
+    ends = len(tokenizer.encode(""))
+    table["tokens for one alone"] = [len(tokenizer.encode(c)) - ends for c in found]
+    table["tokens saved without it"] = saved
+    normal = unicodedata.normalize("NFC", text)
+    if normal == text:
+        return HiddenCosts(
+            table, "This text is already in NFC, so normalising would change nothing."
+        )
+    after = len(tokenizer.encode(normal, specials))
+    change = f"take {after:,} instead of {counted(tokens, 'token')}"
+    change = change if after != tokens else f"still take {counted(tokens, 'token')}"
+    return HiddenCosts(table, f"In NFC, which joins letters to their accents, it would {change}.")
+
+
+def longest_match_differences(
+    tokenizer: Tokenizer, explanation: Explanation, most: int = 6
+) -> list[tuple[list[int], list[int]]]:
+    """Chunks that always taking the longest token would cut differently: (merged, longest)."""
+    record, differences = explanation.record, []
+    for chunk in record.chunks[:2000] if tokenizer.alphabet.unit != "words" else ():
+        symbols = tokenizer.alphabet.symbols(chunk) if len(chunk) <= _LONGEST_MATCHED else []
+        if not symbols or tokenizer.alphabet.missing in symbols:
+            continue
+        merged = record.ids(chunk, len(explanation.events))
+        longest = merged if len(merged) == 1 else _longest_match(tokenizer, symbols)
+        if [tokenizer.tokens[id] for id in longest] != [tokenizer.tokens[id] for id in merged]:
+            differences.append((merged, longest))
+            if len(differences) == most:
+                break
+    return differences
+
+
+def _longest_match(tokenizer: Tokenizer, symbols: list[int]) -> list[int]:
+    spellings, ids, start = [tokenizer.tokens[id] for id in symbols], [], 0
+    while start < len(symbols):
+        best, spelling = (symbols[start], start + 1), spellings[start]
+        for end in range(start + 1, len(symbols)):
+            spelling += spellings[end]
+            if spelling in tokenizer.ordinary_ids:
+                best = tokenizer.ordinary_ids[spelling], end + 1
+        ids.append(best[0])
+        start = best[1]
+    return ids

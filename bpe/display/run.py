@@ -1,0 +1,73 @@
+"""A training run together with the text it was made from, which a trace alone does not keep."""
+
+import secrets
+from array import array
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from bpe import limits
+from bpe.display import labels
+from bpe.display.stretch import Pages
+from bpe.engine import corpus, trainer
+from bpe.engine.cutter import Layout, Piece
+from bpe.engine.settings import Settings
+from bpe.engine.tokenizer import Tokenizer
+from bpe.engine.trace import Trace
+
+Source = str | tuple[tuple[str, int], ...]  # a text, or word counts in a form that can be hashed
+
+
+@dataclass(frozen=True, eq=False)
+class Run:
+    trace: Trace
+    pages: Pages
+    hidden: dict[str, int]  # each hidden character, and how often it occurs
+    name: str = field(default_factory=lambda: secrets.token_hex(8))  # tells runs apart
+
+    @cached_property
+    def tokenizer(self) -> Tokenizer:
+        return self.trace.tokenizer()
+
+    def ratio(self, step: int) -> float:
+        tokens = self.trace.corpus_tokens(step)
+        return self.trace.corpus_bytes / tokens if tokens else 0.0
+
+    @cached_property
+    def by_hand(self) -> list[int]:
+        """The merges, counted from 1, that were picked over the pair that would have won."""
+        picked = enumerate(self.trace.steps[: len(self.trace.settings.picks)])
+        return [k + 1 for k, s in picked if (s.left_id, s.right_id) != self.trace.leaders[k][0][2]]
+
+
+def as_corpus(source: Source) -> str | dict[str, int]:
+    return source if isinstance(source, str) else dict(source)
+
+
+def size_of(source: Source) -> int:
+    """About how many bytes there are to work through."""
+    if isinstance(source, str):
+        return len(source) if source.isascii() else len(source.encode())
+    return sum(len(word.encode()) + 1 for word, _ in source)
+
+
+def make_run(
+    source: Source,
+    settings: Settings,
+    limit: limits.Limits = limits.APP,
+    progress: Callable[[int, int], object] | None = None,
+) -> Run:
+    counted = corpus.count(as_corpus(source), settings.cutter, limit)
+    trace = trainer.train(counted, settings, progress, limit)
+    if isinstance(source, str):
+        layout = settings.cutter.layout(source)
+        ids = {name: id for id, name in enumerate(settings.reserved, len(trace.tokens))}
+        pieces = [p._replace(id=ids[p.text]) if p.role == "special" else p for p in layout.pieces]
+        hidden = {
+            character: source.count(character) for character in labels.hidden_in(source)[:200]
+        }
+        return Run(trace, Pages(Layout(pieces, layout.order), trace.record), hidden)
+    words = Layout(list(map(Piece, counted.chunks)), array("i", range(len(counted.chunks))))
+    found = labels.hidden_in("".join(counted.chunks))[:200]
+    hidden = {c: sum(word.count(c) * n for word, n in counted.chunks.items()) for c in found}
+    return Run(trace, Pages(words, trace.record, trace.weights), hidden)

@@ -1,0 +1,165 @@
+"""A stretch of text, ready to be drawn as tokens at any step.
+
+It is a row of cells, one for each byte and one for each end-of-word marker. `gaps` has the step
+that closes the gap before each cell: 0 if it is always closed, OPEN if never. The browser draws
+what lies between the open gaps.
+"""
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import accumulate
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from bpe import limits
+from bpe.display import labels
+from bpe.display.legend import Json, Legend
+from bpe.engine.alphabet import DROPPED
+from bpe.engine.cutter import Layout, Piece
+from bpe.engine.record import NEVER, Record
+
+OPEN = -1
+MARKER = 256  # in place of a byte
+_WHOLE_PIECE = 200  # a piece up to this many bytes is never cut by a page
+_MOST_BYTES = 60_000  # on a page of finished tokens; beyond it, long tokens are clipped
+
+
+class Drawn(NamedTuple):
+    """A finished token."""
+
+    id: int
+    data: bytes  # as the text has it: an unknown token shows what it stands for
+    starts_chunk: bool = False
+
+
+@dataclass
+class _Cells:
+    values: list[int] = field(default_factory=list)
+    gaps: list[int] = field(default_factory=list)
+    ids: list[int] = field(default_factory=list)  # of the symbol that starts at each cell, or 0
+    chunks: list[int] = field(default_factory=list)  # the cells at which chunks start
+
+    def add(self, id: int, data: bytes, ends_word: bool, gap: int) -> None:
+        inner = len(data) + ends_word - 1
+        self.values += [*data, MARKER] if ends_word else data
+        self.gaps += [gap, *[0] * inner]
+        self.ids += [id, *[0] * inner]
+
+    def json(self, legend: Legend) -> Json:
+        letters: list[str] = []  # the character that starts at each cell, if any does
+        for character in labels.as_text(bytes(0xFF if v == MARKER else v for v in self.values)):
+            stray = "\udc80" <= character <= "\udcff"
+            letters += [""] if stray else [character, *[""] * (len(character.encode()) - 1)]
+        legend.add_text(letters)
+        legend.add(id for id, gap in zip(self.ids, self.gaps, strict=True) if gap)
+        return {
+            "bytes": self.values,
+            "letters": letters,
+            "gaps": self.gaps,
+            "ids": self.ids,
+            "chunks": self.chunks,
+            "made": {},
+            "edges": [[], []],
+        }
+
+
+def finished(tokens: Sequence[Drawn], legend: Legend) -> Json:
+    """A stretch whose tokens do not change."""
+    cells, ends = _Cells(), legend.tokenizer.word_ends
+    too_long = sum(len(token.data) for token in tokens) > _MOST_BYTES
+    longest, clipped = max(16, _MOST_BYTES // len(tokens)) if too_long else _MOST_BYTES, []
+    for id, data, starts_chunk in tokens:
+        if starts_chunk or not cells.chunks:
+            cells.chunks.append(len(cells.values))
+        if len(data) > longest:
+            clipped.append(len(cells.values))
+        cells.add(id, data[:longest], id in ends or not data, OPEN)
+    return cells.json(legend) | {"clipped": clipped}
+
+
+def as_drawn(ids: Iterable[int], legend: Legend, apart: bool = False) -> list[Drawn]:
+    """Tokens known only by their ids. With `apart`, each stands alone as a chunk."""
+    tokenizer = legend.tokenizer
+    marker = (tokenizer.alphabet.marker or "").encode()
+    return [
+        Drawn(id, tokenizer.tokens[id].removesuffix(marker * (id in tokenizer.word_ends)), apart)
+        for id in ids
+    ]
+
+
+@dataclass(frozen=True, eq=False)
+class Pages:
+    """A recorded text, in pages of about as many bytes as tokens can be drawn."""
+
+    layout: Layout
+    record: Record
+    weights: Sequence[int] = ()  # of each piece, if the text is a table of word counts
+
+    @cached_property
+    def _offsets(self) -> NDArray[np.int64]:
+        sizes = np.array([len(piece.text.encode()) for piece in self.layout.pieces], np.int64)
+        return np.concatenate([[0], np.cumsum(sizes[np.asarray(self.layout.order, np.intp)])])
+
+    def __len__(self) -> int:
+        return max(1, round(int(self._offsets[-1]) / limits.TOKENS_DRAWN + 0.3))
+
+    def stretch(self, page: int, legend: Legend) -> Json:
+        (first, skip), (last, stop) = self._cut(page), self._cut(page + 1)
+        cells = _Cells()
+        edges: list[list[int]] = [[], []]
+        shown = self.layout.order[first : last + bool(stop)]
+        for position, index in enumerate(shown, first):
+            piece = self.layout.pieces[index]
+            start, end = skip * (position == first), stop if position == last else None
+            cells.chunks.append(len(cells.values))
+            if piece.role == "chunk":
+                beyond = self._add_chunk(cells, piece, start, end, legend)
+                edges = [beyond[0] or edges[0], beyond[1]]
+            else:
+                id = DROPPED if piece.role == "dropped" else piece.id
+                cells.add(id, piece.text.encode()[start:end], False, OPEN)
+        steps = {gap for gap in (*cells.gaps, *edges[0], *edges[1]) if gap > 0}
+        made = {step: self.record.made[step - 1] for step in steps}
+        legend.add(made.values())
+        weights = [self.weights[index] for index in shown] if self.weights else None
+        return cells.json(legend) | {"made": made, "edges": edges, "weights": weights}
+
+    def _cut(self, page: int) -> tuple[int, int]:
+        """Where a page starts: at which piece of the text, and how many bytes into it."""
+        if page >= len(self) or not self.layout.order:
+            return len(self.layout.order), 0
+        target = page * limits.TOKENS_DRAWN
+        position = int(np.searchsorted(self._offsets, target, "right")) - 1
+        data = self.layout.pieces[self.layout.order[position]].text.encode()
+        inside = target - int(self._offsets[position]) if len(data) > _WHOLE_PIECE else 0
+        while data[inside] & 0xC0 == 0x80:  # not within a character
+            inside -= 1
+        return position, inside
+
+    def _add_chunk(
+        self, cells: _Cells, piece: Piece, start: int, end: int | None, legend: Legend
+    ) -> list[list[int]]:
+        """Add part of a chunk. Return the steps at which its outer tokens grow beyond that part."""
+        record, data = self.record, piece.text.encode()
+        place, after = record.span(piece.text)
+        byte = [0, *accumulate(record.alphabet.widths(piece.text))]
+        low = bisect_right(byte, start) - 1
+        high = after - place if end is None else bisect_left(byte, end)
+        for n in range(low, high):
+            id, gap = record.symbols[place + n], record.gaps[place + n]
+            spelling = data[max(byte[n], start) : min(byte[n + 1], end or len(data))]
+            ends_word = id in legend.tokenizer.word_ends
+            cells.add(id, spelling, ends_word, OPEN if gap == NEVER or n == low else gap)
+        left = record.gaps[place : place + low + 1][::-1] if low else ()
+        return [_growth(left), _growth(record.gaps[place + high : after])]
+
+
+def _growth(gaps: Sequence[int]) -> list[int]:
+    """The steps at which a token reaches further along these gaps."""
+    if not gaps:
+        return []
+    return [int(step) for step in np.unique(np.maximum.accumulate(gaps)) if step != NEVER]

@@ -1,0 +1,150 @@
+"""The window that the player is sent: one page of text, and about a thousand steps around one.
+
+Each step is a frame: a sentence, the leading pairs as [left, right, figure], the merge that comes
+next as [left, right, new], and the figures. Windows overlap by half, so the next one is on its
+way well before the player needs it.
+"""
+
+import inspect
+from collections.abc import Callable
+from functools import cache
+
+from bpe.display import sentences
+from bpe.display.legend import Json, Legend, Origin
+from bpe.display.run import Run
+from bpe.display.stretch import Pages
+from bpe.engine import reference
+from bpe.engine.explanation import Explanation
+from bpe.engine.tokenizer import Tokenizer
+
+STEPS = 1000
+BARS = 10
+HISTORY = 30  # merges listed
+_CURVE_POINTS = 160
+
+
+def first_step(step: int, total: int) -> int:
+    """Where the window for a step begins."""
+    return 0 if total <= STEPS else max(0, step - STEPS // 4) // (STEPS // 2) * (STEPS // 2)
+
+
+def training_window(run: Run, first: int, page: int) -> Json:
+    trace, steps = run.trace, run.trace.steps
+    first_id = len(trace.tokens) - len(steps)
+
+    def origin(id: int) -> Origin | None:
+        if not first_id <= id < len(trace.tokens):
+            return None
+        step = steps[id - first_id]
+        return step.left_id, step.right_id, f"Merge {id - first_id + 1:,}"
+
+    def merge(k: int) -> tuple[int, int, int] | None:
+        return (steps[k].left_id, steps[k].right_id, steps[k].id) if k < len(steps) else None
+
+    def frame(k: int) -> Json:
+        pairs, going = [(*pair, n) for n, _, pair in trace.leaders[k][:BARS]], k < len(steps)
+        if going and (chosen := (steps[k].left_id, steps[k].right_id, steps[k].count)) not in pairs:
+            pairs[-1] = chosen
+        return {
+            "say": sentences.why_it_wins(run, k) if going else sentences.why_it_stopped(run),
+            "pairs": pairs,
+            "next": merge(k),
+            "figures": [trace.corpus_tokens(k), trace.vocabulary_size(k), round(run.ratio(k), 2)],
+        }
+
+    window = _window(
+        run.pages, Legend(run.tokenizer, origin), len(steps), first, page, frame, merge
+    )
+    curve = _curve(len(steps), run.ratio)
+    return window | {"kind": "train", "curve": curve, "byHand": run.by_hand, "code": _code()}
+
+
+def encoding_window(
+    tokenizer: Tokenizer, explanation: Explanation, pages: Pages, first: int, page: int
+) -> Json:
+    events, size = explanation.events, len(explanation.text.encode())
+
+    def length(k: int) -> int:
+        return events[k - 1].text_tokens if k else explanation.first_length
+
+    def ratio(k: int) -> float:
+        return size / length(k) if length(k) else 0.0
+
+    def merge(k: int) -> tuple[int | None, int | None, int] | None:
+        return (events[k].left_id, events[k].right_id, events[k].id) if k < len(events) else None
+
+    def frame(k: int) -> Json:
+        going = k < len(events)
+        say = sentences.why_it_merges(explanation, k) if going else None
+        return {
+            "say": say or sentences.encoding_done(explanation),
+            "pairs": [(a, b, rank) for rank, a, b in events[k].candidates] if going else [],
+            "next": merge(k),
+            "figures": [length(k), len(tokenizer), round(ratio(k), 2)],
+        }
+
+    legend = encoding_legend(tokenizer, explanation)
+    window = _window(pages, legend, len(events), first, page, frame, merge)
+    return window | {"kind": "encode", "curve": _curve(len(events), ratio), "byHand": []}
+
+
+def encoding_legend(tokenizer: Tokenizer, explanation: Explanation) -> Legend:
+    """A legend that takes each token's parents from the merge that made it in this text."""
+    events = {event.id: event for event in explanation.events}
+
+    def origin(id: int) -> Origin | None:
+        event = events.get(id)
+        if event is None or event.left_id is None or event.right_id is None:
+            return None
+        return event.left_id, event.right_id, f"The merge of rank {event.rank:,}"
+
+    return Legend(tokenizer, origin)
+
+
+def _window(
+    pages: Pages,
+    legend: Legend,
+    total: int,
+    first: int,
+    page: int,
+    frame: Callable[[int], Json],
+    merge: Callable[[int], tuple[int | None, ...] | None],
+) -> Json:
+    frames = [frame(k) for k in range(first, min(first + STEPS, total) + 1)]
+    earlier = [merge(k) for k in range(max(0, first - HISTORY), first)]
+    for entry in frames:
+        legend.add(id for left, right, _ in entry["pairs"] for id in (left, right))
+        legend.add_text(c for part in entry["say"] if isinstance(part, tuple) for c in part[1])
+    for ids in (*earlier, *(entry["next"] for entry in frames)):
+        legend.add(id for id in ids or () if id is not None)
+    page = min(page, len(pages) - 1)
+    return {
+        "stretch": pages.stretch(page, legend),
+        "legend": legend.json(),
+        "page": page,
+        "pages": len(pages),
+        "total": total,
+        "first": first,
+        "frames": frames,
+        "earlier": earlier,
+    }
+
+
+def _curve(total: int, ratio: Callable[[int], float]) -> list[tuple[int, float]]:
+    steps = sorted({total * point // _CURVE_POINTS for point in range(_CURVE_POINTS + 1)})
+    return [(step, round(ratio(step), 3)) for step in steps]
+
+
+@cache
+def _code() -> list[tuple[str, int | None]]:
+    """The reference trainer's loop, each line with the beat that it belongs to."""
+    lines = inspect.getsource(reference.train).splitlines()
+    loop = lines[next(n for n, line in enumerate(lines) if "while" in line) :]
+    signs = (("count_pairs(",), ("choose(",), ("merge(", "tokens.append("))
+    return [
+        (
+            line[4:],
+            next((n for n, calls in enumerate(signs) if any(c in line for c in calls)), None),
+        )
+        for line in loop
+    ]

@@ -1,0 +1,17 @@
+// Keeps the workspace in this tab, and hands it back when a reload has started a new session.
+
+const KEY = "bpe-lab";
+
+export class Keeper {
+  update({ session, packed, settled }) {
+    try {
+      const kept = JSON.parse(sessionStorage.getItem(KEY));
+      if (kept && kept.session !== session && !settled) {
+        if (this.offeredTo !== session) this.send({ packed: kept.packed });
+        this.offeredTo = session;
+      } else if (packed) sessionStorage.setItem(KEY, JSON.stringify({ session, packed }));
+    } catch {
+      // Storage is full or switched off. The app works on, and a reload starts afresh.
+    }
+  }
+}

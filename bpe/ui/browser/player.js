@@ -1,0 +1,330 @@
+// The player. It replays a window that Python recorded, and counts and merges nothing itself.
+//
+// A step can have phases. With "3 beats" they are count, choose and merge. With "Predict" the
+// class first sees the bare pairs. Otherwise there is only "choose": the next merge, explained.
+
+import { drawBars } from "./bars.js";
+import { clamp, h, number, pager } from "./dom.js";
+import { modeMenu, Painter } from "./painter.js";
+import { TokenText, tokenPane } from "./text.js";
+import { addTooltip } from "./tooltip.js";
+import { actionFor, Transport } from "./transport.js";
+
+const BEATS = ["count", "choose", "merge"];
+const SETTLE_MS = 300;
+const HISTORY = 30;
+
+export class Player {
+  constructor(parent) {
+    Object.assign(this, { step: 0, phase: "choose", options: {}, guess: null, timer: null });
+    this.transport = new Transport(
+      (name) => this.act(name),
+      (step) => this.go(step),
+    );
+    const toggle = (name, label, title) =>
+      h("button", { type: "button", title, onclick: () => this.toggle(name) }, label);
+    this.toggles = {
+      predict: toggle("predict", "Predict", "Hide the answer until the class has voted"),
+      beats: toggle("beats", "3 beats", "Play each merge as count, choose, merge, with the code"),
+    };
+    this.presenter = h("button", { type: "button", onclick: () => this.act("present") }, "Present");
+    this.undo = h("button", { type: "button", onclick: () => this.report({ undo: true }) });
+    this.figures = h("div.figures");
+    this.sentence = h("div.sentence", { role: "status" });
+    this.pane = tokenPane("Tokens");
+    this.tools = h(".tools");
+    this.barsTitle = h("div.title");
+    this.bars = h("div.bars");
+    this.code = h("div.card.code");
+    this.history = h("div.history", { tabindex: 0, role: "group", "aria-label": "Merges so far" });
+    const modes = h(".modes", {}, this.toggles.predict, this.toggles.beats, this.presenter);
+    this.root = h(
+      "div.lab.player",
+      { tabindex: -1, role: "group", "aria-label": "Merge player" },
+      h("div.transport", {}, this.transport.elements, this.figures),
+      h("div.said", {}, this.sentence, this.undo),
+      h("div.card.tokens", {}, h("div.title", {}, "Tokens", this.tools, modes), this.pane),
+      h("div.card.pairs", {}, this.barsTitle, this.bars),
+      this.code,
+      h("div.card.merges", {}, h(".title", {}, "Merges so far"), this.history),
+    );
+    this.hideTooltip = addTooltip(this.root);
+    // After a click, Space should play, and not press that button again.
+    this.root.addEventListener("click", ({ detail, target }) => {
+      if (detail && target.closest("button")) this.root.focus({ preventScroll: true });
+    });
+    this.root.addEventListener("change", ({ target }) => {
+      if (target.matches("select:hover")) this.root.focus({ preventScroll: true });
+    });
+    parent.append(this.root);
+    document.addEventListener("keydown", this.onKey);
+    document.addEventListener("fullscreenchange", this.onFullscreen);
+  }
+
+  close() {
+    this.pause();
+    clearTimeout(this.settling);
+    this.root.remove();
+    document.removeEventListener("keydown", this.onKey);
+    document.removeEventListener("fullscreenchange", this.onFullscreen);
+  }
+
+  /** `seek` changes when the server, and not this player, has moved the step. */
+  update({ window, step, seek, options, editable, compact }) {
+    const moved = seek !== this.seek;
+    if (!moved && window === this.windowText) return;
+    Object.assign(this, { seek, editable });
+    this.root.classList.toggle("compact", Boolean(compact));
+    if (moved) this.options = options;
+    if (window !== this.windowText) {
+      this.windowText = window;
+      this.window = JSON.parse(window);
+      this.training = this.window.kind === "train";
+      this.transport.load(this.window);
+    }
+    this.step = clamp(moved ? step : this.step, 0, this.window.total);
+    if (moved) {
+      this.pause();
+      this.guess = null;
+    }
+    if (moved || !this.phases().includes(this.phase)) this.phase = this.phases()[0];
+    this.paintText();
+  }
+
+  paintText() {
+    const { stretch, legend, page, pages } = this.window;
+    const scrolled = this.text && this.shownPage === page ? this.pane.scrollTop : 0;
+    this.painter = new Painter(legend, this.options.mode);
+    this.text = new TokenText(stretch, this.painter);
+    this.shownPage = page;
+    this.listed = new Map();
+    const menu = modeMenu(this.options.mode, (mode) => {
+      this.options.mode = mode;
+      this.paintText();
+      this.tools.querySelector("select").focus();
+      this.report();
+    });
+    const turner = this.send && pager(page, pages, (to) => this.report({ page: to }));
+    this.tools.replaceChildren(menu, turner ?? "");
+    this.pane.replaceChildren(this.text.element);
+    this.draw();
+    this.pane.scrollTop = scrolled;
+  }
+
+  get frame() {
+    return this.window.frames[this.step - this.window.first];
+  }
+
+  phases() {
+    const { beats, predict } = this.options;
+    if (this.step >= this.window.total) return ["choose"];
+    const first = predict && this.frame?.pairs.length !== 0 ? ["guess"] : [];
+    return beats && this.training ? [...first, ...BEATS] : [...first, "choose"];
+  }
+
+  onKey = (event) => {
+    const action = this.root.checkVisibility() && actionFor(event, this.root);
+    if (!action || (action === "leave" && !this.presenting)) return;
+    event.preventDefault();
+    this.act(action);
+  };
+
+  onFullscreen = () => {
+    if (!document.fullscreenElement && this.presenting) this.present(false);
+  };
+
+  act(name) {
+    if (name === "present" || name === "leave") return this.present(!this.presenting);
+    if (name === "play") return this.timer ? this.pause() : this.play();
+    this.pause();
+    if (name === "first" || name === "last") this.go(name === "first" ? 0 : Infinity);
+    else this.advance(name === "forward" ? 1 : -1);
+  }
+
+  advance(by) {
+    const phases = this.phases();
+    const phase = phases[phases.indexOf(this.phase) + by];
+    if (phase) {
+      this.phase = phase;
+      this.draw();
+    } else if (this.step + by >= 0) this.go(this.step + by, by < 0);
+  }
+
+  go(step, atItsEnd = false) {
+    const { first, frames, total } = this.window;
+    // With no server behind it, the player stays within the one window that it has.
+    this.step = this.send ? clamp(step, 0, total) : clamp(step, first, first + frames.length - 1);
+    this.phase = this.phases().at(atItsEnd ? -1 : 0);
+    this.guess = null;
+    this.draw();
+    clearTimeout(this.settling);
+    // The server hears of the step once it settles, and now and then during play, to send ahead.
+    if (this.timer && this.step % 50 === 0) this.report();
+    else this.settling = setTimeout(() => this.report(), this.frame ? SETTLE_MS : 50);
+  }
+
+  report(more = {}) {
+    clearTimeout(this.settling);
+    this.send?.({ seek: this.seek, step: this.step, ...this.options, ...more });
+  }
+
+  play() {
+    const last = () =>
+      this.send ? this.window.total : this.window.first + this.window.frames.length - 1;
+    if (this.step >= last()) this.go(0);
+    const tick = () => {
+      this.timer = setTimeout(tick, 1000 / this.transport.speed.value);
+      if (this.frame) this.advance(1);
+      if (this.step >= last()) this.pause();
+    };
+    this.timer = setTimeout(tick, 250);
+    this.transport.play.textContent = "Pause";
+    this.sentence.setAttribute("aria-live", "off");
+  }
+
+  pause() {
+    clearTimeout(this.timer);
+    this.timer = null;
+    this.transport.play.textContent = "Play";
+    this.sentence.removeAttribute("aria-live");
+  }
+
+  toggle(name) {
+    this.options[name] = !this.options[name];
+    this.go(this.step);
+  }
+
+  present(on) {
+    this.presenting = on;
+    this.root.classList.toggle("presenting", on);
+    this.presenter.textContent = on ? "Exit" : "Present";
+    this.root.focus({ preventScroll: true });
+    // If the browser refuses full screen, the player still fills the window.
+    if (on) this.root.requestFullscreen?.().catch(() => {});
+    else if (document.fullscreenElement) document.exitFullscreen();
+    this.draw();
+  }
+
+  choose(pair) {
+    const { next } = this.frame;
+    if (this.phase === "guess") {
+      [this.guess, this.phase] = [pair, "choose"];
+      this.draw();
+    } else if (pair[0] === next?.[0] && pair[1] === next[1]) this.go(this.step + 1);
+    else this.report({ pick: pair.slice(0, 2) });
+  }
+
+  draw() {
+    const { frame, phase, step, painter, window } = this;
+    const shown = step + (phase === "merge");
+    const focused = [...this.bars.children].indexOf(this.root.getRootNode().activeElement);
+    this.hideTooltip();
+    this.transport.show(step, window.total);
+    this.text.show(shown);
+    this.text.lightPair();
+    if (phase === "choose") this.text.outline();
+    if (phase === "merge") this.text.light((token) => token.id === frame?.next[2]);
+    if (this.presenting) this.reveal(this.pane.querySelector(".next-pair"));
+    this.root.classList.toggle("waiting", !frame);
+    this.drawModes();
+    if (!frame) return; // its window is on the way
+
+    const { figures } = window.frames[shown - window.first] ?? frame;
+    const figure = (value, label) => h("", {}, h("strong", {}, value), ` ${label}`);
+    this.figures.replaceChildren(
+      figure(number(shown), `of ${number(window.total)} merges`),
+      figure(number(figures[0]), "tokens"),
+      figure(number(figures[1]), "in vocabulary"),
+      figure(figures[2].toFixed(2), "bytes per token"),
+    );
+    this.sentence.replaceChildren(...this.say().map((part) => this.phrase(part)));
+    const choosable = phase === "guess" || this.editable;
+    const bars = drawBars(frame, painter, {
+      training: this.training,
+      veil: { guess: "counts", count: "winner" }[phase] ?? "",
+      guess: this.guess,
+      choose: choosable ? (pair) => this.choose(pair) : null,
+      light: (pair) => this.text.lightPair(...pair),
+    });
+    this.bars.replaceChildren(
+      ...(bars.length ? bars : [h("p.hint", {}, "No pairs to choose from.")]),
+    );
+    if (focused >= 0) (bars[focused] ?? this.root).focus({ preventScroll: true });
+    const title = this.training ? "Most frequent pairs" : "Learned pairs, by rank";
+    const hint = phase === "guess" ? "click your answer" : choosable && "click one to merge it";
+    this.barsTitle.replaceChildren(phase === "guess" ? "Pairs" : title, h(".hint", {}, hint));
+    this.drawHistory(shown);
+  }
+
+  reveal(element) {
+    const [box, pane] = [element?.getBoundingClientRect(), this.pane.getBoundingClientRect()];
+    if (box && (box.top < pane.top || box.bottom > pane.bottom)) {
+      this.pane.scrollTop += box.top - pane.top - pane.height / 3;
+    }
+  }
+
+  say() {
+    const { say, next, pairs } = this.frame;
+    if (this.phase === "guess") {
+      const question = this.training ? "occurs most often?" : "has the lowest rank?";
+      return [["strong", `Which pair ${question}`], " Click one, or step on to see."];
+    }
+    if (this.phase === "count") return [["strong", "Count"], " every pair of neighbouring tokens."];
+    if (this.phase === "merge") {
+      return [
+        ["strong", "Merge:"],
+        " ",
+        next[0],
+        " + ",
+        next[1],
+        " is now one token, ",
+        next[2],
+        ".",
+      ];
+    }
+    if (!this.guess) return say;
+    const [left, right, figure] = this.guess;
+    const wins = left === next[0] && right === next[1];
+    const verdict = figure === pairs[0][2] ? (wins ? "Right." : "Right: it ties.") : "Not quite.";
+    const own = wins ? [] : [left, " + ", right, ` has ${this.training ? "" : "rank "}${figure}. `];
+    return [["strong", verdict], " ", ...own, ...say];
+  }
+
+  phrase(part) {
+    if (typeof part === "string") return part;
+    if (typeof part === "number") return this.painter.chip(part);
+    return part[0] === "word" ? this.painter.word(part[1]) : h("strong", {}, part[1]);
+  }
+
+  drawModes() {
+    const { byHand, code } = this.window;
+    for (const [name, button] of Object.entries(this.toggles)) {
+      button.setAttribute("aria-pressed", Boolean(this.options[name]));
+    }
+    this.toggles.beats.hidden = !this.training;
+    this.undo.hidden = !(this.editable && byHand.length);
+    this.undo.textContent = `Undo the pick at merge ${byHand.at(-1)}`;
+    const beats = Boolean(this.options.beats && this.training);
+    this.root.classList.toggle("with-code", beats);
+    const lit = this.step < this.window.total ? BEATS.indexOf(this.phase) : -1;
+    const line = ([text, beat]) => h(beat === lit ? "div.running" : "div", {}, text);
+    this.code.replaceChildren(...(beats ? code.map(line) : []));
+  }
+
+  /** The latest merges, newest first. Their elements are kept from step to step. */
+  drawHistory(shown) {
+    const { earlier, frames, first } = this.window;
+    const items = [];
+    for (let merge = shown; merge > Math.max(0, shown - HISTORY); merge--) {
+      const [left, right, id] = frames[merge - 1 - first]?.next ?? earlier.at(merge - 1 - first);
+      if (!this.listed.has(merge)) {
+        const chip = (token) => this.painter.chip(token, 14);
+        const pair = left === null ? [] : [chip(left), "+", chip(right), "→"];
+        this.listed.set(merge, h(".merge", {}, h("small", {}, `${merge}.`), pair, chip(id)));
+      }
+      items.push(this.listed.get(merge));
+    }
+    const none = h(".hint", {}, "None yet. Press Play, or the → key.");
+    this.history.replaceChildren(...(items.length ? items : [none]));
+  }
+}

@@ -1,0 +1,161 @@
+// A stretch of text at any step: the tokens are what lies between the gaps still open.
+//
+// The text is cut once into blocks, at gaps that never close, so that the browser can skip those
+// out of sight. A step then replaces only the tokens that changed.
+
+import { h, number } from "./dom.js";
+import { ownerOf } from "./painter.js";
+
+const OPEN = -1;
+const BLOCK_CELLS = 700;
+const LONG_CHUNK = 16;
+
+export class TokenText {
+  constructor(stretch, painter) {
+    Object.assign(this, { stretch, painter, step: 0, tokens: [], outlines: [] });
+    this.parts = []; // for each cell, the part of a chunk that holds it
+    this.element = h("div.text");
+    this.element.classList.toggle("words", Boolean(stretch.weights));
+    this.element.classList.toggle(
+      "captions",
+      painter.readable && stretch.bytes.some((byte) => byte > 127 && byte < 256),
+    );
+    this.build();
+  }
+
+  build() {
+    const { bytes, gaps, chunks, letters, weights } = this.stretch;
+    let block = null;
+    let size = 0;
+    chunks.forEach((start, n) => {
+      const end = chunks[n + 1] ?? bytes.length;
+      let part = null;
+      for (let cell = start; cell < end; cell++, size++) {
+        const full = size > BLOCK_CELLS && (cell === start || (letters[cell] && !weights));
+        const lineEnded = bytes[cell - 1] === 10 && !weights;
+        if (!block || (gaps[cell] === OPEN && (lineEnded || full))) {
+          const continued = block && !lineEnded;
+          block = this.element.appendChild(h("div.block", { dir: continued ? block.dir : null }));
+          [part, size] = [null, 0];
+        }
+        part ??= block.appendChild(h(end - start > LONG_CHUNK ? ".chunk.long" : ".chunk"));
+        this.parts[cell] = part;
+        const flow = this.painter.readable && this.painter.legend.glyphs[letters[cell]]?.[3];
+        if (flow && !block.dir && !weights) block.dir = flow;
+      }
+      if (weights) part.dataset.count = `× ${number(weights[n])}`;
+    });
+  }
+
+  isOpen = (cell) => {
+    const gap = this.stretch.gaps[cell];
+    return gap === OPEN || gap === undefined || gap > this.step;
+  };
+
+  /** The tokens at this step. The last merge inside each is the one that made it. */
+  cut() {
+    const { gaps, ids, made, edges } = this.stretch;
+    const beyond = (steps) => steps.findLast((step) => step <= this.step) ?? 0;
+    const tokens = [];
+    for (let start = 0, end = 1; start < gaps.length; start = end++) {
+      let latest = start ? 0 : beyond(edges[0]);
+      for (; !this.isOpen(end); end++) latest = Math.max(latest, gaps[end]);
+      if (end === gaps.length) latest = Math.max(latest, beyond(edges[1]));
+      // A character's caption is as wide as the gaps within it, so those matter too.
+      const shape = this.isOpen(end + 1) + 2 * this.isOpen(end + 2);
+      const split = this.stretch.letters[end] === "";
+      tokens.push({ start, end, id: latest ? made[latest] : ids[start], shape: split && shape });
+    }
+    return tokens;
+  }
+
+  show(step) {
+    this.clearOutlines();
+    this.step = step;
+    const old = new Map(this.tokens.map((token) => [token.start, token]));
+    const tokens = this.cut();
+    for (const token of tokens) {
+      const same = old.get(token.start);
+      if (same?.end === token.end && same.id === token.id && same.shape === token.shape) {
+        token.nodes = same.nodes;
+        old.delete(token.start);
+      }
+    }
+    for (const token of old.values()) for (const node of token.nodes) node.remove();
+    for (let n = tokens.length - 1; n >= 0; n--) {
+      if (!tokens[n].nodes) this.insert(tokens[n], tokens[n + 1]);
+    }
+    this.tokens = tokens;
+  }
+
+  insert(token, next) {
+    const { start, end, id } = token;
+    const { bytes, letters, clipped, weights } = this.stretch;
+    const element = this.painter.token(id, this.stretch, start, end, this.isOpen);
+    element.tabIndex = -1;
+    if (clipped?.includes(start)) element.append("…");
+    const withinCharacter = !letters[end] && ownerOf(letters, end) && this.painter.readable;
+    if (!withinCharacter) element.classList.add("may-wrap");
+    const goesOn = next && this.parts[start].parentNode === this.parts[end].parentNode;
+    token.nodes = bytes[end - 1] === 10 && goesOn && !weights ? [element, h("br")] : [element];
+    if (next && this.parts[end] === this.parts[start]) next.nodes[0].before(...token.nodes);
+    else this.parts[start].append(...token.nodes);
+  }
+
+  /** Outline the tokens that the next step joins. */
+  outline() {
+    const joins = (token) => token && this.stretch.gaps[token.start] === this.step + 1;
+    this.tokens.forEach((token, n) => {
+      if (!joins(token) && joins(this.tokens[n + 1])) {
+        this.outlines.push(h(".next-pair"));
+        token.nodes[0].before(this.outlines.at(-1));
+      } else if (!joins(token)) return;
+      this.outlines.at(-1).append(...token.nodes);
+    });
+  }
+
+  clearOutlines() {
+    for (const outline of this.outlines.splice(0)) outline.replaceWith(...outline.childNodes);
+  }
+
+  /** Light the tokens that pass a test, and no others. */
+  light(test = () => false, name = "lit") {
+    let any = false;
+    this.tokens.forEach((token, n) => {
+      const lit = Boolean(test(token, n));
+      token.nodes[0].classList.toggle(name, lit);
+      any ||= lit;
+    });
+    return any;
+  }
+
+  lightPair(left, right) {
+    const chunks = new Set(this.stretch.chunks);
+    const starts = (n) => {
+      const [first, second] = [this.tokens[n], this.tokens[n + 1]];
+      return first?.id === left && second?.id === right && !chunks.has(second.start);
+    };
+    this.element.classList.toggle(
+      "dimmed",
+      this.light((_, n) => starts(n) || starts(n - 1)),
+    );
+  }
+
+  indexOf(element) {
+    return this.tokens.findIndex((token) => token.nodes[0] === element);
+  }
+}
+
+/** A scrolling pane of tokens, which the Up and Down keys walk through. */
+export function tokenPane(label) {
+  const name = `${label}. Up and Down move from token to token.`;
+  const pane = h("div.pane", { tabindex: 0, role: "group", "aria-label": name });
+  pane.onkeydown = (event) => {
+    const by = { ArrowDown: 1, ArrowUp: -1 }[event.key];
+    if (!by) return;
+    const tokens = [...pane.querySelectorAll(".token")];
+    tokens[tokens.indexOf(event.target) + by]?.focus();
+    event.preventDefault();
+  };
+  return pane;
+}

@@ -1,0 +1,68 @@
+// What a token is, on hover, focus or tap: its id, bytes and characters, and the merge behind it.
+
+import { h, number } from "./dom.js";
+import { hex, MARKER, ownerOf, Painter } from "./painter.js";
+
+const MOST_BYTES = 24;
+const MOST_NAMES = 6;
+
+function describe({ painter, id, cells, start, end }) {
+  const plain = new Painter(painter.legend, "symbols");
+  const { size, look, left, right, merge, endsWord } = plain.entry(id);
+  const bytes = cells.bytes.slice(start, end).filter((byte) => byte !== MARKER);
+  const names = new Set();
+  for (let cell = start; cell < end && names.size <= MOST_NAMES; cell++) {
+    const letter = ownerOf(cells.letters, cell);
+    const name = painter.legend.glyphs[letter]?.[2];
+    const length = letter ? new Blob([letter]).size : 1;
+    const whole = cells.letters[cell] && cell + length <= end;
+    if (cells.bytes[cell] !== MARKER) names.add(whole ? name : `part of ${name ?? "a character"}`);
+    if (whole) cell += length - 1;
+  }
+  const lines = [...names].map((name, n) => (n < MOST_NAMES ? name : "…"));
+  const count = id < 0 || look === "unknown" ? bytes.length : size;
+  const origin = {
+    dropped: "Dropped: it gets no token.",
+    unknown: "Not in the vocabulary, so it becomes the unknown token.",
+    special: "A special token: matched whole, never merged.",
+  }[look];
+  return [
+    h("strong", {}, id < 0 ? "No token" : `Token ${id}`),
+    h(
+      "div",
+      {},
+      `${number(count)} byte${count === 1 ? "" : "s"}: `,
+      bytes.slice(0, MOST_BYTES).map(hex).join(" "),
+      count > Math.min(bytes.length, MOST_BYTES) && " …",
+    ),
+    ...lines.map((line) => h("div.names", {}, line)),
+    endsWord ? h("div.names", {}, "the end-of-word marker") : "",
+    merge
+      ? h("div", {}, `${merge} made it from `, plain.chip(left), " + ", plain.chip(right))
+      : h("div", {}, origin ?? "It is in the vocabulary from the start: no merge made it."),
+  ];
+}
+
+export function addTooltip(root) {
+  const tip = h("div.tooltip", { role: "tooltip", id: "token-tip", hidden: "" });
+  const hide = () => {
+    tip.hidden = true;
+  };
+  const show = ({ target }) => {
+    const token = target.closest?.(".token");
+    if (!token?.drawn || token.closest(".bar")) return hide();
+    token.setAttribute("aria-describedby", tip.id);
+    tip.replaceChildren(...describe(token.drawn));
+    tip.hidden = false;
+    const box = token.getBoundingClientRect();
+    const fits = box.bottom + tip.offsetHeight + 8 < innerHeight;
+    tip.style.left = `${Math.max(4, Math.min(box.left, innerWidth - tip.offsetWidth - 8))}px`;
+    tip.style.top = `${fits ? box.bottom + 6 : Math.max(4, box.top - tip.offsetHeight - 6)}px`;
+  };
+  for (const event of ["pointermove", "focusin", "click"]) root.addEventListener(event, show);
+  for (const event of ["mouseleave", "focusout"]) root.addEventListener(event, hide);
+  root.addEventListener("keydown", (event) => event.key === "Escape" && hide());
+  root.addEventListener("wheel", hide, { passive: true });
+  root.append(tip);
+  return hide;
+}

@@ -1,0 +1,158 @@
+// The still pictures. bpe/display/views.py describes each kind's data.
+
+import { copyButton, h, pager } from "./dom.js";
+import { modeMenu, Painter } from "./painter.js";
+import { TokenText, tokenPane } from "./text.js";
+import { addTooltip } from "./tooltip.js";
+
+function finishedText(stretch, painter) {
+  const text = new TokenText(stretch, painter);
+  text.show(0);
+  return text;
+}
+
+/** The tokens between two cells of a finished stretch. */
+function tokensBetween(stretch, painter, from, to) {
+  const open = (cell) => stretch.gaps[cell] !== 0;
+  const tokens = [];
+  for (let start = from, end = from + 1; start < to; start = end++) {
+    while (!open(end)) end++;
+    tokens.push(painter.token(stretch.ids[start], stretch, start, end, open));
+  }
+  return tokens;
+}
+
+function tree(picture, mode) {
+  const painter = new Painter(picture.legend, mode);
+  const branch = ([id, ...parents]) =>
+    h(
+      "div.branch",
+      {},
+      h("div.node", {}, painter.chip(id), h("small", {}, id)),
+      parents.length ? h("div.parents", {}, parents.map(branch)) : null,
+    );
+  return h(
+    "div.wide.tree",
+    { tabindex: 0, role: "group", "aria-label": "Merge tree" },
+    branch(picture.tree),
+  );
+}
+
+function stages({ rows, stretch, legend }, mode) {
+  const painter = new Painter(legend, mode);
+  const content = {
+    word: ([, , text]) => painter.word(text),
+    text: ([, , text]) => text,
+    token: ([start, end, id]) => painter.token(id, stretch, start, end),
+  };
+  const grid = h("div.stages", { style: `--columns:${stretch.bytes.length}` });
+  rows.forEach(([title, kind, cells], n) => {
+    grid.append(h("div.stage", { style: `grid-area:${n + 1}/1` }, title));
+    for (const cell of cells) {
+      const style = `grid-area:${n + 1}/${cell[0] + 2}/auto/${cell[1] + 2}`;
+      grid.append(h(`div.cell.of-${kind}`, { style }, content[kind](cell)));
+    }
+  });
+  return h("div.wide", { tabindex: 0, role: "group", "aria-label": "Stages" }, grid);
+}
+
+function aligned({ rows, differs, breaks, cut }, mode) {
+  const painters = rows.map(({ legend }) => new Painter(legend, mode));
+  const names = () =>
+    h(
+      "div.column.names",
+      {},
+      rows.map(({ name }) => h("div", {}, name)),
+    );
+  const lines = [h("div.line", {}, names())];
+  differs.forEach((different, n) => {
+    const cells = rows.map(({ stretch, columns }, row) =>
+      h("div", {}, tokensBetween(stretch, painters[row], columns[n], columns[n + 1])),
+    );
+    lines.at(-1).append(h(different ? "div.column.differs" : "div.column", {}, cells));
+    if (breaks[n] && n + 1 < differs.length) lines.push(h("div.line", {}, names()));
+  });
+  const pane = tokenPane("Aligned tokens");
+  pane.append(h("div.aligned.text.captions", {}, lines));
+  pane.classList.toggle(
+    "plain",
+    rows[0].stretch.bytes.every((byte) => byte < 128 || byte > 255),
+  );
+  for (const token of pane.querySelectorAll(".token")) token.tabIndex = -1;
+  return h("div.card", {}, pane, cut && h("p.hint", {}, "Only the start of the text is drawn."));
+}
+
+export class View {
+  constructor(parent) {
+    this.body = h("div");
+    this.root = parent.appendChild(h("div.lab.view", {}, this.body));
+    this.hideTooltip = addTooltip(this.root);
+  }
+
+  close() {
+    this.root.remove();
+  }
+
+  update({ picture, mode, selected, ...options }) {
+    if (picture !== this.pictureText || mode !== this.mode) {
+      Object.assign(this, { pictureText: picture, mode, texts: [] });
+      const data = JSON.parse(picture);
+      const draw = { tree, stages, aligned }[data.kind];
+      this.hideTooltip();
+      this.body.replaceChildren(draw ? draw(data, mode) : this.tokens(data, options));
+    }
+    this.selected = selected;
+    const within = (_, n) =>
+      selected && n + this.first >= selected[0] && n + this.first <= selected[1];
+    for (const text of this.texts) text.light(within, "selected");
+  }
+
+  tokens({ stretch, legend, page, pages, first, apart }, { title, ids, selectable }) {
+    this.first = first;
+    const card = (name, mode, tools) => {
+      const text = finishedText(stretch, new Painter(legend, mode));
+      const pane = tokenPane(name || "Tokens");
+      pane.append(text.element);
+      text.element.classList.toggle("apart", Boolean(apart));
+      this.link(pane, text, selectable);
+      this.texts.push(text);
+      return name
+        ? h("div.card", {}, h("div.title", {}, name, h(".tools", {}, tools)), pane)
+        : pane;
+    };
+    const menu = modeMenu(this.mode, (mode) => this.send({ mode }));
+    const tokens = card(title, this.mode, [
+      menu,
+      pager(page, pages, (to) => this.send({ page: to })),
+    ]);
+    if (ids === null) return tokens;
+    const list = () =>
+      ids || `[${this.texts[0].tokens.flatMap(({ id }) => (id < 0 ? [] : id)).join(", ")}]`;
+    return h("div.beside", {}, tokens, card("Ids", "ids", copyButton("Copy ids", list)));
+  }
+
+  /** Light a token in both panes on hover, and select it on a click or Enter. */
+  link(pane, text, selectable) {
+    const indexAt = (event) => text.indexOf(event.target.closest(".token"));
+    const light = (index) => {
+      for (const other of this.texts.length > 1 ? this.texts : [])
+        other.light((_, n) => n === index);
+    };
+    for (const name of ["pointerover", "focusin"]) {
+      pane.addEventListener(name, (event) => light(indexAt(event)));
+    }
+    pane.addEventListener("pointerleave", () => light(-1));
+    if (!selectable) return;
+    const select = (event) => {
+      const index = indexAt(event);
+      if (index < 0) return;
+      const place = index + this.first;
+      const from = event.shiftKey && this.selected ? this.selected[0] : place;
+      const selected = [Math.min(from, place), Math.max(from, place)];
+      this.send({ selected, id: text.tokens[index].id });
+    };
+    pane.classList.add("selectable");
+    pane.addEventListener("click", select);
+    pane.addEventListener("keydown", (event) => event.key === "Enter" && select(event));
+  }
+}

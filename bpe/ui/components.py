@@ -1,0 +1,189 @@
+"""Our own elements on a Streamlit page: the text box, the player and the still pictures."""
+
+import json
+import secrets
+from collections.abc import Callable, Hashable
+from dataclasses import asdict, dataclass
+from functools import cache
+from typing import Any
+
+import streamlit as st
+
+from bpe import limits
+from bpe.display import window
+from bpe.display.legend import Json
+from bpe.display.run import Run
+from bpe.display.views import Encoded
+from bpe.engine.cutter import valid_text
+from bpe.errors import BPEError
+from bpe.ui import assets, state, workspace
+
+_STYLES = {"Player": ("tokens.css", "player.css"), "View": ("tokens.css", "view.css")}
+
+
+@cache
+def _declared(kind: str, runtime: object) -> Callable[..., Any]:
+    js = f"{assets.script(f'{kind.lower()}.js')}\nexport default component({kind});\n"
+    css = assets.read("base.css", *_STYLES.get(kind, ()))
+    return st.components.v2.component(f"bpe_{kind.lower()}", js=js, css=css)
+
+
+def mount(kind: str, key: str, data: Json, hear: Callable[[Json], None] = lambda _: None) -> None:
+    """Show the JavaScript class `kind`. What it sends is given to `hear`, before the next run."""
+
+    def heard() -> None:
+        if said := st.session_state[key].get("said"):
+            hear(said)
+
+    runtime = st.runtime.get_instance() if st.runtime.exists() else None
+    _declared(kind, runtime)(key=key, data=data, on_said_change=heard)
+
+
+def as_json(value: Json) -> str:
+    return json.dumps(value, separators=(",", ":"))
+
+
+def text_box(
+    label: str,
+    section: str,
+    field: str,
+    *,
+    rows: int = 3,
+    placeholder: str = "Type or paste any text",
+    labelled: bool = False,
+) -> str:
+    """A box tied to a field of the workspace. It updates as you type, and keeps CRs."""
+    key = f"box-{section}-{field}"
+
+    def hear(said: Json) -> None:
+        state.change(section, **{field: valid_text(said["text"])})
+        st.session_state[f"{key}-heard"] = said["edit"]
+
+    text: str = state.value(section, field)
+    shown = {"label": label, "labelled": labelled, "placeholder": placeholder, "rows": rows}
+    mount(
+        "TextBox", key, {"text": text, "heard": st.session_state.get(f"{key}-heard"), **shown}, hear
+    )
+    return text
+
+
+def within_limit(text: str) -> str:
+    """Refuse typed text that is too long. It stays in its box."""
+    if len(text.encode()) > limits.TYPED_TEXT:
+        raise BPEError(
+            f"This text is over {limits.megabytes(limits.TYPED_TEXT)}, the limit for a text box. "
+            "Shorten it, or train on it as a file."
+        )
+    return text
+
+
+def view(
+    picture: Json,
+    key: str,
+    *,
+    title: str = "",
+    ids: str | None = None,
+    selected: tuple[int, ...] = (),
+    on_select: Callable[[int, tuple[int, int]], None] | None = None,
+    on_page: Callable[[int], None] | None = None,
+) -> None:
+    """Draw a picture from `bpe.display.views`. The options are for pictures of tokens.
+
+    A `title` frames them, with the menu of display modes. `ids` adds a pane of ids, and is the text
+    that Copy gives ("" for those shown). `on_select` hears a token's id, and the places selected.
+    """
+
+    def hear(said: Json) -> None:
+        if "mode" in said:
+            state.change("display", mode=said["mode"])
+        elif "page" in said and on_page:
+            on_page(said["page"])
+        elif "selected" in said and on_select:
+            on_select(said["id"], (said["selected"][0], said["selected"][1]))
+
+    options = {"title": title, "ids": ids, "selected": selected or None}
+    shown = {"picture": as_json(picture), "mode": state.get().display.mode, **options}
+    mount("View", key, shown | {"selectable": on_select is not None}, hear)
+
+
+@dataclass
+class _Place:
+    """Where a player is, as far as the server knows."""
+
+    owner: Hashable = None
+    step: int = 0
+    page: int = 0
+    display: object = None
+    seek: str = ""  # changes when the server moves the player
+    window_key: Hashable = None
+    window: str = ""
+
+
+def training_player(
+    run: Run, key: str = "player", section: str | None = None, step: int = 0
+) -> int:
+    """Replay a run, and return the step on which the player has settled.
+
+    With a `section` of the workspace, that holds the step, and pairs can be picked by hand.
+    Without one the player is smaller, and starts at `step` whenever the run changes.
+    """
+
+    def edit(said: Json) -> None:
+        if "pick" in said:
+            state.put(workspace.with_pick(state.get(), run, said["step"], *said["pick"]))
+        elif "undo" in said:
+            state.put(workspace.without_last_pick(state.get(), run))
+
+    def build(first: int, page: int) -> Json:
+        return window.training_window(run, first, page)
+
+    total = len(run.trace.steps)
+    return _player(key, run.name, total, build, section, step, edit if section else None)
+
+
+def encoding_player(encoded: Encoded, key: str = "replay", section: str | None = None) -> int:
+    """Replay an encoding, in the same way."""
+
+    def build(first: int, page: int) -> Json:
+        explanation = encoded.explanation
+        return window.encoding_window(encoded.tokenizer, explanation, encoded.pages, first, page)
+
+    return _player(key, encoded.name, len(encoded.explanation.events), build, section, 0, None)
+
+
+def _player(
+    key: str,
+    owner: str,
+    total: int,
+    build: Callable[[int, int], Json],
+    section: str | None,
+    start: int,
+    edit: Callable[[Json], None] | None,
+) -> int:
+    place: _Place = st.session_state.setdefault(f"{key}-place", _Place())
+    step, page = (place.step, place.page) if place.owner == (owner, start) else (start, 0)
+    if section:
+        step, page = state.value(section, "step"), state.value(section, "page")
+    step, display = min(step, total), state.get().display
+    if (step, display) != (place.step, place.display):
+        place.seek = secrets.token_hex(4)
+    place.owner, place.step, place.page, place.display = (owner, start), step, page, display
+    wanted = (owner, window.first_step(step, total), page)
+    if place.window_key != wanted:
+        place.window_key, place.window = wanted, as_json(build(*wanted[1:]))
+
+    def hear(said: Json) -> None:
+        if said["seek"] != place.seek:  # sent before the server moved the player
+            return
+        state.change("display", **{name: said[name] for name in asdict(display)})
+        place.step, place.page = said["step"], said.get("page", place.page)
+        place.display = state.get().display
+        if section:
+            state.change(section, step=place.step, page=place.page)
+        if edit:
+            edit(said)
+
+    data = {"window": place.window, "step": step, "seek": place.seek, "options": asdict(display)}
+    st.session_state["last_player"] = state.get().page, data
+    mount("Player", key, data | {"editable": bool(edit), "compact": not edit}, hear)
+    return step

@@ -1,0 +1,78 @@
+"""How a page asks for work: small work is done at once, and long work in the pool, with progress."""
+
+from collections.abc import Callable, Hashable
+from typing import TypeVar, cast
+
+import streamlit as st
+
+from bpe.errors import BPEError
+from bpe.ui import messages
+from bpe.ui.pool import Call, Pool, WorkerError
+
+T = TypeVar("T")
+AT_ONCE = 20_000  # up to this many bytes of text, a process would cost more than the work
+_RESULT_PER_BYTE = 400  # memory that a small result takes, for each byte of its input
+
+POOL = Pool()
+
+
+def run(
+    function: Callable[..., T],
+    *arguments: Hashable,
+    size: int,
+    label: str = "Working",
+    keep: bool = True,
+) -> T:
+    """`function(*arguments, progress=…)`, computed once for all visitors who ask the same.
+
+    `size` is about how many bytes of text the work goes through. The function must be a module's
+    own, and its arguments hashable and picklable.
+    """
+    call: Call = (function, arguments)
+    if kept := POOL.cache.get(call):
+        outcome = kept[0]
+    elif size > AT_ONCE:
+        outcome = _wait(call, label, keep)
+    else:
+        try:
+            outcome = function(*arguments, progress=lambda done, total: None)
+        except BPEError as error:
+            outcome = BPEError(str(error))
+        POOL.cache.put(call, outcome, 20_000 + _RESULT_PER_BYTE * size)
+    if isinstance(outcome, BPEError):
+        raise BPEError(str(outcome))
+    return cast(T, outcome)
+
+
+def remember(function: Callable[..., T], *arguments: Hashable, memory: int) -> T:
+    """Keep a quick result, which takes about `memory` bytes, in the same bounded cache."""
+    if kept := POOL.cache.get((function, arguments)):
+        return cast(T, kept[0])
+    result = function(*arguments)
+    POOL.cache.put((function, arguments), result, memory)
+    return result
+
+
+def _wait(call: Call, label: str, keep: bool) -> object:
+    stopped: dict[int, str] = st.session_state.setdefault("stopped", {})
+    key = hash(call)
+    if key not in stopped:
+        place = st.empty()
+        with POOL.watch(call, keep) as job:
+            with place.container(horizontal=True, vertical_alignment="bottom"):
+                bar = st.progress(0, f"{label}…")
+                cancelled = {key: f"{label} was cancelled."}
+                st.button("Cancel", key=f"cancel-{key}", on_click=stopped.update, args=[cancelled])
+            # Each call to Streamlit lets it end this run, for a click or a closed tab.
+            while not job.done.wait(0.15):
+                (done, total), queued = job.progress, POOL.place(job)
+                detail = f": {done:,} of {total:,}" if total else "…"
+                detail = f": waiting, number {queued} in the queue" if queued else detail
+                bar.progress(min(1.0, done / total) if total else 0.0, label + detail)
+        place.empty()
+        if not isinstance(job.outcome, WorkerError):
+            return job.outcome
+        stopped[key] = str(job.outcome)
+    messages.say(stopped[key], "warning")
+    st.button("Try again", key=f"retry-{key}", on_click=stopped.pop, args=[key, None])
+    raise messages.Unavailable

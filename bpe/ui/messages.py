@@ -1,0 +1,54 @@
+"""Sentences that may hold a user's text. They bypass Markdown, so that it stays text."""
+
+import html
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from typing import Literal
+
+import streamlit as st
+
+from bpe.engine.cutter import valid_text
+from bpe.errors import BPEError
+
+Kind = Literal["plain", "note", "info", "success", "warning", "error"]
+
+
+def say(text: str, kind: Kind = "plain") -> None:
+    role = ' role="alert"' if kind == "error" else ""
+    st.html(f'<p class="message {kind}"{role}>{html.escape(valid_text(text))}</p>')
+
+
+def figures(values: Mapping[str, str]) -> None:
+    """A row such as "12 tokens, 3.50 bytes per token", from each label's value."""
+    items = (
+        f"<span><strong>{html.escape(value)}</strong> {html.escape(label)}</span>"
+        for label, value in values.items()
+    )
+    st.html(f'<div class="figures-row">{"".join(items)}</div>')
+
+
+class Unavailable(Exception):  # noqa: N818 (not an error: the reason is already on screen)
+    """Something that the page needs is not ready, so the rest of it cannot be drawn."""
+
+
+@contextmanager
+def explained() -> Iterator[None]:
+    """Show bad input's message here, and go on after the block. The shell puts one round a page."""
+    try:
+        yield
+    except BPEError as error:
+        say(str(error), "error")
+    except Unavailable:
+        pass
+
+
+def defer(text: str) -> None:
+    """Keep a message from a callback, for the shell to show at the top of the next run."""
+    st.session_state["deferred"] = text
+
+
+def show_deferred() -> None:
+    place = st.empty()
+    if text := st.session_state.pop("deferred", None):
+        with place:
+            say(text, "error")

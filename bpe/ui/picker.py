@@ -1,0 +1,209 @@
+"""Choosing a tokenizer. Every page after Train shares the choice."""
+
+import threading
+from functools import lru_cache
+
+import streamlit as st
+
+from bpe import limits
+from bpe.display.run import Run, size_of
+from bpe.display.views import Encoded, explain_text
+from bpe.engine.splitting import SPLIT_NAMES
+from bpe.engine.tokenizer import Tokenizer
+from bpe.errors import BPEError, quoted
+from bpe.formats import catalogue
+from bpe.ui import hosting, jobs, messages, state, tasks, training
+
+_OWN = {"trained": "Trained on your text", "words": "Word-level, on your text"}
+_TOKEN_MEMORY = 300
+_loading = threading.Lock()
+
+
+def names() -> list[str]:
+    """The tokenizers that this visitor can choose."""
+    return [*_OWN, *hosting.vocabularies(), "uploaded"]
+
+
+def title(name: str) -> str:
+    if name in catalogue.NAMES:
+        return f"{catalogue.NAMES[name]} ({name})"
+    return {**_OWN, "uploaded": "A file of yours", "hub": "Another from Hugging Face"}.get(
+        name, name
+    )
+
+
+def is_ready(name: str) -> bool:
+    """Whether the tokenizer can be had with no download and no upload."""
+    if name == "uploaded":
+        return bool(state.get().picker.upload_data)
+    return name in _OWN or (name in hosting.vocabularies() and catalogue.is_kept(name))
+
+
+def controls() -> None:
+    """The picker. Call it inside a horizontal container, and `chosen` after that."""
+    picked = state.get().picker
+    options = list(dict.fromkeys([*names(), *["hub"] * (not hosting.is_shared()), picked.name]))
+    st.selectbox(
+        "Tokenizer", options, format_func=title, width=260, **state.bound("picker", "name")
+    )
+    if picked.name == "trained":
+        _merges_box()
+    elif picked.name == "hub":
+        bound = state.bound("picker", "hub_id")
+        st.text_input("Model id", placeholder="FacebookAI/roberta-base", width=280, **bound)
+    menu = st.popover("Options", key="picker-options", on_change="rerun")
+    if menu.open:
+        with menu.container(width=360, gap="xsmall"):
+            if picked.name == "words":
+                _word_options()
+            _special_options()
+
+
+def chosen() -> Tokenizer:
+    """The tokenizer in the picker, with any special tokens added there."""
+    picked = state.get().picker
+    if picked.name == "uploaded":
+        uploader()
+    if picked.name == "hub" and not picked.hub_id.strip():
+        messages.say("Type the id of a byte-level BPE model, in the form owner/name.", "info")
+        raise messages.Unavailable
+    tokenizer = named(picked.hub_id.strip() if picked.name == "hub" else picked.name)
+    if extra := picked.extra_specials():
+        return jobs.remember(
+            _with_specials, tokenizer, extra, memory=len(tokenizer) * _TOKEN_MEMORY
+        )
+    return tokenizer
+
+
+def named(name: str) -> Tokenizer:
+    """A tokenizer by name. If it needs a download or an upload, offer that and raise Unavailable."""
+    picked = state.get().picker
+    if name == "trained":
+        run = training.current()
+        if not 0 <= picked.merges < len(run.trace.steps):
+            return run.tokenizer
+        return jobs.remember(_after, run, picked.merges, memory=len(run.tokenizer) * _TOKEN_MEMORY)
+    if name == "words":
+        source, settings = training.source(), picked.word_settings()
+        return jobs.run(
+            tasks.train_words, source, settings, size=size_of(source), label="Counting words"
+        )
+    if name == "uploaded":
+        if not picked.upload_data:
+            messages.say("Upload a tokenizer: one file, or two that belong together.", "info")
+            raise messages.Unavailable
+        files = tuple(zip(picked.upload_names, picked.upload_data, strict=False))
+        # Even a small file can spell megabytes of tokens, but that is quick to refuse.
+        size = sum(map(len, picked.upload_data)) // 10
+        return jobs.run(
+            tasks.read_files, files, picked.upload_split, size=size, label="Reading the file"
+        )
+    if hosting.is_shared() and name not in hosting.vocabularies():
+        raise BPEError(f"The host of this server does not offer {quoted(name)}. Choose another.")
+    if not catalogue.is_kept(name):
+        _download(name)
+    with _loading:
+        return _kept(name)
+
+
+def encoded(tokenizer: Tokenizer, text: str, specials: bool = True) -> Encoded:
+    size = size_of(text)
+    explanation = jobs.run(explain_text, tokenizer, text, specials, size=size, label="Encoding")
+    return jobs.remember(Encoded, tokenizer, explanation, memory=5000 + 200 * size)
+
+
+def uploader(key: str = "tokenizer-upload") -> None:
+    """Take a tokenizer's files, and choose it."""
+
+    def keep() -> None:
+        if uploads := st.session_state[key]:
+            names, data = zip(*((file.name, file.getvalue()) for file in uploads[-2:]), strict=True)
+            state.change("picker", name="uploaded", upload_names=names, upload_data=data)
+
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        st.file_uploader(
+            "Tokenizer files",
+            accept_multiple_files=True,
+            key=key,
+            on_change=keep,
+            max_upload_size=limits.WHOLE_FILE // limits.MB,
+        )
+        st.selectbox(
+            "Split, if the file has none",
+            ["", *SPLIT_NAMES],
+            format_func=lambda name: name or "not given",
+            width=200,
+            **state.bound("picker", "upload_split"),
+        )
+    if (names := state.get().picker.upload_names) and not st.session_state.get(key):
+        messages.say(f"In use: {' and '.join(names)}.", "note")
+
+
+def _after(run: Run, merges: int) -> Tokenizer:
+    return run.trace.tokenizer(merges)
+
+
+def _with_specials(tokenizer: Tokenizer, names: tuple[str, ...]) -> Tokenizer:
+    return tokenizer.with_specials(names)
+
+
+@lru_cache(maxsize=6)
+def _kept(name: str) -> Tokenizer:
+    """One copy serves every visitor."""
+    return catalogue.read(name)
+
+
+def _download(name: str) -> None:
+    """Download on a click, and go on if that works."""
+    asked: set[str] = st.session_state.setdefault("downloads", set())
+    failure = None
+    if name in asked:
+        try:
+            jobs.run(catalogue.fetch, name, size=limits.MB, label="Downloading", keep=False)
+        except BPEError as error:
+            failure = str(error)
+        asked.discard(name)
+        if failure is None:
+            st.rerun()
+    offer = f"{title(name)} is not on this computer yet. It is a few megabytes, and is kept."
+    messages.say(failure or offer, "error" if failure else "info")
+    st.button("Download", key=f"download-{name}", type="primary", on_click=asked.add, args=[name])
+    raise messages.Unavailable
+
+
+def _merges_box() -> None:
+    def keep() -> None:
+        merges = st.session_state["picker-merges"]
+        state.change("picker", merges=-1 if merges is None else merges)
+
+    merges = state.get().picker.merges
+    st.session_state["picker-merges"] = None if merges < 0 else merges
+    st.number_input(
+        "Merges used",
+        0,
+        limits.APP.merges,
+        None,
+        placeholder="all",
+        key="picker-merges",
+        on_change=keep,
+        width=150,
+    )
+
+
+def _word_options() -> None:
+    st.number_input("Vocabulary size", 1, 2**31 - 1, **state.bound("picker", "vocab_size"))
+    st.number_input("Minimum count", 1, 2**31 - 1, **state.bound("picker", "min_count"))
+    st.checkbox("Lower-case every word", **state.bound("picker", "lowercase"))
+    hint = r"whitespace; \t is a tab, \n a line end"
+    st.text_input("Delimiter", placeholder=hint, **state.bound("picker", "delimiter"))
+    for column, field in zip(st.columns(3), ("unknown", "start", "end"), strict=True):
+        column.text_input(field.capitalize(), placeholder="none", **state.bound("picker", field))
+
+
+def _special_options() -> None:
+    hint = "<|endofprefix|>"
+    st.text_input("Add special tokens", placeholder=hint, **state.bound("picker", "specials"))
+    name, length = st.columns(2)
+    name.text_input("Add a numbered run", **state.bound("picker", "run_name"))
+    length.number_input("How many", 0, limits.SPECIALS, **state.bound("picker", "run_length"))
+    st.caption("They get the ids after the last. Separate with spaces; {} stands for the number.")

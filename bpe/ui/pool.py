@@ -1,0 +1,156 @@
+"""Long work in a bounded number of child processes, and a bounded cache of what it gave.
+
+Python in one visitor's thread holds up every other visitor, hence the processes. They are started
+with `subprocess`: Windows has no fork, and under Streamlit a spawned child would run the page.
+"""
+
+import contextlib
+import os
+import pickle
+import subprocess
+import sys
+import threading
+import time
+from collections import OrderedDict
+from collections.abc import Callable, Hashable, Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import bpe
+from bpe import limits
+from bpe.errors import BPEError
+
+WORKERS = max(2, min(4, (os.cpu_count() or 2) - 1))
+CACHE_BYTES = 500 * limits.MB
+LONGEST_SECONDS = 600
+GRACE_SECONDS = 1.5  # a job outlives its last watcher by this much, to span a rerun
+_OBJECTS_PER_PICKLE = 5  # results take about this many times their pickled size
+
+Call = tuple[Callable[..., Any], tuple[Hashable, ...]]
+
+
+class WorkerError(BPEError):
+    """The worker ended with no answer. Trying again may help."""
+
+
+class Cache:
+    """Keeps the most recently used values, up to a total estimated size."""
+
+    def __init__(self, capacity: int) -> None:
+        self.capacity, self.size = capacity, 0
+        self._entries: OrderedDict[Hashable, tuple[object, int]] = OrderedDict()
+        self._lock = threading.Lock()
+
+    def get(self, key: Hashable) -> tuple[object, int] | None:
+        with self._lock:
+            entry = self._entries.get(key)
+            if entry:
+                self._entries.move_to_end(key)
+            return entry
+
+    def put(self, key: Hashable, value: object, size: int) -> None:
+        size = min(size, self.capacity // 3)  # a page may need a few large results at once
+        with self._lock:
+            self.size += size - self._entries.pop(key, (None, 0))[1]
+            self._entries[key] = value, size
+            while self.size > self.capacity:
+                self.size -= self._entries.popitem(last=False)[1][1]
+
+
+@dataclass(eq=False)
+class Job:
+    call: Call
+    keep: bool
+    done: threading.Event = field(default_factory=threading.Event)
+    progress: tuple[int, int] = (0, 0)
+    outcome: object = None  # the result, or a BPEError
+    watchers: int = 0
+    deadline: float = 0.0  # for someone to watch it again
+    process: "subprocess.Popen[bytes] | None" = None
+
+
+class Pool:
+    def __init__(self, workers: int = WORKERS, cache_bytes: int = CACHE_BYTES) -> None:
+        self.workers, self.cache = workers, Cache(cache_bytes)
+        self._jobs: dict[Call, Job] = {}  # in order of arrival; the first `workers` may run
+        self._lock = threading.Lock()
+
+    @contextlib.contextmanager
+    def watch(self, call: Call, keep: bool = True) -> Iterator[Job]:
+        """Start a call, or join the same one under way. It ends once nobody watches it."""
+        with self._lock:
+            job = self._jobs.get(call)
+            if job is None:
+                job = self._jobs[call] = Job(call, keep)
+                threading.Thread(target=self._supervise, args=(job,), daemon=True).start()
+            job.watchers += 1
+        try:
+            yield job
+        finally:
+            with self._lock:
+                job.watchers -= 1
+                job.deadline = time.monotonic() + GRACE_SECONDS
+
+    def place(self, job: Job) -> int:
+        """A job's place in the queue, from 1; 0 once it may run."""
+        with self._lock:
+            jobs = list(self._jobs.values())
+        return max(0, jobs.index(job) + 1 - self.workers) if job in jobs else 0
+
+    def _wanted(self, job: Job) -> bool:
+        with self._lock:
+            wanted = job.watchers > 0 or time.monotonic() < job.deadline
+            if not wanted:
+                self._jobs.pop(job.call, None)
+            return wanted
+
+    def _supervise(self, job: Job) -> None:
+        job.outcome = WorkerError(
+            "The process doing this work stopped without an answer. It may have run out of memory."
+        )
+        try:
+            while self.place(job):
+                time.sleep(0.05)
+                if not self._wanted(job):
+                    return
+            with contextlib.suppress(OSError):
+                self._run(job)
+        finally:
+            with self._lock:
+                if self._jobs.get(job.call) is job:
+                    del self._jobs[job.call]
+            job.done.set()
+
+    def _run(self, job: Job) -> None:
+        command, pipe = [sys.executable, "-m", "bpe.ui.worker"], subprocess.PIPE
+        errors = None if os.environ.get("BPE_LAB_DEBUG") else subprocess.DEVNULL
+        home = Path(bpe.__file__).parents[1]
+        environment = os.environ | {"PYTHONPATH": str(home), "PYTHONSAFEPATH": "1"}
+        with subprocess.Popen(
+            command, stdin=pipe, stdout=pipe, stderr=errors, env=environment
+        ) as job.process:
+            talk = threading.Thread(target=self._talk, args=(job, job.process), daemon=True)
+            talk.start()
+            end = time.monotonic() + LONGEST_SECONDS
+            while talk.is_alive() and self._wanted(job):
+                if time.monotonic() > end:
+                    job.outcome = WorkerError("This work took over ten minutes and was stopped.")
+                    break
+                talk.join(0.1)
+            job.process.kill()
+            talk.join()
+
+    def _talk(self, job: Job, process: "subprocess.Popen[bytes]") -> None:
+        assert process.stdin and process.stdout
+        with contextlib.suppress(OSError, EOFError, pickle.UnpicklingError):  # it was killed
+            request = pickle.dumps(job.call)
+            process.stdin.write(request)
+            process.stdin.flush()
+            while (message := pickle.load(process.stdout))[0] == "progress":  # noqa: S301
+                job.progress = message[1]
+            kind, content = message
+            job.outcome = pickle.loads(content) if kind == "result" else BPEError(content)  # noqa: S301
+            if job.keep:
+                size = len(request) + _OBJECTS_PER_PICKLE * len(content)
+                self.cache.put(job.call, job.outcome, size)

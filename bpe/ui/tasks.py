@@ -1,0 +1,21 @@
+"""Calls in the shape that `jobs.run` wants. They live apart so that a worker needs no Streamlit."""
+
+from bpe import limits
+from bpe.display.run import Source, as_corpus
+from bpe.engine import corpus, words
+from bpe.engine.splitting import as_split
+from bpe.engine.tokenizer import Tokenizer
+from bpe.formats import registry
+from bpe.formats.word_counts import read_word_counts
+
+
+def read_counts(text: str, progress: object) -> Source:
+    return tuple(read_word_counts(text).items())
+
+
+def train_words(source: Source, settings: words.WordSettings, progress: object) -> Tokenizer:
+    return words.train_words(corpus.count(as_corpus(source), settings.cutter, limits.APP), settings)
+
+
+def read_files(files: tuple[tuple[str, bytes], ...], split: str, progress: object) -> Tokenizer:
+    return registry.read_uploads(dict(files), as_split(split) if split else None)

@@ -1,0 +1,153 @@
+"""The top of the Train page: the corpus, the examples and the settings."""
+
+import streamlit as st
+
+from bpe import limits
+from bpe.engine.ties import TIE_RULES
+from bpe.errors import BPEError
+from bpe.formats import files
+from bpe.teaching.examples import EXAMPLES, SAMPLES, TEXTBOOK
+from bpe.ui import components, hosting, messages, state, training, workspace
+
+SOURCES = {"text": "Text", "counts": "Word counts", "file": "File"}
+SPLITS = {
+    "gpt2": "GPT-2",
+    "cl100k": "GPT-4 (cl100k)",
+    "o200k": "GPT-4o (o200k)",
+    "whitespace": "whitespace",
+    "none": "no split",
+    "pattern": "your own pattern",
+}
+ENCODINGS = [
+    "utf-8", "windows-1252", "utf-16le", "utf-16be", "windows-1250", "windows-1251", "windows-1256",
+    "shift_jis", "gb18030", "big5", "euc-kr", "koi8-r", "macintosh",
+]  # fmt: skip
+
+
+def corpus_box() -> None:
+    source = state.get().training.source
+    if source == "file":
+        _file()
+    elif source == "counts":
+        hint = "One word and its count on each line: low 5"
+        components.text_box("Word counts", "training", "counts", placeholder=hint)
+    else:
+        components.text_box("Text", "training", "text")
+
+
+def source_switch() -> None:
+    st.segmented_control(
+        "Learn from",
+        SOURCES,
+        format_func=SOURCES.__getitem__,
+        required=True,
+        label_visibility="collapsed",
+        **state.bound("training", "source"),
+    )
+
+
+def _file() -> None:
+    def read() -> None:
+        if (upload := st.session_state.get("corpus-upload")) is None:
+            return
+        try:
+            training.check_file_size(upload.size, hosting.limit())
+            text = files.decode(upload.getvalue(), upload.name, st.session_state["corpus-encoding"])
+        except BPEError as error:
+            messages.defer(str(error))
+            return
+        table = upload.name.lower().endswith((".csv", ".tsv"))
+        state.change(
+            "training", file_name=upload.name, file_text=text, file_has_counts=table, step=0, page=0
+        )
+
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.file_uploader(
+            "A text file, or a CSV of word counts",
+            key="corpus-upload",
+            on_change=read,
+            label_visibility="collapsed",
+            max_upload_size=(hosting.limit().corpus or 0) // limits.MB,
+        )
+        st.selectbox("Encoding", ENCODINGS, key="corpus-encoding", on_change=read, width=150)
+        st.checkbox("Word counts", **state.bound("training", "file_has_counts"))
+
+
+def examples_menu() -> None:
+    def choose(key: str) -> None:
+        state.put(workspace.with_example(state.get(), key))
+        st.session_state["examples"] = False
+
+    menu = st.popover("Examples", key="examples", on_change="rerun")
+    if not menu.open:
+        return
+    groups = {"From the textbooks, with their settings": TEXTBOOK, "Sample texts": SAMPLES}
+    for column, (title, examples) in zip(menu.columns(2), groups.items(), strict=True):
+        with column.container(gap=None, width=270):
+            st.caption(title)
+            for key, example in examples.items():
+                st.button(example.title, on_click=choose, args=[key], type="tertiary")
+
+
+def source_line() -> None:
+    """Where the corpus comes from, if not from the box."""
+    chosen, place = state.get().training, st.empty()
+    if chosen.source == "file":
+        said = f"Learning from {chosen.file_name}." if chosen.file_name else ""
+    else:
+        said = EXAMPLES[chosen.example].source if chosen.example in EXAMPLES else ""
+    if said:
+        with place:
+            messages.say(said, "note")
+
+
+def settings_menu() -> None:
+    chosen = state.get().training
+    rule = TIE_RULES.get(chosen.ties, TIE_RULES["first-seen"])
+    menu = st.popover("Settings", key="settings", on_change="rerun")
+    if not menu.open:
+        return
+    with menu.container(width=660):
+        first, second = st.columns(2)
+    with first.container(gap="xsmall"):
+        st.number_input("Merges", 0, limits.APP.merges, **state.bound("training", "merges"))
+        st.caption("The most to learn. Each adds one token.")
+        st.selectbox("Split", SPLITS, format_func=SPLITS.get, **state.bound("training", "split"))
+        if chosen.split == "pattern":
+            st.text_input("Pattern", **state.bound("training", "pattern"))
+        st.caption("Cuts the text into chunks. No merge crosses one.")
+        st.selectbox("Alphabet", ["bytes", "characters"], **state.bound("training", "alphabet"))
+        st.caption("The first tokens. Only bytes can spell any text.")
+        st.text_input(
+            "Special tokens", placeholder="<|endoftext|>", **state.bound("training", "specials")
+        )
+        st.caption("Kept whole, never merged. Separate with spaces.")
+    with second.container(gap="xsmall"):
+        st.number_input("Minimum count", 1, 2**31 - 1, **state.bound("training", "min_count"))
+        st.caption("Stop when the best pair is rarer than this.")
+        st.selectbox(
+            "Ties",
+            TIE_RULES,
+            format_func=lambda name: TIE_RULES[name].title,
+            **state.bound(
+                "training", "ties", chosen.ties if chosen.ties in TIE_RULES else "first-seen"
+            ),
+        )
+        st.caption(f"Of equal pairs, the one that {rule.winner} wins, as in {rule.used_by}.")
+        st.text_input(
+            "End-of-word marker", placeholder="</w>", **state.bound("training", "end_of_word")
+        )
+        st.caption("An extra symbol that ends each chunk.")
+        st.checkbox(
+            "Attach it to the last letter",
+            disabled=not chosen.end_of_word,
+            **state.bound("training", "attach_end"),
+        )
+        st.caption("As subword-nmt does.")
+
+
+def settings_line() -> None:
+    chosen = state.get().training
+    rule = TIE_RULES.get(chosen.ties, TIE_RULES["first-seen"])
+    split = SPLITS[chosen.split].split(" (")[0]
+    st.caption(f"{chosen.alphabet} · {split} · {rule.title}", width="content")

@@ -1,0 +1,68 @@
+"""Train: give a text, and step through the merges that it teaches."""
+
+import inspect
+
+import streamlit as st
+
+from bpe.analysis import training as tables
+from bpe.engine import reference
+from bpe.ui import charts, components, jobs, shell, state, train_inputs, training
+
+shell.guard()
+
+with st.container(horizontal=True):
+    with st.container():
+        train_inputs.corpus_box()
+    with st.container(width=400, gap="xsmall"):
+        with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
+            train_inputs.source_switch()
+            shell.link_to("learn", "New to BPE? Learn")
+        with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
+            train_inputs.examples_menu()
+            train_inputs.settings_menu()
+            train_inputs.settings_line()
+
+run = training.current()
+step = components.training_player(run, section="training")
+train_inputs.source_line()
+
+TABS = {
+    "pairs": "All pairs",
+    "words": "Words",
+    "merges": "Merges",
+    "hidden": "Hidden characters",
+    "code": "The code",
+}
+with state.tabs("training", TABS) as tab:
+    if tab == "pairs":
+        size = len(run.trace.record.symbols) // 10
+        pairs = jobs.run(tables.leading_pairs, run.trace, step, size=size, label="Counting pairs")
+        if pairs:
+            st.caption(f"The {tables.TOP_PAIRS} most frequent pairs at step {step:,}.")
+            charts.show(charts.pair_bars(tables.pair_table(pairs)), "bars", "Counts of pairs")
+            st.caption(
+                "The leading pairs again: a row for each left token, a column for each right."
+            )
+            charts.show(charts.pair_heat_map(tables.pair_grid(pairs)), "grid", "Heat map of pairs")
+        else:
+            st.caption("No pair is left at this step.")
+    elif tab == "words":
+        st.caption(
+            f"Each distinct chunk at step {step:,}, with a space between its tokens "
+            f"(at most the {tables.MOST_ROWS} most frequent)."
+        )
+        st.dataframe(tables.word_table(run, step), hide_index=True, width="content")
+    elif tab == "merges":
+        st.caption(f"The merges up to step {step:,} (at most the latest {tables.MOST_ROWS}).")
+        st.dataframe(tables.merge_table(run.trace, step), hide_index=True, width="content")
+    elif tab == "hidden":
+        if run.hidden:
+            st.caption("Characters that are in the text, but that an editor does not show.")
+            st.dataframe(tables.hidden_table(run.hidden), hide_index=True, width="content")
+        else:
+            st.caption("This text has no hidden characters, apart from plain spaces.")
+    else:
+        st.caption(
+            "The whole algorithm. The app's faster trainer is tested to take the same steps."
+        )
+        st.code(inspect.getsource(reference), line_numbers=True)

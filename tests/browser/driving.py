@@ -1,0 +1,174 @@
+"""Starting the app and using it, for the browser tests, the benchmarks and the screenshots."""
+
+import os
+import shutil
+import socket
+import subprocess
+import sys
+import tempfile
+import time
+from dataclasses import replace
+from pathlib import Path
+
+from playwright.sync_api import expect
+
+from bpe.ui import storage
+from bpe.ui.workspace import Workspace
+
+ROOT = Path(__file__).parents[2]
+QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
+
+
+def launch(playwright):
+    names = ("chromium", "chromium-browser", "google-chrome")
+    path = next(filter(None, map(shutil.which, names)), None)
+    return path and playwright.chromium.launch(executable_path=path, args=QUIET)
+
+
+def workspace(page="train", **sections):
+    """workspace("encode", encoding={"text": "hi"})"""
+    made = replace(Workspace(), page=page)
+    for section, fields in sections.items():
+        made = made.changed(section, **fields)
+    return made
+
+
+class Server:
+    """`bpe-lab serve`, on a free loopback port."""
+
+    def __init__(self, *flags, command=None, port=None, folder=ROOT, environment=()):
+        with socket.create_server(("127.0.0.1", 0)) as spare:
+            self.port = port or spare.getsockname()[1]
+        self.url = f"http://localhost:{self.port}"
+        command = command or [sys.executable, "-c", "from bpe.cli import main; main()"]
+        self.log = tempfile.TemporaryFile("w+")  # noqa: SIM115 (closed on exit)
+        self.process = subprocess.Popen(
+            [*command, "serve", "--no-browser", "--port", str(self.port), *flags],
+            cwd=folder,
+            env=os.environ | {"BPE_LAB_DEBUG": "1"} | dict(environment),
+            stdout=self.log,
+            stderr=self.log,
+        )
+
+    def __enter__(self):
+        for _ in range(600):
+            assert self.process.poll() is None, self.output()
+            with socket.socket() as probe:
+                if probe.connect_ex(("127.0.0.1", self.port)) == 0:
+                    return self
+            time.sleep(0.1)
+        raise TimeoutError("the server did not start")
+
+    def __exit__(self, *_):
+        self.process.kill()
+        self.process.wait()
+        said = self.output()
+        self.log.close()
+        assert "Traceback" not in said, said
+
+    def output(self):
+        self.log.seek(0)
+        return self.log.read()
+
+
+class App:
+    """One visitor's tab. `page` is Playwright's."""
+
+    def __init__(self, browser, url, size=(1366, 768), **options):
+        self.url, self.complaints = url, []
+        self.context = browser.new_context(
+            viewport={"width": size[0], "height": size[1]}, **options
+        )
+        self.page = page = self.context.new_page()
+        page.on("pageerror", lambda error: self.complaints.append(str(error)))
+        page.on("console", self._heard)
+        page.on("request", self._requested)
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        self.context.close()
+
+    def _heard(self, message):
+        # On a deep link, Streamlit first looks for its own endpoints under that page's path.
+        if message.type == "error" and "/_stcore/" not in message.location["url"]:
+            self.complaints.append(message.text)
+
+    def _requested(self, request):
+        if not request.url.startswith((self.url, "data:", "blob:", "file:")):
+            self.complaints.append(f"a request left for {request.url}")
+
+    def open(self, page="train", **sections):
+        """Go to a page, with these changes to the workspace."""
+        path = f"{self.url}/{'' if page == 'train' else page}"
+        self.page.goto(storage.link(workspace(page, **sections), self.url) if sections else path)
+        self.page.get_by_role("button", name="Share").wait_for()
+        return self.settle()
+
+    def settle(self):
+        """Wait until the server has finished the run that the last action started."""
+        idle = self.page.locator("[data-testid=stApp][data-test-script-state=notRunning]")
+        for _ in range(2):
+            self.page.wait_for_timeout(200)
+            idle.wait_for(timeout=90_000)
+        expect(self.page.get_by_test_id("stException")).to_have_count(0, timeout=500)
+        return self
+
+    def go(self, title):
+        self.page.get_by_role("link", name=title, exact=True).click()
+        return self.settle()
+
+    def click(self, name, role="button"):
+        self.page.get_by_role(role, name=name).first.click()
+        return self.settle()
+
+    def choose(self, label, option):
+        self.page.get_by_role("combobox", name=label).click()
+        return self.click(option, "option")
+
+    def box(self, label="Text"):
+        return self.page.get_by_role("textbox", name=label, exact=True)
+
+    def paste(self, text, label="Text"):
+        """Replace a box's text through the real clipboard."""
+        self.context.grant_permissions(["clipboard-read", "clipboard-write"])
+        self.box(label).click()
+        self.page.evaluate("text => navigator.clipboard.writeText(text)", text)
+        self.page.keyboard.press("ControlOrMeta+a")
+        self.page.keyboard.press("ControlOrMeta+v")
+        self.box(label).blur()
+        return self.settle()
+
+    def upload(self, name, data):
+        file = {"name": name, "mimeType": "application/octet-stream", "buffer": data}
+        self.page.locator("input[type=file]").last.set_input_files(file)
+        self.page.wait_for_timeout(400)
+        return self.settle()
+
+    def download(self, name):
+        with self.page.expect_download() as download:
+            self.page.get_by_role("button", name=name).first.click()
+        return Path(download.value.path()).read_bytes()
+
+    def press(self, *keys):
+        for key in keys:
+            self.page.keyboard.press(key)
+        return self
+
+    def ids(self, within=".player"):
+        """The ids of the tokens drawn in the first pane."""
+        tokens = self.page.locator(f"{within} .pane").first.locator("[data-token]")
+        return tokens.evaluate_all("tokens => tokens.map(token => Number(token.dataset.token))")
+
+    @property
+    def slider(self):
+        return self.page.get_by_role("slider", name="Merge step")
+
+    @property
+    def sentence(self):
+        return self.page.locator(".sentence")
+
+    @property
+    def error(self):
+        return self.page.locator(".message.error")
