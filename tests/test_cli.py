@@ -141,6 +141,8 @@ def test_a_word_level_tokenizer():
         ("--merges 1 --split gpt5", "'gpt5' is not one of"),
         ("--merges 1 --split none --pattern a", "not both"),
         ("--merges 1 --pattern (", "not a valid regular expression"),
+        ("--merges 1 --pattern \udcff", "not valid Unicode"),
+        ("--words --delimiter \udcff", "not valid Unicode"),
         ("--merges 1 --attach-end", "no end-of-word marker"),
         ("--merges 1 --lowercase", "--lowercase needs --words"),
         ("--words --ties greatest", "--ties does not go with --words"),

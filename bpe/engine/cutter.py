@@ -1,7 +1,6 @@
 """All that happens to a text before merging: special tokens are cut out, and the rest is split."""
 
 import re
-import unicodedata
 from array import array
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator
@@ -10,6 +9,7 @@ from functools import cached_property
 from typing import Literal, NamedTuple
 
 from bpe import limits
+from bpe.engine.normalising import to_nfc
 from bpe.engine.splitting import Budget, Split, split_in_turn
 from bpe.errors import BPEError, quoted
 
@@ -81,8 +81,7 @@ class _Finder:
 
     def __init__(self, specials: Iterable[Special], nfc: bool = False) -> None:
         self.specials = {
-            unicodedata.normalize("NFC", special.text) if nfc else special.text: special
-            for special in specials
+            to_nfc(special.text) if nfc else special.text: special for special in specials
         }
         self.names = sorted(self.specials)
         self.longest = max(map(len, self.names), default=0)
@@ -148,7 +147,7 @@ class Cutter:
             if isinstance(stretch, Piece):
                 yield stretch
             else:
-                normal = unicodedata.normalize("NFC", stretch) if self.nfc else stretch
+                normal = to_nfc(stretch) if self.nfc else stretch
                 yield from late.cut(normal, specials)
 
     def drops(self, part: str) -> bool:

@@ -4,7 +4,6 @@ A gap holds the number of an event, not a rank: in a loaded file, a merge of low
 possible only after one of high rank.
 """
 
-import unicodedata
 from array import array
 from bisect import bisect_left, bisect_right, insort
 from collections import Counter
@@ -13,11 +12,10 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import accumulate, chain, groupby, pairwise
 
-import regex
-
 from bpe.engine.alphabet import DROPPED, Alphabet
 from bpe.engine.cutter import Layout, Piece
 from bpe.engine.merging import FindMerge, Join, merge_all
+from bpe.engine.normalising import nfc_with_sources
 from bpe.engine.record import EDGE, NEVER, Record, end_to_end
 
 CANDIDATES = 10  # kept for each event
@@ -62,7 +60,7 @@ class Explanation:
         seen = "".join(piece.text for piece in self.layout if piece.role != "added")
         data, source = self.text.encode(), None
         if seen.replace(" ", "") != self.text.replace(" ", ""):
-            data, source = _normalised(self.text)
+            data, source = nfc_with_sources(self.text)
         offsets, done = [], 0
         for index in self.layout.order:
             piece, start = self.layout.pieces[index], done
@@ -91,17 +89,6 @@ class Explanation:
             for a, b in pairwise([*tokens, end])
             if tokens[a] != DROPPED
         ]
-
-
-def _normalised(text: str) -> tuple[bytes, list[int]]:
-    """The text's bytes in NFC, and for each the place in the original that it comes from."""
-    data, source, done = bytearray(), [], 0
-    for cluster in regex.findall(r"\X", text):
-        old, new = cluster.encode(), unicodedata.normalize("NFC", cluster).encode()
-        data += new
-        source += [done + min(byte, len(old)) for byte in range(len(new))]
-        done += len(old)
-    return bytes(data), [*source, done]
 
 
 def explain(

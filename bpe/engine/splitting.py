@@ -143,9 +143,14 @@ def pattern_split(pattern: str) -> Split:
             return as_split(name)
     if len(pattern) > limits.PATTERN_LENGTH:
         raise BPEError(f"The pattern is over {limits.PATTERN_LENGTH:,} characters. Shorten it.")
-    # Compiling writes counted repeats out in full, and no time-out covers that.
-    counts = re.findall(r"(?<!\\[xu])\{(\d+)[,}]", re.sub(r"\s", "", pattern))
-    if math.prod(int(digits[:12]) or 1 for digits in counts) > limits.PATTERN_REPEATS:
+    if re.search("[\ud800-\udfff]", pattern):
+        raise BPEError(f"The pattern {quoted(pattern)} is not valid Unicode text. Type it again.")
+    # Compiling writes counted repeats out in full, and no time-out covers that. In a verbose
+    # pattern, a comment can lie within a count.
+    if (
+        max(_repeats(pattern), _repeats(re.sub(r"(?<=[{\d\s])#.*", "", pattern)))
+        > limits.PATTERN_REPEATS
+    ):
         raise BPEError(
             f"The counts in the pattern {quoted(pattern)} multiply to more than "
             f"{limits.PATTERN_REPEATS:,}. Use + or smaller counts."
@@ -157,6 +162,11 @@ def pattern_split(pattern: str) -> Split:
             f"The pattern {quoted(pattern)} is not a valid regular expression: {error}."
         ) from None
     return Split("pattern", pattern)
+
+
+def _repeats(pattern: str) -> int:
+    counts = re.findall(r"(?<!\\[xu])\{(\d+)[,}]", re.sub(r"\s", "", pattern))
+    return math.prod(int(digits.lstrip("0")[:12] or 1) for digits in counts)
 
 
 def as_split(split: object) -> Split:

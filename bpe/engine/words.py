@@ -13,7 +13,7 @@ from bpe.engine.corpus import Corpus
 from bpe.engine.cutter import Cutter, Layout, Piece, numbered, special_names, valid_text
 from bpe.engine.splitting import Split
 from bpe.engine.tokenizer import Tokenizer, utf8
-from bpe.errors import BPEError, whole_number
+from bpe.errors import BPEError, quoted, whole_number
 
 
 @dataclass(frozen=True)
@@ -32,6 +32,9 @@ class WordSettings:
         whole_number(self.min_count, "The minimum count", 1)
         if self.delimiter is not None and not valid_text(self.delimiter):
             raise BPEError("The delimiter is empty. Give one, or leave it out to split at spaces.")
+        for name in (self.delimiter, self.unknown, self.start, self.end):
+            if name is not None and valid_text(name) != name:
+                raise BPEError(f"{quoted(name)} is not valid Unicode text. Type it again.")
         least = max(len(self.reserved), 1)
         if self.vocab_size is not None:
             whole_number(self.vocab_size, "The vocabulary size, special tokens included,", least)

@@ -89,6 +89,8 @@ def makes_itself(tokenizer: Tokenizer, id: int) -> bool:
 
 def pattern_of(split: Split) -> str:
     """A split as one pattern. Unsplit is the empty pattern."""
+    if split == Split("pattern", ""):  # it cuts everywhere
+        return "(?:)"
     return _WORDS if split.kind == "whitespace" else split.pattern
 
 

@@ -258,3 +258,9 @@ def test_an_endless_chunk_is_refused_after_being_split_only_a_few_times(monkeypa
 def test_a_run_of_one_character_halves_at_each_step(text, split):
     steps = bpe.train(text, split=split).steps
     assert [step.corpus_tokens for step in steps] == [2**power for power in range(13, -1, -1)]
+
+
+@pytest.mark.parametrize("pattern", ["a{10001}", "a{0000000000000010001}", "(?x)a{10#\n001}"])
+def test_a_count_over_the_limit_is_found_however_it_is_written(pattern):
+    with pytest.raises(bpe.BPEError, match="multiply"):
+        splitting.pattern_split(pattern)

@@ -366,3 +366,10 @@ def test_a_bad_id_in_vocab_json_is_named():
     vocabulary = json.dumps(json.loads(uploads["vocab.json"]) | {"a": None}).encode()
     with pytest.raises(bpe.BPEError, match="None is not a token id"):
         load({"vocab.json": vocabulary, "merges.txt": uploads["merges.txt"]})
+
+
+@pytest.mark.filterwarnings("ignore:Text that the pattern")
+def test_an_empty_pattern_is_not_taken_for_no_split(tmp_path):
+    tokenizer = bpe.train({"ab": 1}, 1, split=regex.compile("")).tokenizer()
+    (path,) = bpe.save(tokenizer, tmp_path / "a.model", "minbpe")
+    assert bpe.load(path).encode("ab") == tokenizer.encode("ab") == [97, 98]
