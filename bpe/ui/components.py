@@ -51,6 +51,7 @@ def text_box(
     rows: int = 3,
     placeholder: str = "Type or paste any text",
     labelled: bool = False,
+    on_edit: Callable[[], object] = lambda: None,
 ) -> str:
     """A box tied to a field of the workspace. It updates as you type, and keeps CRs."""
     key = f"box-{section}-{field}"
@@ -58,6 +59,7 @@ def text_box(
     def hear(said: Json) -> None:
         state.change(section, **{field: valid_text(said["text"])})
         st.session_state[f"{key}-heard"] = said["edit"]
+        on_edit()
 
     text: str = state.value(section, field)
     shown = {"label": label, "labelled": labelled, "placeholder": placeholder, "rows": rows}
