@@ -6,7 +6,8 @@ import numpy as np
 import pandas as pd
 
 from bpe.analysis.curve import lengths
-from bpe.analysis.figures import Figures, Progress, counted, percent, silent
+from bpe.analysis.figures import Figures, Progress, percent, silent
+from bpe.display.sentences import counted
 from bpe.engine.trace import Trace
 
 _BLOCK = 1 << 20

@@ -18,11 +18,10 @@ Varied = Literal["ties", "split", "alphabet"]
 @dataclass(frozen=True)
 class Vocabulary:
     tab: Literal["tokens", "shape", "stones", "files"] = "tokens"
-    tokenizer: str = "trained"
     search: str = ""
     match: Match = "contains"
     kind: KindFilter = "all"
-    order: Order = "id"
+    order: Order = "newest"
     page: Annotated[int, range(1, 10**6)] = 1
     token: Annotated[int, range(-1, 2**31)] = -1  # -1 leaves the choice to the page
     format: str = "bpe-lab"

@@ -7,8 +7,9 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from bpe.analysis.figures import Figures, counted, percent
+from bpe.analysis.figures import Figures, percent
 from bpe.display.labels import label, pair_label
+from bpe.display.sentences import counted
 from bpe.engine.ties import Pair
 from bpe.engine.trace import PairCount, Step, Trace
 
@@ -22,9 +23,9 @@ def winners(trace: Trace) -> Figures:
     table = pd.DataFrame({"step": np.arange(1, len(counts) + 1), "count": counts})
     if not trace.steps:
         return Figures(table, "No pair was merged.")
-    sentence = f"The first merge joined a pair seen {counted(counts[0], 'time')}"
+    sentence = f"The first merge joined a pair seen {counted(int(counts[0]), 'time')}"
     if len(counts) > 1:
-        sentence += f", and merge {len(counts):,} one seen {counted(counts[-1], 'time')}"
+        sentence += f", and merge {len(counts):,} one seen {counted(int(counts[-1]), 'time')}"
     if (tenth := np.flatnonzero(counts <= counts[0] // 10)).size:
         sentence += f"; the count is down to a tenth by merge {tenth[0] + 1:,}"
     return Figures(table, f"{sentence}.")
@@ -130,7 +131,7 @@ def frequencies(trace: Trace) -> Figures:
     return Figures(
         table,
         f"The commonest token, {label(trace.tokens[ids[0]])}, occurs "
-        f"{counted(counts[ids[0]], 'time')}; half of the text is written with {half:,} of the "
+        f"{counted(int(counts[ids[0]]), 'time')}; half of the text is written with {half:,} of the "
         f"{counted(len(ids), 'token')} in use, and {percent(np.mean(counts[ids] == 1))} of them "
         "occur only once.",
     )

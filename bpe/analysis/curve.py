@@ -9,8 +9,10 @@ from numpy.typing import NDArray
 
 from bpe import limits
 from bpe.analysis import held_out
-from bpe.analysis.figures import Figures, Progress, counted, percent, silent
-from bpe.analysis.held_out import HeldOut, Source
+from bpe.analysis.figures import Figures, Progress, percent, silent
+from bpe.analysis.held_out import HeldOut
+from bpe.display.run import Source
+from bpe.display.sentences import counted
 from bpe.engine.settings import Settings
 from bpe.engine.trace import Trace
 

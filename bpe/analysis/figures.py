@@ -46,14 +46,6 @@ def described(settings: Settings) -> dict[str, object]:
     }
 
 
-def counted(number: int, noun: str) -> str:
-    """
-    >>> counted(1, "merge"), counted(4000, "merge")
-    ('1 merge', '4,000 merges')
-    """
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
-
-
 def percent(share: float) -> str:
     """A share that is rounded neither to nothing nor to everything.
 

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from bpe import limits
 from bpe.analysis.figures import Progress, silent
+from bpe.display.run import Source, as_corpus
 from bpe.engine import trainer
 from bpe.engine.corpus import Corpus, count
 from bpe.engine.cutter import Cutter
@@ -17,9 +18,6 @@ from bpe.engine.settings import Settings
 from bpe.engine.tokenizer import Tokenizer
 from bpe.engine.trace import Trace
 from bpe.errors import BPEError
-
-Table = tuple[tuple[str, int], ...]  # words and their counts, in a form that can be hashed
-Source = str | Table
 
 FEWEST_CHARACTERS = 20  # on each side of the cut; with fewer, one word decides the result
 FEWEST_WORDS = 3
@@ -78,7 +76,7 @@ def cut_text(text: str, percent: int, specials: Iterable[str] = ()) -> tuple[str
 
 
 def chunks_of(source: Source, cutter: Cutter, limit: limits.Limits = limits.LIBRARY) -> Corpus:
-    return count(source if isinstance(source, str) else dict(source), cutter, limit)
+    return count(as_corpus(source), cutter, limit)
 
 
 def train(

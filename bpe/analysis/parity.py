@@ -12,10 +12,15 @@ from bpe.analysis.tallies import Tally, tally
 from bpe.engine.settings import Settings
 from bpe.engine.splitting import as_split
 from bpe.errors import BPEError
+from bpe.formats.parallel_text import read_parallel_text
 
 Passages = tuple[tuple[str, str], ...]  # languages and their texts, in a form that can be hashed
 
 _MOST_UNKNOWN = 0.1  # beyond this share, a count says more about what was lost than about cost
+
+
+def read_passages(table: str, *, progress: Progress = silent) -> dict[str, str]:
+    return read_parallel_text(table)
 
 
 def baseline(languages: Iterable[str]) -> str:
@@ -46,6 +51,13 @@ def costs(passages: Mapping[str, str], tallies: Mapping[str, Sequence[Tally]]) -
     if best["tokenizer"] != worst["tokenizer"]:
         sentence += f", and {best['relative']:.1f} times under “{best['tokenizer']}”"
     return Figures(table, f"{sentence}, the widest gap here." if len(ends) < 2 else f"{sentence}.")
+
+
+def ranked(table: pd.DataFrame) -> pd.DataFrame:
+    """Relative costs: a row for each language, the cheapest first, and a column a tokenizer."""
+    grid = table.pivot(index="language", columns="tokenizer", values="relative")
+    grid = grid.reindex(columns=table["tokenizer"].unique()).dropna(axis="columns", thresh=2)
+    return grid.reindex(grid.mean(axis="columns").sort_values(kind="stable").index)
 
 
 def bytes_mislead(table: pd.DataFrame) -> str:

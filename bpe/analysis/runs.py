@@ -10,10 +10,10 @@ from bpe import limits
 from bpe.analysis import held_out
 from bpe.analysis.choices import Varied
 from bpe.analysis.counts import pair_history
-from bpe.analysis.curve import lengths
-from bpe.analysis.figures import Figures, Progress, counted, percent, silent
-from bpe.analysis.held_out import Source
+from bpe.analysis.figures import Figures, Progress, percent, silent
 from bpe.display.labels import pair_label
+from bpe.display.run import Source
+from bpe.display.sentences import counted
 from bpe.engine.settings import ALPHABETS, Settings
 from bpe.engine.splitting import SPLIT_NAMES, as_split
 from bpe.engine.ties import TIE_RULES
@@ -130,12 +130,13 @@ def shares(first: Trace, second: Trace, tokens: Overlap) -> Figures:
     table = pd.DataFrame(
         {"learned tokens": ["in both", "only in A", "only in B"], "count": list(map(len, tokens))}
     )
+    a, b = (trace.corpus_tokens(len(trace.steps)) for trace in (first, second))
     share = len(tokens.shared) / max(len(first.steps), 1)
     return Figures(
         table,
         f"Run B also has {len(tokens.shared):,} of the {counted(len(first.steps), 'token')} that A "
-        f"learned ({percent(share)}); the corpus ends as {counted(lengths(first)[-1], 'token')} "
-        f"under A and {lengths(second)[-1]:,} under B.",
+        f"learned ({percent(share)}); the corpus ends as {counted(a, 'token')} under A and {b:,} "
+        "under B.",
     )
 
 

@@ -6,9 +6,10 @@ from dataclasses import dataclass
 import pandas as pd
 
 from bpe.analysis import held_out
-from bpe.analysis.figures import Figures, Progress, counted, percent, silent
-from bpe.analysis.held_out import Source
+from bpe.analysis.figures import Figures, Progress, percent, silent
 from bpe.display.labels import label
+from bpe.display.run import Source
+from bpe.display.sentences import counted
 from bpe.engine.alphabet import DROPPED
 from bpe.engine.merging import Join, merge_all
 from bpe.engine.tokenizer import Tokenizer

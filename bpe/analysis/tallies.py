@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 import pandas as pd
 
-from bpe.analysis.figures import Figures, Progress, counted, percent, silent
+from bpe.analysis.figures import Figures, Progress, percent, silent
+from bpe.display.sentences import counted
 from bpe.engine.tokenizer import Tokenizer
 
 

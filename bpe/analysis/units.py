@@ -8,7 +8,7 @@ import pandas as pd
 from bpe.analysis import held_out
 from bpe.analysis.curve import Curve
 from bpe.analysis.figures import Figures, Progress, percent, silent
-from bpe.analysis.held_out import Source
+from bpe.display.run import Source
 from bpe.engine.cutter import Cutter
 from bpe.engine.splitting import as_split
 

@@ -6,9 +6,10 @@ from itertools import islice
 import numpy as np
 import pandas as pd
 
-from bpe.analysis.figures import Figures, Progress, counted, described, percent, silent
+from bpe.analysis.figures import Figures, Progress, described, percent, silent
 from bpe.analysis.inventory import KINDS, Inventory, Rows, holding
-from bpe.display.labels import in_hex, label
+from bpe.display.labels import in_hex, label, pair_label
+from bpe.display.sentences import counted
 from bpe.engine.tokenizer import Tokenizer
 from bpe.engine.trace import Trace
 from bpe.formats.tables import write_csv
@@ -72,6 +73,25 @@ def _described(
 
 def parents(tokenizer: Tokenizer, id: int) -> tuple[int, int] | None:
     return None if id in tokenizer.special_ids else tokenizer.parents(id)
+
+
+def origin(tokenizer: Tokenizer, id: int) -> str:
+    """Where a token comes from, in a sentence."""
+    if id in tokenizer.special_ids:
+        return "A special token: it is added whole, and no merge makes it."
+    if pair := parents(tokenizer, id):
+        joined = pair_label(tokenizer.tokens[pair[0]], tokenizer.tokens[pair[1]])
+        ranks = (n for n, merge in enumerate(tokenizer.merges or ()) if merge[2] == id)
+        if (rank := next(ranks, None)) is None:
+            return f"Made by merging {joined}."
+        counts = tokenizer.counts
+        seen = f", which then occurred {counted(counts[rank], 'time')}" if counts else ""
+        return f"Made by merge {rank + 1:,}: {joined}{seen}."
+    if tokenizer.alphabet.unit == "words":
+        return "A whole word: this tokenizer has no merges."
+    if id in tokenizer.alphabet.tokens():
+        return "Part of the alphabet: it is there before any merge."
+    return "It is in the vocabulary, but no merge makes it."
 
 
 def built_from(tokenizer: Tokenizer, stock: Inventory, id: int, most: int) -> list[int]:

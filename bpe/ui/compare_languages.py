@@ -1,0 +1,122 @@
+"""The Compare page's languages: the passage, its chart, its tokens, and training on a mix."""
+
+from collections.abc import Mapping
+from functools import partial
+
+import pandas as pd
+import plotly.graph_objects as go
+import streamlit as st
+
+from bpe import limits
+from bpe.analysis import parity
+from bpe.analysis.figures import Figures, described
+from bpe.display import views
+from bpe.display.run import size_of
+from bpe.display.sentences import counted
+from bpe.engine.tokenizer import Tokenizer
+from bpe.errors import BPEError
+from bpe.formats import files
+from bpe.formats.tables import write_csv
+from bpe.teaching.languages import CREDIT, PASSAGES
+from bpe.ui import charts, components, experiments, hosting, jobs, messages, picker, state
+from bpe.ui.train_inputs import ENCODINGS
+from bpe.ui.training import check_file_size
+
+
+def passages() -> dict[str, str]:
+    """The uploaded table or the built-in passage, with the means to change it."""
+    chosen = state.get().compare
+    with st.container(horizontal=True, vertical_alignment="center"):
+        built_in = f"One passage in {len(PASSAGES)} languages. {CREDIT}"
+        messages.say(f"From {chosen.parallel_name}." if chosen.parallel_name else built_in, "note")
+        if chosen.parallel_name:
+            forget = {"parallel_text": "", "parallel_name": ""}
+            st.button(
+                "Use the built-in passage", on_click=lambda: state.change("compare", **forget)
+            )
+        with st.popover("Upload your own"), st.container(width=340):
+            _uploader()
+    if not chosen.parallel_name:
+        return PASSAGES
+    text = chosen.parallel_text
+    return jobs.run(parity.read_passages, text, size=len(text) // 20, label="Reading the table")
+
+
+def settings() -> dict[str, object]:
+    return {"passage": state.get().compare.parallel_name or "built in, model-translated"}
+
+
+def _uploader() -> None:
+    def read() -> None:
+        if (upload := st.session_state.get("parallel-upload")) is None:
+            return
+        try:
+            check_file_size(upload.size, hosting.limit())
+            text = files.decode(
+                upload.getvalue(), upload.name, st.session_state["parallel-encoding"]
+            )
+        except BPEError as error:
+            messages.defer(str(error))
+            return
+        state.change("compare", parallel_text=text, parallel_name=upload.name)
+
+    st.file_uploader(
+        "A CSV with a column for each language, and their names in the first row",
+        key="parallel-upload",
+        on_change=read,
+        max_upload_size=(hosting.limit().corpus or 0) // limits.MB,
+    )
+    st.selectbox("Encoding", ENCODINGS, key="parallel-encoding", on_change=read)
+    rows = zip(*(text.split("\n") for text in PASSAGES.values()), strict=True)
+    experiments.download("An example", write_csv(list(PASSAGES), rows), "passage.csv")
+
+
+def cost_chart(table: pd.DataFrame, key: str) -> None:
+    """Cheapest language first. A click on a bar shows that language's tokens."""
+    relative = parity.ranked(table)
+
+    def show_tokens() -> None:
+        if points := st.session_state[key]["selection"]["points"]:
+            state.change("compare", language=relative.index[round(points[0]["y"])])
+
+    if len(relative.columns):
+        chart = _bars(relative, parity.baseline(table["language"]))
+        alt = "Tokens in each language, relative to the baseline"
+        charts.show(chart, key, alt, on_select=show_tokens, selection_mode="points")
+
+
+def _bars(relative: pd.DataFrame, base: str) -> go.Figure:
+    series = {str(name): relative[name] for name in relative}
+    title = charts.text([f"tokens, relative to {base[:24]}"])[0]
+    chart = experiments.bars(list(relative.index), series, title, ".1f", 9 + 12 * len(series))
+    return chart.update_layout(showlegend=True, bargap=0.22).update_traces(textfont_size=11)
+
+
+def tokens(tokenizers: Mapping[str, Tokenizer], texts: Mapping[str, str]) -> None:
+    wanted = state.get().compare.language
+    bound = state.bound("compare", "language", wanted if wanted in texts else list(texts)[-1])
+    language = st.selectbox("Tokens of (or click a bar)", texts, **bound)
+    pages: dict[object, int] = st.session_state.setdefault("language-pages", {})
+    for number, (name, tokenizer) in enumerate(tokenizers.items()):
+        encoded, place = picker.encoded(tokenizer, texts[language]), (name, language)
+        count = len(encoded.explanation.ids) - len(tokenizer.encode(""))
+        components.view(
+            views.tokens_view(encoded, pages.get(place, 0)),
+            f"language-{number}",
+            title=f"{name}: {counted(count, 'token')}",
+            on_page=partial(pages.__setitem__, place),
+        )
+
+
+def mix(texts: Mapping[str, str]) -> tuple[Figures, dict[str, object]]:
+    """The controls for training on a mix, the figures, and their settings."""
+    wanted = state.get().compare.mix
+    known = tuple(language for language in dict.fromkeys(wanted) if language in texts)
+    known = known or tuple(texts)[: 2 * bool(wanted)]  # an upload may have none of them
+    st.multiselect("Languages in the mix", texts, wrap=True, **state.bound("compare", "mix", known))
+    bound = state.bound("compare", "mix_merges")
+    merges = st.number_input("Most merges", 1, 5000, step=100, width=200, **bound)
+    asked = tuple(texts.items()), known, merges, limits.APP
+    size = sum(map(size_of, texts.values())) // 2
+    figures = jobs.run(parity.train_on_mix, *asked, size=size, label="Training on the mix")
+    return figures, settings() | {"mix": ", ".join(known)} | described(parity.mix_settings(merges))

@@ -1,0 +1,22 @@
+"""The Vocabulary page's files, made where a worker needs no Streamlit.
+
+Tokenizers that differ only in their counts are equal, so the counts are part of each call.
+"""
+
+from dataclasses import replace
+
+from bpe.analysis import vocabulary
+from bpe.analysis.figures import Progress
+from bpe.engine.tokenizer import Tokenizer
+from bpe.formats import registry
+from bpe.formats.export import Export
+
+
+def export(
+    tokenizer: Tokenizer, counts: tuple[int, ...], format: str, progress: Progress
+) -> Export:
+    return registry.export(replace(tokenizer, counts=counts), format)
+
+
+def table(tokenizer: Tokenizer, counts: tuple[int, ...], progress: Progress) -> bytes:
+    return vocabulary.vocabulary_csv(replace(tokenizer, counts=counts), progress=progress)

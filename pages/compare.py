@@ -1,0 +1,78 @@
+"""Compare: which tokenizer? On one text, between two training runs, and across languages."""
+
+import streamlit as st
+
+from bpe.analysis import parity, runs
+from bpe.analysis.figures import as_csv
+from bpe.ui import charts, compare_runs, experiments, messages, shell, state, training
+from bpe.ui import compare_languages as languages
+from bpe.ui import compare_tokenizers as compared
+
+shell.guard()
+
+TABS = {"text": "One text", "runs": "Two training runs", "languages": "Languages"}
+with state.tabs("compare", TABS) as tab:
+    if tab == "text":
+        tokenizers = compared.chosen()
+        if text := compared.text():
+            compared.aligned(tokenizers, text)
+            figures = compared.figures(tokenizers, text)
+            left, right = st.columns([1, 2], vertical_alignment="center")
+            with left:
+                bars = experiments.bars(list(tokenizers), {"": figures.table["tokens"]}, "tokens")
+                charts.show(bars, "counts", "Tokens under each tokenizer")
+            right.dataframe(figures.table.round(2), hide_index=True)
+            experiments.conclude(figures, "one-text", {"text": text[:200]} | compared.settings())
+
+    elif tab == "runs":
+        experiments.corpus_bar()
+        with st.container():
+            run = training.current()
+            second, difference = compare_runs.second_run(run)
+        first, settings = run.trace, experiments.training_settings() | difference
+        messages.say(runs.reason(first, second, state.get().compare.varied), "info")
+        left, right = st.columns([3, 2], gap="medium")
+        with left:
+            compare_runs.merge_table(first, second)
+            experiments.download(
+                "All merges as CSV",
+                lambda: as_csv(runs.merges(first, second), settings),
+                "runs.csv",
+            )
+        with right:
+            tokens = runs.overlap(first, second)
+            figures = runs.shares(first, second, tokens)
+            names, counts = figures.table["learned tokens"].tolist(), figures.table["count"]
+            bars = experiments.bars(names, {"": counts}, "learned tokens")
+            charts.show(bars, "shared", "What the two vocabularies share")
+            experiments.conclude(figures, "shared-tokens", settings)
+            compare_runs.own_tokens(first, tokens.only_first, "A")
+            compare_runs.own_tokens(second, tokens.only_second, "B")
+
+    else:
+        tokenizers = compared.chosen()
+        passages = languages.passages()
+        figures = parity.costs(passages, compared.tallied(tokenizers, tuple(passages.values())))
+        left, right = st.columns(2, gap="medium")
+        with left:
+            languages.cost_chart(figures.table, "costs")
+            experiments.conclude(figures, "languages", languages.settings() | compared.settings())
+            if figures.table["relative"].isna().any():
+                st.caption("No bar is drawn where a tenth or more of the tokens are unknown.")
+            messages.say(parity.bytes_mislead(figures.table), "note")
+        with right:
+            languages.tokens(tokenizers, passages)
+
+        st.divider()
+        left, right = st.columns(2, gap="medium")
+        with left:
+            st.markdown("**Close the gap: train on a mix**")
+            st.caption(
+                "A tokenizer is cheap for the languages that it learned from. Here one learns from "
+                "a single language and one from your mix. Both train on two thirds of the passage, "
+                "and are tested on the last third."
+            )
+            figures, settings = languages.mix(passages)
+        with right:
+            languages.cost_chart(figures.table, "mix")
+            experiments.conclude(figures, "language-mix", settings)

@@ -1,0 +1,110 @@
+"""Compression: how many merges are worth making?"""
+
+from functools import partial
+
+import streamlit as st
+
+from bpe.analysis import counts, curve, units
+from bpe.ui import charts, experiments, messages, shell, state, training
+from bpe.ui import compression_charts as draw
+from bpe.ui import compression_inputs as inputs
+
+shell.guard()
+
+experiments.corpus_bar()
+with st.container():
+    run = training.current()
+settings = experiments.training_settings()
+
+TABS = {
+    "curve": "How many merges?",
+    "counts": "Counts",
+    "bits": "Size in bits",
+    "units": "Bytes, words or BPE",
+    "domains": "Other kinds of text",
+}
+with state.tabs("compression", TABS) as tab:
+    if tab == "domains":
+        st.caption(
+            "A tokenizer is trained on each text and tested on all of them. The English is "
+            "Python's reference manual and the code its standard library, both already installed."
+        )
+        figures, settings = inputs.across_domains(run)
+        charts.show(draw.domains(figures.table), "domains", "Compression across kinds of text")
+        experiments.conclude(figures, "kinds-of-text", settings)
+
+    elif not run.trace.first_length:
+        messages.say("There is no text to learn from. Choose one above, or type one.", "info")
+        shell.link_to("train", "Go to the Train page")
+
+    elif tab == "curve":
+        st.caption(
+            "Every merge shortens the training text. Held-out text, which training never sees, "
+            "shows whether it helps elsewhere. If only the training curve rises, that is "
+            "overfitting."
+        )
+        inputs.held_out_controls()
+        with st.container():
+            result = inputs.tested(run)
+        figures = curve.ratios(result)
+        charts.show(
+            draw.ratios(figures.table, result.no_repeats),
+            "curve",
+            "Compression ratio against merges",
+            on_select=inputs.open_clicked_step,
+            selection_mode="points",
+        )
+        experiments.conclude(figures, "compression", settings | inputs.held_out_settings())
+        inputs.step_opener(result.merges)
+        if result.size != run.trace.corpus_bytes:
+            st.caption("The Train page learns from the whole text, so its merges can differ.")
+
+    elif tab == "counts":
+        winners, frequencies = inputs.counted(run)
+        named = partial(counts.named, run.trace)
+        left, right = st.columns(2, gap="medium")
+        with left:
+            st.markdown("**The winning pair's count**")
+            charts.show(draw.winners(run.trace, winners.table), "winners", "Count at each merge")
+            experiments.conclude(winners, "winning-pairs", settings, named)
+        with right:
+            st.markdown("**Token frequency, after the last merge**")
+            charts.show(draw.frequencies(run.trace, frequencies.table), "ranks", "Count by rank")
+            experiments.conclude(frequencies, "token-frequencies", settings, named)
+        st.markdown("**Pairs to follow through training**")
+        figures = inputs.followed_pairs(run)
+        charts.show(draw.histories(figures.table), "pairs", "The chosen pairs' counts over time")
+        experiments.conclude(figures, "pair-counts", settings)
+
+    elif tab == "bits":
+        st.caption(
+            "Fewer tokens is not yet a smaller file. Each id takes one more bit whenever the "
+            "vocabulary doubles, and the reader needs the table too: two ids for each merge."
+        )
+        figures = inputs.sizes(run)
+        charts.show(draw.sizes(figures.table), "bits", "Size in bits against vocabulary size")
+        experiments.conclude(figures, "size-in-bits", settings)
+        if "zlib bits" not in figures.table:
+            st.caption("A table of word counts has no running text for zlib to compress.")
+        elif run.trace.settings.split.kind == "whitespace":
+            st.caption("This split drops whitespace, which UTF-8 and zlib have to keep.")
+
+    else:
+        st.caption(
+            "Small units make long sequences. Whole words need a large vocabulary, and a word "
+            "that training never saw becomes the unknown token. BPE lies between."
+        )
+        inputs.held_out_controls()
+        result = inputs.tested(run)
+        if result.held:
+            figures = units.side_by_side(inputs.baselines(run), result, result.held)
+            titles = {
+                "vocabulary size": "Vocabulary size",
+                "held-out tokens": "Length of the held-out text, in tokens",
+                "unknown share": "Unknown tokens in it",
+            }
+            for place, (column, title) in zip(st.columns(3), titles.items(), strict=True):
+                with place:
+                    st.markdown(f"**{title}**")
+                    charts.show(draw.units(figures.table, column), column, title)
+            experiments.conclude(figures, "units", settings | inputs.held_out_settings())
