@@ -5,10 +5,10 @@ import shutil
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from tests.browser.driving import App, Server, launch
+from tests.browser.driving import PATIENCE, App, Server, launch
 from tests.needs import missing
 
-expect.set_options(timeout=30_000)
+expect.set_options(timeout=PATIENCE)
 
 
 @pytest.fixture(scope="session")

@@ -16,6 +16,7 @@ from bpe.ui import storage
 from bpe.ui.workspace import Workspace
 
 ROOT = Path(__file__).parents[2]
+PATIENCE = 60_000 if os.environ.get("CI") else 15_000  # milliseconds
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
 
 
@@ -80,6 +81,7 @@ class App:
             viewport={"width": size[0], "height": size[1]}, **options
         )
         self.page = page = self.context.new_page()
+        page.set_default_timeout(PATIENCE)
         page.on("pageerror", lambda error: self.complaints.append(str(error)))
         page.on("console", self._heard)
         page.on("request", self._requested)

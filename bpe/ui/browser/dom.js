@@ -8,7 +8,7 @@ export function h(name, attributes = {}, ...children) {
     : document.createElement(tag || "span");
   if (classes.length) element.setAttribute("class", classes.join(" "));
   for (const [key, value] of Object.entries(attributes)) {
-    if (key.startsWith("on")) element[key] = value;
+    if (key.startsWith("on")) element.addEventListener(key.slice(2), value);
     else if (value !== null && value !== undefined) element.setAttribute(key, value);
   }
   element.append(...children.flat().filter((child) => child || child === 0));

@@ -33,7 +33,7 @@ export class TextBox {
     };
     this.area.oninput = (event) => this.edited(event);
     this.area.onblur = () => this.unsent && this.report();
-    this.area.onkeydown = (event) => event.key === "Escape" && this.area.blur();
+    this.area.addEventListener("keydown", ({ key }) => key === "Escape" && this.area.blur());
     this.root = parent.appendChild(h("div.lab.textbox", {}, this.label, this.area));
   }
 
