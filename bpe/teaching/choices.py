@@ -44,7 +44,7 @@ class Learn:
 
     chapter: ChapterName = "words"
     words_text: str = "The boatmen counted the lighthouses."
-    bytes_text: str = "tea, thé, чай, 茶, 🍵"
+    bytes_text: str = "thé 茶 🍵"
     ties: Ties = "first-seen"
     encoding_text: str = "slowest"
     split: SplitName = "gpt2"

@@ -33,7 +33,7 @@ class Finding:
 
     @property
     def title(self) -> str:
-        return ", and ".join(CAUSES[cause].title.lower() for cause in self.causes).capitalize()
+        return ", and ".join(CAUSES[cause].title.lower() for cause in self.causes)
 
     @property
     def advice(self) -> str:
@@ -88,6 +88,8 @@ def diagnose(asked: Practice, progress: Progress | None = None) -> Diagnosis:
         nearest.reading.note,
         *(f"Taken as a title: {line[:80]}" for line in merges.skipped[:3]),
     ]
+    if diagnosis.wrong_step is not None and work.looks_like_counts():
+        notes.insert(0, "This corpus looks like a table. If it is one, choose Word counts above.")
     if found := [name for name in work.specials if name not in asked.specials]:
         notes.append(f"Taken as special tokens: {', '.join(found[:5])}")
     return replace(diagnosis, notes=tuple(filter(None, notes)))

@@ -149,7 +149,10 @@ class Exercise:
         """What the student must know to read the exercise."""
         said = []
         if not isinstance(self.source, str):
-            said += ["× 3 means that a word occurs 3 times."] * (self.shown_step is not None)
+            word, times = self.source[0]
+            said += [f"× {times} means that {word} occurs {times} times."] * (
+                self.shown_step is not None
+            )
         else:
             said.append("␣ is a space. It belongs to the next word, and no pair crosses words.")
         if self.settings.end_of_word:

@@ -119,7 +119,7 @@ def _merging() -> Chapter:
             f"{_pair(first)} occurs {first.count} times, and goes first. That shortens the corpus "
             f"from {trace.corpus_tokens(0)} tokens to {first.corpus_tokens}.",
         ),
-        "Press Next merge, and watch the bars change.",
+        "Press Play, or step with the arrows, and watch the bars change.",
         f"At the start, {_pair(before)} is in second place, with {before.count}. Which pair is "
         "merged second?",
         (
@@ -167,6 +167,7 @@ def _encoding() -> Chapter:
     run, word = experiments.example_run("sennrich"), "nest"
     tokenizer, steps = run.tokenizer, run.trace.steps
     rank = {_pair(step): number for number, step in enumerate(steps)}
+    listed = ", ".join(pair.replace(" ", "\N{NO-BREAK SPACE}") for pair in rank)
     return Chapter(
         (
             f"Training leaves an ordered list of merges. A merge's place in it, counted from "
@@ -174,9 +175,9 @@ def _encoding() -> Chapter:
             "keep making the merge of lowest rank that fits. Nothing is counted any more.",
             f"This tokenizer learned {len(steps)} merges from the words "
             f"{', '.join(run.trace.record.chunks)}. It marks the end of a word with </w>. Its "
-            f"merges, in order: {', '.join(rank)}.",
+            f"merges, in order: {listed}.",
         ),
-        "Press Next merge to encode a word that it has never seen. Then try your own.",
+        "Press Play to encode a word that it has never seen. Then try your own.",
         f"What does it make of “{word}”?",
         (
             Option(
@@ -212,7 +213,7 @@ def _splitting() -> Chapter:
             f"A special token is a signal to the model: {special} marks the end of a document. It "
             "is cut out before splitting, has an id of its own, and is never merged.",
         ),
-        "Go to the last merge. Then change the split, or turn the special token off.",
+        "This is the end of training. Change the split, or turn the special token off.",
         f"With GPT-2's split, what happens to {special} if it is not declared special?",
         (
             Option(

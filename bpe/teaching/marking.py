@@ -113,6 +113,8 @@ def _terms(shares: list[tuple[str, int, int]]) -> str:
 def _sum(exercise: Exercise, step: int, pair: Pair) -> str:
     shares = _shares(exercise, step, pair)
     total = counted(sum(times * weight for _, times, weight in shares), "time")
+    if len(shares) == 1 and shares[0][1] == 1:
+        return f"{exercise.named(pair)} occurs {total}, in {shares[0][0]}."
     return f"{exercise.named(pair)} occurs {total}{': ' * bool(shares)}{_terms(shares)}."
 
 
@@ -131,7 +133,7 @@ def _count(exercise: Exercise, answer: str) -> str:
     if given == merged:
         slip = f"{given} is how many could be merged. Overlapping pairs all count."
     elif given == sum(times for _, times, _ in shares):
-        slip = f"{given} counts each word once. A word counts as often as it occurs."
+        slip = "You counted each word once. A word counts as often as it occurs."
     elif given and missed:
         slip = f"{given} is what you get without {missed[0]}."
     elif given == counts.get(pair[::-1]):

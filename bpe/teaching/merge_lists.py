@@ -106,6 +106,15 @@ def read_files(uploads: Mapping[str, bytes]) -> tuple[str, MergeList]:
     return text, replace(found, pairs=read_merges(text).pairs)
 
 
+def read_latest(
+    uploads: tuple[tuple[str, bytes], ...], progress: object = None
+) -> tuple[str, MergeList]:
+    """An uploader keeps earlier files. Read the last, with the one before if it is its partner."""
+    (name, _), partners = uploads[-1], [f.partner for f in registry.FORMATS.values() if f.partner]
+    names = {name, *(partner(name) for partner in partners)}
+    return read_files({other: data for other, data in uploads if other in names})
+
+
 def _of_tokenizer(tokenizer: Tokenizer) -> MergeList:
     if tokenizer.alphabet.unit == "words":
         raise BPEError("This is a list of words, and holds no merges.")

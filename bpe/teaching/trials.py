@@ -83,7 +83,9 @@ class Assignment:
             raise BPEError("There is no corpus. Give the text that your merges were learned from.")
         self.specials = special_names([*asked.specials, *_LOOKS_SPECIAL.findall(self.text)])
         Settings(end_of_word=asked.end_of_word or None)  # checks the marker
-        self.splits = SPLITS if self.table is None else {TABLE: (as_split("whitespace"), "")}
+        self.splits = (
+            SPLITS if self.table is None else {TABLE: (as_split("whitespace"), "each word a chunk")}
+        )
         if self.table is None and asked.pattern:
             self.splits = {"pattern": (pattern_split(asked.pattern), "your pattern")} | SPLITS
         elif self.table is None and asked.split == "pattern":
@@ -94,6 +96,13 @@ class Assignment:
     @property
     def source(self) -> Source:
         return self.text if self.table is None else tuple(self.table.items())
+
+    def looks_like_counts(self) -> bool:
+        """Whether a table seems to have been given as text."""
+        try:
+            return self.table is None and len(read_word_counts(self.text)) > 1
+        except BPEError:
+            return False
 
     def trials(self, seen_marker: str | None) -> Iterator[Trial]:
         """Every trainer worth running, the most usual first."""

@@ -159,6 +159,10 @@ def test_a_table_written_out_as_one_text_is_merges_across_words():
     assert causes(check(SENNRICH, student.loop([text], 8))) == [("across-words",)]
 
 
+def test_a_table_given_as_text_is_pointed_out():
+    assert "choose Word counts" in check(SENNRICH, "e s\nes t", corpus_form="text").notes[0]
+
+
 def test_a_missing_marker_and_bytes_for_characters_are_causes():
     assert causes(check(SENNRICH, "e s\nes t\nl o", end_of_word="_")) == [("marker",)]
     assert causes(check(CS336, student.correct(TEXT, 60), alphabet="characters")) == [("bytes",)]

@@ -77,7 +77,7 @@ def test_every_key_agrees_with_an_independent_trainer_and_is_marked_right(seed, 
 @pytest.mark.parametrize(
     ("answer", "slip"),
     [
-        ("3", "3 counts each word once."),
+        ("3", "You counted each word once."),
         ("10", "10 is what you get without hug."),
         ("21", "21 is too many."),
         ("0", "0 is too few."),

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 import bpe
 from bpe.formats import registry
-from bpe.teaching.merge_lists import read_files, read_merges
+from bpe.teaching.merge_lists import read_files, read_latest, read_merges
 
 PAIRS = (("e", "s"), ("es", "t"), ("l", "o"))
 
@@ -165,6 +165,13 @@ def test_a_list_needs_no_vocabulary_and_may_be_saved_as_utf16():
         ("Ġ", "t"),
         ("Ġt", "h"),
     )
+
+
+def test_of_several_uploads_the_last_is_read_with_its_partner():
+    assert read_latest((("old.txt", b"x y"), ("new.txt", b"a b")))[1].pairs == (("a", "b"),)
+    merges, vocabulary = registry.export(bpe.train("abab", 1).tokenizer(), "gpt2").files
+    both = (("merges.txt", merges), ("vocab.json", vocabulary))
+    assert read_latest(both)[1].pairs == ((b"a", b"b"),)
 
 
 def test_a_pickle_that_could_run_code_is_refused():

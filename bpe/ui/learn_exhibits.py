@@ -1,0 +1,154 @@
+"""The live player, picture or chart of each chapter."""
+
+import streamlit as st
+
+from bpe.analysis import curve
+from bpe.display import views
+from bpe.display.sentences import counted
+from bpe.engine.ties import TIE_RULES
+from bpe.engine.tokenizer import Tokenizer
+from bpe.teaching import experiments, languages
+from bpe.teaching.choices import ChapterName
+from bpe.ui import charts, components, jobs, messages, state
+
+_SPLITS = {
+    "none": "No split",
+    "whitespace": "Whitespace",
+    "gpt2": "GPT-2",
+    "cl100k": "GPT-4",
+    "o200k": "GPT-4o",
+}
+_SECOND = "#d97706"
+_ENCODED_MEMORY = 200_000
+
+
+def show(name: ChapterName) -> None:
+    _EXHIBITS[name]()
+
+
+def _encoded(tokenizer: Tokenizer, text: str) -> views.Encoded:
+    return jobs.remember(experiments.encoded, tokenizer, text, memory=_ENCODED_MEMORY)
+
+
+def _words() -> None:
+    text = components.text_box("Text", "learn", "words_text", rows=1)
+    for name, tokenizer in experiments.three_ways().items():
+        encoded = _encoded(tokenizer, text)
+        ids = encoded.explanation.ids
+        unknown = ids.count(tokenizer.alphabet.missing)
+        title = f"{name}: {counted(len(ids), 'token')}" + f", {unknown} unknown" * bool(unknown)
+        components.view(views.tokens_view(encoded), f"learn-{name}", title=title)
+
+
+def _bytes() -> None:
+    text = components.text_box("Text", "learn", "bytes_text", rows=1)
+    encoded = _encoded(experiments.bytes_only(), text)
+    messages.figures({"characters": f"{len(text):,}", "bytes": f"{len(text.encode()):,}"})
+    picture = views.stages_view(encoded, 0, len(encoded) - 1)
+    picture["rows"] = [row for row in picture["rows"] if row[0] not in ("Chunks", "Tokens")]
+    components.view(picture, "learn-stages")
+    if (drawn := len(picture["stretch"]["bytes"])) < len(text.encode()):
+        messages.say(f"The first {drawn} bytes are drawn.", "note")
+
+
+def _merging() -> None:
+    components.training_player(experiments.example_run("hugging-face"), "learn-merging")
+
+
+def _ties() -> None:
+    st.segmented_control(
+        "Tie rule",
+        TIE_RULES,
+        format_func=lambda rule: TIE_RULES[rule].title,
+        required=True,
+        label_visibility="collapsed",
+        wrap=True,
+        **state.bound("learn", "ties"),
+    )
+    run = experiments.example_run("cs336", state.get().learn.ties)
+    components.training_player(run, "learn-tie-player")
+
+
+def _encoding() -> None:
+    text = components.text_box("Text", "learn", "encoding_text", rows=1)
+    encoded = _encoded(experiments.example_run("sennrich").tokenizer, text)
+    components.encoding_player(encoded, "learn-encoding")
+
+
+def _splitting() -> None:
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.segmented_control(
+            "Split",
+            _SPLITS,
+            format_func=_SPLITS.__getitem__,
+            required=True,
+            label_visibility="collapsed",
+            wrap=True,
+            **state.bound("learn", "split"),
+        )
+        st.toggle("Special token", **state.bound("learn", "special"))
+    run = experiments.stories_run(state.get().learn.split, state.get().learn.special)
+    components.training_player(run, "learn-splitting", step=len(run.trace.steps))
+
+
+def _size() -> None:
+    table = curve.ratios(jobs.run(experiments.vocabulary_curve, size=0)).table
+    lines = [
+        {
+            "type": "scatter",
+            "name": f"{name} text",
+            "x": table["merges"].tolist(),
+            "y": table[f"{name} ratio"].round(2).tolist(),
+            "line": {"color": colour, "dash": dash},
+        }
+        for name, colour, dash in (
+            ("training", charts.ACCENT, "solid"),
+            ("held-out", _SECOND, "dash"),
+        )
+    ]
+    axes = {"xaxis": _axis("merges"), "yaxis": _axis("bytes per token")}
+    figure = charts.figure(*lines, height=330, hovermode="x unified", **axes)
+    charts.show(figure, "learn-size", "Compression ratio against merges")
+
+
+def _languages() -> None:
+    table = jobs.run(experiments.language_costs, size=0).table
+    groups = table.groupby("tokenizer", sort=False)
+    bars = [
+        {
+            "type": "bar",
+            "name": f"Trained on: {name}",
+            "orientation": "h",
+            "y": rows["language"].tolist(),
+            "x": rows["relative"].tolist(),
+            "customdata": rows["tokens"].tolist(),
+            "texttemplate": "%{x:.1f}",
+            "textposition": "outside",
+            "cliponaxis": False,
+            "hovertemplate": "%{y}: %{customdata} tokens<extra></extra>",
+            "marker": {"color": colour},
+        }
+        for (name, rows), colour in zip(groups, (_SECOND, charts.ACCENT), strict=True)
+    ]
+    axes = {
+        "xaxis": _axis("tokens ÷ tokens in English"),
+        "yaxis": {"fixedrange": True, "autorange": "reversed"},
+    }
+    charts.show(charts.figure(*bars, height=430, **axes), "learn-languages", "Tokens by language")
+    messages.say(languages.CREDIT, "note")
+
+
+def _axis(title: str) -> dict[str, object]:
+    return {"title": {"text": title}, "fixedrange": True}
+
+
+_EXHIBITS = {
+    "words": _words,
+    "bytes": _bytes,
+    "merging": _merging,
+    "ties": _ties,
+    "encoding": _encoding,
+    "splitting": _splitting,
+    "size": _size,
+    "languages": _languages,
+}

@@ -1,0 +1,55 @@
+from playwright.sync_api import expect
+
+import bpe
+from bpe.formats import registry
+from tests.teaching import student_trainers as student
+
+
+def answer(app, text):
+    app.box("Your answer").fill(text)
+    app.box("Your answer").press("Enter")
+
+
+def test_a_student_works_through_a_set_and_prints_it(app):
+    """Set 1 is rod 7, dots 2, rot 5, pot 8 to count, and pot 6, port 7, drop 8, prod 3 to merge."""
+    page = app.open("practice").page
+    answer(app, "<b>many</b>")
+    expect(app.error).to_contain_text("'<b>many</b>' is not a whole number")
+    answer(app, "3")
+    expect(page.locator(".message.warning")).to_contain_text("2 in dots + 5 in rot + 8 in pot")
+    answer(app, "15")
+    app.click("Next exercise").click("r + o")
+    expect(page.locator(".message.warning")).to_contain_text("Another pair occurs 13 times")
+    app.click("p + o").click("r + o").click("ro + p")  # the engine itself would take d + ro
+    expect(page.locator(".message.success")).to_contain_text("It ties with d + ro")
+    expect(page.locator(".view [data-token]").filter(has_text="rop")).to_have_count(1)
+    expect(page.get_by_text("2 of 5 solved")).to_be_visible()
+
+    app.click("Next exercise").click("Show the answer")
+    expect(page.get_by_text("Answer: spi n")).to_be_visible()
+    app.click("Worksheet", "tab")
+    assert b"Answer: 15" not in app.download("Worksheet")
+    assert b"Answer: 15" in app.download("Answer key")
+
+
+def test_the_checker_takes_pasted_lists_and_files(app):
+    page = app.open("practice", practice={"tab": "check"}).page
+    app.click("Try an example")
+    expect(page.get_by_text("Likely cause: word counts ignored")).to_be_visible()
+    expect(app.sentence).to_contain_text("It occurs 16 times")
+
+    broken = "[('u', 'g'), <img src=x>]"
+    app.paste(broken, "Your merges").click("Check my merges")
+    expect(app.error).to_contain_text("is not a pair of tokens")
+    expect(app.box("Your merges")).to_have_value(broken)
+
+    text = "the théâtre, the thé\r\nand the other <b>thing</b>\r\n" * 30  # enough to need a worker
+    app.click("Corpus file").upload("corpus.txt", text.encode())
+    app.paste(repr(student.strides_by_two(text, 12)), "Your merges").click("Check my merges")
+    expect(page.get_by_text("Likely cause: only every second pair counted")).to_be_visible()
+
+    tokenizer = bpe.train(text, 15, ties="greatest").tokenizer()
+    app.click("Merges file").upload("mine.json", registry.export(tokenizer, "huggingface").files[0])
+    expect(page.get_by_text("All 15 merges are right.")).to_be_visible()
+    app.click("What the assignment asks").choose("Ties", "first seen")
+    expect(page.get_by_text("Likely cause: another tie rule")).to_be_visible()
