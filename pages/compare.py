@@ -23,6 +23,8 @@ with state.tabs("compare", TABS) as tab:
                 charts.show(bars, "counts", "Tokens under each tokenizer")
             right.dataframe(figures.table.round(2), hide_index=True)
             experiments.conclude(figures, "one-text", {"text": text[:200]} | compared.settings())
+            if any(tokenizer.encode("") for tokenizer in tokenizers.values()):
+                st.caption("Start and end tokens, such as `<eos>`, are drawn but not counted.")
 
     elif tab == "runs":
         experiments.corpus_bar()

@@ -55,9 +55,7 @@ with state.tabs("compression", TABS) as tab:
             selection_mode="points",
         )
         experiments.conclude(figures, "compression", settings | inputs.held_out_settings())
-        inputs.step_opener(result.merges)
-        if result.size != run.trace.corpus_bytes:
-            st.caption("The Train page learns from the whole text, so its merges can differ.")
+        inputs.step_opener(result.merges, retrained=result.size != run.trace.corpus_bytes)
 
     elif tab == "counts":
         winners, frequencies = inputs.counted(run)
@@ -108,3 +106,5 @@ with state.tabs("compression", TABS) as tab:
                     st.markdown(f"**{title}**")
                     charts.show(draw.units(figures.table, column), column, title)
             experiments.conclude(figures, "units", settings | inputs.held_out_settings())
+            if run.trace.corpus_bytes < 20_000:
+                st.caption("A short text has few words. Learn from English prose to see them grow.")

@@ -37,15 +37,18 @@ with state.tabs("vocabulary", TABS) as tab:
                 messages.say("No token matches. Capitals and spaces count.", "info")
 
     elif tab == "shape":
+        bound = state.bound("vocabulary", "with_alphabet")
+        rows = vocabulary.charted(stock, st.toggle("Count the alphabet too", **bound))
+        settings |= {"alphabet counted": bool(stock.in_alphabet[rows].any())}
         left, right = st.columns(2, gap="medium")
         with left:
             st.markdown("**Token lengths**")
-            figures = vocabulary.lengths(stock)
+            figures = vocabulary.lengths(stock, rows)
             charts.show(tokens.length_chart(figures.table), "lengths", "Tokens of each length")
             experiments.conclude(figures, "token-lengths", settings)
         with right:
             st.markdown("**Kinds of token**")
-            figures = vocabulary.kinds(stock)
+            figures = vocabulary.kinds(stock, rows)
             charts.show(tokens.kind_chart(figures.table), "kinds", "Tokens of each kind")
             experiments.conclude(figures, "token-kinds", settings)
         st.markdown("**The longest tokens**")

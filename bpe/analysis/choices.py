@@ -24,6 +24,7 @@ class Vocabulary:
     order: Order = "newest"
     page: Annotated[int, range(1, 10**6)] = 1
     token: Annotated[int, range(-1, 2**31)] = -1  # -1 leaves the choice to the page
+    with_alphabet: bool = False  # in the charts
     format: str = "bpe-lab"
 
 

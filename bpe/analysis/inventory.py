@@ -41,6 +41,7 @@ class Inventory:
     ids: NDArray[np.int64]
     kinds: NDArray[np.int8]  # places in KINDS
     lengths: NDArray[np.int64]  # in bytes, without an end-of-word marker
+    in_alphabet: NDArray[np.bool_]  # never true of whole words
     spelling: NDArray[np.uint8]  # every token's bytes, end to end
     starts: NDArray[np.int64]  # of each token in `spelling`, and then the end
 
@@ -68,10 +69,12 @@ def take_stock(tokenizer: Tokenizer, *, progress: Progress = silent) -> Inventor
         bare = token.removesuffix(marker) if id in tokenizer.word_ends else token
         kinds.append(numbers["special" if id in tokenizer.special_ids else kind_of(bare)])
         lengths.append(len(bare))
+    alphabet = {} if tokenizer.alphabet.unit == "words" else tokenizer.alphabet.tokens()
     return Inventory(
         np.array(ids, np.int64),
         np.array(kinds, np.int8),
         np.array(lengths, np.int64),
+        np.isin(ids, list(alphabet)),
         np.frombuffer(b"".join(tokens), np.uint8),
         np.cumsum([0, *map(len, tokens)], dtype=np.int64),
     )

@@ -85,7 +85,7 @@ def origin(tokenizer: Tokenizer, id: int) -> str:
         if (rank := next(ranks, None)) is None:
             return f"Made by merging {joined}."
         counts = tokenizer.counts
-        seen = f", which then occurred {counted(counts[rank], 'time')}" if counts else ""
+        seen = f", a pair seen {counted(counts[rank], 'time')}" if counts else ""
         return f"Made by merge {rank + 1:,}: {joined}{seen}."
     if tokenizer.alphabet.unit == "words":
         return "A whole word: this tokenizer has no merges."
@@ -112,29 +112,35 @@ def built_from(tokenizer: Tokenizer, stock: Inventory, id: int, most: int) -> li
     return list(islice(filter(is_child, stock.ids[rows].tolist()), most))
 
 
-def lengths(stock: Inventory) -> Figures:
-    """How many tokens there are of each length. Special tokens are left out."""
-    sizes = stock.lengths[stock.kinds != _SPECIAL]
+def charted(stock: Inventory, with_alphabet: bool) -> Rows:
+    """The alphabet would swamp a small vocabulary, so it is left out unless it is all there is."""
+    learned = ~stock.in_alphabet & (stock.kinds != _SPECIAL)
+    return np.flatnonzero(~stock.in_alphabet | (with_alphabet or not learned.any()))
+
+
+def lengths(stock: Inventory, rows: Rows) -> Figures:
+    """How many of these tokens there are of each length. Special tokens are left out."""
+    sizes = stock.lengths[rows][stock.kinds[rows] != _SPECIAL]
     tally = np.bincount(np.minimum(sizes, _LONGEST_BAR))
     names = [f"{n}+" if n == _LONGEST_BAR else str(n) for n in range(len(tally))]
     table = pd.DataFrame({"length in bytes": names, "tokens": tally})
     if not len(sizes):
         return Figures(table, "This vocabulary has only special tokens.")
     return Figures(
-        table[int(not tally[0]) :],
+        table[int(np.flatnonzero(tally)[0]) :],
         f"The commonest length is {counted(int(np.bincount(sizes).argmax()), 'byte')}, the mean is "
         f"{sizes.mean():.1f}, and the longest token has {sizes.max():,}.",
     )
 
 
-def kinds(stock: Inventory) -> Figures:
-    tally = np.bincount(stock.kinds, minlength=len(KINDS))
+def kinds(stock: Inventory, rows: Rows) -> Figures:
+    tally = np.bincount(stock.kinds[rows], minlength=len(KINDS))
     table = pd.DataFrame({"kind": list(KINDS.values()), "tokens": tally})
     shares = dict(zip(KINDS, tally / max(tally.sum(), 1), strict=True))
     partial = percent(shares["partial"]) + " hold" if shares["partial"] else "none holds"
     return Figures(
         table,
-        f"Of {counted(len(stock.ids), 'token')}, {percent(shares['word'])} are words or parts of "
+        f"Of {counted(len(rows), 'token')}, {percent(shares['word'])} are words or parts of "
         f"words, and {partial} only part of a character.",
     )
 

@@ -29,13 +29,13 @@ def passages() -> dict[str, str]:
     with st.container(horizontal=True, vertical_alignment="center"):
         built_in = f"One passage in {len(PASSAGES)} languages. {CREDIT}"
         messages.say(f"From {chosen.parallel_name}." if chosen.parallel_name else built_in, "note")
+        with st.popover("Upload your own"), st.container(width=340):
+            _uploader()
         if chosen.parallel_name:
             forget = {"parallel_text": "", "parallel_name": ""}
             st.button(
                 "Use the built-in passage", on_click=lambda: state.change("compare", **forget)
             )
-        with st.popover("Upload your own"), st.container(width=340):
-            _uploader()
     if not chosen.parallel_name:
         return PASSAGES
     text = chosen.parallel_text

@@ -11,7 +11,7 @@ from bpe.display.run import size_of
 from bpe.engine.tokenizer import Tokenizer
 from bpe.formats import catalogue
 from bpe.teaching.probes import PROBES
-from bpe.ui import components, experiments, jobs, messages, picker, state
+from bpe.ui import components, experiments, hosting, jobs, messages, picker, state
 
 MOST = 4
 _SHORT = {"trained": "Trained", "words": "Word-level", "uploaded": "Your file", **catalogue.NAMES}
@@ -41,6 +41,8 @@ def chosen() -> dict[str, Tokenizer]:
             label_visibility="collapsed",
             **state.bound("compare", "tokenizers", names),
         )
+        if len(names) < MOST and set(names) <= {"trained", "words"} and hosting.vocabularies():
+            st.caption("The menu has real models' tokenizers too.", width="content")
     with st.container():
         if "uploaded" in names:
             picker.uploader()

@@ -24,14 +24,14 @@ def ratios(table: pd.DataFrame, no_repeats: int | None) -> go.Figure:
     ]
     chart = charts.figure(
         *lines,
-        height=360,
+        height=330,
         xaxis=axis("merges", last, hoverformat=","),
         yaxis=axis("compression ratio (bytes per token)"),
         hovermode="x",
         showlegend=True,
     )
     if no_repeats is not None:
-        _mark(chart, no_repeats, last, "no pair repeats from here")
+        _mark(chart, no_repeats, last, "no pair repeats from here", 0)
     return chart
 
 
@@ -95,11 +95,13 @@ def sizes(table: pd.DataFrame) -> go.Figure:
         ),
         height=400,
         xaxis=axis("vocabulary size", len(table), hoverformat=","),
-        yaxis=axis("bits", rangemode="tozero", hoverformat=","),
+        yaxis=axis(
+            "bits", range=[0, 1.12 * table.filter(list(names)).to_numpy().max()], hoverformat=","
+        ),
         hovermode="x",
     )
     first = int(table["vocabulary size"].iloc[0])
-    _mark(chart, best, len(table) - 1, f"least at {first + best:,}", first)
+    _mark(chart, best, len(table) - 1, f"least at {first + best:,}", 1, first)
     return chart
 
 
@@ -126,9 +128,9 @@ def _count_axis(values: "pd.Series[int]", title: str = "count") -> dict[str, obj
     return axis(f"{title} (log scale)", type="log", dtick=1)
 
 
-def _mark(chart: go.Figure, step: int, last: int, text: str, first: int = 0) -> None:
+def _mark(chart: go.Figure, step: int, last: int, text: str, height: float, first: int = 0) -> None:
     at = {"yref": "paper", "x0": first + step, "x1": first + step, "y0": 0, "y1": 1}
     chart.add_shape(type="line", line={"color": charts.MUTED, "dash": "dot", "width": 2}, **at)
     side = "right" if step > last / 2 else "left"
-    at = {"yref": "paper", "x": first + step, "y": 0.12}
+    at = {"yref": "paper", "x": first + step, "y": height}
     chart.add_annotation(text=f" {text} ", showarrow=False, xanchor=side, **at)

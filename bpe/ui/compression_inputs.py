@@ -118,12 +118,15 @@ def open_clicked_step() -> None:
         _open(int(points[0]["x"]))
 
 
-def step_opener(last: int) -> None:
+def step_opener(last: int, retrained: bool) -> None:
     """The keyboard's way to do what a click on the curve does."""
     with st.container(horizontal=True, vertical_alignment="center"):
         st.caption("Click the curve to open that step on the Train page, or:", width="content")
         st.number_input("Step", 0, last, key="step", width=130, label_visibility="collapsed")
         st.button("Open this step", on_click=lambda: _open(st.session_state["step"]))
+        if retrained:
+            note = "That page learns from the whole text, so its merges can differ."
+            st.caption(note, width="content")
 
 
 def _open(step: int) -> None:

@@ -57,9 +57,16 @@ def test_a_row_has_parents_and_the_count_when_merged():
 
 def test_the_kinds_and_lengths_of_the_bytes():
     stock = inventory.take_stock(bpe.train("", specials=["<|end|>"]).tokenizer())
+    rows = vocabulary.charted(stock, with_alphabet=False)  # there is nothing else to count
     # 52 letters, 10 digits, 6 spaces, 32 marks, 128 high bytes, 28 other controls, 1 special.
-    assert vocabulary.kinds(stock).table["tokens"].tolist() == [52, 10, 6, 32, 128, 28, 1]
-    assert vocabulary.lengths(stock).table.to_numpy().tolist() == [["1", 256]]
+    assert vocabulary.kinds(stock, rows).table["tokens"].tolist() == [52, 10, 6, 32, 128, 28, 1]
+    assert vocabulary.lengths(stock, rows).table.to_numpy().tolist() == [["1", 256]]
+
+
+def test_the_lengths_of_learned_tokens_leave_out_the_marker():
+    stock = inventory.take_stock(sennrich().tokenizer())
+    table = vocabulary.lengths(stock, vocabulary.charted(stock, with_alphabet=False)).table
+    assert dict(table.to_numpy()) == {"2": 4, "3": 5, "4": 0, "5": 0, "6": 1}
 
 
 def test_a_rank_file_gives_the_children_that_its_merges_would(tmp_path):
