@@ -64,6 +64,7 @@ def pair_heat_map(grid: pd.DataFrame) -> go.Figure:
         "hoverongaps": False,
         "colorscale": [[0, "rgba(99,102,241,0.08)"], [1, ACCENT]],
         "zmin": 0,
+        "zmax": grid.max().max(),
         "xgap": 1,
         "ygap": 1,
     }

@@ -1,6 +1,7 @@
 """How a page asks for work: small work is done at once, and long work in the pool, with progress."""
 
 from collections.abc import Callable, Hashable
+from functools import partial
 from typing import TypeVar, cast
 
 import streamlit as st
@@ -61,8 +62,8 @@ def _wait(call: Call, label: str, keep: bool) -> object:
         with POOL.watch(call, keep) as job:
             with place.container(horizontal=True, vertical_alignment="bottom"):
                 bar = st.progress(0, f"{label}…")
-                cancelled = {key: f"{label} was cancelled."}
-                st.button("Cancel", key=f"cancel-{key}", on_click=stopped.update, args=[cancelled])
+                cancel = partial(stopped.__setitem__, key, f"{label} was cancelled.")
+                st.button("Cancel", key=f"cancel-{key}", on_click=cancel)
             # Each call to Streamlit lets it end this run, for a click or a closed tab.
             while not job.done.wait(0.15):
                 (done, total), queued = job.progress, POOL.place(job)
@@ -74,5 +75,9 @@ def _wait(call: Call, label: str, keep: bool) -> object:
             return job.outcome
         stopped[key] = str(job.outcome)
     messages.say(stopped[key], "warning")
-    st.button("Try again", key=f"retry-{key}", on_click=stopped.pop, args=[key, None])
+    st.button("Try again", key=f"retry-{key}", on_click=partial(_forget, stopped, key))
     raise messages.Unavailable
+
+
+def _forget(stopped: dict[int, str], key: int) -> None:
+    stopped.pop(key, None)

@@ -38,11 +38,8 @@ def network_addresses() -> list[str]:
 def serve(port: int | None, browser: bool, classroom: bool, allow: tuple[str, ...]) -> None:
     host = "0.0.0.0" if classroom else "127.0.0.1"
     port = _free_port(host, port)
-    if allow:
-        names = [name for name in allow if name != "none"]
-        for name in names:
-            catalogue.place(name)  # refuses what is not a name
-        os.environ["BPE_LAB_ALLOW"] = ",".join(names)
+    if allow != tuple(catalogue.NAMES):  # the default leaves the variable to speak for itself
+        os.environ["BPE_LAB_ALLOW"] = ",".join(allow)
     print(f"BPE Lab is at http://localhost:{port}   (Ctrl-C stops it)", flush=True)
     if classroom:
         urls = [f"http://{address}:{port}" for address in network_addresses()]

@@ -31,8 +31,9 @@ def go_to(page: Page) -> None:
 
 
 def link_to(page: Page, label: str) -> None:
-    if os.path.exists(f"{os.path.dirname(__file__)}/../../pages/{page}.py"):
-        st.page_link(f"pages/{page}.py", label=label)
+    st.page_link(
+        f"pages/{page}.py", label=label, icon=":material/arrow_forward:", icon_position="right"
+    )
 
 
 def run() -> None:
@@ -40,7 +41,6 @@ def run() -> None:
     pages = {
         name: st.Page(f"pages/{name}.py", title=name.capitalize(), default=name == "train")
         for name in get_args(Page)
-        if os.path.exists(f"{os.path.dirname(__file__)}/../../pages/{name}.py")
     }
     current = st.navigation(list(pages.values()), position="top")
     name = next(name for name, page in pages.items() if page.url_path == current.url_path)

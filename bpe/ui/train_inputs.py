@@ -29,7 +29,7 @@ def corpus_box() -> None:
     if source == "file":
         _file()
     elif source == "counts":
-        hint = "One word and its count on each line: low 5"
+        hint = "Words with their counts, on one line or many: low 5, lower 2"
         components.text_box("Word counts", "training", "counts", placeholder=hint)
     else:
         components.text_box("Text", "training", "text")
@@ -112,7 +112,9 @@ def settings_menu() -> None:
     with first.container(gap="xsmall"):
         st.number_input("Merges", 0, limits.APP.merges, **state.bound("training", "merges"))
         st.caption("The most to learn. Each adds one token.")
-        st.selectbox("Split", SPLITS, format_func=SPLITS.get, **state.bound("training", "split"))
+        st.selectbox(
+            "Split", SPLITS, format_func=SPLITS.__getitem__, **state.bound("training", "split")
+        )
         if chosen.split == "pattern":
             st.text_input("Pattern", **state.bound("training", "pattern"))
         st.caption("Cuts the text into chunks. No merge crosses one.")

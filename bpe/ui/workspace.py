@@ -29,7 +29,7 @@ Positive = Annotated[int, range(1, 2**31)]
 class Training:
     source: Literal["text", "counts", "file"] = "text"
     text: str = OPENING_TEXT
-    counts: str = "low 5\nlower 2\nnewest 6\nwidest 3"
+    counts: str = "low 5, lower 2, newest 6, widest 3"
     file_name: str = ""
     file_text: str = ""
     file_has_counts: bool = False
@@ -160,7 +160,7 @@ def with_example(workspace: Workspace, key: str) -> Workspace:
     given: dict[str, Any] = (
         {"source": "text", "text": corpus}
         if isinstance(corpus, str)
-        else {"source": "counts", "counts": write_word_counts(corpus)}
+        else {"source": "counts", "counts": write_word_counts(corpus).replace("\n", ", ")}
     )
     steps = example.trace().steps[: len(settings.picks)]
     return workspace.changed(

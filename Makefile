@@ -1,0 +1,47 @@
+# Each target sets up what it needs in .venv. On Windows, use the commands in the README.
+PYTHON ?= python3
+BIN = .venv/bin
+
+.PHONY: run test check lowest bench screenshot
+
+run: .venv/app
+	$(BIN)/python -m bpe serve
+
+test: .venv/dev
+	-@command -v npm >/dev/null && $(MAKE) -s node_modules
+	$(BIN)/pytest -n 2 --dist worksteal
+
+check: .venv/dev node_modules
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+	node_modules/.bin/biome ci --error-on-warnings
+
+# The tests again, with the lowest version of each package that requirements.txt allows.
+lowest:
+	$(PYTHON) -m venv .venv/lowest
+	sed 's/>=/==/' requirements.txt > .venv/lowest/requirements.txt
+	.venv/lowest/bin/pip install -q -r .venv/lowest/requirements.txt -r requirements-dev.txt
+	.venv/lowest/bin/pytest -n 2 --dist worksteal
+
+bench: .venv/dev
+	for name in engine library_limits player pages app_limits classroom; do \
+		$(BIN)/python -m benchmarks.$$name || exit; \
+	done
+
+screenshot: .venv/dev
+	$(BIN)/python -m docs.screenshot
+
+.venv/app: requirements.txt
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install -q -r requirements.txt
+	touch $@
+
+.venv/dev: .venv/app requirements-dev.txt
+	$(BIN)/pip install -q -r requirements.txt -r requirements-dev.txt
+	touch $@
+
+node_modules: package.json
+	npm install --no-package-lock --no-audit --no-fund
+	touch $@

@@ -1,0 +1,142 @@
+"""The app's limits, just below and far above: `python -m benchmarks.app_limits [word …]`.
+
+Each case has a server to itself, and one more visitor who keeps typing, to see if it stalls them.
+The server is stopped if it and its workers pass 2 GB.
+"""
+
+import asyncio
+import base64
+import json
+import random
+import sys
+import zlib
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import bpe
+from benchmarks.engine import source
+from benchmarks.fresh_process import print_table
+from benchmarks.visitor import memory, visit
+from bpe.formats import registry
+from bpe.limits import MB
+from bpe.ui.storage import pack
+from tests.browser.driving import Server, workspace
+
+CAP = 2000  # MB
+RUNAWAY = "(a|aa)+$"
+
+
+@dataclass(frozen=True)
+class Case:
+    name: str
+    link: Callable[[], str]
+    refused: bool = False
+    page: str = ""
+
+
+def training(**fields: Any) -> str:
+    return pack(workspace(training=fields))
+
+
+def encoding(text: str, **picker: Any) -> str:
+    return pack(workspace(encoding={"text": text, "tab": "replay"}, picker=picker))
+
+
+def noise(size: int) -> str:
+    return (
+        random.Random(0).randbytes(size).decode("latin-1").encode()[:size].decode(errors="ignore")
+    )
+
+
+def uploaded(text: str, pattern: str = r"\w+", doublings: int = 17) -> str:
+    tokenizer = bpe.train("", 0).tokenizer()
+    document = json.loads(registry.export(tokenizer, "bpe-lab").files[0])
+    document["splits"] = [{"kind": "pattern", "pattern": pattern}]
+    document["merges"] = [[255 + n if n else 97] * 2 + [256 + n] for n in range(doublings)]
+    files = {"upload_names": ("t.json",), "upload_data": (json.dumps(document).encode(),)}
+    return encoding(text, name="uploaded", **files)
+
+
+def inflating() -> str:
+    packer, zeros = zlib.compressobj(), bytes(100 * MB)
+    data = b"".join(packer.compress(zeros) for _ in range(20)) + packer.flush()
+    return base64.urlsafe_b64encode(data).decode()
+
+
+EXHAUST = {"split": "none", "min_count": 1, "merges": 60_000}
+CASES = [
+    Case(
+        "1 MB typed, 60,000 merges", lambda: training(text=source(MB), merges=60_000, min_count=1)
+    ),
+    Case("4 MB typed", lambda: training(text="a " * 2 * MB), True),
+    Case("A 5 MB file, shared server", lambda: training(source="file", file_text=source(5 * MB))),
+    Case(
+        "An 8 MB file, shared server",
+        lambda: training(source="file", file_text="a " * 4 * MB),
+        True,
+    ),
+    Case(
+        "5 MB unsplit",
+        lambda: training(source="file", file_text=source(5 * MB), split="none"),
+        True,
+    ),
+    Case("A million merges", lambda: training(merges=MB), True),
+    Case("One letter a million times", lambda: training(text="a" * MB)),
+    Case("A million spaces", lambda: training(text=" " * MB, split="cl100k")),
+    Case("1 MB of random bytes, unsplit", lambda: training(text=noise(MB), **EXHAUST)),
+    Case("100,000 combining marks", lambda: training(text="e" + "\u0301" * 100_000, split="o200k")),
+    Case("Unsplit until no pair is left", lambda: training(text=source(19_000), **EXHAUST)),
+    Case(
+        "A backtracking pattern",
+        lambda: training(text="a" * 80 + "!", split="pattern", pattern=RUNAWAY),
+        True,
+    ),
+    Case("Encoding 1 MB of source", lambda: encoding(source(MB)), page="encode"),
+    Case("Encoding a million letters", lambda: uploaded("a" * MB), page="encode"),
+    Case(
+        "A backtracking pattern in a file",
+        lambda: uploaded("a" * 80 + "!", RUNAWAY),
+        True,
+        "encode",
+    ),
+    Case("A file that spells a terabyte", lambda: uploaded("a", doublings=40), True, "encode"),
+    Case("A link that inflates to 2 GB", inflating, True),
+]
+
+
+async def attempt(case: Case, port: int, pid: int) -> list[str]:
+    link = case.link()
+    async with visit(port) as visitor, visit(port) as other:
+        await other.open(training(text="warm"))
+        work, waits, peak = asyncio.create_task(visitor.open(link, case.page)), [], 0.0
+        while not work.done():
+            waits.append((await other.type(f"some more text {len(waits)}")).seconds)
+            peak = max(peak, memory(pid))
+            if peak > CAP:
+                work.cancel()
+                return [case.name, "MISSED: over the memory cap", "", "", ""]
+            await asyncio.sleep(0.1)
+        reply = await work
+    works = "bpe_player" in reply.components and not reply.errors
+    outcome = "works" if works else f"refused: {' '.join(reply.errors)[:60]}…"
+    verdict = "MISSED: " * (works == case.refused or "an exception" in reply.errors)
+    return [
+        case.name,
+        verdict + outcome,
+        f"{reply.seconds:.1f} s",
+        f"{peak:,.0f} MB",
+        f"{max(waits):.2f} s",
+    ]
+
+
+def rows(words: list[str]) -> Iterator[list[str]]:
+    for case in CASES:
+        if not words or any(word in case.name for word in words):
+            with Server(environment={"BPE_LAB_ALLOW": ""}) as server:
+                yield asyncio.run(attempt(case, server.port, server.process.pid))
+
+
+if __name__ == "__main__":
+    header = ["Input", "Outcome", "Time", "Peak memory", "Another visitor's longest wait"]
+    print_table(header, rows(sys.argv[1:]))

@@ -1,0 +1,84 @@
+"""A class on one server, over loopback: `python -m benchmarks.classroom [seconds]`.
+
+Sixty visitors each change a 2 KB text or a setting every five seconds, all differently, so that
+no result is shared. One more trains on 5 MB, again and again.
+"""
+
+import asyncio
+import random
+import statistics
+import sys
+import time
+
+from benchmarks.engine import source
+from benchmarks.fresh_process import print_table
+from benchmarks.visitor import Reply, memory, visit
+from bpe.engine.ties import TIE_RULES
+from bpe.limits import MB
+from bpe.teaching.corpora import english
+from bpe.ui.storage import pack
+from tests.browser.driving import Server, workspace
+
+VISITORS = 60
+EVERY = 5  # seconds
+
+
+async def student(port: int, number: int, end: float, every: float) -> list[Reply]:
+    draw, replies = random.Random(number), []
+    text = english()[number * 2000 :][:2000]
+    await asyncio.sleep(number % VISITORS * EVERY / VISITORS)
+    async with visit(port) as visitor:
+        await visitor.open(pack(workspace(training={"text": text})))
+        while (start := time.monotonic()) < end:
+            text = text[1:] + draw.choice("etaoin ")
+            if draw.random() < 0.7:
+                replies.append(await visitor.type(text))
+            else:
+                changed = {"text": text, "ties": draw.choice(list(TIE_RULES))}
+                replies.append(await visitor.open(pack(workspace(training=changed))))
+            await asyncio.sleep(start + every - time.monotonic())
+    return replies
+
+
+async def heavy(port: int, end: float) -> list[Reply]:
+    replies: list[Reply] = []
+    chosen = {"source": "file", "file_text": source(5 * MB), "split": "cl100k"}
+    async with visit(port) as visitor:
+        while time.monotonic() < end:
+            space = workspace(training=chosen | {"merges": 10_000 + len(replies)})
+            replies.append(await visitor.open(await asyncio.to_thread(pack, space)))
+    return replies
+
+
+def summary(replies: list[Reply]) -> str:
+    times = [reply.seconds * 1000 for reply in replies]
+    failed = sum(bool(r.errors) or "bpe_player" not in r.components for r in replies)
+    p95 = statistics.quantiles(times, n=20, method="inclusive")[-1] if times[1:] else times[0]
+    median = statistics.median(times)
+    return f"{median:,.0f} ms median, {p95:,.0f} ms p95; {failed} errors in {len(times):,}"
+
+
+async def measure(port: int, pid: int, seconds: float) -> list[list[str]]:
+    alone = await student(port, VISITORS, time.monotonic() + 12, 0.2)
+    end = time.monotonic() + seconds
+    students = asyncio.gather(*(student(port, n, end, EVERY) for n in range(VISITORS)))
+    trainer, samples = asyncio.create_task(heavy(port, end)), []
+    while time.monotonic() < end:
+        samples.append(memory(pid))
+        await asyncio.sleep(1)
+    fifth = len(samples) // 5
+    peaks = ", ".join(f"{max(samples[n * fifth :][:fifth]):,.0f}" for n in range(5))
+    together = [reply for replies in await students for reply in replies]
+    return [
+        ["One visitor alone", summary(alone), ""],
+        [f"{VISITORS} visitors for {seconds:.0f} s", summary(together), "p95 under 1 s, no errors"],
+        ["The visitor who trains on 5 MB", summary(await trainer), ""],
+        ["Peak memory in each fifth of that time", f"{peaks} MB", "level, under 1,500 MB"],
+    ]
+
+
+if __name__ == "__main__":
+    with Server(environment={"BPE_LAB_ALLOW": "", "BPE_LAB_DEBUG": ""}) as server:
+        duration = min(float(sys.argv[1]), 1800) if sys.argv[1:] else 600
+        rows = asyncio.run(measure(server.port, server.process.pid, duration))
+        print_table(["Work", "Measured", "Target"], rows)

@@ -1,0 +1,100 @@
+"""The app in Chromium: stepping, typing and jumping. Run `python -m benchmarks.player`."""
+
+import shutil
+import statistics
+import sys
+import tempfile
+import time
+from collections.abc import Callable, Iterator
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from playwright.sync_api import sync_playwright
+
+from benchmarks.engine import DATA, source
+from benchmarks.fresh_process import print_table
+from bpe.limits import MB
+from bpe.teaching.corpora import english
+from tests.browser.driving import App, Server, launch
+
+STOPWATCH = (Path(__file__).parent / "stopwatch.js").read_text()
+Row = list[str]
+
+
+def timed(app: Any, event: str, selector: str, wanted: str, act: Callable[[], object]) -> float:
+    """Milliseconds from the event that `act` causes until `selector` starts with `wanted`."""
+    app.page.evaluate(f"() => {{ {STOPWATCH} }}")
+    app.page.evaluate("given => stopwatch(...given)", [event, selector, wanted])
+    act()
+    return float(app.page.evaluate("elapsed"))
+
+
+def spread(times: list[float]) -> str:
+    p95 = statistics.quantiles(times, n=20, method="inclusive")[-1]
+    return f"{statistics.median(times):.0f} ms median, {p95:.0f} ms p95"
+
+
+def stepping(app: Any) -> Iterator[Row]:
+    for split in ("gpt2", "none"):
+        app.open(training={"split": split}).paste(english()[:5000])
+        drawn, right = len(app.ids()), partial(app.press, "ArrowRight")
+        times = [timed(app, "keydown", ".figures", f"{n} of", right) for n in range(1, 101)]
+        idle = [timed(app, "keydown", ".figures", "", partial(app.press, "x")) for _ in range(30)]
+        work = f"A step, {drawn:,} tokens drawn, split {split}"
+        yield [work, spread(times), f"a key that does nothing: {spread(idle)}", "33 and 50 ms"]
+
+
+def typing(app: Any) -> Iterator[Row]:
+    cases = [("train", 2000, "trained", "500 ms"), ("encode", 10_000, "o200k_base", "300 ms")]
+    for page, size, name, target in cases:
+        if name != "trained" and not DATA.is_dir():
+            yield [f"Typing on {page}", "skipped: BPE_LAB_TEST_DATA is not set", "", target]
+            continue
+        results = []
+        for length in (size, 20):
+            app.open(page, picker={"name": name}).paste(english()[:length].lstrip())
+            app.box().press("ControlOrMeta+Home")
+            times = []
+            for letter in "QZJXKVBWYQZJXKVBWYQZ":
+                times.append(timed(app, "keydown", ".pane", letter, partial(app.press, letter)))
+                app.press("ArrowLeft").settle()
+            results.append(spread(times))
+        work = f"Typing in {size // 1000} KB on {page.capitalize()}, {name}"
+        yield [work, results[0], f"in 20 bytes: {results[1]}", target]
+
+
+def jumping(app: Any) -> Iterator[Row]:
+    sent: list[int] = []
+    app.page.on("websocket", lambda ws: ws.on("framereceived", lambda data: sent.append(len(data))))
+    app.open(training={"source": "file", "split": "cl100k", "merges": 32_000, "min_count": 1})
+    sent.clear()
+    app.upload("source.txt", source(10 * MB).encode())
+    app.page.get_by_text("of 32,000 merges").wait_for(timeout=300_000)
+    sizes, times = [], []
+    for step in (31_000, 16_000, 300, 24_000, 4000, 32_000, 9000, 1500, 20_000, 0):
+        app.settle()
+        time.sleep(0.5)
+        sizes.append(sum(sent))
+        sent.clear()
+        move = partial(app.slider.fill, str(step))
+        times.append(timed(app, "input", ".player:not(.waiting) .figures", f"{step:,} of", move))
+    yield ["Opening a 32,000-merge trace", f"{sizes[0] / MB:.2f} MB sent", "", "1 MB"]
+    result = f"{statistics.median(times):.0f} ms median, {max(times):.0f} ms at most"
+    yield ["Jumping in it", f"{result}; {max(sizes[1:]) / MB:.2f} MB at most", "", "500 ms, 1 MB"]
+
+
+def rows() -> Iterator[Row]:
+    with tempfile.TemporaryDirectory() as home, sync_playwright() as playwright:
+        for ranks in DATA.glob("vocabularies/*.tiktoken"):
+            shutil.copyfile(ranks, Path(home, ranks.name))
+        browser = launch(playwright)
+        with Server(environment={"BPE_LAB_HOME": home}) as server:
+            for measure in (stepping, typing, jumping):
+                if measure.__name__ in (sys.argv[1:] or [measure.__name__]):
+                    with App(browser, server.url) as app:
+                        yield from measure(app)
+
+
+if __name__ == "__main__":
+    print_table(["Work", "Measured", "Beside", "Target"], rows())

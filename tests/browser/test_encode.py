@@ -1,0 +1,115 @@
+from playwright.sync_api import expect
+
+import bpe
+from bpe.formats import registry
+from tests.browser.driving import App, Server
+
+CS336 = {
+    "source": "counts",
+    "counts": "low 5\nlower 2\nwidest 3\nnewest 6",
+    "split": "whitespace",
+    "ties": "greatest",
+}
+
+
+def test_text_settings_and_step_survive_moving_between_pages(app):
+    app.open().paste("ab ab ab").press("ArrowRight").settle().go("Encode").paste("abc")
+    assert app.ids(".view") == [256, 99]
+    app.go("Train")
+    expect(app.box()).to_have_value("ab ab ab")
+    expect(app.slider).to_have_value("1")
+    expect(app.go("Encode").box()).to_have_value("abc")
+
+
+def test_real_ids_are_linked_to_tokens_and_readable_in_every_view(app, ranks):
+    app.open("encode", picker={"name": "cl100k_base"}).paste("Hello, world!<|endoftext|>")
+    assert app.ids(".view") == [9906, 11, 1917, 0, 100257]
+    app.page.locator('.beside [data-token="1917"]').first.hover()
+    expect(app.page.locator(".beside .lit")).to_have_text(["␣world", "1917"])
+    app.click("Copy ids")
+    assert app.page.evaluate("navigator.clipboard.readText()") == "[9906, 11, 1917, 0, 100257]"
+    app.page.get_by_text("Read special tokens as special").click()
+    assert 100257 not in app.settle().ids(".view")
+    app.paste("한국어 你好 привет")
+    for tab, view in (("Stages", ".beside"), ("Replay", ".player")):
+        drawn = app.click(tab, "tab").page.locator(view).text_content()
+        assert all(letter in drawn for letter in "한국어你好привет")
+        assert "\ufffd" not in drawn
+
+
+def test_a_selected_token_shows_its_stages_and_its_tree(app):
+    app.open("encode", training={"text": "né né"}, encoding={"text": "x né"})
+    app.page.locator(".beside .token", has_text="né").first.click()
+    cells = [
+        "␣",
+        "n",
+        "é",
+        "U+0020",
+        "U+006E",
+        "U+00E9",
+        "20",
+        "6E",
+        "C3",
+        "A9",
+        "␣né",
+        "␣",
+        "né",
+        "32",
+        "257",
+    ]
+    expect(app.page.locator(".stages .cell")).to_have_text(cells)
+    expect(app.page.locator(".tree .token")).to_have_text(["né", "nC3", "n", "C3", "A9"])
+
+
+def test_replay_takes_the_lowest_rank_and_shows_where_longest_match_differs(app):
+    app.open(
+        "encode", training=CS336, picker={"merges": 6}, encoding={"text": "nest", "tab": "replay"}
+    )
+    expect(app.page.locator(".bar")).to_have_text(["st0 next", "ne5 "])
+    app.press("End")
+    expect(app.page.locator(".player .pane .token")).to_have_text(["n", "est"])
+    expect(app.page.locator(".view").last.locator(".token")).to_have_text(["ne", "st"])
+
+
+def test_the_word_level_tokenizer_marks_unknown_words(app):
+    app.open("encode", training={"text": "a b"}, encoding={"text": "a zebra"})
+    app.choose("Tokenizer", "Word-level")
+    expect(app.page.locator(".beside .look-unknown").first).to_have_text("zebra")
+    expect(app.page.get_by_text("replaced by the unknown token (zebra)")).to_be_visible()
+
+
+def test_decoding_shows_stray_bytes_and_names_unknown_ids(app):
+    app.open("encode", encoding={"tab": "decode"}).paste("tensor([104, 105, 195])", "Ids")
+    expect(app.page.locator("code")).to_have_text("hi⟨C3⟩")
+    app.paste("1, 99999", "Ids")
+    expect(app.error).to_contain_text("99999, at position 2")
+
+
+def test_an_uploaded_tokenizer_takes_a_numbered_run_of_specials(app):
+    (file,) = registry.export(bpe.train("zz", 1).tokenizer(), "huggingface").files
+    app.open(
+        "encode", picker={"name": "uploaded", "run_length": 3}, encoding={"text": "zz<|dn_2|>"}
+    )
+    assert app.upload("tokenizer.json", file).ids(".view") == [256, 259]
+    expect(app.click("Share").page.get_by_text("cannot hold an uploaded")).to_be_visible()
+
+
+def test_a_download_waits_for_a_click_and_a_failure_says_what_to_do(browser, tmp_path):
+    environment = {"BPE_LAB_HOME": str(tmp_path)}
+    with Server(environment=environment) as server, App(browser, server.url) as app:
+        app.open("encode", picker={"name": "o200k_base"})
+        expect(app.error).to_have_count(0)
+        app.click("Download")
+        expect(app.error).to_contain_text(f"save it as {tmp_path / 'o200k_base.tiktoken'}")
+        assert app.choose("Tokenizer", "Trained").ids(".view")
+
+
+def test_a_click_downloads_from_the_hub(browser, tmp_path, real):
+    real("gpt2")  # skips if the hub is out of reach
+    with (
+        Server(environment={"BPE_LAB_HOME": str(tmp_path)}) as server,
+        App(browser, server.url) as app,
+    ):
+        app.open("encode", picker={"name": "gpt2"}, encoding={"text": "“a”"}).click("Download")
+        assert app.ids(".view") == [447, 250, 64, 447, 251]
+    assert (tmp_path / "gpt2.json").exists()

@@ -1,0 +1,36 @@
+"""What must hold on every page and tab: no serious axe fault in our markup, and a clean console."""
+
+from typing import get_args
+
+import pytest
+
+from bpe.teaching.examples import HIDDEN, PROSE
+from bpe.ui.workspace import Page
+from tests.browser.driving import ROOT, App
+from tests.needs import missing
+
+AXE = ROOT / "node_modules/axe-core/axe.min.js"
+FAULTS = """async () => {
+  const ours = document.querySelectorAll("[data-testid^=stBidiComponent], [data-testid=stHtml]");
+  const { violations } = await axe.run({ include: [...ours] }, { resultTypes: ["violations"] });
+  return violations
+    .filter(({ impact }) => ["serious", "critical"].includes(impact))
+    .map(({ id, nodes }) => `${id}: ${nodes[0].html} ${nodes[0].failureSummary}`);
+}"""
+
+
+@pytest.mark.parametrize("scheme", ["light", "dark"])
+def test_our_markup_is_accessible(browser, server, scheme):
+    if not AXE.exists():
+        missing("axe-core is not installed: run `npm install`")
+    with App(browser, server.url, color_scheme=scheme, reduced_motion="reduce") as app:
+        app.open(training={"text": HIDDEN + PROSE[:280], "step": 30})
+        app.page.add_script_tag(path=AXE)
+        for page in get_args(Page):
+            tabs = app.go(page.capitalize()).page.get_by_role("tab")
+            assert app.page.evaluate(FAULTS) == [], page
+            for index in range(1, tabs.count() if scheme == "light" else 0):
+                tabs.nth(index).click()
+                assert app.settle().page.evaluate(FAULTS) == [], (page, index)
+                assert app.error.count() == 0
+        assert app.complaints == []

@@ -1,0 +1,77 @@
+import random
+import time
+
+import psutil
+import pytest
+from playwright.sync_api import expect
+
+from tests.browser.driving import App, Server
+
+LONG = {"source": "file", "split": "none", "merges": 60_000, "min_count": 1}
+NOISE = random.Random(1).randbytes(480_000).hex().encode()
+
+
+def workers(server, wanted):
+    """The server's children, once there are as many as wanted or patience has run out."""
+    for _ in range(300):
+        children = psutil.Process(server.process.pid).children()
+        if len(children) == wanted:
+            break
+        time.sleep(0.05)
+    assert len(children) == wanted
+    return children
+
+
+def start_training(app):
+    file = {"name": "a.txt", "mimeType": "text/plain", "buffer": NOISE}
+    app.open(training=LONG).page.locator("input[type=file]").set_input_files(file)
+    expect(app.page.get_by_role("progressbar").last).to_be_visible()
+
+
+def test_long_work_can_be_cancelled_retried_and_abandoned(browser):
+    with Server() as server:
+        with App(browser, server.url) as app:
+            start_training(app)
+            workers(server, 1)[0].suspend()  # so that it cannot finish first
+            app.click("Cancel")
+            expect(app.page.get_by_text("Training was cancelled")).to_be_visible()
+            workers(server, 0)
+            app.page.get_by_role("button", name="Try again").click()
+            workers(server, 1)[0].kill()
+            expect(app.page.get_by_text("stopped without an answer")).to_be_visible()
+            app.page.get_by_role("button", name="Try again").click()
+            workers(server, 1)[0].suspend()
+        workers(server, 0)
+
+
+def test_the_server_listens_on_loopback_only(server):
+    sockets = psutil.Process(server.process.pid).net_connections()
+    assert {s.laddr.ip for s in sockets if s.status == "LISTEN"} == {"127.0.0.1"}
+
+
+def test_a_classroom_offers_only_what_the_host_allows_and_a_qr_code(browser, ranks):
+    flags = ("--classroom", "--allow", "cl100k_base")
+    with Server(*flags, environment={"BPE_LAB_ADDRESS": "http://teacher:8501"}) as server:
+        with App(browser, server.url) as app:
+            assert app.open("encode", picker={"name": "cl100k_base"}).ids(".view")
+            link = app.click("Share").page.get_by_role("textbox", name="Link")
+            assert link.input_value().startswith("http://teacher:8501/encode?w=")
+            expect(app.page.get_by_alt_text("QR code")).to_be_visible()
+            app.open("encode", picker={"name": "o200k_base"})
+            expect(app.error).to_contain_text("does not offer 'o200k_base'")
+        assert "Students open" in server.output() or "No network" in server.output()
+
+
+@pytest.mark.parametrize(
+    ("headers", "name", "message"),
+    [
+        ({"X-Forwarded-For": "127.0.0.2"}, "owner/model", "does not offer"),
+        ({}, "./tests/samples/tokenizer-v1.json", "not a vocabulary's name"),
+    ],
+)
+def test_visitors_cannot_name_a_path_or_through_a_proxy_a_model(
+    browser, server, headers, name, message
+):
+    with App(browser, server.url, extra_http_headers=headers) as app:
+        app.open("encode", picker={"name": "hub", "hub_id": name})
+        expect(app.error).to_contain_text(message)

@@ -1,0 +1,115 @@
+import base64
+import random
+import zlib
+from typing import get_args
+
+import pytest
+from playwright.sync_api import expect
+
+import bpe
+from bpe.teaching.examples import OPENING_TEXT
+from bpe.ui.workspace import Page
+from tests.browser.driving import App, Server
+
+TIED = {"source": "counts", "counts": "ab 3\ncd 3\nef 1"}
+
+
+def test_a_clicker_presents_each_merge_in_three_beats(app):
+    app.open(training=TIED).click("3 beats").press("p")
+    assert app.page.locator(".player").bounding_box() == {
+        "x": 0,
+        "y": 0,
+        "width": 1366,
+        "height": 768,
+    }
+    for said, line in (("Count", "count_pairs("), ("Next: a + b", "choose("), ("Merge:", "merge(")):
+        expect(app.sentence).to_contain_text(said)
+        expect(app.page.locator(".running").first).to_contain_text(line)
+        app.press("PageDown")
+    expect(app.slider).to_have_value("1")
+    app.press("PageUp")
+    expect(app.sentence).to_contain_text("Merge:")
+    app.press("Escape")
+    expect(app.page.locator(".presenting")).to_have_count(0)
+
+
+def test_predict_hides_the_answer_and_accepts_any_tied_pair(app):
+    app.open(training=TIED).click("Predict")
+    expect(app.page.locator(".next-pair")).to_have_count(0)
+    expect(app.page.locator(".figure")).to_have_text(["?"] * 3)
+    app.page.locator(".bar", has_text="cd").click()
+    expect(app.sentence).to_contain_text("Right: it ties.")
+    app.press("ArrowRight").page.locator(".bar", has_text="ef").click()
+    expect(app.sentence).to_contain_text("Not quite. e + f has 1.")
+
+
+def test_a_link_from_every_page_opens_on_a_restarted_server(browser):
+    text, links = "so\r\nso so no no", {}
+    with Server() as first, App(browser, first.url) as app:
+        app.open().paste(text).page.locator(".bar", has_text="no").click()
+        drawn = app.settle().press("ArrowRight").settle().ids()
+        for page in get_args(Page):
+            app.go(page.capitalize()).click("Share")
+            links[page] = app.page.get_by_role("textbox", name="Link").input_value()
+            app.press("Escape").settle()
+    with Server(port=first.port) as second:
+        for page, link in reversed(links.items()):  # the first is a deep link to a cold server
+            with App(browser, second.url) as app:
+                app.page.goto(link)
+                expect(app.page).to_have_title(f"{page.capitalize()} · BPE Lab")
+                assert app.settle().go("Train").ids() == drawn
+                expect(
+                    app.page.get_by_role("button", name="Undo the pick at merge 1")
+                ).to_be_visible()
+
+
+def test_a_reload_or_a_dropped_connection_keeps_the_text(browser):
+    with Server() as first:
+        app = App(browser, first.url).open().paste("kept kept").press("ArrowRight").settle()
+        app.page.reload()
+        expect(app.box()).to_have_value("kept kept")
+        expect(app.slider).to_have_value("1")
+        app.settle().box().click()
+    app.page.keyboard.type(" too")
+    with Server(port=first.port), app:
+        expect(app.page.locator(".pane")).to_have_text("kept␣kept␣too", timeout=90_000)
+        expect(app.slider).to_have_value("1")
+
+
+def test_a_text_too_long_for_a_link_travels_in_a_workspace_file(app, browser, server):
+    text = random.Random(1).randbytes(7000).hex(" ")
+    app.open(training={"merges": 9}).paste(text).press("End").settle().click("Share")
+    expect(app.page.get_by_text("A link cannot hold this much text")).to_be_visible()
+    file = app.download("Workspace file")
+    with App(browser, server.url) as other:
+        other.open("encode").click("Share").upload("w.json", file)
+        expect(other.slider).to_have_value("9")
+        expect(other.box()).to_have_value(text)
+
+
+@pytest.mark.parametrize(
+    ("packed", "message"),
+    [
+        ("eJzz", "damaged"),
+        (base64.urlsafe_b64encode(zlib.compress(b" " * 11_000_000)).decode(), "too large"),
+    ],
+    ids=["cut", "inflating"],
+)
+def test_a_bad_link_gets_a_message_and_the_default_page(app, packed, message):
+    app.page.goto(f"{app.url}/encode?w={packed}")
+    expect(app.error).to_contain_text(message)
+    expect(app.box()).to_have_value(OPENING_TEXT)
+
+
+def test_the_exported_player_steps_with_the_server_stopped(browser, tmp_path):
+    text = "</script><!-- </script><script>alert(1)</script>"
+    with Server() as server, App(browser, server.url) as app:
+        html = app.open(training={"text": text}).click("Share").download("Player as HTML")
+    (tmp_path / "player.html").write_bytes(html)
+    trace = bpe.train(text, min_count=2)
+    with App(browser, server.url, offline=True) as app:
+        app.page.goto((tmp_path / "player.html").as_uri())
+        for step in range(len(trace.steps) + 1):
+            assert app.ids() == trace.tokenizer(step).encode(text)
+            app.press("ArrowRight")
+        assert app.complaints == []

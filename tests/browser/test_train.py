@@ -1,0 +1,171 @@
+import random
+
+import pytest
+from playwright.sync_api import expect
+
+import bpe
+from bpe.teaching.examples import HIDDEN, OPENING_TEXT, PROSE
+from tests.browser.driving import App
+
+HUG = {"source": "counts", "counts": "hug 10\npug: 5\n12 pun\nbun 4\nhugs 5"}
+
+
+def test_pasted_text_is_drawn_at_every_step_with_no_help_from_the_server(app):
+    text = "low\r\nlower\rlowest é é\r\n"
+    app.open().paste(text)
+    trace = bpe.train(text, min_count=2)
+    app.context.set_offline(True)
+    for step in range(len(trace.steps) + 1):
+        assert app.ids() == trace.tokenizer(step).encode(text)
+        app.page.get_by_role("button", name="Next merge").click()
+    expect(app.sentence).to_contain_text("no pair occurs twice")
+    app.page.get_by_role("button", name="Previous merge").click()
+    expect(app.slider).to_have_value(str(len(trace.steps) - 1))
+    app.complaints.clear()  # of the connection that was cut
+
+
+def test_typing_updates_the_page_keeps_crs_and_does_not_step(app):
+    app.open().paste("a\r\nb\r\n")
+    app.box().press("End")
+    app.page.keyboard.type("c d")
+    app.press("ArrowLeft", "Backspace", "Home").settle()
+    assert bytes(app.ids()) == b"a\r\nb\r\ncd"
+    expect(app.page.get_by_role("button", name="Play")).to_be_visible()
+
+
+def test_keys_step_jump_and_play(app):
+    last = str(len(bpe.train(OPENING_TEXT, min_count=2).steps))
+    app.open()
+    for key, step in [
+        ("ArrowRight", "1"),
+        ("PageDown", "2"),
+        ("PageUp", "1"),
+        ("End", last),
+        ("Home", "0"),
+    ]:
+        app.press(key)
+        expect(app.slider).to_have_value(step)
+    app.page.get_by_label("Speed").select_option("20")
+    app.page.locator(".sentence").click()
+    app.press(" ")
+    expect(app.slider).to_have_value(last)
+    expect(app.page.get_by_role("button", name="Play")).to_be_visible()
+
+
+def test_a_textbook_example_explains_its_count_word_by_word(app):
+    app.open().click("Examples").click("Hugging Face course")
+    expect(app.sentence).to_contain_text("20 times = 10 in hug + 5 in pug + 5 in hugs")
+    expect(app.page.locator(".next-pair")).to_have_text(["ug"] * 3)
+    expect(app.page.get_by_text("chapter 6")).to_be_visible()
+    app.page.locator(".bar").nth(1).hover()
+    expect(app.page.locator(".pane .lit")).to_have_text(["p", "u", "p", "u"])
+    app.press("ArrowRight").settle().click("Words", "tab")
+    expect(app.page.locator("[role=gridcell]").nth(1)).to_have_text("h ug")
+
+
+def test_a_pair_can_be_merged_instead_and_undone(app):
+    app.open(training=HUG)
+    app.page.locator(".bar", has_text="15").click()
+    expect(app.page.locator(".merge")).to_have_text(["1.h+u→hu"])
+    expect(app.sentence).to_contain_text("Next: p + u")
+    app.click("Undo the pick")
+    expect(app.sentence).to_contain_text("Next: u + g")
+    expect(app.slider).to_have_value("0")
+
+
+def test_settings_change_the_run(app):
+    app.open(training={"text": "aaabdaaabac", "split": "none", "step": 1})
+    expect(app.sentence).to_contain_text("Next: aa + a")
+    app.click("Settings").choose("Ties", "lowest ids")
+    expect(app.sentence).to_contain_text("Next: a + b")
+
+
+def test_a_long_unsplit_text_is_exact_across_pages_and_windows(app):
+    draw = random.Random(1)
+    text = "".join(draw.choices(PROSE.split(" "), k=6000))
+    settings = {"split": "none", "merges": 1400, "min_count": 1}
+    app.open(training=settings).paste(text)
+    tokenizer = bpe.train(text, **settings).tokenizer()
+    app.press("End")
+    expect(app.sentence).to_contain_text("stopped after 1,400")
+    app.click("Next page")
+    explanation = tokenizer.explain(text)
+    spans = zip(explanation.ids, explanation.offsets, strict=True)
+    assert app.ids() == [id for id, (start, end) in spans if end > 5000 and start < 10_000]
+
+
+def test_nothing_is_invisible_and_parts_of_characters_show_in_hex(app):
+    app.open(training={"text": HIDDEN + "你\ufffd"})
+    drawn = app.page.locator(".pane").text_content()
+    assert all(
+        sign in drawn
+        for sign in ("BOM", "NBSP", "ZWSP", "RLO", "VS16", "␍", "↵", "⇥", "␛", "你E4BDA0")
+    )
+    assert not set(drawn) & set("\ufffd\u202e\u200b\r\t\x1b\ufeff")
+    app.page.locator('.pane [data-token="228"]').focus()
+    expect(app.page.get_by_role("tooltip")).to_contain_text("part of U+4F60 CJK UNIFIED")
+
+
+@pytest.mark.parametrize(
+    ("mode", "drawn"),
+    [("escapes", "a␣\\n"), ("GPT-2", "aĠĊ"), ("hex", "61200A"), ("ids", "973210")],
+)
+def test_display_modes(app, mode, drawn):
+    app.open(training={"text": "a \n"})
+    app.page.get_by_label("Show tokens as").select_option(label=mode)
+    assert app.page.locator(".pane").text_content() == drawn
+
+
+def test_hebrew_reads_right_to_left_and_an_override_reorders_nothing(app):
+    app.open(training={"text": "x אב גד\n\u202eyz", "alphabet": "characters"})
+    left = {
+        c: app.page.locator(".pane .token", has_text=c).last.bounding_box()["x"] for c in "אבגדyz"
+    }
+    assert left["ד"] < left["ג"] < left["ב"] < left["א"]
+    assert left["y"] < left["z"]
+
+
+def test_markup_shows_as_typed(app):
+    text = "<script>alert(1)</script> **x** $x$ <a href=x>y</a>"
+    app.open(training={"text": text * 3, "split": "whitespace", "step": 500, "min_count": 4})
+    assert "".join(text.split()) in app.page.locator(".pane").text_content().replace("␣", "")
+    app.open(training={"text": "<b>x</b>" * 2, "split": "none", "step": 2})
+    expect(app.page.locator(".xtick").first).to_have_text("<b> + x")
+    app.open(training={"split": "pattern", "pattern": "**x** <b>("})
+    expect(app.error).to_contain_text("'**x** <b>(' is not a valid")
+
+
+@pytest.mark.parametrize(
+    ("training", "message"),
+    [
+        ({"text": ""}, "no text to learn from"),
+        ({"text": "a"}, "no pair to merge"),
+        ({"text": "abc", "min_count": 1, "step": 2}, "no pair is left for the rest of the 500"),
+        ({"text": "a" * 60 + "!", "split": "pattern", "pattern": "(a|aa)+$"}, "takes too long"),
+        ({"source": "counts", "counts": "low 2.5"}, "positive whole number"),
+    ],
+)
+def test_bad_input_gets_a_message_and_the_text_stays(app, training, message):
+    app.open(training=training)
+    expect(app.page.get_by_text(message)).to_be_visible()
+    expect(app.page.locator("textarea")).to_have_value(training.get("counts", training.get("text")))
+
+
+def test_files_are_read_as_text_or_counts_or_refused(app):
+    app.open().click("File", "radio").upload("a.png", b"\x89PNG\xe9\r\n")
+    expect(app.error).to_contain_text("'a.png' is not UTF-8")
+    app.upload("a.txt", b"\xe9\r\n").choose("Encoding", "windows-1252")
+    assert bytes(app.ids()) == "é\r\n".encode()
+    app.upload("a.csv", b"\xef\xbb\xbfWord;Count\r\nab;7\r\n")
+    expect(app.sentence).to_contain_text("7 times, in ab")
+
+
+def test_the_player_fits_a_projector_and_a_phone(app, browser, server):
+    box = app.open().page.locator(".player").bounding_box()
+    assert box["y"] + box["height"] <= 768
+    with App(browser, server.url, (390, 844), has_touch=True) as phone:
+        phone.open().page.get_by_role("button", name="Next merge").tap()
+        expect(phone.slider).to_have_value("1")
+        assert phone.page.locator(".player").evaluate("e => e.scrollWidth <= e.clientWidth")
+        phone.page.locator(".pane .token").first.tap()
+        expect(phone.page.get_by_role("tooltip")).to_contain_text("Token 84")

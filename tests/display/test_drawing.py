@@ -1,0 +1,96 @@
+import json
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import bpe
+from bpe import limits
+from bpe.display import labels, sentences, stretch, views, window
+from bpe.display.run import make_run
+from bpe.engine.settings import Settings
+from bpe.engine.splitting import as_split
+from bpe.teaching.examples import PROSE, TEXTBOOK
+from tests.strategies import options, texts
+
+
+def run_of(source, **settings):
+    return make_run(
+        source, Settings(**settings | {"split": as_split(settings.get("split", "gpt2"))})
+    )
+
+
+def text_of(run, sentence):
+    def part(p):
+        return (
+            run.trace.tokens[p].decode()
+            if isinstance(p, int)
+            else p
+            if isinstance(p, str)
+            else p[1]
+        )
+
+    return "".join(map(part, sentence))
+
+
+@given(st.binary(max_size=12) | st.text(max_size=8).map(str.encode))
+def test_a_label_holds_nothing_hidden(token):
+    for mode in ("symbols", "escapes"):
+        assert not labels.HIDDEN.search(labels.label(token, mode).encode().decode())
+
+
+def test_a_typed_symbol_is_not_taken_for_a_stand_in():
+    assert labels.label(" ") != labels.label("␣")
+    assert labels.label("\n", "escapes") != labels.label("\\n", "escapes")
+    assert labels.label(b"\xc3") != labels.label("⟨C3⟩")
+
+
+def test_the_sentence_gives_the_count_by_word_the_tie_and_the_overlap():
+    hug = run_of(tuple(TEXTBOOK["hugging-face"].corpus.items()))
+    assert "20 times = 10 in hug + 5 in pug + 5 in hugs." in text_of(
+        hug, sentences.why_it_wins(hug, 0)
+    )
+    run = run_of("aaabdaaabac", split="none", ties="lowest-ids")
+    assert "4 times. They overlap, so only 2" in text_of(run, sentences.why_it_wins(run, 0))
+    assert "2 pairs tie; this one has the lowest ids" in text_of(run, sentences.why_it_wins(run, 1))
+
+
+@given(texts, options())
+def test_the_pages_of_a_text_hold_each_of_its_bytes_once(text, options):
+    text = text * 9
+    run = run_of(text, **options)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(limits, "TOKENS_DRAWN", 150)
+        windows = [window.training_window(run, 0, page) for page in range(len(run.pages))]
+    cells = [value for drawn in windows for value in drawn["stretch"]["bytes"]]
+    assert bytes(value for value in cells if value != stretch.MARKER) == text.encode()
+    for drawn in windows:
+        assert set(drawn["stretch"]["made"].values()) <= set(drawn["legend"]["tokens"])
+        json.dumps(drawn)
+
+
+@pytest.mark.parametrize("step", [0, 749, 750, 1000, 31_999, 32_000])
+def test_a_window_reaches_well_to_both_sides_of_its_step(step):
+    first = window.first_step(step, 32_000)
+    assert first <= max(0, step - 250)
+    assert first + window.STEPS >= step + 250
+
+
+@given(texts, options())
+def test_every_view_of_an_encoding_has_its_ids(text, options):
+    tokenizer = bpe.train(PROSE[:200], **options).tokenizer()
+    encoded = views.Encoded(tokenizer, tokenizer.explain(text))
+    drawn = views.tokens_view(encoded)["stretch"]
+    ids = [id for id, gap in zip(drawn["ids"], drawn["gaps"], strict=True) if gap and id >= 0]
+    assert ids == tokenizer.encode(text)
+    replay = window.encoding_window(tokenizer, encoded.explanation, encoded.pages, 0, 0)
+    assert replay["frames"][-1]["figures"][0] == len(ids)
+    if selected := encoded.selection(()):
+        assert views.stages_view(encoded, *selected)["stretch"]["bytes"]
+
+
+def test_aligned_columns_end_where_all_tokenizers_cut():
+    rows = {corpus: bpe.train(corpus).tokenizer() for corpus in ("ab", "bc")}
+    picture = views.aligned_view({k: views.Encoded(t, t.explain("abcdé")) for k, t in rows.items()})
+    assert picture["rows"][0]["columns"] == [0, 3, 4, 6]
+    assert picture["differs"] == [True, False, False]

@@ -1,0 +1,31 @@
+from bpe import BPEError
+from bpe.display.run import make_run
+from bpe.engine.settings import Settings
+from bpe.ui.pool import Cache, Pool
+
+
+def call(text, **settings):
+    return make_run, (text, Settings(**settings))
+
+
+def test_equal_requests_share_one_job_and_others_queue():
+    pool = Pool(workers=1)
+    with pool.watch(call("abab")) as job, pool.watch(call("abab")) as same:
+        with pool.watch(call("ab", vocab_size=1)) as later:
+            assert job is same
+            assert (pool.place(job), pool.place(later)) == (0, 1)
+            assert later.done.wait(120)
+    assert [step.count for step in job.outcome.trace.steps] == [2, 1]
+    assert job.progress[0] == 2
+    assert pool.cache.get(call("abab"))[0] is job.outcome
+    assert isinstance(later.outcome, BPEError)
+    assert "too small" in str(later.outcome)
+
+
+def test_the_cache_drops_what_was_used_longest_ago():
+    cache = Cache(30)
+    for key in "abc":
+        cache.put(key, key, 10)
+    cache.get("a")
+    cache.put("d", "d", 10)
+    assert [key for key in "abcd" if cache.get(key)] == ["a", "c", "d"]

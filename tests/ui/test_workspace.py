@@ -1,0 +1,98 @@
+import json
+import random
+from pathlib import Path
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from bpe import BPEError
+from bpe.display.run import make_run
+from bpe.formats.word_counts import read_word_counts
+from bpe.teaching.examples import TEXTBOOK
+from bpe.ui import standalone, storage, workspace
+from bpe.ui.workspace import Workspace
+
+SAMPLES = Path(__file__).parents[1] / "samples"
+
+
+def run_of(space):
+    text, has_counts = space.training.given()
+    source = tuple(read_word_counts(text).items()) if has_counts else text
+    return make_run(source, space.training.settings())
+
+
+def test_the_examples_menu_reproduces_the_textbooks(data):
+    for key, case in zip(TEXTBOOK, json.loads((data / "textbook.json").read_text()), strict=True):
+        steps = run_of(workspace.with_example(Workspace(), key)).trace.steps
+        assert [[step.left.decode(), step.right.decode()] for step in steps] == case["merges"]
+        assert [step.count for step in steps] == case["counts"]
+
+
+def test_picks_are_undone_one_at_a_time_and_dropped_with_their_text():
+    start = Workspace().changed("training", text="abcdef", min_count=1)
+    one = workspace.with_pick(start, run_of(start), 0, ord("e"), ord("f"))
+    two = workspace.with_pick(one, run_of(one), 2, ord("c"), ord("d"))
+    assert run_of(two).by_hand == [1, 3]
+    assert workspace.without_last_pick(two, run_of(two)).training.picks == one.training.picks
+    assert two.changed("training", merges=9).training.picks == two.training.picks
+    assert two.changed("training", text="x").training.picks == ()
+
+
+@given(st.text(), st.binary(), st.integers(0, 60_000))
+def test_links_and_files_give_back_the_workspace(text, data, merges):
+    space = Workspace(page="encode").changed("training", text=text, merges=merges, picks=(1, 2))
+    assert storage.unpack(storage.link(space, "http://host").partition("/encode?w=")[2]) == space
+    space = space.changed("picker", upload_names=("a",), upload_data=(data,))
+    assert storage.from_file(storage.to_file(space)) == space
+    assert storage.link(space, "http://host") is None
+
+
+def test_a_link_stops_at_eight_kilobytes():
+    space = Workspace().changed("training", text=random.Random(0).randbytes(6500).hex())
+    assert storage.link(space, "http://host") is None
+
+
+def test_the_frozen_version_1_file_and_link_still_open():
+    data = (SAMPLES / "workspace-v1.json").read_bytes()
+    opened = storage.from_file(b"\xef\xbb\xbf" + data.replace(b"\n", b"\r\n"))
+    assert opened == storage.unpack((SAMPLES / "link-v1.txt").read_text().strip())
+    assert (opened.page, opened.training.text, opened.training.picks) == (
+        "encode",
+        "né\r\nné",
+        (110, 195),
+    )
+    assert opened.picker.upload_data == (b"<unk>\nword\n",)
+
+
+def test_the_defaults_that_version_1_leaves_out_are_unchanged():
+    assert storage.from_file((SAMPLES / "workspace-v1-defaults.json").read_bytes()) == Workspace()
+
+
+@pytest.mark.parametrize(
+    ("change", "cause"),
+    [
+        ({"version": 2}, "newer"),
+        ({"version": "1"}, "version cannot be"),
+        ({"format": "bpe-lab"}, "not a BPE Lab workspace"),
+        ({"page": "../app"}, "page cannot be"),
+        ({"training": {"merges": 10**9}}, "merges cannot be"),
+        ({"training": {"picks": [True]}}, "picks cannot be"),
+        ({"training": {"colour": 1}}, "'colour'"),
+        ({"picker": {"upload_data": ["*"]}}, "damaged"),
+    ],
+)
+def test_a_damaged_workspace_is_refused_with_its_cause(change, cause):
+    with pytest.raises(BPEError, match=cause):
+        storage.from_file(json.dumps(json.loads(storage.to_file(Workspace())) | change).encode())
+
+
+@given(st.text() | st.integers(0, 60).map(lambda n: storage.pack(Workspace())[:n]))
+def test_any_other_link_is_refused(packed):
+    with pytest.raises(BPEError):
+        storage.unpack(packed)
+
+
+def test_an_exported_player_says_when_the_run_is_longer():
+    window = {"first": 500, "frames": [0] * 1001, "total": 3000, "page": 0, "pages": 1}
+    assert b"steps 500 to 1,500 of 3,000" in standalone.page({"window": json.dumps(window)})
