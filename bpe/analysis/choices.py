@@ -53,4 +53,4 @@ class Compare:
     parallel_name: str = ""
     language: str = "Hindi"  # whose tokens are shown
     mix: tuple[str, ...] = ("English", "Hindi", "Russian")
-    mix_merges: Annotated[int, range(1, 5001)] = 300
+    mix_merges: Annotated[int, range(1, 5001)] = 100

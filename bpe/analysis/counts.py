@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from bpe.analysis.figures import Figures, percent
+from bpe.analysis.figures import Figures, percent, times
 from bpe.display.labels import label, pair_label
 from bpe.display.sentences import counted
 from bpe.engine.ties import Pair
@@ -23,9 +23,9 @@ def winners(trace: Trace) -> Figures:
     table = pd.DataFrame({"step": np.arange(1, len(counts) + 1), "count": counts})
     if not trace.steps:
         return Figures(table, "No pair was merged.")
-    sentence = f"The first merge joined a pair seen {counted(int(counts[0]), 'time')}"
+    sentence = f"The first merge joined a pair seen {times(int(counts[0]))}"
     if len(counts) > 1:
-        sentence += f", and merge {len(counts):,} one seen {counted(int(counts[-1]), 'time')}"
+        sentence += f", and merge {len(counts):,} one seen {times(int(counts[-1]))}"
     if (tenth := np.flatnonzero(counts <= counts[0] // 10)).size:
         sentence += f"; the count is down to a tenth by merge {tenth[0] + 1:,}"
     return Figures(table, f"{sentence}.")
@@ -100,8 +100,8 @@ def _history_sentence(
     _, earliness, name = max(losses)
     step, (before, after) = trace.steps[-earliness], histories[name][-earliness:][:2]
     return (
-        f"Merge {1 - earliness:,}, {pair_label(step.left, step.right)}, cut the count of {name} "
-        f"from {before:,} to {after:,}, because the two pairs competed for the same tokens."
+        f"Merge {1 - earliness:,}, “{pair_label(step.left, step.right)}”, cut the count of "
+        f"“{name}” from {before:,} to {after:,}, as the two competed for the same tokens."
     )
 
 
@@ -126,12 +126,14 @@ def frequencies(trace: Trace) -> Figures:
     table = pd.DataFrame({"rank": np.arange(1, len(ids) + 1), "id": ids, "count": counts[ids]})
     if not len(ids):
         return Figures(table, "The corpus has no tokens.")
+    if len(ids) == 1:
+        return Figures(table, "One token is all that the corpus now uses.")
     running = counts[ids].cumsum()
     half = int(np.searchsorted(running, running[-1] / 2)) + 1
     return Figures(
         table,
-        f"The commonest token, {label(trace.tokens[ids[0]])}, occurs "
-        f"{counted(int(counts[ids[0]]), 'time')}; half of the text is written with {half:,} of the "
+        f"The commonest token, “{label(trace.tokens[ids[0]])}”, occurs "
+        f"{times(int(counts[ids[0]]))}; half of the text is written with {half:,} of the "
         f"{counted(len(ids), 'token')} in use, and {percent(np.mean(counts[ids] == 1))} of them "
         "occur only once.",
     )

@@ -46,6 +46,14 @@ def described(settings: Settings) -> dict[str, object]:
     }
 
 
+def times(count: int) -> str:
+    """
+    >>> times(0), times(1), times(2), times(1200)
+    ('0 times', 'once', 'twice', '1,200 times')
+    """
+    return {1: "once", 2: "twice"}.get(count, f"{count:,} times")
+
+
 def percent(share: float) -> str:
     """A share that is rounded neither to nothing nor to everything.
 

@@ -72,6 +72,8 @@ def cut_text(text: str, percent: int, specials: Iterable[str] = ()) -> tuple[str
             f"There is too little text to hold any out: {percent}% of it comes to fewer than "
             f"{FEWEST_CHARACTERS} characters. Use a longer text, or test on a second text."
         )
+    if text[cut:].isspace():
+        raise TooLittleTextError("The share to hold out is only whitespace. Trim the text's end.")
     return text[:cut], text[cut:]
 
 

@@ -68,7 +68,7 @@ def bytes_mislead(table: pd.DataFrame) -> str:
     )
     base, rated = baseline(table["language"]), table.dropna()
     own = rated[rated["language"] == base].set_index("tokenizer")["compression ratio"]
-    rated = rated.assign(own=rated["tokenizer"].map(own))
+    rated = rated.assign(own=rated["tokenizer"].map(own).astype(float))
     cases = rated[(rated["compression ratio"] > 1.05 * rated["own"]) & (rated["relative"] > 1.05)]
     if cases.empty:
         return f"{why} So compare the tokens that the same meaning takes."

@@ -10,7 +10,7 @@ from bpe import limits
 from bpe.analysis import held_out
 from bpe.analysis.choices import Varied
 from bpe.analysis.counts import pair_history
-from bpe.analysis.figures import Figures, Progress, percent, silent
+from bpe.analysis.figures import Figures, Progress, percent, silent, times
 from bpe.display.labels import pair_label
 from bpe.display.run import Source
 from bpe.display.sentences import counted
@@ -89,16 +89,16 @@ def reason(first: Trace, second: Trace, varied: Varied) -> str:
                 f"it {_STOPPED[trace.stop_reason]}."
             )
     a, b = first.steps[k], second.steps[k]
-    start = f"The runs part at merge {k + 1:,}: A takes {_name(a)} and B takes {_name(b)}."
+    start = f"The runs part at merge {k + 1:,}: A takes “{_name(a)}” and B takes “{_name(b)}”."
     if a.picked or b.picked:
         return f"{start} A's merge was picked by hand, and not all of its picks occur in run B."
     for step, own, other, trace in ((b, "B", "A", first), (a, "A", "B", second)):
         if (elsewhere := _count_in(trace, step, k)) != step.count:
             return (
-                f"{start} {_name(step)} occurs {counted(step.count, 'time')} in {own} but "
-                f"{counted(elsewhere, 'time')} in {other}, because {_CAUSES[varied]}."
+                f"{start} “{_name(step)}” occurs {times(step.count)} in {own} but "
+                f"{times(elsewhere)} in {other}, because {_CAUSES[varied]}."
             )
-    tie = f"{start} Both occur {counted(a.count, 'time')}, so the tie rule decides"
+    tie = f"{start} Both occur {times(a.count)}, so the tie rule decides"
     if varied != "ties":
         return f"{tie}, and the other {varied} puts the tied pairs in another order."
     rules = [TIE_RULES[trace.settings.ties].winner for trace in (first, second)]

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import pandas as pd
 
 from bpe.analysis import held_out
-from bpe.analysis.figures import Figures, Progress, percent, silent
+from bpe.analysis.figures import Figures, Progress, percent, silent, times
 from bpe.display.labels import label
 from bpe.display.run import Source
 from bpe.display.sentences import counted
@@ -49,9 +49,9 @@ def _sentence(rows: list[tuple[int, str, int, str]], made: int) -> str:
         return "No merge applies to this corpus, so there are no stepping stones."
     if not rows:
         return "Every token that is made while encoding this corpus is still in use at the end."
-    _, token, times, heir = rows[0]
+    _, token, count, heir = rows[0]
     return (
         f"Encoding this corpus makes {counted(made, 'different token')} and leaves {len(rows):,} "
-        f"of them unused ({percent(len(rows) / made)}): {token} is made {counted(times, 'time')}, "
-        f"but always goes into a longer token such as {heir}."
+        f"of them unused ({percent(len(rows) / made)}): “{token}” is made {times(count)}, "
+        f"but always goes into a longer token such as “{heir}”."
     )

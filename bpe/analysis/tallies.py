@@ -42,7 +42,8 @@ def _sentence(tallies: Mapping[str, Tally]) -> str:
     ranked = sorted(tallies, key=tallies.__getitem__)
     fewest, most = tallies[ranked[0]], tallies[ranked[-1]]
     if fewest.tokens == most.tokens:
-        sentence = f"This text takes {counted(most.tokens, 'token')} under each tokenizer"
+        sentence = f"This text takes {counted(most.tokens, 'token')}"
+        sentence += " under each tokenizer" * (len(tallies) > 1)
     else:
         sentence = (
             f"This text takes from {counted(fewest.tokens, 'token')} under “{ranked[0]}” to "

@@ -6,7 +6,7 @@ from itertools import islice
 import numpy as np
 import pandas as pd
 
-from bpe.analysis.figures import Figures, Progress, described, percent, silent
+from bpe.analysis.figures import Figures, Progress, described, percent, silent, times
 from bpe.analysis.inventory import KINDS, Inventory, Rows, holding
 from bpe.display.labels import in_hex, label, pair_label
 from bpe.display.sentences import counted
@@ -85,7 +85,7 @@ def origin(tokenizer: Tokenizer, id: int) -> str:
         if (rank := next(ranks, None)) is None:
             return f"Made by merging {joined}."
         counts = tokenizer.counts
-        seen = f", a pair seen {counted(counts[rank], 'time')}" if counts else ""
+        seen = f", a pair seen {times(counts[rank])}" if counts else ""
         return f"Made by merge {rank + 1:,}: {joined}{seen}."
     if tokenizer.alphabet.unit == "words":
         return "A whole word: this tokenizer has no merges."

@@ -115,7 +115,7 @@ def mix(texts: Mapping[str, str]) -> tuple[Figures, dict[str, object]]:
     known = known or tuple(texts)[: 2 * bool(wanted)]  # an upload may have none of them
     st.multiselect("Languages in the mix", texts, wrap=True, **state.bound("compare", "mix", known))
     bound = state.bound("compare", "mix_merges")
-    merges = st.number_input("Most merges", 1, 5000, step=100, width=200, **bound)
+    merges = st.number_input("Most merges", 1, 5000, step=50, width=200, **bound)
     asked = tuple(texts.items()), known, merges, limits.APP
     size = sum(map(size_of, texts.values())) // 2
     figures = jobs.run(parity.train_on_mix, *asked, size=size, label="Training on the mix")

@@ -22,7 +22,7 @@ def costs(passages, **tokenizers):
 def test_wikipedias_example_parts_at_a_tie():
     first, second = both("aaabdaaabac", "ties", "lowest-ids", merges=3, split="none")
     assert runs.reason(first, second, "ties") == (
-        "The runs part at merge 2: A takes aa + a and B takes a + b. Both occur 2 times, so the "
+        "The runs part at merge 2: A takes “aa + a” and B takes “a + b”. Both occur twice, so the "
         "tie rule decides: of the 2 tied pairs, A's comes first in the text and B's has the "
         "lowest ids."
     )
@@ -32,13 +32,13 @@ def test_wikipedias_example_parts_at_a_tie():
 
 def test_another_split_counts_other_pairs():
     reason = runs.reason(*both("a b a c a d", "split", "none", merges=1), "split")
-    assert "a + ␣ occurs 3 times in B but 0 times in A" in reason
+    assert "“a + ␣” occurs 3 times in B but 0 times in A" in reason
 
 
 def test_another_alphabet_has_other_pairs_and_as_many_merges():
     first, second = both("éa éa é", "alphabet", "bytes", vocab_size=5, alphabet="characters")
     assert len(first.steps) == len(second.steps) == 1
-    assert "⟨C3⟩ + ⟨A9⟩ occurs 3 times in B but 0 times in A" in runs.reason(
+    assert "“⟨C3⟩ + ⟨A9⟩” occurs 3 times in B but 0 times in A" in runs.reason(
         first, second, "alphabet"
     )
 
@@ -69,7 +69,10 @@ def test_cost_is_relative_to_english_and_blank_where_the_text_is_lost():
     figures = costs(passages, bytes=bpe.train("").tokenizer(), words=bpe.train_words("tea!"))
     assert figures.table["relative"].fillna(0).tolist() == [2, 1, 0, 1]
     assert figures.sentence.startswith("Greek takes 2.0 times as many tokens as English")
-    assert "unknown" in costs(passages, words=bpe.train_words("cake")).sentence
+    lost = costs(passages, words=bpe.train_words("cake"))
+    assert "unknown" in lost.sentence
+    assert parity.ranked(lost.table).empty
+    assert parity.bytes_mislead(lost.table).startswith("Bytes per token misleads")
 
 
 @pytest.mark.parametrize(

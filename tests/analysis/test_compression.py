@@ -99,7 +99,7 @@ def test_a_pick_that_only_the_held_out_part_has_is_left_out():
 def test_a_pair_loses_to_the_merge_that_overlaps_it():
     figures = counts.pair_histories(hugs(), ["70+75"])
     assert figures.table["p + u"].tolist() == [17, 12, 0, 0]
-    assert figures.sentence.startswith("Merge 2, u + n, cut the count of p + u from 12 to 0")
+    assert figures.sentence.startswith("Merge 2, “u + n”, cut the count of “p + u” from 12 to 0")
 
 
 def test_tokens_are_ranked_by_frequency():

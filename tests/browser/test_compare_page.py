@@ -15,7 +15,7 @@ def test_two_runs_part_at_wikipedias_tie(app):
     training = {"text": "aaabdaaabac", "split": "none"}
     app.open("compare", training=training, compare={"tab": "runs"}).choose("Run B", "lowest ids")
     expect(
-        app.page.get_by_text("part at merge 2: A takes aa + a and B takes a + b")
+        app.page.get_by_text("part at merge 2: A takes “aa + a” and B takes “a + b”")
     ).to_be_visible()
     assert b"2,aa + a,2,a + b,2,differs" in app.download("All merges")
 
