@@ -48,7 +48,7 @@ def question(name: ChapterName, chapter: Chapter) -> None:
         range(len(chapter.options)),
         index=None,
         format_func=lambda index: _literal(chapter.options[index].text),
-        horizontal=True,
+        horizontal=all(len(option.text) < 16 for option in chapter.options),
         key=f"question-{name}",
         persist_state="session",
     )

@@ -71,8 +71,11 @@ def inputs() -> None:
             with st.popover("What the assignment asks").container(width=560):
                 _assignment(chosen)
     with st.container(horizontal=True, vertical_alignment="center"):
-        if st.button("Check my merges", type="primary"):
-            st.session_state["checked"], st.session_state["asked_to_check"] = _work(chosen), True
+        # A callback, since the text's last edit can start a run that cuts the click's own short.
+        pressed = {"asked_to_check": True}
+        st.button(
+            "Check my merges", type="primary", on_click=st.session_state.update, args=[pressed]
+        )
         if not chosen.corpus and not chosen.merges:
             st.button("Try an example", on_click=_fill, kwargs=EXAMPLE)
         if asked := _summary(chosen):
@@ -180,11 +183,11 @@ def result() -> None:
     if "merge_files" in st.session_state:
         _take_merge_files()
     chosen, pressed = state.get().practice, st.session_state.pop("asked_to_check", False)
+    if pressed:
+        st.session_state["checked"] = _work(chosen)
     if st.session_state["checked"] != _work(chosen) or not (pressed or all(_work(chosen))):
         return
-    usual = (
-        Practice()
-    )  # the exercises' fields do not bear on the result, so keep them out of its key
+    usual = Practice()  # the exercises' fields stay out of the result's key
     asked = replace(chosen, seed=usual.seed, level=usual.level, exercise=usual.exercise)
     size = _TRIALS_A_BYTE * (len(chosen.corpus) + len(chosen.merges))
     found = jobs.run(diagnose, asked, size=size, label="Trying trainers")
