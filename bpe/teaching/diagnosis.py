@@ -88,7 +88,7 @@ def diagnose(asked: Practice, progress: Progress | None = None) -> Diagnosis:
         nearest.reading.note,
         *(f"Taken as a title: {line[:80]}" for line in merges.skipped[:3]),
     ]
-    if diagnosis.wrong_step is not None and work.looks_like_counts():
+    if work.looks_like_counts():
         notes.insert(0, "This corpus looks like a table. If it is one, choose Word counts above.")
     if found := [name for name in work.specials if name not in asked.specials]:
         notes.append(f"Taken as special tokens: {', '.join(found[:5])}")
