@@ -100,6 +100,9 @@ export class View {
       const draw = { tree, stages, aligned }[data.kind];
       this.hideTooltip();
       this.body.replaceChildren(draw ? draw(data, mode) : this.tokens(data, options));
+      // A wide tree opens on its root.
+      const wide = this.body.querySelector(".tree");
+      if (wide) wide.scrollLeft = (wide.scrollWidth - wide.clientWidth) / 2;
     }
     this.selected = selected;
     const within = (_, n) =>
