@@ -74,7 +74,7 @@ with state.tabs("compare", TABS) as tab:
                 "a single language and one from your mix. Both train on two thirds of the passage, "
                 "and are tested on the last third."
             )
-            figures, settings = languages.mix(passages)
+            figures, mix, settings = languages.mix(passages)
         with right:
-            languages.cost_chart(figures.table, "mix")
+            languages.cost_chart(parity.only(figures.table, mix), "mix")
             experiments.conclude(figures, "language-mix", settings)

@@ -56,8 +56,25 @@ def costs(passages: Mapping[str, str], tallies: Mapping[str, Sequence[Tally]]) -
 def ranked(table: pd.DataFrame) -> pd.DataFrame:
     """Relative costs: a row for each language, the cheapest first, and a column a tokenizer."""
     grid = table.pivot(index="language", columns="tokenizer", values="relative")
-    grid = grid.reindex(columns=table["tokenizer"].unique()).dropna(axis="columns", thresh=2)
+    grid = grid.reindex(columns=table["tokenizer"].unique()).dropna(
+        axis="columns", thresh=min(2, len(grid))
+    )
     return grid.reindex(grid.mean(axis="columns").sort_values(kind="stable").index)
+
+
+def baseline_costs(table: pd.DataFrame) -> str:
+    """A tokenizer that is poor at every language looks even-handed, so say what 1.0 stands for."""
+    base = baseline(table["language"])
+    rows = table[table["language"] == base].dropna()
+    each = (
+        f"{n:,} under “{name}”" for name, n in zip(rows["tokenizer"], rows["tokens"], strict=True)
+    )
+    return f"1.0 is the number of tokens that {base} takes: {', '.join(each)}."
+
+
+def only(table: pd.DataFrame, languages: Iterable[str]) -> pd.DataFrame:
+    """The rows of these languages, and of the baseline."""
+    return table[table["language"].isin([baseline(table["language"]), *languages])]
 
 
 def bytes_mislead(table: pd.DataFrame) -> str:

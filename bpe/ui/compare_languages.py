@@ -80,6 +80,7 @@ def cost_chart(table: pd.DataFrame, key: str) -> None:
             state.change("compare", language=relative.index[round(points[0]["y"])])
 
     if len(relative.columns):
+        messages.say(parity.baseline_costs(table), "note")
         chart = _bars(relative, parity.baseline(table["language"]))
         alt = "Tokens in each language, relative to the baseline"
         charts.show(chart, key, alt, on_select=show_tokens, selection_mode="points")
@@ -88,7 +89,8 @@ def cost_chart(table: pd.DataFrame, key: str) -> None:
 def _bars(relative: pd.DataFrame, base: str) -> go.Figure:
     series = {str(name): relative[name] for name in relative}
     title = charts.text([f"tokens, relative to {base[:24]}"])[0]
-    chart = experiments.bars(list(relative.index), series, title, ".1f", 9 + 12 * len(series))
+    row = 9 + (12 if len(relative) > 8 else 20) * len(series)
+    chart = experiments.bars(list(relative.index), series, title, ".1f", row)
     return chart.update_layout(showlegend=True, bargap=0.22).update_traces(textfont_size=11)
 
 
@@ -108,8 +110,8 @@ def tokens(tokenizers: Mapping[str, Tokenizer], texts: Mapping[str, str]) -> Non
         )
 
 
-def mix(texts: Mapping[str, str]) -> tuple[Figures, dict[str, object]]:
-    """The controls for training on a mix, the figures, and their settings."""
+def mix(texts: Mapping[str, str]) -> tuple[Figures, tuple[str, ...], dict[str, object]]:
+    """The controls for training on a mix. Return the figures, its languages and its settings."""
     wanted = state.get().compare.mix
     known = tuple(language for language in dict.fromkeys(wanted) if language in texts)
     known = known or tuple(texts)[: 2 * bool(wanted)]  # an upload may have none of them
@@ -119,4 +121,5 @@ def mix(texts: Mapping[str, str]) -> tuple[Figures, dict[str, object]]:
     asked = tuple(texts.items()), known, merges, limits.APP
     size = sum(map(size_of, texts.values())) // 2
     figures = jobs.run(parity.train_on_mix, *asked, size=size, label="Training on the mix")
-    return figures, settings() | {"mix": ", ".join(known)} | described(parity.mix_settings(merges))
+    made_by = settings() | {"mix": ", ".join(known)} | described(parity.mix_settings(merges))
+    return figures, known, made_by

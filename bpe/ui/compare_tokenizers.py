@@ -37,6 +37,7 @@ def chosen() -> dict[str, Tokenizer]:
             format_func=picker.title,
             max_selections=MOST,
             select_all=False,
+            wrap=True,
             placeholder="Choose two to four",
             label_visibility="collapsed",
             **state.bound("compare", "tokenizers", names),

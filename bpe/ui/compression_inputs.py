@@ -92,6 +92,7 @@ def followed_pairs(run: Run) -> Figures:
         offered,
         format_func=lambda key: pair_label(offered[key].left, offered[key].right),
         max_selections=counts.MOST_FOLLOWED,
+        select_all=False,
         label_visibility="collapsed",
         **state.bound("compression", "pairs", tuple(keys)),
     )
@@ -104,7 +105,7 @@ def across_domains(run: Run) -> tuple[Figures, dict[str, object]]:
     merges = st.number_input("Merges for each tokenizer", 1, 5000, step=250, width=200, **bound)
     corpora: dict[str, Source] = {name: read() for name, read in CORPORA.items()}
     if (source := training.source()) not in corpora.values():
-        corpora = {"Your text": source, **corpora}
+        corpora = {"your text": source, **corpora}
     settings = domains.domain_settings(run.trace.settings, merges)
     asked = tuple(corpora.items()), settings, limits.APP
     figures = jobs.run(domains.cross, *asked, size=limits.MB, label="Training on each text")

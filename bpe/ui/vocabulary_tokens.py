@@ -21,7 +21,13 @@ _CHILDREN = 60
 _MATCHES = {"contains": "contains", "starts": "starts with", "ends": "ends with", "hex": "has hex"}
 _KINDS = {"all": "any", **inventory.KINDS}
 _ORDERS = {"newest": "highest id first", "id": "lowest id first", "longest": "longest first"}
-_HEADINGS = {"left parent": "left", "right parent": "right", "count when merged": "count"}
+_COLUMNS = {  # heading and width; left to itself, one long token pushes the rest out of sight
+    "token": ("token", 160),
+    "bytes": ("bytes", 160),
+    "left parent": ("left parent", 100),
+    "right parent": ("right parent", 100),
+    "count when merged": ("count", 70),
+}
 
 
 def stock_of(tokenizer: Tokenizer) -> Inventory:
@@ -47,8 +53,8 @@ def search_controls() -> None:
         hint = "C3 A9" if state.get().vocabulary.match == "hex" else "Text or an id"
         st.text_input("Search", placeholder=hint, live=True, width=220, **narrowing("search"))
         menu("Token", "match", _MATCHES, 130)
-        menu("Kind", "kind", _KINDS, 200)
-        menu("Order", "order", _ORDERS, 160)
+        menu("Kind", "kind", _KINDS, 195)
+        menu("Order", "order", _ORDERS, 155)
 
 
 def found(stock: Inventory) -> Rows:
@@ -79,8 +85,8 @@ def table(tokens: pd.DataFrame, name: str) -> None:
             _select(ids[cells[0][0]])
 
     columns = {
-        name: st.column_config.Column(short, help=name.capitalize())
-        for name, short in _HEADINGS.items()
+        name: st.column_config.Column(heading, width=width, help=None if name == heading else name)
+        for name, (heading, width) in _COLUMNS.items()
     }
     st.dataframe(
         tokens,

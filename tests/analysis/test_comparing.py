@@ -69,6 +69,7 @@ def test_cost_is_relative_to_english_and_blank_where_the_text_is_lost():
     figures = costs(passages, bytes=bpe.train("").tokenizer(), words=bpe.train_words("tea!"))
     assert figures.table["relative"].fillna(0).tolist() == [2, 1, 0, 1]
     assert figures.sentence.startswith("Greek takes 2.0 times as many tokens as English")
+    assert parity.baseline_costs(figures.table).endswith("4 under “bytes”, 1 under “words”.")
     lost = costs(passages, words=bpe.train_words("cake"))
     assert "unknown" in lost.sentence
     assert parity.ranked(lost.table).empty
