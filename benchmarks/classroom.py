@@ -43,9 +43,9 @@ async def student(port: int, number: int, end: float, every: float) -> list[Repl
 async def heavy(port: int, end: float) -> list[Reply]:
     replies: list[Reply] = []
     chosen = {"source": "file", "file_text": source(5 * MB), "split": "cl100k"}
-    async with visit(port) as visitor:
-        while time.monotonic() < end:
-            space = workspace(training=chosen | {"merges": 10_000 + len(replies)})
+    while time.monotonic() < end:
+        space = workspace(training=chosen | {"merges": 10_000 + len(replies)})
+        async with visit(port) as visitor:
             replies.append(await visitor.open(await asyncio.to_thread(pack, space)))
     return replies
 

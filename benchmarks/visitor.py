@@ -18,6 +18,7 @@ from websockets.asyncio.client import ClientConnection, connect
 from bpe.limits import MB
 
 PATIENCE = 240  # seconds
+LONGEST_QUERY = 500_000
 
 
 @dataclass
@@ -30,20 +31,24 @@ class Reply:
 @dataclass
 class Visitor:
     socket: ClientConnection
-    box: str = ""  # the id of the page's text box
+    ids: dict[str, str] = field(default_factory=dict)  # of the components on the page, by name
 
     async def open(self, packed: str, page: str = "") -> Reply:
         """Take up a packed workspace, as a link or a changed setting does."""
         request = BackMsg()
-        request.rerun_script.query_string = f"w={packed}"
         request.rerun_script.page_name = page
-        return await self._ask(request)
+        if len(packed) < LONGEST_QUERY:
+            request.rerun_script.query_string = f"w={packed}"
+            return await self._ask(request)
+        await self._ask(request)  # Streamlit drops so long a query, so come in as a reload does
+        return await self._say("bpe_keeper", {"packed": packed}, request)
 
     async def type(self, text: str) -> Reply:
-        request = BackMsg()
+        return await self._say("bpe_textbox", {"text": text, "edit": random.random()}, BackMsg())
+
+    async def _say(self, component: str, said: dict[str, object], request: BackMsg) -> Reply:
         widget = request.rerun_script.widget_states.widgets.add()
-        widget.id = self.box
-        widget.json_value = json.dumps({"said": {"text": text, "edit": random.random()}})
+        widget.id, widget.json_value = self.ids[component], json.dumps({"said": said})
         return await self._ask(request)
 
     async def _ask(self, request: BackMsg) -> Reply:
@@ -55,7 +60,7 @@ class Visitor:
                 element = message.delta.new_element
                 if name := element.bidi_component.component_name:
                     reply.components.append(name)
-                    self.box = element.bidi_component.id if name == "bpe_textbox" else self.box
+                    self.ids[name] = element.bidi_component.id
                 reply.errors += map(html.unescape, re.findall('"alert">([^<]*)', element.html.body))
                 reply.errors += ["an exception"] * element.HasField("exception")
                 ended = message.HasField("script_finished")

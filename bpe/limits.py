@@ -7,6 +7,7 @@ MB = 1_000_000
 TYPED_TEXT = 1 * MB
 WHOLE_FILE = 64 * MB  # a tokenizer file, or a corpus under a custom pattern: both are read whole
 VOCABULARY_BYTES = 16 * MB
+APP_TOKENS = 1_000_000  # in an uploaded vocabulary, which the server must hold in memory
 SPECIALS = 10_000
 SPECIAL_LENGTH = 1_000
 WORD_COUNT = 10**12

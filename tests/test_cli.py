@@ -327,8 +327,7 @@ def test_serving_hands_over_to_the_app(monkeypatch, line, changed):
     given = {}
     monkeypatch.setitem(sys.modules, "bpe.ui.server", types.SimpleNamespace(serve=given.update))
     succeeds(line)
-    allow = ("gpt2", "cl100k_base", "o200k_base")
-    assert given == {"port": None, "browser": True, "classroom": False, "allow": allow} | changed
+    assert given == {"port": None, "browser": True, "classroom": False, "allow": None} | changed
 
 
 def test_the_command_loads_neither_streamlit_nor_pandas():

@@ -27,7 +27,7 @@ def serve(port: int | None, no_browser: bool, classroom: bool, allow: tuple[str,
       bpe-lab serve --port 8600 --no-browser
       bpe-lab serve --classroom --allow gpt2 --allow FacebookAI/roberta-base
     """
-    allowed = _allowed(tuple(dict.fromkeys(allow or catalogue.NAMES)))
+    allowed = _allowed(tuple(dict.fromkeys(allow))) if allow else None
     from bpe.ui.server import serve as run  # Streamlit is slow to load, and only this needs it
 
     run(port=port, browser=not no_browser, classroom=classroom, allow=allowed)

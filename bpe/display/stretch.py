@@ -146,6 +146,11 @@ class Pages:
         """Add part of a chunk. Return the steps at which its outer tokens grow beyond that part."""
         record, data = self.record, piece.text.encode()
         place, after = record.span(piece.text)
+        if after - place == len(data) and not (start or end or record.alphabet.marker):
+            cells.values += data  # the usual case: a whole chunk, with a symbol for each byte
+            cells.ids += record.symbols[place:after]
+            cells.gaps += [OPEN if gap == NEVER else gap for gap in record.gaps[place:after]]
+            return [[], []]
         byte = [0, *accumulate(record.alphabet.widths(piece.text))]
         low = bisect_right(byte, start) - 1
         high = after - place if end is None else bisect_left(byte, end)

@@ -26,7 +26,14 @@ def ticks(labels: Iterable[str]) -> dict[str, Any]:
 def figure(*traces: Any, height: int = 340, **layout: Any) -> go.Figure:
     margin = {"l": 10, "r": 10, "t": 30, "b": 10}
     legend = {"orientation": "h", "y": 1.02, "yanchor": "bottom"}
-    return go.Figure(traces, {"height": height, "margin": margin, "legend": legend, **layout})
+    # The browser fills in the theme. Plotly's default template would be copied for every chart.
+    usual = {
+        "height": height,
+        "margin": margin,
+        "legend": legend,
+        "template": {"layout": {"colorway": [ACCENT, MUTED]}},
+    }
+    return go.Figure(traces, usual | layout)
 
 
 def show(chart: go.Figure, key: str, alt: str, **options: Any) -> Any:

@@ -40,7 +40,7 @@ def mount(kind: str, key: str, data: Json, hear: Callable[[Json], None] = lambda
 
 
 def as_json(value: Json) -> str:
-    return json.dumps(value, separators=(",", ":"))
+    return json.dumps(value, separators=(",", ":"), check_circular=False)
 
 
 def text_box(

@@ -9,7 +9,6 @@ import psutil
 
 import bpe
 from bpe.errors import BPEError
-from bpe.formats import catalogue
 
 _USUAL_PORTS = range(8501, 8600)
 
@@ -35,10 +34,10 @@ def network_addresses() -> list[str]:
     return sorted(usable, key=lambda address: not address.startswith("192.168."))
 
 
-def serve(port: int | None, browser: bool, classroom: bool, allow: tuple[str, ...]) -> None:
+def serve(port: int | None, browser: bool, classroom: bool, allow: tuple[str, ...] | None) -> None:
     host = "0.0.0.0" if classroom else "127.0.0.1"
     port = _free_port(host, port)
-    if allow != tuple(catalogue.NAMES):  # the default leaves the variable to speak for itself
+    if allow is not None:
         os.environ["BPE_LAB_ALLOW"] = ",".join(allow)
     print(f"BPE Lab is at http://localhost:{port}   (Ctrl-C stops it)", flush=True)
     if classroom:

@@ -5,6 +5,7 @@ from bpe.display.run import Source, as_corpus
 from bpe.engine import corpus, words
 from bpe.engine.splitting import as_split
 from bpe.engine.tokenizer import Tokenizer
+from bpe.errors import BPEError
 from bpe.formats import registry
 from bpe.formats.word_counts import read_word_counts
 
@@ -18,4 +19,10 @@ def train_words(source: Source, settings: words.WordSettings, progress: object) 
 
 
 def read_files(files: tuple[tuple[str, bytes], ...], split: str, progress: object) -> Tokenizer:
-    return registry.read_uploads(dict(files), as_split(split) if split else None)
+    tokenizer = registry.read_uploads(dict(files), as_split(split) if split else None)
+    if len(tokenizer) > limits.APP_TOKENS:
+        raise BPEError(
+            f"This vocabulary has over {limits.APP_TOKENS:,} tokens, the limit in the app. "
+            "The command `bpe-lab encode` can use it."
+        )
+    return tokenizer

@@ -10,11 +10,11 @@ def call(text, **settings):
 
 def test_equal_requests_share_one_job_and_others_queue():
     pool = Pool(workers=1)
-    with pool.watch(call("abab")) as job, pool.watch(call("abab")) as same:
-        with pool.watch(call("ab", vocab_size=1)) as later:
-            assert job is same
-            assert (pool.place(job), pool.place(later)) == (0, 1)
-            assert later.done.wait(120)
+    first, second = call("abab"), call("ab", vocab_size=1)
+    with pool.watch(first) as job, pool.watch(first) as same, pool.watch(second) as later:
+        assert job is same
+        assert (pool.place(job), pool.place(later)) == (0, 1)
+        assert later.done.wait(120)
     assert [step.count for step in job.outcome.trace.steps] == [2, 1]
     assert job.progress[0] == 2
     assert pool.cache.get(call("abab"))[0] is job.outcome
