@@ -42,7 +42,7 @@ with state.tabs("compare", TABS) as tab:
                 "runs.csv",
             )
         with right:
-            tokens = runs.overlap(first, second)
+            tokens = compare_runs.overlap(first, second)
             figures = runs.shares(first, second, tokens)
             names, counts = figures.table["learned tokens"].tolist(), figures.table["count"]
             bars = experiments.bars(names, {"": counts}, "learned tokens")

@@ -12,7 +12,7 @@ from bpe.engine.ties import TIE_RULES
 from bpe.engine.trace import Trace
 from bpe.ui import components, jobs, state, train_inputs, training
 
-ROWS = 300
+ROWS = 100
 _TOKENS = 200
 _VARIED = {"ties": "Tie rule", "split": "Split", "alphabet": "Alphabet"}
 _TITLES = {name: rule.title for name, rule in TIE_RULES.items()} | train_inputs.SPLITS
@@ -55,6 +55,10 @@ def second_run(first: Run) -> tuple[Trace, dict[str, object]]:
     asked = source, runs.second_settings(first.trace, varied, choice), limits.APP
     second = jobs.run(runs.train_second, *asked, size=size_of(source), label="Training run B")
     return second, {f"run B's {_VARIED[varied].lower()}": choice}
+
+
+def overlap(first: Trace, second: Trace) -> runs.Overlap:
+    return jobs.remember(runs.overlap, first, second, memory=2000 * len(first.tokens))
 
 
 def merge_table(first: Trace, second: Trace) -> None:
