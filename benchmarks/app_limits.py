@@ -109,7 +109,8 @@ async def attempt(case: Case, port: int, pid: int) -> list[str]:
     link = case.link()
     async with visit(port) as visitor, visit(port) as other:
         await other.open(training(text="warm"))
-        work, waits, peak = asyncio.create_task(visitor.open(link, case.page)), [], 0.0
+        work, peak = asyncio.create_task(visitor.open(link, case.page)), 0.0
+        waits: list[float] = []
         while not work.done():
             waits.append((await other.type(f"some more text {len(waits)}")).seconds)
             peak = max(peak, memory(pid))

@@ -5,7 +5,7 @@ import streamlit as st
 from bpe.analysis import encoding
 from bpe.display import views
 from bpe.formats.id_lists import read_ids
-from bpe.ui import components, jobs, messages, picker, shell, state
+from bpe.ui import components, jobs, messages, picker, players, shell, state
 
 shell.guard()
 
@@ -47,7 +47,12 @@ with state.tabs("encoding", TABS) as tab:
         pasted = components.text_box("Ids", "encoding", "ids", rows=2, placeholder=hint)
         if ids := read_ids(components.within_limit(pasted)):
             decoded, remark = encoding.decode(tokenizer, ids)
-            components.view(views.ids_view(tokenizer, ids), "decoded", title="Their tokens")
+            components.view(
+                views.ids_view(tokenizer, ids, page=chosen.ids_page),
+                "decoded",
+                title="Their tokens",
+                on_page=lambda page: state.change("encoding", ids_page=page),
+            )
             st.code(decoded, language=None, wrap_lines=True)
             messages.say(remark, "note")
     elif not selected:
@@ -61,7 +66,7 @@ with state.tabs("encoding", TABS) as tab:
             if (id := encoded.items(selected[0], selected[0] + 1)[0].id) >= 0:
                 components.view(views.tree_view(encoded.legend(), id), "tree")
     elif tab == "replay":
-        components.encoding_player(encoded, section="encoding")
+        players.encoding(encoded, section="encoding")
         if summary.merged:
             st.caption("Merging by rank is not the same as taking the longest token that fits:")
             for title, chunks in (("By rank", summary.merged), ("Longest match", summary.longest)):
@@ -79,7 +84,9 @@ with state.tabs("encoding", TABS) as tab:
         )
         if len(costs.table):
             st.dataframe(costs.table, hide_index=True, width="content")
-            st.caption("“Without it” removes them all; an unusual space becomes a plain one.")
+            st.caption(
+                f"“Without it” removes them all; an unusual space becomes a plain one. Up to {encoding.HIDDEN_KINDS} kinds are listed."
+            )
         else:
             st.caption("This text has no hidden characters, apart from plain spaces.")
         messages.say(costs.nfc)

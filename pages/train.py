@@ -6,7 +6,7 @@ import streamlit as st
 
 from bpe.analysis import training as tables
 from bpe.engine import reference
-from bpe.ui import charts, components, jobs, shell, state, train_inputs, training
+from bpe.ui import charts, jobs, players, shell, state, train_inputs, training
 
 shell.guard()
 
@@ -23,7 +23,7 @@ with st.container(horizontal=True):
             train_inputs.settings_line()
 
 run = training.current()
-step = components.training_player(run, section="training")
+step = players.training(run, section="training")
 train_inputs.source_line()
 
 TABS = {
@@ -34,7 +34,9 @@ TABS = {
     "code": "The code",
 }
 with state.tabs("training", TABS) as tab:
-    if tab == "pairs":
+    if tab == "pairs" and state.get().display.predict:
+        st.caption("The counts are hidden while Predict is on.")
+    elif tab == "pairs":
         size = len(run.trace.record.symbols) // 10
         pairs = jobs.run(tables.leading_pairs, run.trace, step, size=size, label="Counting pairs")
         if pairs:

@@ -20,7 +20,7 @@ from bpe.errors import BPEError
 
 _STRAY = re.compile("[\udc80-\udcff]")
 _UNPRINTABLE = re.compile("[\udc80-\udcff\ufffd\x00-\x08\x0b-\x1f\x7f\u202a-\u202e\u2066-\u2069]")
-_HIDDEN_KINDS = 40
+HIDDEN_KINDS = 40
 _LONGEST_MATCHED = 200  # symbols in a chunk that longest match is tried on
 
 
@@ -119,7 +119,7 @@ def hidden_costs(
     tokenizer: Tokenizer, text: str, specials: bool, progress: Callable[[int, int], object]
 ) -> HiddenCosts:
     """What each hidden character costs, found by encoding the text again without it."""
-    found = labels.hidden_in(text)[:_HIDDEN_KINDS]
+    found = labels.hidden_in(text)[:HIDDEN_KINDS]
     tokens, saved = len(tokenizer.encode(text, specials)), []
     for done, character in enumerate(found):
         progress(done, len(found))

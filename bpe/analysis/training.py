@@ -14,8 +14,17 @@ MOST_ROWS = 500
 
 
 def leading_pairs(trace: Trace, step: int, progress: object = None) -> list[PairCount]:
-    """Enough pairs for the bar chart and the heat map."""
-    return trace.pairs(step, 2000)
+    """The pairs of the bar chart, then the others that the heat map has a cell for."""
+    pairs = trace.pairs(step)
+    lefts, rights = _sides(pairs)
+    rest = (p for p in pairs[TOP_PAIRS:] if p.left_id in lefts and p.right_id in rights)
+    return [*pairs[:TOP_PAIRS], *rest]
+
+
+def _sides(pairs: list[PairCount]) -> tuple[dict[int, bytes], dict[int, bytes]]:
+    lefts = list({p.left_id: p.left for p in pairs[:TOP_PAIRS]}.items())[:HEAT_MAP_SIDE]
+    rights = list({p.right_id: p.right for p in pairs[:TOP_PAIRS]}.items())[:HEAT_MAP_SIDE]
+    return dict(lefts), dict(rights)
 
 
 def pair_table(pairs: list[PairCount]) -> pd.DataFrame:
@@ -25,8 +34,7 @@ def pair_table(pairs: list[PairCount]) -> pd.DataFrame:
 
 def pair_grid(pairs: list[PairCount]) -> pd.DataFrame:
     """Counts, with the left tokens of the leading pairs as rows and the right ones as columns."""
-    lefts = list({p.left_id: p.left for p in pairs}.items())[:HEAT_MAP_SIDE]
-    rights = list({p.right_id: p.right for p in pairs}.items())[:HEAT_MAP_SIDE]
+    lefts, rights = (side.items() for side in _sides(pairs))
     counts = {(p.left_id, p.right_id): p.count for p in pairs}
     return pd.DataFrame(
         [[counts.get((left, right)) for right, _ in rights] for left, _ in lefts],

@@ -47,7 +47,8 @@ class Legend:
 
     def _parents(self, id: int) -> Origin | None:
         parents = None if id in self.tokenizer.special_ids else self.tokenizer.parents(id)
-        return (*parents, "A merge") if parents else None
+        found = parents and self.tokenizer.find_merge(parents)
+        return (*parents, f"The merge of rank {found[0]:,}") if parents and found else None
 
     def _entry(self, id: int, origin: Origin | None) -> list[Any]:
         """[text, size in bytes, look, whether the marker follows, whether clipped, *origin]"""

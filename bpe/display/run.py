@@ -29,6 +29,11 @@ class Run:
     def tokenizer(self) -> Tokenizer:
         return self.trace.tokenizer()
 
+    @property
+    def extra_memory(self) -> int:
+        """The tokens' bytes, which unsplit training can make far more of than there was text."""
+        return sum(map(len, self.trace.tokens)) + 600 * len(self.trace.steps)
+
     def ratio(self, step: int) -> float:
         tokens = self.trace.corpus_tokens(step)
         return self.trace.corpus_bytes / tokens if tokens else 0.0

@@ -1,6 +1,6 @@
 """What the player says at each step.
 
-A sentence is a list of parts: plain text, a token's id, ["strong", text] or ["word", text].
+A sentence is a list of parts: plain text, a token's id, or a kind ("strong", "word", "advice") and text.
 """
 
 from bpe import limits
@@ -71,15 +71,18 @@ def why_it_stopped(run: Run) -> Sentence:
         return ["There is no pair to merge: no chunk has two symbols side by side. Add more text."]
     asked = trace.settings.merges
     reason = {
-        StopReason.REACHED: "that is the number asked for. Raise it in Settings to go on.",
+        StopReason.REACHED: "that is the number asked for.",
         StopReason.NO_PAIRS: "every chunk is now one token, so no pair is left"
         + (f" for the rest of the {asked:,} asked for." if asked else "."),
-        StopReason.MIN_COUNT: f"no pair occurs {'twice' if least == 2 else f'{least:,} times'}. "
-        "Add text, or lower the minimum count in Settings, to go on.",
+        StopReason.MIN_COUNT: f"no pair occurs {'twice' if least == 2 else f'{least:,} times'}.",
         StopReason.VOCABULARY_FULL: "the tokens add up to "
         f"{limits.megabytes(limits.VOCABULARY_BYTES)}, the limit for a vocabulary.",
     }[trace.stop_reason]
-    return [("strong", f"Training stopped after {done}"), f": {reason}"]
+    advice = {
+        StopReason.REACHED: " Raise it in Settings to go on.",
+        StopReason.MIN_COUNT: " Add text, or lower the minimum count in Settings, to go on.",
+    }.get(trace.stop_reason, "")
+    return [("strong", f"Training stopped after {done}"), f": {reason}", ("advice", advice)]
 
 
 def why_it_merges(explanation: Explanation, index: int) -> Sentence:

@@ -1,105 +1,44 @@
 """The still pictures: a text's tokens, their stages, a merge tree, and tokenizers side by side."""
 
-import secrets
+import math
 from bisect import bisect_left
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
-from functools import cached_property
-from itertools import accumulate, groupby, islice, pairwise
-
-import numpy as np
-from numpy.typing import NDArray
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from itertools import accumulate, groupby, pairwise
 
 from bpe import limits
 from bpe.display import labels, stretch
+from bpe.display.encoded import Encoded
 from bpe.display.legend import Json, Legend
-from bpe.display.stretch import Drawn, Pages
-from bpe.display.window import encoding_legend
-from bpe.engine.alphabet import DROPPED
-from bpe.engine.explanation import Explanation
+from bpe.display.stretch import Drawn
 from bpe.engine.tokenizer import Tokenizer
 
-_STAGE_BYTES = 96
+_STAGE_BYTES = 64
 _TREE_DEPTH = 8
 
 
-@dataclass(frozen=True, eq=False)
-class Encoded:
-    """A text under one tokenizer. Its *items* are its tokens and what was dropped between them."""
-
-    tokenizer: Tokenizer
-    explanation: Explanation
-    name: str = field(default_factory=lambda: secrets.token_hex(8))  # tells encodings apart
-
-    @cached_property
-    def pages(self) -> Pages:
-        return Pages(self.explanation.layout, self.explanation.record)
-
-    @cached_property
-    def _pieces(self) -> list[list[Drawn]]:
-        """The items of each distinct piece."""
-        pieces, explanation = [], self.explanation
-        for piece, spans in zip(explanation.layout.pieces, explanation.piece_spans, strict=True):
-            data, done, items = piece.text.encode(), 0, []
-            for id, start, end in spans if piece.role != "added" else [(piece.id, 0, len(data))]:
-                items += [Drawn(DROPPED, data[done:start])] * (start > done)
-                items.append(Drawn(id, data[start:end]))
-                done = end
-            items += [Drawn(DROPPED, data[done:])] * (len(data) > done)
-            pieces.append([items[0]._replace(starts_chunk=True), *items[1:]])
-        return pieces
-
-    @cached_property
-    def _firsts(self) -> NDArray[np.int64]:
-        sizes = np.array([len(items) for items in self._pieces], np.int64)
-        order = np.asarray(self.explanation.layout.order, np.intp)
-        return np.concatenate([[0], np.cumsum(sizes[order])])
-
-    def __len__(self) -> int:
-        return int(self._firsts[-1])
-
-    def items(self, start: int, end: int) -> list[Drawn]:
-        position = int(np.searchsorted(self._firsts, start, "right")) - 1
-        order = self.explanation.layout.order[position : position + end - start]
-        skip = start - int(self._firsts[position])
-        following = (item for index in order for item in self._pieces[index])
-        return list(islice(following, skip, skip + end - start))
-
-    def selection(self, places: Sequence[int]) -> tuple[int, ...]:
-        """The first and last item selected. With none, an early token worth a look."""
-        if len(places) == 2 and places[0] <= places[1] < len(self):
-            return tuple(places)
-        worth = [
-            (item.id >= 0, not item.data.isascii(), len(item.data)) for item in self.items(0, 40)
-        ]
-        return (worth.index(max(worth)),) * 2 if worth else ()
-
-    def legend(self) -> Legend:
-        return encoding_legend(self.tokenizer, self.explanation)
-
-
-def explain_text(
-    tokenizer: Tokenizer, text: str, specials: bool, progress: object = None
-) -> Explanation:
-    explanation = tokenizer.explain(text, specials)
-    explanation.ids  # noqa: B018 (worked out here, in case this is a worker)
-    return explanation
-
-
 def tokens_view(encoded: Encoded, page: int = 0) -> Json:
-    pages = max(1, -(-len(encoded) // limits.TOKENS_DRAWN))
-    page, legend = min(page, pages - 1), encoded.legend()
-    first = page * limits.TOKENS_DRAWN
-    drawn = stretch.finished(encoded.items(first, first + limits.TOKENS_DRAWN), legend)
-    paging = {"page": page, "pages": pages, "first": first}
-    return {"kind": "tokens", "stretch": drawn, "legend": legend.json(), **paging}
+    return _page_of_tokens(encoded.items, len(encoded), page, encoded.legend())
 
 
-def ids_view(tokenizer: Tokenizer, ids: Sequence[int], apart: bool = False) -> Json:
+def ids_view(tokenizer: Tokenizer, ids: Sequence[int], apart: bool = False, page: int = 0) -> Json:
     """Tokens by id: as running text, or with `apart` as a list."""
     legend = Legend(tokenizer)
-    drawn = stretch.finished(stretch.as_drawn(ids[: limits.TOKENS_DRAWN], legend, apart), legend)
-    return {"kind": "tokens", "stretch": drawn, "legend": legend.json(), "first": 0, "apart": apart}
+
+    def items(start: int, end: int) -> list[Drawn]:
+        return stretch.as_drawn(ids[start:end], legend, apart)
+
+    return _page_of_tokens(items, len(ids), page, legend) | {"apart": apart}
+
+
+def _page_of_tokens(
+    items: Callable[[int, int], list[Drawn]], count: int, page: int, legend: Legend
+) -> Json:
+    pages = max(1, math.ceil(count / limits.TOKENS_DRAWN))
+    page = min(page, pages - 1)
+    first = page * limits.TOKENS_DRAWN
+    drawn = stretch.finished(items(first, first + limits.TOKENS_DRAWN), legend)
+    paging = {"page": page, "pages": pages, "first": first}
+    return {"kind": "tokens", "stretch": drawn, "legend": legend.json(), **paging}
 
 
 def chunks_view(tokenizer: Tokenizer, chunks: Sequence[Sequence[int]]) -> Json:
@@ -127,23 +66,16 @@ def tree_view(legend: Legend, id: int) -> Json:
 
 def stages_view(encoded: Encoded, first: int, last: int) -> Json:
     """Some items as rows of cells [start, end, content], over a column for each byte."""
-    low = max(0, first - 8)
-    near = encoded.items(low, last + 9)
-    start, end = min(first, len(encoded) - 1) - low, min(last + 1 - low, len(near))
-    while start > 0 and not near[start].starts_chunk:
-        start -= 1
-    while end < len(near) and not near[end].starts_chunk:
-        end += 1
-    items: list[Drawn] = []
-    for item in near[max(start, 0) : end]:
-        if sum(len(kept.data) for kept in items) >= _STAGE_BYTES:
-            break
-        items.append(item._replace(data=item.data[:_STAGE_BYTES]))
+    items, cut_left, cut_right = _around(encoded, first, last)
     legend = encoded.legend()
     drawn = stretch.finished(items, legend)
     size = len(drawn["bytes"])
     letters = [(n, n + len(c.encode()), c) for n, c in enumerate(drawn["letters"]) if c]
     chunks = [(a, b, "".join(drawn["letters"][a:b])) for a, b in pairwise([*drawn["chunks"], size])]
+    chunks = [
+        (a, b, "…" * (cut_left and not a) + c + "…" * (cut_right and b == size))
+        for a, b, c in chunks
+    ]
     starts = [n for n, gap in enumerate(drawn["gaps"]) if gap]
     tokens = [(a, b, drawn["ids"][a]) for a, b in pairwise([*starts, size])]
     rows = [
@@ -159,6 +91,32 @@ def stages_view(encoded: Encoded, first: int, last: int) -> Json:
         ("Ids", "text", [(a, b, str(id) if id >= 0 else "none") for a, b, id in tokens]),
     ]
     return {"kind": "stages", "rows": rows, "stretch": drawn, "legend": legend.json()}
+
+
+def _around(encoded: Encoded, first: int, last: int) -> tuple[list[Drawn], bool, bool]:
+    """The selected items, with the rest of their chunks as far as there is room.
+
+    Also whether a chunk goes on beyond them, to the left and to the right.
+    """
+    low = max(0, first - _STAGE_BYTES)
+    near = encoded.items(low, first + _STAGE_BYTES + 1)
+    sizes = [0, *accumulate(len(item.data) for item in near)]
+    start, end = first - low, first - low + 1
+
+    def goes_on(place: int, room: int) -> bool:
+        """Whether to reach across the gap before an item. A character is never cut for room."""
+        if not 0 < place < len(near):
+            return False
+        continues = near[place].data[:1] >= b"\x80" and near[place].data[:1] < b"\xc0"
+        wanted = not near[place].starts_chunk or first < place + low <= last
+        return continues or (wanted and sizes[end] - sizes[start] < room)
+
+    while goes_on(start, _STAGE_BYTES // 4):
+        start -= 1
+    while goes_on(end, _STAGE_BYTES):
+        end += 1
+    items = [item._replace(data=item.data[:_STAGE_BYTES]) for item in near[start:end]]
+    return items, not near[start].starts_chunk, end < len(near) and not near[end].starts_chunk
 
 
 def aligned_view(encodings: Mapping[str, Encoded], most_bytes: int = 3000) -> Json:

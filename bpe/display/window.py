@@ -10,12 +10,11 @@ from collections.abc import Callable
 from functools import cache
 
 from bpe.display import sentences
+from bpe.display.encoded import Encoded
 from bpe.display.legend import Json, Legend, Origin
 from bpe.display.run import Run
 from bpe.display.stretch import Pages
 from bpe.engine import reference
-from bpe.engine.explanation import Explanation
-from bpe.engine.tokenizer import Tokenizer
 
 STEPS = 1000
 BARS = 10
@@ -59,9 +58,8 @@ def training_window(run: Run, first: int, page: int) -> Json:
     return window | {"kind": "train", "curve": curve, "byHand": run.by_hand, "code": _code()}
 
 
-def encoding_window(
-    tokenizer: Tokenizer, explanation: Explanation, pages: Pages, first: int, page: int
-) -> Json:
+def encoding_window(encoded: Encoded, first: int, page: int) -> Json:
+    explanation = encoded.explanation
     events, size = explanation.events, len(explanation.text.encode())
 
     def length(k: int) -> int:
@@ -80,25 +78,11 @@ def encoding_window(
             "say": say or sentences.encoding_done(explanation),
             "pairs": [(a, b, rank) for rank, a, b in events[k].candidates] if going else [],
             "next": merge(k),
-            "figures": [length(k), len(tokenizer), round(ratio(k), 2)],
+            "figures": [length(k), len(encoded.tokenizer), round(ratio(k), 2)],
         }
 
-    legend = encoding_legend(tokenizer, explanation)
-    window = _window(pages, legend, len(events), first, page, frame, merge)
+    window = _window(encoded.pages, encoded.legend(), len(events), first, page, frame, merge)
     return window | {"kind": "encode", "curve": _curve(len(events), ratio), "byHand": []}
-
-
-def encoding_legend(tokenizer: Tokenizer, explanation: Explanation) -> Legend:
-    """A legend that takes each token's parents from the merge that made it in this text."""
-    events = {event.id: event for event in explanation.events}
-
-    def origin(id: int) -> Origin | None:
-        event = events.get(id)
-        if event is None or event.left_id is None or event.right_id is None:
-            return None
-        return event.left_id, event.right_id, f"The merge of rank {event.rank:,}"
-
-    return Legend(tokenizer, origin)
 
 
 def _window(
@@ -127,6 +111,7 @@ def _window(
         "first": first,
         "frames": frames,
         "earlier": earlier,
+        "history": HISTORY,
     }
 
 

@@ -6,8 +6,8 @@ from functools import cache, lru_cache
 from bpe import limits
 from bpe.analysis import curve, parity
 from bpe.analysis.figures import Figures, Progress, silent
+from bpe.display.encoded import Encoded
 from bpe.display.run import Run, Source, make_run
-from bpe.display.views import Encoded
 from bpe.engine import corpus, words
 from bpe.engine.cutter import valid_text
 from bpe.engine.settings import Settings

@@ -1,22 +1,17 @@
-"""Our own elements on a Streamlit page: the text box, the player and the still pictures."""
+"""Our own elements on a Streamlit page: the text box and the still pictures."""
 
 import json
-import secrets
-from collections.abc import Callable, Hashable
-from dataclasses import asdict, dataclass
+from collections.abc import Callable
 from functools import cache
 from typing import Any
 
 import streamlit as st
 
 from bpe import limits
-from bpe.display import window
 from bpe.display.legend import Json
-from bpe.display.run import Run
-from bpe.display.views import Encoded
 from bpe.engine.cutter import valid_text
 from bpe.errors import BPEError
-from bpe.ui import assets, state, workspace
+from bpe.ui import assets, state
 
 _STYLES = {"Player": ("tokens.css", "player.css"), "View": ("tokens.css", "view.css")}
 
@@ -106,86 +101,3 @@ def view(
     options = {"title": title, "ids": ids, "selected": selected or None}
     shown = {"picture": as_json(picture), "mode": state.get().display.mode, **options}
     mount("View", key, shown | {"selectable": on_select is not None}, hear)
-
-
-@dataclass
-class _Place:
-    """Where a player is, as far as the server knows."""
-
-    owner: Hashable = None
-    step: int = 0
-    page: int = 0
-    display: object = None
-    seek: str = ""  # changes when the server moves the player
-    window_key: Hashable = None
-    window: str = ""
-
-
-def training_player(
-    run: Run, key: str = "player", section: str | None = None, step: int = 0
-) -> int:
-    """Replay a run, and return the step on which the player has settled.
-
-    With a `section` of the workspace, that holds the step, and pairs can be picked by hand.
-    Without one the player is smaller, and starts at `step` whenever the run changes.
-    """
-
-    def edit(said: Json) -> None:
-        if "pick" in said:
-            state.put(workspace.with_pick(state.get(), run, said["step"], *said["pick"]))
-        elif "undo" in said:
-            state.put(workspace.without_last_pick(state.get(), run))
-
-    def build(first: int, page: int) -> Json:
-        return window.training_window(run, first, page)
-
-    total = len(run.trace.steps)
-    return _player(key, run.name, total, build, section, step, edit if section else None)
-
-
-def encoding_player(encoded: Encoded, key: str = "replay", section: str | None = None) -> int:
-    """Replay an encoding, in the same way."""
-
-    def build(first: int, page: int) -> Json:
-        explanation = encoded.explanation
-        return window.encoding_window(encoded.tokenizer, explanation, encoded.pages, first, page)
-
-    return _player(key, encoded.name, len(encoded.explanation.events), build, section, 0, None)
-
-
-def _player(
-    key: str,
-    owner: str,
-    total: int,
-    build: Callable[[int, int], Json],
-    section: str | None,
-    start: int,
-    edit: Callable[[Json], None] | None,
-) -> int:
-    place: _Place = st.session_state.setdefault(f"{key}-place", _Place())
-    step, page = (place.step, place.page) if place.owner == (owner, start) else (start, 0)
-    if section:
-        step, page = state.value(section, "step"), state.value(section, "page")
-    step, display = min(step, total), state.get().display
-    if (step, display) != (place.step, place.display):
-        place.seek = secrets.token_hex(4)
-    place.owner, place.step, place.page, place.display = (owner, start), step, page, display
-    wanted = (owner, window.first_step(step, total), page)
-    if place.window_key != wanted:
-        place.window_key, place.window = wanted, as_json(build(*wanted[1:]))
-
-    def hear(said: Json) -> None:
-        if said["seek"] != place.seek:  # sent before the server moved the player
-            return
-        state.change("display", **{name: said[name] for name in asdict(display)})
-        place.step, place.page = said["step"], said.get("page", place.page)
-        place.display = state.get().display
-        if section:
-            state.change(section, step=place.step, page=place.page)
-        if edit:
-            edit(said)
-
-    data = {"window": place.window, "step": step, "seek": place.seek, "options": asdict(display)}
-    st.session_state["last_player"] = state.get().page, data
-    mount("Player", key, data | {"editable": bool(edit), "compact": not edit}, hear)
-    return step

@@ -1,5 +1,6 @@
 """How a page asks for work: small work is done at once, and long work in the pool, with progress."""
 
+import weakref
 from collections.abc import Callable, Hashable
 from functools import partial
 from typing import TypeVar, cast
@@ -8,7 +9,7 @@ import streamlit as st
 
 from bpe.errors import BPEError
 from bpe.ui import messages
-from bpe.ui.pool import Call, Pool, WorkerError
+from bpe.ui.pool import Call, Job, Pool, WorkerError
 
 T = TypeVar("T")
 AT_ONCE = 20_000  # up to this many bytes of text, a process would cost more than the work
@@ -39,7 +40,9 @@ def run(
             outcome = function(*arguments, progress=lambda done, total: None)
         except BPEError as error:
             outcome = BPEError(str(error))
-        POOL.cache.put(call, outcome, 20_000 + _RESULT_PER_BYTE * size)
+        POOL.cache.put(
+            call, outcome, 20_000 + _RESULT_PER_BYTE * size + getattr(outcome, "extra_memory", 0)
+        )
     if isinstance(outcome, BPEError):
         raise BPEError(str(outcome))
     return cast(T, outcome)
@@ -60,6 +63,7 @@ def _wait(call: Call, label: str, keep: bool) -> object:
     if key not in stopped:
         place = st.empty()
         with POOL.watch(call, keep) as job:
+            _give_up_earlier(job)
             with place.container(horizontal=True, vertical_alignment="bottom"):
                 bar = st.progress(0, f"{label}…")
                 cancel = partial(stopped.__setitem__, key, f"{label} was cancelled.")
@@ -77,6 +81,14 @@ def _wait(call: Call, label: str, keep: bool) -> object:
     messages.say(stopped[key], "warning")
     st.button("Try again", key=f"retry-{key}", on_click=partial(_forget, stopped, key))
     raise messages.Unavailable
+
+
+def _give_up_earlier(job: Job) -> None:
+    """A visitor who has moved on, as by typing, is not coming back for their last job."""
+    earlier = st.session_state.get("job", lambda: None)()
+    if earlier and earlier is not job:
+        earlier.grace = 0
+    st.session_state["job"] = weakref.ref(job)
 
 
 def _forget(stopped: dict[int, str], key: int) -> None:

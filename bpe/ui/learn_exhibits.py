@@ -4,12 +4,13 @@ import streamlit as st
 
 from bpe.analysis import curve
 from bpe.display import views
+from bpe.display.encoded import Encoded
 from bpe.display.sentences import counted
 from bpe.engine.ties import TIE_RULES
 from bpe.engine.tokenizer import Tokenizer
 from bpe.teaching import experiments, languages
 from bpe.teaching.choices import ChapterName
-from bpe.ui import charts, components, jobs, messages, state
+from bpe.ui import charts, components, jobs, messages, players, state
 
 _SPLITS = {
     "none": "No split",
@@ -26,7 +27,7 @@ def show(name: ChapterName) -> None:
     _EXHIBITS[name]()
 
 
-def _encoded(tokenizer: Tokenizer, text: str) -> views.Encoded:
+def _encoded(tokenizer: Tokenizer, text: str) -> Encoded:
     return jobs.remember(experiments.encoded, tokenizer, text, memory=_ENCODED_MEMORY)
 
 
@@ -52,7 +53,7 @@ def _bytes() -> None:
 
 
 def _merging() -> None:
-    components.training_player(experiments.example_run("hugging-face"), "learn-merging")
+    players.training(experiments.example_run("hugging-face"), "learn-merging")
 
 
 def _ties() -> None:
@@ -66,13 +67,13 @@ def _ties() -> None:
         **state.bound("learn", "ties"),
     )
     run = experiments.example_run("cs336", state.get().learn.ties)
-    components.training_player(run, "learn-tie-player")
+    players.training(run, "learn-tie-player")
 
 
 def _encoding() -> None:
     text = components.text_box("Text", "learn", "encoding_text", rows=1)
     encoded = _encoded(experiments.example_run("sennrich").tokenizer, text)
-    components.encoding_player(encoded, "learn-encoding")
+    players.encoding(encoded, "learn-encoding")
 
 
 def _splitting() -> None:
@@ -88,7 +89,7 @@ def _splitting() -> None:
         )
         st.toggle("Special token", **state.bound("learn", "special"))
     run = experiments.stories_run(state.get().learn.split, state.get().learn.special)
-    components.training_player(run, "learn-splitting", step=len(run.trace.steps))
+    players.training(run, "learn-splitting", step=len(run.trace.steps))
 
 
 def _size() -> None:

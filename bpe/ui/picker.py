@@ -6,8 +6,8 @@ from functools import lru_cache
 import streamlit as st
 
 from bpe import limits
+from bpe.display.encoded import Encoded
 from bpe.display.run import Run, size_of
-from bpe.display.views import Encoded, explain_text
 from bpe.engine.splitting import SPLIT_NAMES
 from bpe.engine.tokenizer import Tokenizer
 from bpe.errors import BPEError, quoted
@@ -30,13 +30,6 @@ def title(name: str) -> str:
     return {**_OWN, "uploaded": "A file of yours", "hub": "Another from Hugging Face"}.get(
         name, name
     )
-
-
-def is_ready(name: str) -> bool:
-    """Whether the tokenizer can be had with no download and no upload."""
-    if name == "uploaded":
-        return bool(state.get().picker.upload_data)
-    return name in _OWN or (name in hosting.vocabularies() and catalogue.is_kept(name))
 
 
 def controls() -> None:
@@ -70,7 +63,11 @@ def chosen() -> Tokenizer:
     tokenizer = named(picked.hub_id.strip() if picked.name == "hub" else picked.name)
     if extra := picked.extra_specials():
         return jobs.remember(
-            _with_specials, tokenizer, extra, memory=len(tokenizer) * _TOKEN_MEMORY
+            _with_specials,
+            tokenizer,
+            tokenizer.counts,
+            extra,
+            memory=len(tokenizer) * _TOKEN_MEMORY,
         )
     return tokenizer
 
@@ -108,7 +105,7 @@ def named(name: str) -> Tokenizer:
 
 def encoded(tokenizer: Tokenizer, text: str, specials: bool = True) -> Encoded:
     size = size_of(text)
-    explanation = jobs.run(explain_text, tokenizer, text, specials, size=size, label="Encoding")
+    explanation = jobs.run(tasks.explain, tokenizer, text, specials, size=size, label="Encoding")
     return jobs.remember(Encoded, tokenizer, explanation, memory=5000 + 200 * size)
 
 
@@ -143,7 +140,8 @@ def _after(run: Run, merges: int) -> Tokenizer:
     return run.trace.tokenizer(merges)
 
 
-def _with_specials(tokenizer: Tokenizer, names: tuple[str, ...]) -> Tokenizer:
+def _with_specials(tokenizer: Tokenizer, counts: object, names: tuple[str, ...]) -> Tokenizer:
+    """`counts` is there for the cache's key: tokenizers that differ only in them are equal."""
     return tokenizer.with_specials(names)
 
 

@@ -66,7 +66,8 @@ class Job:
     progress: tuple[int, int] = (0, 0)
     outcome: object = None  # the result, or a BPEError
     watchers: int = 0
-    deadline: float = 0.0  # for someone to watch it again
+    watched: float = 0.0  # when its last watcher left
+    grace: float = GRACE_SECONDS
     process: "subprocess.Popen[bytes] | None" = None
 
 
@@ -85,12 +86,13 @@ class Pool:
                 job = self._jobs[call] = Job(call, keep)
                 threading.Thread(target=self._supervise, args=(job,), daemon=True).start()
             job.watchers += 1
+            job.grace = GRACE_SECONDS
         try:
             yield job
         finally:
             with self._lock:
                 job.watchers -= 1
-                job.deadline = time.monotonic() + GRACE_SECONDS
+                job.watched = time.monotonic()
 
     def place(self, job: Job) -> int:
         """A job's place in the queue, from 1; 0 once it may run."""
@@ -100,7 +102,7 @@ class Pool:
 
     def _wanted(self, job: Job) -> bool:
         with self._lock:
-            wanted = job.watchers > 0 or time.monotonic() < job.deadline
+            wanted = job.watchers > 0 or time.monotonic() < job.watched + job.grace
             if not wanted:
                 self._jobs.pop(job.call, None)
             return wanted

@@ -14,7 +14,7 @@ from bpe.formats import files
 from bpe.teaching import merge_lists
 from bpe.teaching.choices import Practice
 from bpe.teaching.diagnosis import diagnose
-from bpe.ui import components, jobs, messages, state
+from bpe.ui import components, jobs, messages, players, state
 from bpe.ui.train_inputs import ENCODINGS, SPLITS
 
 # What a program gives on the Hugging Face course's corpus if it forgets the counts.
@@ -204,7 +204,7 @@ def result() -> None:
         messages.say("\n".join(found.notes), "note")
     if found.wrong_step is not None:
         st.caption("A correct trainer, stopped just before your first wrong merge:")
-    components.training_player(found.run, "check-player", step=found.wrong_step or 0)
+    players.training(found.run, "check-player", step=found.wrong_step or 0)
     if found.tested:
         with st.expander("The causes that we ran", expanded=not found.findings):
             st.table(

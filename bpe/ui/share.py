@@ -11,8 +11,8 @@ import streamlit as st
 from bpe import limits
 from bpe.display.legend import Json
 from bpe.errors import BPEError, quoted
-from bpe.ui import components, hosting, messages, standalone, state, storage
-from bpe.ui.workspace import Picker, Workspace
+from bpe.ui import components, hosting, messages, players, standalone, state, storage
+from bpe.ui.workspace import Workspace
 
 _QR_LENGTH = 900  # a longer link makes a code too fine to scan from a seat
 _KEPT_BULK = 2 * limits.MB  # a tab's storage holds about five
@@ -52,12 +52,10 @@ def keeper() -> None:
 
 def _packed_to_keep(workspace: Workspace) -> str | None:
     """Large uploads are left out: the visitor still has those files."""
-    if storage.bulk(workspace.picker) > _KEPT_BULK // 4:
-        workspace = replace(workspace, picker=Picker())
+    if storage.bulk(workspace.picker.upload_data) > _KEPT_BULK // 4:
+        workspace = workspace.changed("picker", upload_names=(), upload_data=())
     if len(workspace.training.file_text) > _KEPT_BULK // 4:
-        workspace = replace(
-            workspace, training=replace(workspace.training, file_text="", file_name="", picks=())
-        )
+        workspace = workspace.changed("training", file_text="")
     return storage.pack(workspace) if storage.bulk(workspace) <= _KEPT_BULK else None
 
 
@@ -71,6 +69,7 @@ def _merged(kept: Workspace, current: Workspace) -> Workspace:
 
 
 def menu() -> None:
+    player = players.take_last_shown()
     popover = st.popover("Share", key="share", on_change="rerun")
     if not popover.open:
         return
@@ -90,8 +89,7 @@ def menu() -> None:
         with st.container(horizontal=True):
             file = partial(storage.to_file, workspace)
             st.download_button("Workspace file", file, "bpe-lab-workspace.json", on_click="ignore")
-            page, player = st.session_state.get("last_player", (None, None))
-            if page == workspace.page:
+            if player:
                 html = partial(standalone.page, player)
                 st.download_button("Player as HTML", html, "bpe-player.html", on_click="ignore")
         st.file_uploader("Open a workspace file", key="workspace-upload", on_change=_open_file)

@@ -3,6 +3,7 @@
 from bpe import limits
 from bpe.display.run import Source, as_corpus
 from bpe.engine import corpus, words
+from bpe.engine.explanation import Explanation
 from bpe.engine.splitting import as_split
 from bpe.engine.tokenizer import Tokenizer
 from bpe.errors import BPEError
@@ -26,3 +27,9 @@ def read_files(files: tuple[tuple[str, bytes], ...], split: str, progress: objec
             "The command `bpe-lab encode` can use it."
         )
     return tokenizer
+
+
+def explain(tokenizer: Tokenizer, text: str, specials: bool, progress: object) -> Explanation:
+    explanation = tokenizer.explain(text, specials)
+    explanation.ids  # noqa: B018 (worked out here, in case this is a worker)
+    return explanation

@@ -1,5 +1,7 @@
 """The top of the Train page: the corpus, the examples and the settings."""
 
+from dataclasses import replace
+
 import streamlit as st
 
 from bpe import limits
@@ -75,7 +77,14 @@ def _file() -> None:
 
 def examples_menu() -> None:
     def choose(key: str) -> None:
+        before = state.get().training
+        if not before.example and before != workspace.Training():
+            st.session_state["own_training"] = before
         state.put(workspace.with_example(state.get(), key))
+        st.session_state["examples"] = False
+
+    def go_back() -> None:
+        state.put(replace(state.get(), training=st.session_state.pop("own_training")))
         st.session_state["examples"] = False
 
     menu = st.popover("Examples", key="examples", on_change="rerun")
@@ -87,6 +96,8 @@ def examples_menu() -> None:
             st.caption(title)
             for key, example in examples.items():
                 st.button(example.title, on_click=choose, args=[key], type="tertiary")
+    if "own_training" in st.session_state:
+        menu.button("Back to what you had before", on_click=go_back)
 
 
 def source_line() -> None:

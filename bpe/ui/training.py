@@ -1,10 +1,14 @@
 """The Train page's corpus and run, which the other pages build on."""
 
+from functools import partial
+
+import streamlit as st
+
 from bpe import limits
 from bpe.display.run import Run, Source, make_run, size_of
 from bpe.engine.settings import Settings
-from bpe.errors import BPEError
-from bpe.ui import components, hosting, jobs, state, tasks
+from bpe.errors import BPEError, quoted
+from bpe.ui import components, hosting, jobs, messages, state, tasks
 
 
 def source() -> Source:
@@ -13,6 +17,10 @@ def source() -> Source:
     text, has_counts = chosen.given()
     if chosen.source != "file":
         components.within_limit(text)
+    elif chosen.file_name and not text:
+        raise BPEError(
+            f"{quoted(chosen.file_name)} is empty, or was too large to keep through a reload. Upload it again."
+        )
     check_file_size(size_of(text), limit)
     if not has_counts:
         return text
@@ -32,4 +40,14 @@ def run_of(corpus: Source, settings: Settings) -> Run:
 
 
 def current() -> Run:
-    return run_of(source(), state.get().training.settings())
+    chosen = state.get().training
+    try:
+        return run_of(source(), chosen.settings())
+    except BPEError as error:
+        if not chosen.picks:
+            raise
+        messages.say(str(error), "error")
+        st.button(
+            "Clear the hand-picked merges", on_click=partial(state.change, "training", picks=())
+        )
+        raise messages.Unavailable from None

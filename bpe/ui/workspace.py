@@ -63,6 +63,9 @@ class Training:
             picks=tuple(zip(self.picks[::2], self.picks[1::2], strict=False)),
         )
 
+    def has_same_ids(self, other: "Training") -> bool:
+        return all(getattr(self, name) == getattr(other, name) for name in _DECIDE_IDS)
+
     def given(self) -> tuple[str, bool]:
         """The text in use, and whether it is a table of word counts."""
         if self.source == "file":
@@ -96,6 +99,7 @@ class Picker:
     def extra_specials(self) -> tuple[str, ...]:
         if self.run_length and "{}" not in self.run_name:
             raise BPEError("A numbered run needs {} where the number goes, as in <|dn_{}|>.")
+        special_names([self.run_name] if self.run_length else [])  # before making thousands of it
         run = (self.run_name.replace("{}", str(n)) for n in range(self.run_length))
         return special_names([*self.specials.split(), *run])
 
@@ -115,6 +119,7 @@ class Encoding:
     page: Count = 0
     tab: Literal["stages", "replay", "hidden", "decode"] = "stages"
     ids: str = ""
+    ids_page: Count = 0
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,7 @@
 import bpe
 from bpe.analysis import encoding, training
 from bpe.display.run import make_run
-from bpe.teaching.examples import TEXTBOOK
+from bpe.teaching.examples import PROSE, TEXTBOOK
 
 BYTES = bpe.train("", 0).tokenizer()
 
@@ -42,3 +42,12 @@ def test_the_word_table_is_the_textbooks():
 def test_the_heat_map_has_left_tokens_as_rows():
     grid = training.pair_grid(bpe.train("abab", 0).pairs(0))
     assert (grid.loc["a", "b"], grid.loc["b", "a"]) == (2, 1)
+
+
+def test_the_heat_map_has_every_pair_of_its_tokens():
+    trace = bpe.train(PROSE, 0)
+    grid = training.pair_grid(training.leading_pairs(trace, 0))
+    for pair in trace.pairs(0):
+        left, right = pair.left.decode(), pair.right.decode()
+        if left in grid.index and right in grid.columns:
+            assert grid.loc[left, right] == pair.count

@@ -160,7 +160,9 @@ class App:
 
     def ids(self, within=".player"):
         """The ids of the tokens drawn in the first pane."""
-        tokens = self.page.locator(f"{within} .pane").first.locator("[data-token]")
+        pane = self.page.locator(f"{within} .pane").first
+        pane.wait_for(state="attached")
+        tokens = pane.locator("[data-token]")
         return tokens.evaluate_all("tokens => tokens.map(token => Number(token.dataset.token))")
 
     @property

@@ -169,3 +169,11 @@ def test_the_player_fits_a_projector_and_a_phone(app, browser, server):
         assert phone.page.locator(".player").evaluate("e => e.scrollWidth <= e.clientWidth")
         phone.page.locator(".pane .token").first.tap()
         expect(phone.page.get_by_role("tooltip")).to_contain_text("Token 84")
+
+
+def test_ones_own_text_comes_back_after_an_example_and_a_bad_pick_can_be_cleared(app):
+    app.open(training={"text": "my own", "picks": (1, 2)})
+    expect(app.error).to_contain_text("does not occur")
+    app.click("Clear the hand-picked").click("Examples").click("Wikipedia")
+    app.click("Examples").click("Back to what you had")
+    assert bytes(app.ids()) == b"my own"

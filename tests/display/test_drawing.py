@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 import bpe
 from bpe import limits
 from bpe.display import labels, sentences, stretch, views, window
+from bpe.display.encoded import Encoded
 from bpe.display.run import make_run
 from bpe.engine.settings import Settings
 from bpe.engine.splitting import as_split
@@ -79,11 +80,11 @@ def test_a_window_reaches_well_to_both_sides_of_its_step(step):
 @given(texts, options())
 def test_every_view_of_an_encoding_has_its_ids(text, options):
     tokenizer = bpe.train(PROSE[:200], **options).tokenizer()
-    encoded = views.Encoded(tokenizer, tokenizer.explain(text))
+    encoded = Encoded(tokenizer, tokenizer.explain(text))
     drawn = views.tokens_view(encoded)["stretch"]
     ids = [id for id, gap in zip(drawn["ids"], drawn["gaps"], strict=True) if gap and id >= 0]
     assert ids == tokenizer.encode(text)
-    replay = window.encoding_window(tokenizer, encoded.explanation, encoded.pages, 0, 0)
+    replay = window.encoding_window(encoded, 0, 0)
     assert replay["frames"][-1]["figures"][0] == len(ids)
     if selected := encoded.selection(()):
         assert views.stages_view(encoded, *selected)["stretch"]["bytes"]
@@ -91,6 +92,13 @@ def test_every_view_of_an_encoding_has_its_ids(text, options):
 
 def test_aligned_columns_end_where_all_tokenizers_cut():
     rows = {corpus: bpe.train(corpus).tokenizer() for corpus in ("ab", "bc")}
-    picture = views.aligned_view({k: views.Encoded(t, t.explain("abcdé")) for k, t in rows.items()})
+    picture = views.aligned_view({k: Encoded(t, t.explain("abcdé")) for k, t in rows.items()})
     assert picture["rows"][0]["columns"] == [0, 3, 4, 6]
     assert picture["differs"] == [True, False, False]
+
+
+def test_the_stages_of_a_long_chunk_hold_the_selection_and_whole_characters():
+    tokenizer = bpe.train("", 0, split="none").tokenizer()
+    encoded = Encoded(tokenizer, tokenizer.explain("你" * 100 + "Z" + "好" * 100))
+    rows = {title: cells for title, _, cells in views.stages_view(encoded, 300, 300)["rows"]}
+    assert rows["Chunks"] == [(0, 64, "…" + "你" * 5 + "Z" + "好" * 16 + "…")]

@@ -96,3 +96,9 @@ def test_any_other_link_is_refused(packed):
 def test_an_exported_player_says_when_the_run_is_longer():
     window = {"first": 500, "frames": [0] * 1001, "total": 3000, "page": 0, "pages": 1}
     assert b"steps 500 to 1,500 of 3,000" in standalone.page({"window": json.dumps(window)})
+
+
+def test_a_numbered_run_is_checked_before_it_is_made():
+    assert workspace.Picker(run_length=2).extra_specials() == ("<|dn_0|>", "<|dn_1|>")
+    with pytest.raises(BPEError, match="has 1,000,002"):
+        workspace.Picker(run_name="x" * 10**6 + "{}", run_length=10_000).extra_specials()

@@ -12,7 +12,6 @@ import { actionFor, Transport } from "./transport.js";
 
 const BEATS = ["count", "choose", "merge"];
 const SETTLE_MS = 300;
-const HISTORY = 30;
 
 export class Player {
   constructor(parent) {
@@ -70,10 +69,10 @@ export class Player {
   }
 
   /** `seek` changes when the server, and not this player, has moved the step. */
-  update({ window, step, seek, options, editable, compact }) {
+  update({ window, step, seek, options, owner, editable, compact }) {
     const moved = seek !== this.seek;
     if (!moved && window === this.windowText) return;
-    Object.assign(this, { seek, editable });
+    Object.assign(this, { seek, owner, editable });
     this.root.classList.toggle("compact", Boolean(compact));
     if (moved) this.options = options;
     if (window !== this.windowText) {
@@ -165,7 +164,7 @@ export class Player {
 
   report(more = {}) {
     clearTimeout(this.settling);
-    this.send?.({ seek: this.seek, step: this.step, ...this.options, ...more });
+    this.send?.({ seek: this.seek, owner: this.owner, step: this.step, ...this.options, ...more });
   }
 
   play() {
@@ -293,6 +292,7 @@ export class Player {
   phrase(part) {
     if (typeof part === "string") return part;
     if (typeof part === "number") return this.painter.chip(part);
+    if (part[0] === "advice") return this.editable ? part[1] : ""; // only Train has the settings
     return part[0] === "word" ? this.painter.word(part[1]) : h("strong", {}, part[1]);
   }
 
@@ -313,9 +313,9 @@ export class Player {
 
   /** The latest merges, newest first. Their elements are kept from step to step. */
   drawHistory(shown) {
-    const { earlier, frames, first } = this.window;
+    const { earlier, frames, first, history } = this.window;
     const items = [];
-    for (let merge = shown; merge > Math.max(0, shown - HISTORY); merge--) {
+    for (let merge = shown; merge > Math.max(0, shown - history); merge--) {
       const [left, right, id] = frames[merge - 1 - first]?.next ?? earlier.at(merge - 1 - first);
       if (!this.listed.has(merge)) {
         const chip = (token) => this.painter.chip(token, 14);

@@ -24,6 +24,7 @@ function describe({ painter, id, cells, start, end }) {
   const origin = {
     dropped: "Dropped: it gets no token.",
     unknown: "Not in the vocabulary, so it becomes the unknown token.",
+    symbol: "It is in the alphabet: no merge made it.",
     special: "A special token: matched whole, never merged.",
   }[look];
   return [
@@ -39,7 +40,7 @@ function describe({ painter, id, cells, start, end }) {
     endsWord ? h("div.names", {}, "the end-of-word marker") : "",
     merge
       ? h("div", {}, `${merge} made it from `, plain.chip(left), " + ", plain.chip(right))
-      : h("div", {}, origin ?? "It is in the vocabulary from the start: no merge made it."),
+      : h("div", {}, origin ?? "It is looked up whole: no merge made it."),
   ];
 }
 

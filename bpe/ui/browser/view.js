@@ -104,7 +104,7 @@ export class View {
       const wide = this.body.querySelector(".tree");
       if (wide) wide.scrollLeft = (wide.scrollWidth - wide.clientWidth) / 2;
     }
-    this.selected = selected;
+    Object.assign(this, { selected, ids: options.ids });
     const within = (_, n) =>
       selected && n + this.first >= selected[0] && n + this.first <= selected[1];
     for (const text of this.texts) text.light(within, "selected");
@@ -130,7 +130,7 @@ export class View {
     ]);
     if (ids === null) return tokens;
     const list = () =>
-      ids || `[${this.texts[0].tokens.flatMap(({ id }) => (id < 0 ? [] : id)).join(", ")}]`;
+      this.ids || `[${this.texts[0].tokens.flatMap(({ id }) => (id < 0 ? [] : id)).join(", ")}]`;
     return h("div.beside", {}, tokens, card("Ids", "ids", copyButton("Copy ids", list)));
   }
 

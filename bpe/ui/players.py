@@ -1,0 +1,100 @@
+"""The player on a page: which window it is sent, and what it may report back."""
+
+import secrets
+from collections.abc import Callable, Hashable
+from dataclasses import asdict, dataclass
+from functools import partial
+
+import streamlit as st
+
+from bpe.display import window
+from bpe.display.encoded import Encoded
+from bpe.display.legend import Json
+from bpe.display.run import Run
+from bpe.ui import components, state, workspace
+
+
+@dataclass
+class _Place:
+    """Where a player is, as far as the server knows."""
+
+    owner: Hashable = None
+    step: int = 0
+    page: int = 0
+    display: object = None
+    seek: str = ""  # changes when the server moves the player
+    window_key: Hashable = None
+    window: str = ""
+
+
+def training(run: Run, key: str = "player", section: str | None = None, step: int = 0) -> int:
+    """Replay a run, and return the step on which the player has settled.
+
+    With a `section` of the workspace, that holds the step, and pairs can be picked by hand.
+    Without one the player is smaller, and starts at `step` whenever the run changes.
+    """
+    made_from = state.get().training
+
+    def edit(said: Json) -> None:
+        # A pick is a pair of ids, which mean something else once the text has changed.
+        if said["owner"] != run.name or not made_from.has_same_ids(state.get().training):
+            return
+        if "pick" in said:
+            state.put(workspace.with_pick(state.get(), run, said["step"], *said["pick"]))
+        elif "undo" in said:
+            state.put(workspace.without_last_pick(state.get(), run))
+
+    build, total = partial(window.training_window, run), len(run.trace.steps)
+    return _show(key, run.name, total, build, section, step, edit if section else None)
+
+
+def encoding(encoded: Encoded, key: str = "replay", section: str | None = None) -> int:
+    """Replay an encoding, in the same way."""
+    build, total = partial(window.encoding_window, encoded), len(encoded.explanation.events)
+    return _show(key, encoded.name, total, build, section, 0, None)
+
+
+def take_last_shown() -> Json | None:
+    """What the player in the run before this one was given, if that run drew one."""
+    data: Json | None = st.session_state.pop("last_player", None)
+    return data
+
+
+def _show(
+    key: str,
+    owner: str,
+    total: int,
+    build: Callable[[int, int], Json],
+    section: str | None,
+    start: int,
+    edit: Callable[[Json], None] | None,
+) -> int:
+    place: _Place = st.session_state.setdefault(f"{key}-place", _Place())
+    step, page = (place.step, place.page) if place.owner == (owner, start) else (start, 0)
+    if section:
+        step, page = state.value(section, "step"), state.value(section, "page")
+    step, display = min(step, total), state.get().display
+    if (step, display) != (place.step, place.display):
+        place.seek = secrets.token_hex(4)
+    place.owner, place.step, place.page, place.display = (owner, start), step, page, display
+    wanted = (owner, window.first_step(step, total), page)
+    if place.window_key != wanted:
+        place.window_key, place.window = wanted, components.as_json(build(*wanted[1:]))
+
+    def hear(said: Json) -> None:
+        if said["seek"] != place.seek:  # sent before the server moved the player
+            return
+        state.change("display", **{name: said[name] for name in asdict(display)})
+        place.step, place.page = said["step"], said.get("page", place.page)
+        place.display = state.get().display
+        if section:
+            state.change(section, step=place.step, page=place.page)
+        if edit:
+            edit(said)
+
+    data = {"window": place.window, "step": step, "seek": place.seek, "options": asdict(display)}
+    st.session_state["last_player"] = data
+    components.mount(
+        "Player", key, data | {"owner": owner, "editable": bool(edit), "compact": not edit}, hear
+    )
+    return step
