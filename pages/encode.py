@@ -17,7 +17,9 @@ text = components.text_box("Text", "encoding", "text")
 chosen = state.get().encoding
 with st.container():
     tokenizer = picker.chosen()
-    encoded = picker.encoded(tokenizer, components.within_limit(text), chosen.specials)
+    encoded = picker.encoded(
+        tokenizer, components.within_limit(text), chosen.specials, chosen.tab == "replay"
+    )
     explanation = encoded.explanation
     summary = jobs.run(encoding.summarise, tokenizer, explanation, size=len(text) // 10)
 

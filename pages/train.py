@@ -37,6 +37,7 @@ with state.tabs("training", TABS) as tab:
     if tab == "pairs" and state.get().display.predict:
         st.caption("The counts are hidden while Predict is on.")
     elif tab == "pairs":
+        charts.let_the_player_go_first((run.name, step))
         size = len(run.trace.record.symbols) // 10
         pairs = jobs.run(tables.leading_pairs, run.trace, step, size=size, label="Counting pairs")
         if pairs:

@@ -8,7 +8,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from bpe.display.legend import Legend, Origin
+from bpe.display.legend import Legend, Origin, usual_origin
 from bpe.display.stretch import Drawn, Pages
 from bpe.engine.alphabet import DROPPED
 from bpe.engine.cutter import Piece
@@ -74,7 +74,7 @@ class Encoded:
         def origin(id: int) -> Origin | None:
             event = events.get(id)
             if event is None or event.left_id is None or event.right_id is None:
-                return None
+                return usual_origin(self.tokenizer, id)
             return event.left_id, event.right_id, f"The merge of rank {event.rank:,}"
 
         return Legend(self.tokenizer, origin)

@@ -2,7 +2,7 @@
 
 import unicodedata
 from collections.abc import Callable, Iterable
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Any
 
 from bpe.display import labels
@@ -22,7 +22,7 @@ class Legend:
         self, tokenizer: Tokenizer, origin: Callable[[int], Origin | None] | None = None
     ) -> None:
         self.tokenizer = tokenizer
-        self.origin = origin or self._parents
+        self.origin = origin or partial(usual_origin, tokenizer)
         self._ids: set[int] = set()
         self._characters: set[str] = set()
 
@@ -45,11 +45,6 @@ class Legend:
             "gpt2": GPT2_STAND_INS,
         }
 
-    def _parents(self, id: int) -> Origin | None:
-        parents = None if id in self.tokenizer.special_ids else self.tokenizer.parents(id)
-        found = parents and self.tokenizer.find_merge(parents)
-        return (*parents, f"The merge of rank {found[0]:,}") if parents and found else None
-
     def _entry(self, id: int, origin: Origin | None) -> list[Any]:
         """[text, size in bytes, look, whether the marker follows, whether clipped, *origin]"""
         tokenizer, token = self.tokenizer, self.tokenizer.tokens[id]
@@ -65,6 +60,12 @@ class Legend:
         if one_letter and not origin and isinstance(look, int):
             look = "symbol"
         return [text[:_LONGEST], len(token), look, +ends, +(len(text) > _LONGEST), *(origin or ())]
+
+
+def usual_origin(tokenizer: Tokenizer, id: int) -> Origin | None:
+    parents = None if id in tokenizer.special_ids else tokenizer.parents(id)
+    found = parents and tokenizer.find_merge(parents)
+    return (*parents, f"The merge of rank {found[0]:,}") if parents and found else None
 
 
 @lru_cache(maxsize=20_000)

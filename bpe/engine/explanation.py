@@ -9,7 +9,7 @@ from bisect import bisect_left, bisect_right, insort
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import accumulate, chain, groupby, pairwise
 
 from bpe.engine.alphabet import DROPPED, Alphabet
@@ -98,7 +98,10 @@ def explain(
     find: FindMerge,
     look_up: Callable[[str], int | None],
     tokens: Mapping[int, bytes],
+    replay: bool,
 ) -> Explanation:
+    """Without `replay`, look-ups stand for the merges that they skip, and no candidates are kept."""
+    find = cache(find)
     weights: Counter[str] = Counter()
     length = 0
     for index, times in Counter(layout.order).items():
@@ -110,14 +113,15 @@ def explain(
     symbols, starts = end_to_end(weights, alphabet)
     gaps, weight_of = array("i", [NEVER]) * len(symbols), list(weights.values())
 
-    # A look-up is shown only where merging would not have reached the same token.
+    # A replay shows a look-up only where merging would not have reached the same token.
     looked_up: list[tuple[int, int, int]] = []
     places: list[int] = []  # of the symbols left to merge
     for (start, end), (chunk, weight) in zip(pairwise(starts), weights.items(), strict=True):
         kept = [place for place in range(start, end) if symbols[place] != DROPPED]
         length += weight * (len(kept) - 1)
         whole = look_up(chunk)
-        if whole is None or merge_all([symbols[p] for p in kept[:-1]], find) == [whole]:
+        rest = [symbols[place] for place in kept[:-1]]
+        if whole is None or rest == [whole] or (replay and merge_all(rest, find) == [whole]):
             places += kept
         else:
             looked_up.append((whole, weight, len(kept) - 2))
@@ -128,7 +132,8 @@ def explain(
     for id, weight, saved in looked_up:
         length -= weight * saved
         events.append(Event(id, tokens[id], None, None, None, weight, length, ()))
-    for (rank, left, right, id), candidates, closed in _merges([symbols[p] for p in places], find):
+    merges = _merges([symbols[place] for place in places], find, replay)
+    for (rank, left, right, id), candidates, closed in merges:
         replaced = 0
         for middle in closed:
             for place in range(places[middle - 1] + 1, places[middle] + 1):  # with dropped bytes
@@ -143,7 +148,7 @@ def explain(
 
 
 def _merges(
-    symbols: list[int], find: FindMerge
+    symbols: list[int], find: FindMerge, with_candidates: bool
 ) -> Iterator[tuple[tuple[int, int, int, int], tuple[Candidate, ...], list[int]]]:
     """Yield each run of one merge, the candidates that it beat, and the gaps that it closes."""
     joins: list[Join] = []
@@ -154,7 +159,7 @@ def _merges(
     ranked: list[Candidate] = []
 
     def note(place: int, change: int) -> None:
-        if tokens[place] == EDGE:
+        if not with_candidates or tokens[place] == EDGE:
             return
         pair = tokens[place], tokens[following[place]]
         if found := find(pair):

@@ -42,9 +42,7 @@ class Tokenizer:
 
     def explain(self, text: str, specials: bool = True) -> Explanation:
         """Encode a text, and keep the record of how, event by event."""
-        text = valid_text(text)
-        layout = self.layout(text, specials)
-        return explain(text, layout, self.alphabet, self.find_merge, self.look_up, self.tokens)
+        return self.record(valid_text(text), specials, replay=True)
 
     def decode(self, ids: Iterable[SupportsIndex], errors: str = "replace") -> str:
         """Join the tokens' bytes, then decode them once. `errors` is as for `bytes.decode`."""
@@ -99,6 +97,10 @@ class Tokenizer:
     def layout(self, text: str, specials: bool = True) -> Layout:
         return self.cutter.layout(text, specials)
 
+    def record(self, text: str, specials: bool, replay: bool) -> Explanation:
+        rules = self.alphabet, self.find_merge, self.look_up, self.tokens
+        return explain(text, self.layout(text, specials), *rules, replay)
+
     def encode_chunk(self, chunk: str) -> list[int]:
         whole = self.look_up(chunk)
         if whole is not None:
@@ -113,13 +115,12 @@ class Tokenizer:
 
     def parents(self, id: int) -> Pair | None:
         """The two tokens whose merge makes this one."""
-        if self.merges is not None:
-            return self._parents.get(id)
-        joins: list[Join] = []
-        symbols = [self.alphabet.ids[byte] for byte in self.tokens[id]]
-        if merge_all(symbols, self.find_merge, joins) == [id] and joins:
-            return joins[-1][2], joins[-1][3]
-        return None
+        if self.merges is None and id not in self._parents:  # ranks do not say, so merge its bytes
+            joins: list[Join] = []
+            symbols = [self.alphabet.ids[byte] for byte in self.tokens[id]]
+            if merge_all(symbols, self.find_merge, joins) == [id] and joins:
+                self._parents[id] = joins[-1][2], joins[-1][3]
+        return self._parents.get(id)
 
     def checked_ids(self, ids: Iterable[SupportsIndex]) -> list[int]:
         if isinstance(ids, str) or not isinstance(ids, Iterable):

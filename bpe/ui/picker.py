@@ -103,9 +103,14 @@ def named(name: str) -> Tokenizer:
         return _kept(name)
 
 
-def encoded(tokenizer: Tokenizer, text: str, specials: bool = True) -> Encoded:
+def encoded(
+    tokenizer: Tokenizer, text: str, specials: bool = True, replay: bool = False
+) -> Encoded:
+    """Only the player needs `replay`, which takes several times as long."""
     size = size_of(text)
-    explanation = jobs.run(tasks.explain, tokenizer, text, specials, size=size, label="Encoding")
+    explanation = jobs.run(
+        tasks.explain, tokenizer, text, specials, replay, size=size, label="Encoding"
+    )
     return jobs.remember(Encoded, tokenizer, explanation, memory=5000 + 200 * size)
 
 

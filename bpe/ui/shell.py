@@ -4,7 +4,6 @@ import gc
 import logging
 import os
 import threading
-import time
 from dataclasses import replace
 from typing import get_args
 
@@ -13,9 +12,11 @@ import streamlit as st
 from bpe.ui import assets, messages, share, state
 from bpe.ui.workspace import Page
 
-_COLLECT_SECONDS = 60
 _this_run = threading.local()
-_collected = [time.monotonic()]
+
+# Streamlit's collection after every run is turned off, since it stalls a class. Python's own is
+# made rarer: a run builds tens of thousands of small objects, and hardly any cycles.
+gc.set_threshold(50_000, 10, 10)
 
 
 def guard() -> None:
@@ -72,11 +73,3 @@ def run() -> None:
         )
     finally:
         _this_run.in_shell = False
-        _collect_now_and_then()
-
-
-def _collect_now_and_then() -> None:
-    """Streamlit would collect garbage after every run, which stalls a class; that is turned off."""
-    if time.monotonic() > _collected[0] + _COLLECT_SECONDS:
-        _collected[0] = time.monotonic()
-        gc.collect()

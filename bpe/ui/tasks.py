@@ -29,7 +29,9 @@ def read_files(files: tuple[tuple[str, bytes], ...], split: str, progress: objec
     return tokenizer
 
 
-def explain(tokenizer: Tokenizer, text: str, specials: bool, progress: object) -> Explanation:
-    explanation = tokenizer.explain(text, specials)
+def explain(
+    tokenizer: Tokenizer, text: str, specials: bool, replay: bool, progress: object
+) -> Explanation:
+    explanation = tokenizer.record(text, specials, replay)
     explanation.ids  # noqa: B018 (worked out here, in case this is a worker)
     return explanation

@@ -52,6 +52,7 @@ def test_rank_files_agree_with_tiktoken(real, name):
     @given(texts | settled)
     def check(text):
         assert ours.encode(text) == theirs.encode(text, allowed_special="all")
+        assert ours.record(text, specials=True, replay=False).ids == ours.encode(text)
         assert ours.explain(text, specials=False).ids == theirs.encode_ordinary(text)
 
     check()

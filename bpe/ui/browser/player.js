@@ -105,7 +105,7 @@ export class Player {
     });
     const turner = this.send && pager(page, pages, (to) => this.report({ page: to }));
     this.tools.replaceChildren(menu, turner ?? "");
-    this.pane.replaceChildren(this.text.element);
+    this.text.place(this.pane);
     this.draw();
     this.pane.scrollTop = scrolled;
   }
@@ -223,7 +223,7 @@ export class Player {
     this.text.lightPair();
     if (phase === "choose") this.text.outline();
     if (phase === "merge") this.text.light((token) => token.id === frame?.next[2]);
-    if (this.presenting) this.reveal(this.pane.querySelector(".next-pair"));
+    if (this.presenting) this.reveal(this.text.outlines[0]);
     this.root.classList.toggle("waiting", !frame);
     this.drawModes();
     if (!frame) return; // its window is on the way
@@ -325,6 +325,11 @@ export class Player {
       items.push(this.listed.get(merge));
     }
     const none = h(".hint", {}, "None yet. Press Play, or the → key.");
-    this.history.replaceChildren(...(items.length ? items : [none]));
+    const wanted = items.length ? items : [none];
+    for (const item of [...this.history.children]) if (!wanted.includes(item)) item.remove();
+    wanted.forEach((item, n) => {
+      if (this.history.children[n] !== item)
+        this.history.insertBefore(item, this.history.children[n] ?? null);
+    });
   }
 }

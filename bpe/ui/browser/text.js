@@ -7,7 +7,8 @@ import { h, number } from "./dom.js";
 import { ownerOf } from "./painter.js";
 
 const OPEN = -1;
-const BLOCK_CELLS = 700;
+const BLOCK_CELLS = 300;
+const ALWAYS_DRAWN = 1000; // cells; in a longer text, blocks out of sight are skipped
 const LONG_CHUNK = 16;
 
 export class TokenText {
@@ -36,6 +37,7 @@ export class TokenText {
         if (!block || (gaps[cell] === OPEN && (lineEnded || full))) {
           const continued = block && !lineEnded;
           block = this.element.appendChild(h("div.block", { dir: continued ? block.dir : null }));
+          block.classList.toggle("skipped", cell > ALWAYS_DRAWN);
           [part, size] = [null, 0];
         }
         part ??= block.appendChild(h(end - start > LONG_CHUNK ? ".chunk.long" : ".chunk"));
@@ -47,17 +49,30 @@ export class TokenText {
     });
   }
 
+  /** Put the text in a scrolling pane, and let the browser draw only the blocks near its view. */
+  place(pane) {
+    pane.watcher?.disconnect();
+    pane.replaceChildren(this.element);
+    if (this.stretch.bytes.length <= ALWAYS_DRAWN) return;
+    const note = (entries) => {
+      for (const { target, isIntersecting } of entries)
+        target.classList.toggle("skipped", !isIntersecting);
+    };
+    pane.watcher = new IntersectionObserver(note, { root: pane, rootMargin: "60px 0px" });
+    for (const block of this.element.children) pane.watcher.observe(block);
+  }
+
   isOpen = (cell) => {
     const gap = this.stretch.gaps[cell];
     return gap === OPEN || gap === undefined || gap > this.step;
   };
 
   /** The tokens at this step. The last merge inside each is the one that made it. */
-  cut() {
+  cut(cells) {
     const { gaps, ids, made, edges } = this.stretch;
     const beyond = (steps) => steps.findLast((step) => step <= this.step) ?? 0;
     const tokens = [];
-    for (let start = 0, end = 1; start < gaps.length; start = end++) {
+    for (let start = 0, end = 1; start < cells; start = end++) {
       let latest = start ? 0 : beyond(edges[0]);
       for (; !this.isOpen(end); end++) latest = Math.max(latest, gaps[end]);
       if (end === gaps.length) latest = Math.max(latest, beyond(edges[1]));
@@ -69,15 +84,16 @@ export class TokenText {
     return tokens;
   }
 
-  show(step) {
+  /** Draw a step, or for a quick first sight only its first `cells`. */
+  show(step, cells = Infinity) {
     this.clearOutlines();
     this.step = step;
     const old = new Map(this.tokens.map((token) => [token.start, token]));
-    const tokens = this.cut();
+    const tokens = this.cut(Math.min(cells, this.stretch.gaps.length));
     for (const token of tokens) {
       const same = old.get(token.start);
       if (same?.end === token.end && same.id === token.id && same.shape === token.shape) {
-        token.nodes = same.nodes;
+        Object.assign(token, same);
         old.delete(token.start);
       }
     }
@@ -96,7 +112,7 @@ export class TokenText {
     if (clipped?.includes(start)) element.append("…");
     const withinCharacter = !letters[end] && ownerOf(letters, end) && this.painter.readable;
     if (!withinCharacter) element.classList.add("may-wrap");
-    const goesOn = next && this.parts[start].parentNode === this.parts[end].parentNode;
+    const goesOn = this.parts[start].parentNode === this.parts[end]?.parentNode;
     token.nodes = bytes[end - 1] === 10 && goesOn && !weights ? [element, h("br")] : [element];
     if (next && this.parts[end] === this.parts[start]) next.nodes[0].before(...token.nodes);
     else this.parts[start].append(...token.nodes);
@@ -123,17 +139,18 @@ export class TokenText {
     let any = false;
     this.tokens.forEach((token, n) => {
       const lit = Boolean(test(token, n));
-      token.nodes[0].classList.toggle(name, lit);
+      if (lit !== Boolean(token[name])) token.nodes[0].classList.toggle(name, lit);
+      token[name] = lit;
       any ||= lit;
     });
     return any;
   }
 
   lightPair(left, right) {
-    const chunks = new Set(this.stretch.chunks);
+    this.chunkStarts ??= new Set(this.stretch.chunks);
     const starts = (n) => {
       const [first, second] = [this.tokens[n], this.tokens[n + 1]];
-      return first?.id === left && second?.id === right && !chunks.has(second.start);
+      return first?.id === left && second?.id === right && !this.chunkStarts.has(second.start);
     };
     this.element.classList.toggle(
       "dimmed",

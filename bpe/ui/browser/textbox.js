@@ -5,7 +5,7 @@
 
 import { h } from "./dom.js";
 
-const QUIET_MS = 60;
+const QUIET_MS = 40;
 const RESEND_MS = 3000;
 const UNDO_DEPTH = 20;
 

@@ -5,11 +5,8 @@ import { modeMenu, Painter } from "./painter.js";
 import { TokenText, tokenPane } from "./text.js";
 import { addTooltip } from "./tooltip.js";
 
-function finishedText(stretch, painter) {
-  const text = new TokenText(stretch, painter);
-  text.show(0);
-  return text;
-}
+const FIRST_SIGHT = 900; // cells that are drawn before the rest
+const REST_MS = 200;
 
 /** The tokens between two cells of a finished stretch. */
 function tokensBetween(stretch, painter, from, to) {
@@ -100,11 +97,23 @@ export class View {
       const draw = { tree, stages, aligned }[data.kind];
       this.hideTooltip();
       this.body.replaceChildren(draw ? draw(data, mode) : this.tokens(data, options));
+      clearTimeout(this.finishing);
+      this.finishing = setTimeout(() => this.finish(), REST_MS);
       // A wide tree opens on its root.
       const wide = this.body.querySelector(".tree");
       if (wide) wide.scrollLeft = (wide.scrollWidth - wide.clientWidth) / 2;
     }
     Object.assign(this, { selected, ids: options.ids });
+    this.markSelected();
+  }
+
+  finish() {
+    for (const text of this.texts) text.show(0);
+    this.markSelected();
+  }
+
+  markSelected() {
+    const { selected } = this;
     const within = (_, n) =>
       selected && n + this.first >= selected[0] && n + this.first <= selected[1];
     for (const text of this.texts) text.light(within, "selected");
@@ -113,9 +122,10 @@ export class View {
   tokens({ stretch, legend, page, pages, first, apart }, { title, ids, selectable }) {
     this.first = first;
     const card = (name, mode, tools) => {
-      const text = finishedText(stretch, new Painter(legend, mode));
+      const text = new TokenText(stretch, new Painter(legend, mode));
+      text.show(0, FIRST_SIGHT);
       const pane = tokenPane(name || "Tokens");
-      pane.append(text.element);
+      text.place(pane);
       text.element.classList.toggle("apart", Boolean(apart));
       this.link(pane, text, selectable);
       this.texts.push(text);
