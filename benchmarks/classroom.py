@@ -1,7 +1,8 @@
-"""A class on one server, over loopback: `python -m benchmarks.classroom [seconds]`.
+"""A class on one server, over loopback: `python -m benchmarks.classroom [seconds [characters]]`.
 
-Sixty visitors each change a 2 KB text or a setting every five seconds, all differently, so that
-no result is shared. One more trains on 5 MB, again and again.
+Sixty visitors each change a text or a setting every five seconds, all differently, so that no
+result is shared. Their texts range from the size of the opening one to 2 KB, or all have the size
+given. One more visitor trains on 5 MB, again and again.
 """
 
 import asyncio
@@ -25,7 +26,8 @@ EVERY = 5  # seconds
 
 async def student(port: int, number: int, end: float, every: float) -> list[Reply]:
     draw, replies = random.Random(number), []
-    text = english()[number * 2000 :][:2000]
+    size = int(sys.argv[2]) if sys.argv[2:] else 200 + 1800 * number // VISITORS
+    text = english()[number * 2000 :][:size]
     await asyncio.sleep(number % VISITORS * EVERY / VISITORS)
     async with visit(port) as visitor:
         await visitor.open(pack(workspace(training={"text": text})))

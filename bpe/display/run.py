@@ -1,10 +1,13 @@
 """A training run together with the text it was made from, which a trace alone does not keep."""
 
+import heapq
 import secrets
 from array import array
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import pairwise
+from operator import itemgetter
 
 from bpe import limits
 from bpe.display import labels
@@ -16,6 +19,9 @@ from bpe.engine.tokenizer import Tokenizer
 from bpe.engine.trace import Trace
 
 Source = str | tuple[tuple[str, int], ...]  # a text, or word counts in a form that can be hashed
+Shares = tuple[list[tuple[str, int]], int]  # some chunks with their counts, and how many others
+_WORDS_NAMED = 5
+_SLOW_PLACES = 100
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,6 +30,7 @@ class Run:
     pages: Pages
     hidden: dict[str, int]  # each hidden character, and how often it occurs
     name: str = field(default_factory=lambda: secrets.token_hex(8))  # tells runs apart
+    _shares: dict[int, Shares] = field(default_factory=dict)
 
     @cached_property
     def tokenizer(self) -> Tokenizer:
@@ -33,6 +40,22 @@ class Run:
     def extra_memory(self) -> int:
         """The tokens' bytes, which unsplit training can make far more of than there was text."""
         return sum(map(len, self.trace.tokens)) + 600 * len(self.trace.steps)
+
+    def shares(self, index: int) -> Shares:
+        """The chunks that hold the pair of `steps[index]`: all, or the three that hold most."""
+        if index in self._shares:
+            return self._shares[index]
+        found = self.trace.count_by_chunk(index)
+        if len(found) <= _WORDS_NAMED:
+            return found, 0
+        return heapq.nlargest(3, found, key=itemgetter(1)), len(found) - 3
+
+    def prepared(self) -> "Run":
+        """Work out the slow shares now, in the worker, and not when a window is asked for."""
+        for index, (start, end) in enumerate(pairwise(self.trace.place_ends)):
+            if end - start > _SLOW_PLACES:
+                self._shares[index] = self.shares(index)
+        return self
 
     def ratio(self, step: int) -> float:
         tokens = self.trace.corpus_tokens(step)
@@ -71,8 +94,8 @@ def make_run(
         hidden = {
             character: source.count(character) for character in labels.hidden_in(source)[:200]
         }
-        return Run(trace, Pages(Layout(pieces, layout.order), trace.record), hidden)
+        return Run(trace, Pages(Layout(pieces, layout.order), trace.record), hidden).prepared()
     words = Layout(list(map(Piece, counted.chunks)), array("i", range(len(counted.chunks))))
     found = labels.hidden_in("".join(counted.chunks))[:200]
     hidden = {c: sum(word.count(c) * n for word, n in counted.chunks.items()) for c in found}
-    return Run(trace, Pages(words, trace.record, trace.weights), hidden)
+    return Run(trace, Pages(words, trace.record, trace.weights), hidden).prepared()

@@ -11,8 +11,6 @@ from bpe.engine.trace import StopReason
 
 Sentence = list[str | int | tuple[str, str]]
 
-_WORDS_NAMED = 4
-
 
 def counted(number: int, noun: str) -> str:
     """
@@ -42,19 +40,15 @@ def why_it_wins(run: Run, index: int) -> Sentence:
 def _by_word(run: Run, index: int) -> Sentence:
     if run.trace.settings.split.kind == "none" and not run.pages.weights:
         return []
-    shares = run.trace.count_by_chunk(index)
-    if len(shares) > _WORDS_NAMED + 1:
-        shares.sort(key=lambda share: -share[1])
-        shares, rest = shares[: _WORDS_NAMED - 1], shares[_WORDS_NAMED - 1 :]
-    else:
-        rest = []
+    shares, others = run.shares(index)
     if len(shares) == 1:
         return [", in ", _word(shares[0][0])]
     said: Sentence = []
     for word, count in shares:
         said += [f" + {count:,} in " if said else f" = {count:,} in ", _word(word)]
-    if rest:
-        said.append(f" + {sum(count for _, count in rest):,} in {len(rest):,} other words")
+    if others:
+        rest = run.trace.steps[index].count - sum(count for _, count in shares)
+        said.append(f" + {rest:,} in {others:,} other words")
     return said
 
 

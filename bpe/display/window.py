@@ -19,15 +19,19 @@ from bpe.engine import reference
 STEPS = 1000
 BARS = 10
 HISTORY = 30  # merges listed
-_CURVE_POINTS = 160
+_GLIMPSE = 24
+_CURVE_POINTS = 100
 
 
-def first_step(step: int, total: int) -> int:
-    """Where the window for a step begins."""
-    return 0 if total <= STEPS else max(0, step - STEPS // 4) // (STEPS // 2) * (STEPS // 2)
+def steps_around(step: int, total: int, glimpse: bool = False) -> range:
+    """The steps of the window for a step. A glimpse is a few only, and far cheaper to make."""
+    if glimpse:
+        return range(max(0, step - _GLIMPSE // 3), min(step + _GLIMPSE, total) + 1)
+    first = 0 if total <= STEPS else max(0, step - STEPS // 4) // (STEPS // 2) * (STEPS // 2)
+    return range(first, min(first + STEPS, total) + 1)
 
 
-def training_window(run: Run, first: int, page: int) -> Json:
+def training_window(run: Run, shown: range, page: int) -> Json:
     trace, steps = run.trace, run.trace.steps
     first_id = len(trace.tokens) - len(steps)
 
@@ -52,13 +56,13 @@ def training_window(run: Run, first: int, page: int) -> Json:
         }
 
     window = _window(
-        run.pages, Legend(run.tokenizer, origin), len(steps), first, page, frame, merge
+        run.pages, Legend(run.tokenizer, origin), len(steps), shown, page, frame, merge
     )
     curve = _curve(len(steps), run.ratio)
     return window | {"kind": "train", "curve": curve, "byHand": run.by_hand, "code": _code()}
 
 
-def encoding_window(encoded: Encoded, first: int, page: int) -> Json:
+def encoding_window(encoded: Encoded, shown: range, page: int) -> Json:
     explanation = encoded.explanation
     events, size = explanation.events, len(explanation.text.encode())
 
@@ -81,7 +85,7 @@ def encoding_window(encoded: Encoded, first: int, page: int) -> Json:
             "figures": [length(k), len(encoded.tokenizer), round(ratio(k), 2)],
         }
 
-    window = _window(encoded.pages, encoded.legend(), len(events), first, page, frame, merge)
+    window = _window(encoded.pages, encoded.legend(), len(events), shown, page, frame, merge)
     return window | {"kind": "encode", "curve": _curve(len(events), ratio), "byHand": []}
 
 
@@ -89,12 +93,12 @@ def _window(
     pages: Pages,
     legend: Legend,
     total: int,
-    first: int,
+    shown: range,
     page: int,
     frame: Callable[[int], Json],
     merge: Callable[[int], tuple[int | None, ...] | None],
 ) -> Json:
-    frames = [frame(k) for k in range(first, min(first + STEPS, total) + 1)]
+    frames, first = [frame(k) for k in shown], shown.start
     earlier = [merge(k) for k in range(max(0, first - HISTORY), first)]
     for entry in frames:
         legend.add(id for left, right, _ in entry["pairs"] for id in (left, right))

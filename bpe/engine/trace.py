@@ -3,7 +3,6 @@
 import heapq
 from array import array
 from bisect import bisect_right
-from collections import Counter
 from dataclasses import dataclass, field, replace
 from enum import Enum
 
@@ -123,12 +122,12 @@ class Trace:
 
     def count_by_chunk(self, k: int) -> list[tuple[str, int]]:
         """Where the pair of `steps[k]` occurs: each chunk with its share of the count."""
-        places, starts = (
-            self.places[self.place_ends[k] : self.place_ends[k + 1]],
-            self.record.starts,
-        )
-        found = Counter(bisect_right(starts, place) - 1 for place in places)
-        return [(self.record.chunks[i], times * self.weights[i]) for i, times in found.items()]
+        shares: dict[int, int] = {}
+        starts, weights = self.record.starts, self.weights
+        for place in self.places[self.place_ends[k] : self.place_ends[k + 1]]:
+            index = bisect_right(starts, place) - 1
+            shares[index] = shares.get(index, 0) + weights[index]
+        return [(self.record.chunks[index], share) for index, share in shares.items()]
 
     def _checked(self, k: int) -> int:
         if whole_number(k, "The step", 0) > len(self.steps):

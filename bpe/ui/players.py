@@ -11,7 +11,7 @@ from bpe.display import window
 from bpe.display.encoded import Encoded
 from bpe.display.legend import Json
 from bpe.display.run import Run
-from bpe.ui import components, state, workspace
+from bpe.ui import components, hosting, state, workspace
 
 
 @dataclass
@@ -54,17 +54,17 @@ def encoding(encoded: Encoded, key: str = "replay", section: str | None = None) 
     return _show(key, encoded.name, total, build, section, 0, None)
 
 
-def take_last_shown() -> Json | None:
-    """What the player in the run before this one was given, if that run drew one."""
-    data: Json | None = st.session_state.pop("last_player", None)
-    return data
+def take_last_shown() -> Callable[[], Json] | None:
+    """Makes the data of the player that the run before this one drew, if it drew one."""
+    make: Callable[[], Json] | None = st.session_state.pop("last_player", None)
+    return make
 
 
 def _show(
     key: str,
     owner: str,
     total: int,
-    build: Callable[[int, int], Json],
+    build: Callable[[range, int], Json],
     section: str | None,
     start: int,
     edit: Callable[[Json], None] | None,
@@ -76,8 +76,12 @@ def _show(
     step, display = min(step, total), state.get().display
     if (step, display) != (place.step, place.display):
         place.seek = secrets.token_hex(4)
+    # While someone types, most windows are never stepped through, so a shared server saves on them.
+    usual = window.steps_around(step, total)
+    fresh = place.owner != (owner, start) and hosting.is_shared()
+    shown = window.steps_around(step, total, glimpse=fresh)
     place.owner, place.step, place.page, place.display = (owner, start), step, page, display
-    wanted = (owner, window.first_step(step, total), page)
+    wanted = (owner, shown, page)
     if place.window_key != wanted:
         place.window_key, place.window = wanted, components.as_json(build(*wanted[1:]))
 
@@ -93,8 +97,14 @@ def _show(
             edit(said)
 
     data = {"window": place.window, "step": step, "seek": place.seek, "options": asdict(display)}
-    st.session_state["last_player"] = data
+    st.session_state["last_player"] = lambda: (
+        data | {"window": components.as_json(build(usual, page))}
+    )
     components.mount(
-        "Player", key, data | {"owner": owner, "editable": bool(edit), "compact": not edit}, hear
+        "Player",
+        key,
+        data
+        | {"owner": owner, "glimpse": shown != usual, "editable": bool(edit), "compact": not edit},
+        hear,
     )
     return step

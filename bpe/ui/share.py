@@ -90,8 +90,12 @@ def menu() -> None:
             file = partial(storage.to_file, workspace)
             st.download_button("Workspace file", file, "bpe-lab-workspace.json", on_click="ignore")
             if player:
-                html = partial(standalone.page, player)
-                st.download_button("Player as HTML", html, "bpe-player.html", on_click="ignore")
+                st.download_button(
+                    "Player as HTML",
+                    lambda: standalone.page(player()),
+                    "bpe-player.html",
+                    on_click="ignore",
+                )
         st.file_uploader("Open a workspace file", key="workspace-upload", on_change=_open_file)
 
 

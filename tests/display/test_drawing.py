@@ -62,7 +62,7 @@ def test_the_pages_of_a_text_hold_each_of_its_bytes_once(text, options):
     run = run_of(text, **options)
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(limits, "TOKENS_DRAWN", 150)
-        windows = [window.training_window(run, 0, page) for page in range(len(run.pages))]
+        windows = [window.training_window(run, range(1), page) for page in range(len(run.pages))]
     cells = [value for drawn in windows for value in drawn["stretch"]["bytes"]]
     assert bytes(value for value in cells if value != stretch.MARKER) == text.encode()
     for drawn in windows:
@@ -72,9 +72,10 @@ def test_the_pages_of_a_text_hold_each_of_its_bytes_once(text, options):
 
 @pytest.mark.parametrize("step", [0, 749, 750, 1000, 31_999, 32_000])
 def test_a_window_reaches_well_to_both_sides_of_its_step(step):
-    first = window.first_step(step, 32_000)
-    assert first <= max(0, step - 250)
-    assert first + window.STEPS >= step + 250
+    shown = window.steps_around(step, 32_000)
+    assert max(0, step - 250) in shown
+    assert min(32_000, step + 250) in shown
+    assert len(shown) <= 1001
 
 
 @given(texts, options())
@@ -84,7 +85,7 @@ def test_every_view_of_an_encoding_has_its_ids(text, options):
     drawn = views.tokens_view(encoded)["stretch"]
     ids = [id for id, gap in zip(drawn["ids"], drawn["gaps"], strict=True) if gap and id >= 0]
     assert ids == tokenizer.encode(text)
-    replay = window.encoding_window(encoded, 0, 0)
+    replay = window.encoding_window(encoded, range(len(encoded.explanation.events) + 1), 0)
     assert replay["frames"][-1]["figures"][0] == len(ids)
     if selected := encoded.selection(()):
         assert views.stages_view(encoded, *selected)["stretch"]["bytes"]
@@ -102,3 +103,9 @@ def test_the_stages_of_a_long_chunk_hold_the_selection_and_whole_characters():
     encoded = Encoded(tokenizer, tokenizer.explain("你" * 100 + "Z" + "好" * 100))
     rows = {title: cells for title, _, cells in views.stages_view(encoded, 300, 300)["rows"]}
     assert rows["Chunks"] == [(0, 64, "…" + "你" * 5 + "Z" + "好" * 16 + "…")]
+
+
+def test_a_count_in_many_words_names_those_that_hold_most():
+    run = run_of(tuple((f"ab{letter}", n) for n, letter in enumerate("cdefgh", 1)))
+    said = text_of(run, sentences.why_it_wins(run, 0))
+    assert "21 times = 6 in abh + 5 in abg + 4 in abf + 6 in 3 other words." in said

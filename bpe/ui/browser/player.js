@@ -69,10 +69,11 @@ export class Player {
   }
 
   /** `seek` changes when the server, and not this player, has moved the step. */
-  update({ window, step, seek, options, owner, editable, compact }) {
+  update({ window, step, seek, options, owner, glimpse, editable, compact }) {
     const moved = seek !== this.seek;
-    if (!moved && window === this.windowText) return;
-    Object.assign(this, { seek, owner, editable });
+    if (!moved && window === this.windowText && owner === this.owner) return;
+    const before = [this.owner, this.window?.page, this.painter?.mode].join();
+    Object.assign(this, { seek, owner, glimpse, editable });
     this.root.classList.toggle("compact", Boolean(compact));
     if (moved) this.options = options;
     if (window !== this.windowText) {
@@ -87,7 +88,11 @@ export class Player {
       this.guess = null;
     }
     if (moved || !this.phases().includes(this.phase)) this.phase = this.phases()[0];
-    this.paintText();
+    if (!this.text || before !== [owner, this.window.page, this.options.mode].join()) {
+      return this.paintText();
+    }
+    this.painter = new Painter(this.window.legend, this.options.mode); // the text is the same
+    this.draw();
   }
 
   paintText() {
@@ -158,11 +163,12 @@ export class Player {
     this.draw();
     clearTimeout(this.settling);
     // The server hears of the step once it settles, and now and then during play, to send ahead.
-    if (this.timer && this.step % 50 === 0) this.report();
-    else this.settling = setTimeout(() => this.report(), this.frame ? SETTLE_MS : 50);
+    if (this.glimpse || (this.timer && this.step % 50 === 0)) this.report();
+    else this.settling = setTimeout(() => this.report(), this.frame ? SETTLE_MS : 30);
   }
 
   report(more = {}) {
+    this.glimpse = false; // any report brings the whole window
     clearTimeout(this.settling);
     this.send?.({ seek: this.seek, owner: this.owner, step: this.step, ...this.options, ...more });
   }
