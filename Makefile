@@ -9,7 +9,7 @@ run: .venv/app
 
 test: .venv/dev
 	-@command -v npm >/dev/null && $(MAKE) -s node_modules
-	$(BIN)/pytest -n 2 --dist worksteal
+	$(BIN)/pytest -n 2 --dist worksteal $(ARGS)
 
 check: .venv/dev node_modules
 	$(BIN)/ruff check .
@@ -23,7 +23,7 @@ lowest:
 	$(PYTHON) -m venv .venv/lowest
 	sed 's/>=/==/' requirements.txt > .venv/lowest/requirements.txt
 	.venv/lowest/bin/pip install -q -r .venv/lowest/requirements.txt -r requirements-dev.txt
-	.venv/lowest/bin/pytest -n 2 --dist worksteal
+	.venv/lowest/bin/pytest -n 2 --dist worksteal $(ARGS)
 
 bench: .venv/dev
 	for name in engine library_limits player pages app_limits classroom; do \

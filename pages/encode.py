@@ -87,7 +87,8 @@ with state.tabs("encoding", TABS) as tab:
         if len(costs.table):
             st.dataframe(costs.table, hide_index=True, width="content")
             st.caption(
-                f"“Without it” removes them all; an unusual space becomes a plain one. Up to {encoding.HIDDEN_KINDS} kinds are listed."
+                "“Without it” removes them all; an unusual space becomes a plain one. "
+                f"Up to {encoding.HIDDEN_KINDS} kinds are listed."
             )
         else:
             st.caption("This text has no hidden characters, apart from plain spaces.")

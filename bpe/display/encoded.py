@@ -1,4 +1,4 @@
-"""A text under one tokenizer, as a sequence of *items*: its tokens, and what was dropped between."""
+"""A text under one tokenizer, as *items*: its tokens, and what was dropped between them."""
 
 import secrets
 from collections.abc import Sequence

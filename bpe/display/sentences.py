@@ -1,6 +1,7 @@
 """What the player says at each step.
 
-A sentence is a list of parts: plain text, a token's id, or a kind ("strong", "word", "advice") and text.
+A sentence is a list of parts: plain text, a token's id, or (kind, text), where the kind is
+"strong", "word" or "advice".
 """
 
 from bpe import limits

@@ -100,7 +100,7 @@ def explain(
     tokens: Mapping[int, bytes],
     replay: bool,
 ) -> Explanation:
-    """Without `replay`, look-ups stand for the merges that they skip, and no candidates are kept."""
+    """Without `replay`, look-ups stand for the merges they skip, and no candidates are kept."""
     find = cache(find)
     weights: Counter[str] = Counter()
     length = 0

@@ -37,7 +37,7 @@ TEXTBOOK = {
         "Sennrich: Algorithm 1",
         {"low": 5, "lower": 2, "newest": 6, "widest": 3},
         Settings(merges=10, split=_WORDS, alphabet="characters", end_of_word="</w>"),
-        "Sennrich, Haddow and Birch 2016, Algorithm 1. These are the merges that its program makes.",
+        "Sennrich, Haddow and Birch 2016, Algorithm 1. These are the merges of its program.",
         "lowest",
     ),
     "sennrich-figure": Example(

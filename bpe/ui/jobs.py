@@ -1,4 +1,4 @@
-"""How a page asks for work: small work is done at once, and long work in the pool, with progress."""
+"""How a page asks for work: small work is done at once, and long work in the pool."""
 
 import weakref
 from collections.abc import Callable, Hashable

@@ -73,7 +73,7 @@ def chosen() -> Tokenizer:
 
 
 def named(name: str) -> Tokenizer:
-    """A tokenizer by name. If it needs a download or an upload, offer that and raise Unavailable."""
+    """A tokenizer by name. If it needs a download or upload, offer that and raise Unavailable."""
     picked = state.get().picker
     if name == "trained":
         run = training.current()

@@ -30,7 +30,7 @@ def change(section: str, **fields: Any) -> None:
 
 
 def bound(section: str, field: str, shown: object = None) -> dict[str, Any]:
-    """The arguments that tie a widget to a field: `st.toggle("…", **bound("encoding", "specials"))`.
+    """Arguments that tie a widget to a field: `st.toggle("…", **bound("encoding", "specials"))`.
 
     `shown` replaces the field's value in the widget, where that value is not one it offers.
     """

@@ -19,7 +19,8 @@ def source() -> Source:
         components.within_limit(text)
     elif chosen.file_name and not text:
         raise BPEError(
-            f"{quoted(chosen.file_name)} is empty, or was too large to keep through a reload. Upload it again."
+            f"{quoted(chosen.file_name)} is empty, or was too large to keep through a reload. "
+            "Upload it again."
         )
     check_file_size(size_of(text), limit)
     if not has_counts:

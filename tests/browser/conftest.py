@@ -1,4 +1,4 @@
-"""A real server and a real Chromium. `app` is a fresh tab, checked afterwards for a clean console."""
+"""A real server and Chromium. `app` is a fresh tab, checked afterwards for a clean console."""
 
 import shutil
 
