@@ -1,5 +1,7 @@
 """The live player, picture or chart of each chapter."""
 
+from typing import Any
+
 import streamlit as st
 
 from bpe.analysis import curve
@@ -107,7 +109,7 @@ def _size() -> None:
             ("held-out", _SECOND, "dash"),
         )
     ]
-    axes = {"xaxis": _axis("merges"), "yaxis": _axis("bytes per token")}
+    axes: dict[str, Any] = {"xaxis": _axis("merges"), "yaxis": _axis("bytes per token")}
     figure = charts.figure(*lines, height=330, hovermode="x unified", **axes)
     charts.show(figure, "learn-size", "Compression ratio against merges")
 
@@ -131,7 +133,7 @@ def _languages() -> None:
         }
         for (name, rows), colour in zip(groups, (_SECOND, charts.ACCENT), strict=True)
     ]
-    axes = {
+    axes: dict[str, Any] = {
         "xaxis": _axis("tokens ÷ tokens in English"),
         "yaxis": {"fixedrange": True, "autorange": "reversed"},
     }
