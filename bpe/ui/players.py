@@ -1,6 +1,5 @@
 """The player on a page: which window it is sent, and what it may report back."""
 
-import secrets
 from collections.abc import Callable, Hashable
 from dataclasses import asdict, dataclass
 from functools import partial
@@ -21,8 +20,6 @@ class _Place:
     owner: Hashable = None
     step: int = 0
     page: int = 0
-    display: object = None
-    seek: str = ""  # changes when the server moves the player
     window_key: Hashable = None
     window: str = ""
 
@@ -73,30 +70,30 @@ def _show(
     step, page = (place.step, place.page) if place.owner == (owner, start) else (start, 0)
     if section:
         step, page = state.value(section, "step"), state.value(section, "page")
-    step, display = min(step, total), state.get().display
-    if (step, display) != (place.step, place.display):
-        place.seek = secrets.token_hex(4)
+    seek, display = state.seek() + ("" if section else f"{owner}{start}"), state.get().display
+    if section and step > total:
+        state.put(state.get().changed(section, step=total), by_player=True)
+    step = min(step, total)
     # While someone types, most windows are never stepped through, so a shared server saves on them.
     usual = window.steps_around(step, total)
     fresh = place.owner != (owner, start) and hosting.is_shared()
     shown = window.steps_around(step, total, glimpse=fresh)
-    place.owner, place.step, place.page, place.display = (owner, start), step, page, display
+    place.owner, place.step, place.page = (owner, start), step, page
     wanted = (owner, shown, page)
     if place.window_key != wanted:
         place.window_key, place.window = wanted, components.as_json(build(*wanted[1:]))
 
     def hear(said: Json) -> None:
-        if said["seek"] != place.seek:  # sent before the server moved the player
+        if said["seek"] != seek or not seek.startswith(state.seek()):  # it has been moved since
             return
-        state.change("display", **{name: said[name] for name in asdict(display)})
         place.step, place.page = said["step"], said.get("page", place.page)
-        place.display = state.get().display
-        if section:
-            state.change(section, step=place.step, page=place.page)
+        heard = state.get().changed("display", **{name: said[name] for name in asdict(display)})
+        heard = heard.changed(section, step=place.step, page=place.page) if section else heard
+        state.put(heard, by_player=True)
         if edit:
             edit(said)
 
-    data = {"window": place.window, "step": step, "seek": place.seek, "options": asdict(display)}
+    data = {"window": place.window, "step": step, "seek": seek, "options": asdict(display)}
     st.session_state["last_player"] = lambda: (
         data | {"window": components.as_json(build(usual, page))}
     )

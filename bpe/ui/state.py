@@ -1,5 +1,6 @@
 """This visitor's workspace, and the widgets that are tied to it."""
 
+import secrets
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any
@@ -17,8 +18,18 @@ def get() -> Workspace:
     return workspace
 
 
-def put(workspace: Workspace) -> None:
+def put(workspace: Workspace, by_player: bool = False) -> None:
+    def played(space: Workspace) -> object:
+        return space.training.step, space.encoding.step, space.display
+
+    if not by_player and played(workspace) != played(get()):
+        st.session_state["seek"] = secrets.token_hex(4)
     st.session_state["workspace"] = workspace
+
+
+def seek() -> str:
+    """Changes whenever something other than a player has moved a step, so that players follow."""
+    return str(st.session_state.get("seek", ""))
 
 
 def value(section: str, field: str) -> Any:

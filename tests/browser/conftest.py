@@ -27,9 +27,14 @@ def server(home):
         yield running
 
 
+@pytest.fixture(scope="session")
+def context(browser):
+    return browser.new_context()
+
+
 @pytest.fixture
-def app(browser, server):
-    with App(browser, server.url) as tab:
+def app(browser, server, context):
+    with App(browser, server.url, context=context) as tab:
         yield tab
     assert tab.complaints == []
 

@@ -17,6 +17,8 @@ from bpe.ui.workspace import Workspace
 
 ROOT = Path(__file__).parents[2]
 PATIENCE = 60_000 if os.environ.get("CI") else 15_000  # milliseconds
+DRAWN = """[...document.querySelectorAll("[data-testid=stBidiComponentIsolated]")].every(
+  (host) => host.closest(".st-key-offstage") || host.shadowRoot?.querySelector(".lab"))"""
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
 
 
@@ -75,12 +77,13 @@ class Server:
 class App:
     """One visitor's tab. `page` is Playwright's."""
 
-    def __init__(self, browser, url, size=(1366, 768), **options):
+    def __init__(self, browser, url, size=(1366, 768), context=None, **options):
+        """Given a `context`, the tab shares its cache of Streamlit's scripts, and opens faster."""
         self.url, self.complaints = url, []
-        self.context = browser.new_context(
-            viewport={"width": size[0], "height": size[1]}, **options
-        )
+        self.context = context or browser.new_context(**options)
+        self.own_context = context is None
         self.page = page = self.context.new_page()
+        page.set_viewport_size({"width": size[0], "height": size[1]})
         page.set_default_timeout(PATIENCE)
         page.on("pageerror", lambda error: self.complaints.append(str(error)))
         page.on("console", self._heard)
@@ -90,7 +93,8 @@ class App:
         return self
 
     def __exit__(self, *_):
-        self.context.close()
+        self.context.set_offline(False)
+        (self.context if self.own_context else self.page).close()
 
     def _heard(self, message):
         # On a deep link, Streamlit first looks for its own endpoints under that page's path.
@@ -114,6 +118,7 @@ class App:
         for _ in range(2):
             self.page.wait_for_timeout(200)
             idle.wait_for(timeout=90_000)
+        self.page.wait_for_function(DRAWN)
         expect(self.page.get_by_test_id("stException")).to_have_count(0, timeout=500)
         return self
 

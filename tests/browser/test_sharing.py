@@ -43,9 +43,9 @@ def test_predict_hides_the_answer_and_accepts_any_tied_pair(app):
     expect(app.sentence).to_contain_text("Not quite. e + f has 1.")
 
 
-def test_a_link_from_every_page_opens_on_a_restarted_server(browser):
+def test_a_link_from_every_page_opens_on_a_restarted_server(browser, context):
     text, links = "so\r\nso so no no", {}
-    with Server() as first, App(browser, first.url) as app:
+    with Server() as first, App(browser, first.url, context=context) as app:
         app.open().paste(text).page.locator(".bar", has_text="no").click()
         drawn = app.settle().press("ArrowRight").settle().ids()
         for page in get_args(Page):
@@ -54,7 +54,7 @@ def test_a_link_from_every_page_opens_on_a_restarted_server(browser):
             app.press("Escape").settle()
     with Server(port=first.port) as second:
         for page, link in reversed(links.items()):  # the first is a deep link to a cold server
-            with App(browser, second.url) as app:
+            with App(browser, second.url, context=context) as app:
                 app.page.goto(link)
                 expect(app.page).to_have_title(f"{page.capitalize()} · BPE Lab")
                 assert app.settle().go("Train").ids() == drawn
