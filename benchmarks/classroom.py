@@ -52,8 +52,8 @@ async def heavy(port: int, end: float) -> list[Reply]:
     return replies
 
 
-def summary(replies: list[Reply]) -> str:
-    times = [reply.seconds * 1000 for reply in replies]
+def summary(replies: list[Reply], until: str = "to_player") -> str:
+    times = [getattr(reply, until) * 1000 for reply in replies]
     failed = sum(bool(r.errors) or "bpe_player" not in r.components for r in replies)
     p95 = statistics.quantiles(times, n=20, method="inclusive")[-1] if times[1:] else times[0]
     median = statistics.median(times)
@@ -74,6 +74,7 @@ async def measure(port: int, pid: int, seconds: float) -> list[list[str]]:
     return [
         ["One visitor alone", summary(alone), ""],
         [f"{VISITORS} visitors for {seconds:.0f} s", summary(together), "p95 under 1 s, no errors"],
+        ["The same, until the charts below the player", summary(together, "seconds"), ""],
         ["The visitor who trains on 5 MB", summary(await trainer), ""],
         ["Peak memory in each fifth of that time", f"{peaks} MB", "level, under 1,500 MB"],
     ]

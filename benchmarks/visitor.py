@@ -24,6 +24,7 @@ LONGEST_QUERY = 500_000
 @dataclass
 class Reply:
     seconds: float = 0
+    to_player: float = 0  # seconds until the player, which is what the visitor waits for
     errors: list[str] = field(default_factory=list)
     components: list[str] = field(default_factory=list)
 
@@ -60,6 +61,7 @@ class Visitor:
                 element = message.delta.new_element
                 if name := element.bidi_component.component_name:
                     reply.components.append(name)
+                    reply.to_player = time.monotonic() - start  # the last component is the player
                     self.ids[name] = element.bidi_component.id
                 reply.errors += map(html.unescape, re.findall('"alert">([^<]*)', element.html.body))
                 reply.errors += ["an exception"] * element.HasField("exception")

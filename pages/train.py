@@ -38,7 +38,7 @@ with state.tabs("training", TABS) as tab:
         st.caption("The counts are hidden while Predict is on.")
     elif tab == "pairs":
         charts.let_the_player_go_first((run.name, step))
-        size = len(run.trace.record.symbols) // 10
+        size = len(run.trace.record.symbols) // 25
         pairs = jobs.run(tables.leading_pairs, run.trace, step, size=size, label="Counting pairs")
         if pairs:
             st.caption(f"The {tables.TOP_PAIRS} most frequent pairs at step {step:,}.")

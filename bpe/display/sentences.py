@@ -61,7 +61,7 @@ def why_it_stopped(run: Run) -> Sentence:
     trace, least = run.trace, run.trace.settings.min_count
     done = counted(len(trace.steps), "merge")
     if not trace.first_length:
-        return ["There is no text to learn from. Type or paste some, or choose an example."]
+        return ["There is no text to learn from. Type, paste or upload some, or take an example."]
     if trace.stop_reason is StopReason.NO_PAIRS and not trace.steps:
         return ["There is no pair to merge: no chunk has two symbols side by side. Add more text."]
     asked = trace.settings.merges

@@ -12,9 +12,10 @@ from bpe.engine.splitting import SPLIT_NAMES
 from bpe.engine.tokenizer import Tokenizer
 from bpe.errors import BPEError, quoted
 from bpe.formats import catalogue
-from bpe.ui import hosting, jobs, messages, state, tasks, training
+from bpe.ui import hosting, jobs, messages, picker_options, state, tasks, training
 
 _OWN = {"trained": "Trained on your text", "words": "Word-level, on your text"}
+_ELSEWHERE = {"uploaded": "A file of yours", "hub": "Another from Hugging Face"}
 _TOKEN_MEMORY = 300
 _loading = threading.Lock()
 
@@ -27,9 +28,7 @@ def names() -> list[str]:
 def title(name: str) -> str:
     if name in catalogue.NAMES:
         return f"{catalogue.NAMES[name]} ({name})"
-    return {**_OWN, "uploaded": "A file of yours", "hub": "Another from Hugging Face"}.get(
-        name, name
-    )
+    return (_OWN | _ELSEWHERE).get(name, name)
 
 
 def controls() -> None:
@@ -40,7 +39,7 @@ def controls() -> None:
         "Tokenizer", options, format_func=title, width=260, **state.bound("picker", "name")
     )
     if picked.name == "trained":
-        _merges_box()
+        picker_options.merges()
     elif picked.name == "hub":
         bound = state.bound("picker", "hub_id")
         st.text_input("Model id", placeholder="FacebookAI/roberta-base", width=280, **bound)
@@ -48,8 +47,8 @@ def controls() -> None:
     if menu.open:
         with menu.container(width=360, gap="xsmall"):
             if picked.name == "words":
-                _word_options()
-            _special_options()
+                picker_options.words()
+            picker_options.specials()
 
 
 def chosen() -> Tokenizer:
@@ -172,41 +171,3 @@ def _download(name: str) -> None:
     messages.say(failure or offer, "error" if failure else "info")
     st.button("Download", key=f"download-{name}", type="primary", on_click=asked.add, args=[name])
     raise messages.Unavailable
-
-
-def _merges_box() -> None:
-    def keep() -> None:
-        merges = st.session_state["picker-merges"]
-        state.change("picker", merges=-1 if merges is None else merges)
-
-    merges = state.get().picker.merges
-    st.session_state["picker-merges"] = None if merges < 0 else merges
-    st.number_input(
-        "Merges used",
-        0,
-        limits.APP.merges,
-        None,
-        placeholder="all",
-        key="picker-merges",
-        on_change=keep,
-        width=150,
-    )
-
-
-def _word_options() -> None:
-    st.number_input("Vocabulary size", 1, 2**31 - 1, **state.bound("picker", "vocab_size"))
-    st.number_input("Minimum count", 1, 2**31 - 1, **state.bound("picker", "min_count"))
-    st.checkbox("Lower-case every word", **state.bound("picker", "lowercase"))
-    hint = r"whitespace; \t is a tab, \n a line end"
-    st.text_input("Delimiter", placeholder=hint, **state.bound("picker", "delimiter"))
-    for column, field in zip(st.columns(3), ("unknown", "start", "end"), strict=True):
-        column.text_input(field.capitalize(), placeholder="none", **state.bound("picker", field))
-
-
-def _special_options() -> None:
-    hint = "<|endofprefix|>"
-    st.text_input("Add special tokens", placeholder=hint, **state.bound("picker", "specials"))
-    name, length = st.columns(2)
-    name.text_input("Add a numbered run", **state.bound("picker", "run_name"))
-    length.number_input("How many", 0, limits.SPECIALS, **state.bound("picker", "run_length"))
-    st.caption("They get the ids after the last. Separate with spaces; {} stands for the number.")

@@ -97,11 +97,6 @@ def _show(
     st.session_state["last_player"] = lambda: (
         data | {"window": components.as_json(build(usual, page))}
     )
-    components.mount(
-        "Player",
-        key,
-        data
-        | {"owner": owner, "glimpse": shown != usual, "editable": bool(edit), "compact": not edit},
-        hear,
-    )
+    manner = {"glimpse": shown != usual, "editable": bool(edit), "compact": not edit}
+    components.mount("Player", key, data | manner | {"owner": owner}, hear)
     return step

@@ -22,7 +22,7 @@ from bpe import limits
 from bpe.errors import BPEError
 
 WORKERS = max(2, min(4, (os.cpu_count() or 2) - 1))
-CACHE_BYTES = 500 * limits.MB
+CACHE_BYTES = 150 * limits.MB
 LONGEST_SECONDS = 600
 GRACE_SECONDS = 1.5  # a job outlives its last watcher by this much, to span a rerun
 _OBJECTS_PER_PICKLE = 5  # results take about this many times their pickled size
@@ -50,7 +50,7 @@ class Cache:
             return entry
 
     def put(self, key: Hashable, value: object, size: int) -> None:
-        size = min(size, self.capacity // 3)  # a page may need a few large results at once
+        size = min(size, self.capacity // 4)  # a page may need a few large results at once
         with self._lock:
             self.size += size - self._entries.pop(key, (None, 0))[1]
             self._entries[key] = value, size
@@ -154,5 +154,5 @@ class Pool:
             kind, content = message
             job.outcome = pickle.loads(content) if kind == "result" else BPEError(content)  # noqa: S301
             if job.keep:
-                size = len(request) + _OBJECTS_PER_PICKLE * len(content)
+                size = _OBJECTS_PER_PICKLE * (len(request) + len(content))
                 self.cache.put(job.call, job.outcome, size)

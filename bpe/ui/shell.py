@@ -1,6 +1,5 @@
 """What surrounds every page: the navigation, the workspace, and the net under all errors."""
 
-import gc
 import logging
 import os
 import threading
@@ -9,14 +8,10 @@ from typing import get_args
 
 import streamlit as st
 
-from bpe.ui import assets, messages, share, state
+from bpe.ui import assets, garbage, messages, share, state
 from bpe.ui.workspace import Page
 
 _this_run = threading.local()
-
-# Streamlit's collection after every run is turned off, since it stalls a class. Python's own is
-# made rarer: a run builds tens of thousands of small objects, and hardly any cycles.
-gc.set_threshold(50_000, 10, 10)
 
 
 def guard() -> None:
@@ -73,3 +68,4 @@ def run() -> None:
         )
     finally:
         _this_run.in_shell = False
+        garbage.collect_now_and_then()

@@ -113,3 +113,11 @@ def test_a_click_downloads_from_the_hub(browser, tmp_path, real):
         app.open("encode", picker={"name": "gpt2"}, encoding={"text": "“a”"}).click("Download")
         assert app.ids(".view") == [447, 250, 64, 447, 251]
     assert (tmp_path / "gpt2.json").exists()
+
+
+def test_aligned_hebrew_reads_right_to_left_and_its_numbers_left_to_right(app):
+    compare = {"probe": "own", "text": "אב 12 גד"}
+    app.open("compare", training={"text": "אבגד 12", "alphabet": "characters"}, compare=compare)
+    tokens = app.page.locator(".aligned .token")
+    places = [tokens.filter(has_text=letter).first.bounding_box()["x"] for letter in "דג12בא"]
+    assert places == sorted(places)

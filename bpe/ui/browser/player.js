@@ -243,7 +243,7 @@ export class Player {
       figure(figures[2].toFixed(2), "bytes per token"),
     );
     this.sentence.replaceChildren(...this.say().map((part) => this.phrase(part)));
-    const choosable = phase === "guess" || this.editable;
+    const choosable = frame.pairs.length > 0 && (phase === "guess" || this.editable);
     const bars = drawBars(frame, painter, {
       training: this.training,
       veil: { guess: "counts", count: "winner" }[phase] ?? "",
@@ -330,7 +330,11 @@ export class Player {
       }
       items.push(this.listed.get(merge));
     }
-    const none = h(".hint", {}, "None yet. Press Play, or the → key.");
+    const none = h(
+      ".hint",
+      {},
+      this.window.total ? "None yet. Press Play, or the → key." : "None.",
+    );
     const wanted = items.length ? items : [none];
     for (const item of [...this.history.children]) if (!wanted.includes(item)) item.remove();
     wanted.forEach((item, n) => {

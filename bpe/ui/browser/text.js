@@ -32,7 +32,8 @@ export class TokenText {
       const end = chunks[n + 1] ?? bytes.length;
       let part = null;
       for (let cell = start; cell < end; cell++, size++) {
-        const full = size > BLOCK_CELLS && (cell === start || (letters[cell] && !weights));
+        const mayCut = cell === start || (cell > start + LONG_CHUNK && letters[cell] && !weights);
+        const full = mayCut && size > BLOCK_CELLS && bytes.length > 2 * ALWAYS_DRAWN;
         const lineEnded = bytes[cell - 1] === 10 && !weights;
         if (!block || (gaps[cell] === OPEN && (lineEnded || full))) {
           const continued = block && !lineEnded;

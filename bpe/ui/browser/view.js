@@ -53,6 +53,26 @@ function stages({ rows, stretch, legend }, mode) {
   return h("div.wide", { tabindex: 0, role: "group", "aria-label": "Stages" }, grid);
 }
 
+/** A line runs the way of its first letter. A stretch that runs the other way is kept together. */
+function inReadingOrder(columns, names) {
+  const flowOf = (column) => {
+    const token = column.querySelector(".ltr, .rtl");
+    if (token) return token.matches(".rtl") ? "rtl" : "ltr";
+    const digits = !column.querySelector(".byte") && /\p{N}/u.test(column.textContent);
+    return digits ? "ltr" : "";
+  };
+  const first = columns.map((column) => column.querySelector(".ltr, .rtl")).find(Boolean);
+  const line = h("div.line", { dir: first?.matches(".rtl") ? "rtl" : "ltr" }, names);
+  let run = line;
+  for (const column of columns) {
+    const flow = flowOf(column) || run.dir;
+    if (flow !== run.dir)
+      run = flow === line.dir ? line : line.appendChild(h("div.run", { dir: flow }));
+    run.append(column);
+  }
+  return line;
+}
+
 function aligned({ rows, differs, breaks, cut }, mode) {
   const painters = rows.map(({ legend }) => new Painter(legend, mode));
   const names = () =>
@@ -61,16 +81,22 @@ function aligned({ rows, differs, breaks, cut }, mode) {
       {},
       rows.map(({ name }) => h("div", {}, name)),
     );
-  const lines = [h("div.line", {}, names())];
+  const lines = [[]];
   differs.forEach((different, n) => {
     const cells = rows.map(({ stretch, columns }, row) =>
       h("div", {}, tokensBetween(stretch, painters[row], columns[n], columns[n + 1])),
     );
-    lines.at(-1).append(h(different ? "div.column.differs" : "div.column", {}, cells));
-    if (breaks[n] && n + 1 < differs.length) lines.push(h("div.line", {}, names()));
+    lines.at(-1).push(h(different ? "div.column.differs" : "div.column", {}, cells));
+    if (breaks[n] && n + 1 < differs.length) lines.push([]);
   });
   const pane = tokenPane("Aligned tokens");
-  pane.append(h("div.aligned.text.captions", {}, lines));
+  pane.append(
+    h(
+      "div.aligned.text.captions",
+      {},
+      lines.map((columns) => inReadingOrder(columns, names())),
+    ),
+  );
   pane.classList.toggle(
     "plain",
     rows[0].stretch.bytes.every((byte) => byte < 128 || byte > 255),
