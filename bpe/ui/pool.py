@@ -25,7 +25,7 @@ WORKERS = max(2, min(4, (os.cpu_count() or 2) - 1))
 CACHE_BYTES = 150 * limits.MB
 LONGEST_SECONDS = 600
 GRACE_SECONDS = 1.5  # a job outlives its last watcher by this much, to span a rerun
-_OBJECTS_PER_PICKLE = 5  # results take about this many times their pickled size
+_OBJECTS_PER_PICKLE = 3  # results take about this many times their pickled size
 
 Call = tuple[Callable[..., Any], tuple[Hashable, ...]]
 
@@ -50,7 +50,7 @@ class Cache:
             return entry
 
     def put(self, key: Hashable, value: object, size: int) -> None:
-        size = min(size, self.capacity // 4)  # a page may need a few large results at once
+        size = min(size, self.capacity // 6)  # a page may need a few large results at once
         with self._lock:
             self.size += size - self._entries.pop(key, (None, 0))[1]
             self._entries[key] = value, size

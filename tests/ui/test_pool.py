@@ -23,8 +23,8 @@ def test_equal_requests_share_one_job_and_others_queue():
 
 
 def test_the_cache_drops_what_was_used_longest_ago():
-    cache = Cache(30)
-    for key in "abc":
+    cache = Cache(60)
+    for key in "abcefg":
         cache.put(key, key, 10)
     cache.get("a")
     cache.put("d", "d", 10)
