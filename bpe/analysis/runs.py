@@ -1,7 +1,7 @@
 """Two training runs on one corpus that differ in one setting."""
 
 from dataclasses import replace
-from itertools import zip_longest
+from itertools import product, zip_longest
 from typing import NamedTuple
 
 import pandas as pd
@@ -92,17 +92,17 @@ def reason(first: Trace, second: Trace, varied: Varied) -> str:
     start = f"The runs part at merge {k + 1:,}: A takes “{_name(a)}” and B takes “{_name(b)}”."
     if a.picked or b.picked:
         return f"{start} A's merge was picked by hand, and not all of its picks occur in run B."
+    tie = f"{start} Both occur {times(a.count)}, so the tie rule decides"
+    if varied == "ties":
+        rules = [TIE_RULES[trace.settings.ties].winner for trace in (first, second)]
+        return f"{tie}: of the {a.tied:,} tied pairs, A's {rules[0]} and B's {rules[1]}."
     for step, own, other, trace in ((b, "B", "A", first), (a, "A", "B", second)):
         if (elsewhere := _count_in(trace, step, k)) != step.count:
             return (
                 f"{start} “{_name(step)}” occurs {times(step.count)} in {own} but "
                 f"{times(elsewhere)} in {other}, because {_CAUSES[varied]}."
             )
-    tie = f"{start} Both occur {times(a.count)}, so the tie rule decides"
-    if varied != "ties":
-        return f"{tie}, and the other {varied} puts the tied pairs in another order."
-    rules = [TIE_RULES[trace.settings.ties].winner for trace in (first, second)]
-    return f"{tie}: of the {a.tied:,} tied pairs, A's {rules[0]} and B's {rules[1]}."
+    return f"{tie}, and the other {varied} puts the tied pairs in another order."
 
 
 def merges(first: Trace, second: Trace, start: int = 0, end: int | None = None) -> pd.DataFrame:
@@ -146,7 +146,8 @@ def _name(step: Step) -> str:
 
 def _count_in(trace: Trace, step: Step, k: int) -> int:
     """How often another run's pair occurs in this one after k merges."""
-    ids = {token: id for id, token in enumerate(trace.tokens[: trace.steps[k].id])}
-    if step.left not in ids or step.right not in ids:
-        return 0
-    return int(pair_history(trace, (ids[step.left], ids[step.right]))[k])
+    known = list(enumerate(trace.tokens[: trace.steps[k].id]))
+    # Two tokens are spelled alike if the text itself holds the end-of-word marker.
+    lefts = [id for id, token in known if token == step.left]
+    rights = [id for id, token in known if token == step.right]
+    return max((int(pair_history(trace, pair)[k]) for pair in product(lefts, rights)), default=0)

@@ -43,6 +43,16 @@ def test_another_alphabet_has_other_pairs_and_as_many_merges():
     )
 
 
+def test_a_text_that_holds_its_own_marker_still_gets_a_reason():
+    marked = {"split": "whitespace", "alphabet": "characters", "end_of_word": "_"}
+    # The chunk is _ a _, so _ + a and a + _ tie at 2.
+    reason = runs.reason(*both("_a _a", "ties", "greatest", **marked), "ties")
+    assert "A takes “_ + a” and B takes “a + _”. Both occur twice, so the tie rule" in reason
+    # Whitespace keeps each of the three _ with its a, and GPT-2's split ends a chunk after it.
+    first, second = both("_ _a _a _a", "split", "gpt2", **marked)
+    assert "“_ + _” occurs 4 times in B but once in A" in runs.reason(first, second, "split")
+
+
 def test_a_run_that_stops_first_says_why():
     reason = runs.reason(*both("ab ab", "split", "whitespace"), "split")
     assert reason == "The runs agree for 1 merge. Then run B stops: it has no pairs left."
