@@ -58,6 +58,13 @@ class Source:
         except (ValueError, RecursionError) as error:
             raise DamagedError(f"its JSON is cut short or damaged ({error})") from None
 
+    def beside(self, name: str) -> "Source":
+        """The other file of a format that has two."""
+        other = self.find(name)
+        if other is None:
+            raise DamagedError(f"its partner, {quoted(name)}, is missing")
+        return other
+
     def lines(self) -> list[tuple[int, str]]:
         """The lines that hold anything, with their numbers."""
         numbered = enumerate(files.lines(self.text), 1)

@@ -3,7 +3,6 @@
 from bpe.engine.cutter import Cutter, Special
 from bpe.engine.splitting import Split
 from bpe.engine.tokenizer import Tokenizer
-from bpe.errors import quoted
 from bpe.formats import export
 from bpe.formats.source import (
     DamagedError,
@@ -35,9 +34,7 @@ def matches(source: Source) -> bool:
 
 
 def read(source: Source, split: Split | None) -> Tokenizer:
-    other = source.find(partner(source.name))
-    if other is None:
-        raise DamagedError(f"its partner, {quoted(partner(source.name))}, is missing")
+    other = source.beside(partner(source.name))
     model, listing = (source, other) if "merges" in source.json else (other, source)
     named = expect(model.json.get("special_tokens"), dict, "the special tokens")
     specials = tuple(Special(expect(t, str, "a token"), expect_id(id)) for t, id in named.items())

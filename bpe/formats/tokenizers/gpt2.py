@@ -54,9 +54,7 @@ def matches(source: Source) -> bool:
 
 
 def read(source: Source, split: Split | None) -> Tokenizer:
-    other = source.find(partner(source.name))
-    if other is None:
-        raise DamagedError(f"its partner, {quoted(partner(source.name))}, is missing")
+    other = source.beside(partner(source.name))
     listing, vocabulary = (other, source.json) if source.json else (source, other.json)
     if not vocabulary or listing.json:
         raise DamagedError(f"it and {quoted(other.name)} are not a vocabulary and a list of merges")
