@@ -292,6 +292,14 @@ def test_a_converted_tokenizer_gives_the_same_ids(format):
     assert succeeds("decode out", input="258").stdout == "aaab"
 
 
+def test_convert_does_not_write_over_the_partner_of_the_file_named():
+    succeeds("convert wiki.json -o out/ --format gpt2")
+    before = Path("out/vocab.json").read_bytes()
+    refusal = fails("convert out/merges.txt -o out/vocab.json --format huggingface")
+    assert "would replace the input" in refusal
+    assert Path("out/vocab.json").read_bytes() == before
+
+
 def test_what_is_left_out_or_unused_is_a_plain_warning():
     result = succeeds("convert wiki.json -o a.tiktoken --format tiktoken")
     assert result.stderr.startswith("Warning: The file does not hold the split pattern.")

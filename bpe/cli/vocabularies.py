@@ -28,8 +28,8 @@ def convert(source: str, output: str, format: str, split: str | None, pattern: s
     """
     tokenizer = arguments.load(source, arguments.chosen_split(split, pattern))
     named = api.names_vocabulary(source)
-    read = catalogue.place(source) if named else registry.file_at(Path(source))
-    arguments.check_output(output, format, [str(read.absolute())])
+    read = [catalogue.place(source)] if named else registry.files_at(Path(source))
+    arguments.check_output(output, format, [str(path.absolute()) for path in read])
     arguments.save(tokenizer, output, format)
 
 

@@ -99,10 +99,20 @@ def read_uploads(uploads: Mapping[str, bytes], split: Split | None = None) -> To
 
 def read_path(path: Path, split: Split | None = None) -> Tokenizer:
     """Read a file, or the tokenizer in a folder."""
-    return read(_open(file_at(path)), split)
+    return read(_open(_file_at(path)), split)
 
 
-def file_at(path: Path) -> Path:
+def files_at(path: Path) -> list[Path]:
+    """The one or two files that `read_path` takes this tokenizer from."""
+    file = _file_at(path)
+    if not file.is_file():  # a pipe has no partner, and cannot be read twice
+        return [file]
+    source = _open(file)
+    format = next(format for format in FORMATS.values() if format.matches(source))
+    return [file.with_name(name) for name in format.file_names(file.name)]
+
+
+def _file_at(path: Path) -> Path:
     """The path itself, or the tokenizer file in the folder that it names."""
     with files.on_disk("read", path):
         if path.is_dir():
