@@ -4,13 +4,14 @@ import csv
 import io
 import re
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 
 from bpe.errors import BPEError
 
 Row = tuple[int, list[str]]  # the line on which it ends, and its cells
 
 _SEPARATORS = "\t;,|"
+_TITLE_ROWS = 20  # a header is looked for among this many
 _FORMULA = re.compile(r"\s*[=+\-@]|[\t\r\n']")
 
 
@@ -33,6 +34,24 @@ def read_rows(text: str) -> list[Row]:
     if not tables:
         raise BPEError("A cell of this table is too long, or a quotation mark is never closed.")
     return max(tables, key=_regularity)
+
+
+def find_header(rows: Sequence[Row], *names: Collection[str]) -> tuple[int, list[int]] | None:
+    """Which row has a heading from each of these sets, and in which columns. Titles may lie above.
+
+    >>> find_header([(1, ["Results"]), (2, ["N", "Word"])], {"word"}, {"count", "n"})
+    (1, [1, 0])
+    """
+    for index, (_, cells) in enumerate(rows[:_TITLE_ROWS]):
+        heads = headings(cells)
+        columns = [[n for n, head in enumerate(heads) if head in wanted] for wanted in names]
+        if all(columns):
+            return index, [first for first, *_ in columns]
+    return None
+
+
+def headings(cells: Iterable[str]) -> list[str]:
+    return [cell.strip().lower() for cell in cells]
 
 
 def _rows(text: str, separator: str) -> list[Row] | None:

@@ -8,7 +8,7 @@ from fractions import Fraction
 from bpe import limits
 from bpe.engine.cutter import valid_text
 from bpe.errors import BPEError, quoted
-from bpe.formats.tables import read_rows, without_hint
+from bpe.formats.tables import find_header, headings, read_rows, without_hint
 
 _COUNT_HEADS = {"count", "counts", "frequency", "freq", "n", "occurrences", "times", "weight"}
 _WORD_HEADS = {"word", "words", "token", "tokens", "term", "chunk", "text", "type"}
@@ -84,23 +84,21 @@ def _whole_number(written: str) -> int:
 def _under_header(text: str) -> list[Entry] | None:
     """The entries of a table whose header names a word column and a count column."""
     rows = read_rows(text)
-    for index, (_, cells) in enumerate(rows[:20]):
-        heads = [cell.strip().lower() for cell in cells]
-        words = [column for column, head in enumerate(heads) if head in _WORD_HEADS]
-        counts = [column for column, head in enumerate(heads) if head in _COUNT_HEADS]
-        if words and counts:
-            entries = []
-            for line, row in rows[index + 1 :]:
-                if any(cell.strip() for cell in row[len(heads) :]):
-                    raise BPEError(
-                        f"Line {line} has more cells than the header. "
-                        "Put quotes round a word or count that holds the separator."
-                    )
-                row += [""] * len(heads)
-                if [cell.strip().lower() for cell in row[: len(heads)]] != heads:
-                    entries.append((line, row[words[0]].rstrip() or row[words[0]], row[counts[0]]))
-            return entries
-    return None
+    header = find_header(rows, _WORD_HEADS, _COUNT_HEADS)
+    if header is None:
+        return None
+    index, (word, count) = header
+    heads, entries = headings(rows[index][1]), []
+    for line, row in rows[index + 1 :]:
+        if any(cell.strip() for cell in row[len(heads) :]):
+            raise BPEError(
+                f"Line {line} has more cells than the header. "
+                "Put quotes round a word or count that holds the separator."
+            )
+        row += [""] * len(heads)
+        if headings(row[: len(heads)]) != heads:
+            entries.append((line, row[word].rstrip() or row[word], row[count]))
+    return entries
 
 
 def _typed(text: str) -> Iterator[Entry]:

@@ -15,7 +15,7 @@ from bpe.engine.tokenizer import Tokenizer
 from bpe.errors import BPEError, quoted
 from bpe.formats import files, registry
 from bpe.formats.source import Source
-from bpe.formats.tables import read_rows, without_hint
+from bpe.formats.tables import find_header, read_rows, without_hint
 
 _LONGEST_LINE = 2_000  # of those that hold one merge
 _FORMS = "Write one merge a line, such as 'e s', or paste the list that your program prints."
@@ -205,18 +205,17 @@ def _table(text: str) -> MergeList | None:
     if not re.search(r"(?i)(left|right|first|second|token ?[12])\"? *[,;|\t]", text[:1000]):
         return None
     rows = read_rows(text)
-    for index, (_, cells) in enumerate(rows[:20]):
-        heads = [cell.strip().lower() for cell in cells]
-        lefts = [column for column, head in enumerate(heads) if head in _LEFT_HEADS]
-        rights = [column for column, head in enumerate(heads) if head in _RIGHT_HEADS]
-        if lefts and rights:
-            body = [
-                [cell.strip() or cell for cell in row] + [""] * len(heads)
-                for _, row in rows[index + 1 :]
-                if row != cells and not re.fullmatch(r"[-: ]{6,}", "".join(row))
-            ]
-            return MergeList(tuple((_cell(r[lefts[0]]), _cell(r[rights[0]])) for r in body))
-    return None
+    header = find_header(rows, _LEFT_HEADS, _RIGHT_HEADS)
+    if header is None:
+        return None
+    index, (left, right) = header
+    heads = rows[index][1]
+    body = [
+        [cell.strip() or cell for cell in row] + [""] * len(heads)
+        for _, row in rows[index + 1 :]
+        if row != heads and not re.fullmatch(r"[-: ]{6,}", "".join(row))  # Markdown's rule
+    ]
+    return MergeList(tuple((_cell(row[left]), _cell(row[right])) for row in body))
 
 
 def _printed(text: str) -> MergeList | None:
