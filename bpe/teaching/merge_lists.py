@@ -14,6 +14,7 @@ from bpe.engine.splitting import as_split
 from bpe.engine.tokenizer import Tokenizer
 from bpe.errors import BPEError, quoted
 from bpe.formats import files, registry
+from bpe.formats.export import merge_list
 from bpe.formats.source import Source
 from bpe.formats.tables import find_header, read_rows, without_hint
 
@@ -118,17 +119,10 @@ def read_latest(
 def _of_tokenizer(tokenizer: Tokenizer) -> MergeList:
     if tokenizer.alphabet.unit == "words":
         raise BPEError("This is a list of words, and holds no merges.")
-    if tokenizer.merges is None:
-        ids = [
-            pair
-            for id in sorted(tokenizer.ordinary_ids.values())
-            if (pair := tokenizer.parents(id))
-        ]
-    else:
-        ids = [(left, right) for left, right, _ in tokenizer.merges]
+    merges, _ = merge_list(tokenizer)
     patterns = [split.pattern for split in tokenizer.cutter.splits if split.kind == "pattern"]
     return MergeList(
-        tuple((tokenizer.tokens[left], tokenizer.tokens[right]) for left, right in ids),
+        tuple((tokenizer.tokens[left], tokenizer.tokens[right]) for left, right, _ in merges),
         end_of_word=tokenizer.alphabet.marker or "",
         specials=tuple(special.text for special in tokenizer.cutter.specials),
         pattern=patterns[0] if len(patterns) == 1 else "",
