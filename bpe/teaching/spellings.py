@@ -9,7 +9,7 @@ from bpe import limits
 from bpe.engine.settings import TokenName
 from bpe.errors import BPEError
 from bpe.formats.tokenizers.stand_ins import from_stand_ins
-from bpe.teaching.merge_lists import MergeList
+from bpe.teaching.merge_forms import MergeList
 
 Spelled = tuple[bytes, bytes]
 
