@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from bpe.analysis.choices import KindFilter, Match, Order
 from bpe.analysis.figures import Progress, silent
+from bpe.analysis.label_reading import from_label
 from bpe.engine.cutter import valid_text
 from bpe.engine.tokenizer import Tokenizer
 from bpe.errors import BPEError, quoted
@@ -30,8 +31,6 @@ _KIND = regex.compile(
     r"|(?P<number>\s*+\p{N}++\s*+)"
     r"|(?P<punctuation>[\s\p{P}\p{S}\ufe0f\u200d]++)"
 )
-_STAND_INS = {"␣": b" ", "↵": b"\n", "⇥": b"\t", "␍": b"\r"}
-_WRITTEN = re.compile(f"([{''.join(_STAND_INS)}]|⟨[0-9A-F]{{2}}⟩)")
 
 
 @dataclass(frozen=True, eq=False)
@@ -129,8 +128,4 @@ def _query_bytes(query: str, match: Match) -> bytes:
             raise BPEError(
                 f"{quoted(query)} is not bytes in hex. Write two digits for each, as in C3 A9."
             ) from None
-    parts = _WRITTEN.split(valid_text(query))
-    return b"".join(
-        (_STAND_INS.get(part) or bytes.fromhex(part[1:3])) if n % 2 else part.encode()
-        for n, part in enumerate(parts)
-    )
+    return from_label(valid_text(query))

@@ -6,6 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from bpe import limits
+from bpe.analysis.label_reading import from_label
 from bpe.engine.settings import TokenName
 from bpe.errors import BPEError
 from bpe.formats.tokenizers.stand_ins import from_stand_ins
@@ -14,8 +15,8 @@ from bpe.teaching.merge_forms import MergeList
 Spelled = tuple[bytes, bytes]
 
 MARKERS = ("</w>", "</W>", "<\\w>", "<w>", "<eow>", "</s>", "<end>", "_", "·", "▁", "$", "#")
-_SHOWN = {"␣": b" ", "↵": b"\n", "⇥": b"\t", "␍": b"\r", r"\n": b"\n", r"\t": b"\t", r"\r": b"\r"}
-_LABEL = re.compile(r"(⟨[0-9A-F]{2}⟩|\\x[0-9a-fA-F]{2}|<0x[0-9A-F]{2}>|[␣↵⇥␍]|\\[ntr])")
+_CONTROLS = {r"\n": b"\n", r"\t": b"\t", r"\r": b"\r"}
+_ESCAPE = re.compile(r"(\\x[0-9a-fA-F]{2}|<0x[0-9A-F]{2}>|\\[ntr])")
 _SAMPLE = 300  # merges that are enough to tell one notation from another
 
 
@@ -62,7 +63,7 @@ def _as_text(merges: MergeList, text: str) -> Iterator[tuple[str, tuple[Spelled,
     notations: dict[str, Callable[[str], bytes]] = {
         "": str.encode,
         "GPT-2's stand-ins were read as the bytes that they stand for.": from_stand_ins,
-        "Symbols and escapes were read as the bytes that they stand for.": _from_label,
+        "Symbols and escapes were read as the bytes that they stand for.": _unescaped,
         "Each character was read as one byte.": lambda token: token.encode("latin-1"),
     }
     for space in "_▁·":
@@ -74,22 +75,22 @@ def _as_text(merges: MergeList, text: str) -> Iterator[tuple[str, tuple[Spelled,
 
 
 def _spaced(space: str) -> Callable[[str], bytes]:
-    return lambda token: _from_label(token.replace(space, " "))
+    return lambda token: _unescaped(token.replace(space, " "))
 
 
 def _spell(token: TokenName, spell: Callable[[str], bytes]) -> bytes:
     return token if isinstance(token, bytes) else spell(str(token))
 
 
-def _from_label(token: str) -> bytes:
+def _unescaped(token: str) -> bytes:
+    r"""Read the app's stand-ins, and the escapes that programs print.
+
+    >>> _unescaped(r"␣caf\xc3<0xA9>\n")
+    b' caf\xc3\xa9\n'
     """
-    >>> _from_label("␣caf⟨C3⟩")
-    b' caf\\xc3'
-    """
-    parts = _LABEL.split(token)
     return b"".join(
-        _SHOWN.get(part) or bytes.fromhex(part.rstrip("⟩>")[-2:]) if index % 2 else part.encode()
-        for index, part in enumerate(parts)
+        _CONTROLS.get(part) or bytes.fromhex(part.rstrip(">")[-2:]) if n % 2 else from_label(part)
+        for n, part in enumerate(_ESCAPE.split(token))
     )
 
 

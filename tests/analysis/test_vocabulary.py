@@ -7,6 +7,8 @@ from hypothesis import strategies as st
 
 import bpe
 from bpe.analysis import inventory, stones, vocabulary
+from bpe.analysis.label_reading import from_label
+from bpe.display.labels import label
 from bpe.teaching.examples import PROSE
 
 WORDS = {"low": 5, "lower": 2, "newest": 6, "widest": 3}
@@ -46,6 +48,22 @@ def test_search_takes_ids_stand_ins_and_hex():
     assert found(tokenizer, "", order="longest")[0] == " café".encode()
     with pytest.raises(bpe.BPEError, match="not bytes in hex"):
         found(tokenizer, "café", "hex")
+
+
+def test_search_takes_the_short_names_and_pictures_of_hidden_characters():
+    tokenizer = bpe.train("\u00a0", 1).tokenizer()
+    assert found(tokenizer, "⟨NBSP⟩") == [b"\xc2\xa0"]
+    assert found(tokenizer, "␛") == [b"\x1b"]
+
+
+@given(
+    st.binary()
+    | st.text("␣⟨⟩C3\u200d\ufe0f\U000e01ef\ue000").map(str.encode)
+    | st.text().map(str.encode)
+)
+def test_a_label_is_read_back_as_its_token(token):
+    token = token.replace(b"\\u", b"")  # typed, it could pass for the escape of a look-alike
+    assert from_label(label(token, longest=None)) == token
 
 
 def test_a_row_has_parents_and_the_count_when_merged():
