@@ -86,3 +86,8 @@ def write_csv(
 
 def _as_text(cell: object) -> object:
     return f"'{cell}" if isinstance(cell, str) and _FORMULA.match(cell) else cell
+
+
+def as_given(cell: str) -> str:
+    """A cell that `write_csv` wrote, without the apostrophe that kept it from being a formula."""
+    return cell.removeprefix("'")

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from bpe.engine.cutter import valid_text
 from bpe.engine.settings import Pick, TokenName
 from bpe.errors import BPEError, quoted
-from bpe.formats.tables import find_header, read_rows
+from bpe.formats.tables import as_given, find_header, read_rows
 
 _LONGEST_LINE = 2_000  # of those that hold one merge
 ADVICE = "Write one merge a line, such as 'e s', or paste the list that your program prints."
@@ -43,6 +43,7 @@ _TYPED = [
 ]
 _LEFT_HEADS = {"left", "first", "left token", "token1", "token 1"}
 _RIGHT_HEADS = {"right", "second", "right token", "token2", "token 2"}
+_OUR_HEAD = "picked by hand"  # only the trace that this app saves has it
 
 Line = tuple[int, str]
 
@@ -113,7 +114,8 @@ def _table(text: str) -> MergeList | None:
         for _, row in rows[index + 1 :]
         if row != heads and not re.fullmatch(r"[-: ]{6,}", "".join(row))  # Markdown's rule
     ]
-    return MergeList(tuple((_cell(row[left]), _cell(row[right])) for row in body))
+    read = as_given if _OUR_HEAD in heads else _cell
+    return MergeList(tuple((read(row[left]), read(row[right])) for row in body))
 
 
 def _printed(text: str) -> MergeList | None:

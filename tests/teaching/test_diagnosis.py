@@ -7,6 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import bpe
+from bpe.analysis.vocabulary import trace_csv
 from bpe.teaching import diagnosis, replay
 from bpe.teaching.causes import CAUSES
 from bpe.teaching.choices import Practice
@@ -184,6 +185,14 @@ def test_every_notation_for_a_space_and_half_a_character_is_understood(merges):
     result = check(Practice(corpus=" é é é à"), merges)
     assert result.verdict == "right"
     assert [step.left + step.right for step in result.run.trace.steps] == [b" \xc3", " é".encode()]
+
+
+@pytest.mark.parametrize(
+    "text", ["x == y == z += 1 += 2 it's it's", "a\u00a0\x1b[0m a\u00a0\x1b[0m"]
+)
+def test_the_trace_that_the_app_saves_is_right(text):
+    saved = trace_csv(bpe.train(text, 3)).decode("utf-8-sig")
+    assert check(Practice(corpus=text), saved).headline == "All 3 merges are right."
 
 
 def test_the_corpus_decides_whether_digits_are_ids():
