@@ -1,10 +1,8 @@
-"""Check my merges: find the settings, or the fault, that reproduce a student's list.
+"""Check my merges: what `search` found, as a verdict in the student's own numbers.
 
-Trainers are tried in order of how far they depart from the assignment, and the search ends with
-the simplest that gives the whole list. A cause is named only if its trainer does.
+A cause is named only if its trainer gives the whole list.
 """
 
-from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from typing import Literal
 
@@ -12,18 +10,16 @@ from bpe.display.labels import label, pair_label
 from bpe.display.run import Run, make_run
 from bpe.display.sentences import counted
 from bpe.engine.ties import TIE_RULES
+from bpe.engine.trainer import Progress
 from bpe.teaching.causes import CAUSES
 from bpe.teaching.choices import Practice
 from bpe.teaching.merge_lists import read_merges
-from bpe.teaching.replay import RECOUNTS, RULES, Agreement, follow
-from bpe.teaching.spellings import Reading, Spelled, readings
+from bpe.teaching.replay import RECOUNTS, RULES
+from bpe.teaching.search import MOST_DEPARTURES, SEARCHED, Result, distance, search
+from bpe.teaching.spellings import Spelled, readings
 from bpe.teaching.trials import SLIPS, Assignment, Trial
 
-SEARCHED = 2_000  # merges that every trainer is tried on; the engine checks the rest
-_MOST_DEPARTURES = 2
 _STEPS_BEYOND = 10  # that the player shows after the wrong one
-
-Progress = Callable[[int, int], object]
 
 
 @dataclass(frozen=True)
@@ -53,28 +49,10 @@ class Diagnosis:
     notes: tuple[str, ...] = ()  # on how the input was read
 
 
-@dataclass(frozen=True)
-class _Result:
-    reading: Reading
-    trial: Trial
-    causes: tuple[str, ...]
-    agreement: Agreement
-
-    @property
-    def wanted(self) -> int:
-        return min(len(self.reading.pairs), SEARCHED)
-
-    def fits(self, rules: Iterable[str]) -> list[str]:
-        return [rule for rule in rules if self.agreement.by_rule[rule] == self.wanted]
-
-    def reach(self, ties: str) -> int:
-        return self.agreement.legal if ties == "any" else self.agreement.by_rule[ties]
-
-
 def diagnose(asked: Practice, progress: Progress | None = None) -> Diagnosis:
     work, merges = Assignment(asked), read_merges(asked.merges)
     ways = readings(merges, work.text, asked.end_of_word, len(work.specials))
-    results = _search(work, ways, progress)
+    results = search(work, ways, progress)
     faithful = [result for result in results if not result.causes]
     rules: list[str] = list(TIE_RULES) if asked.ties == "any" else [asked.ties]
     nearest = max(faithful, key=lambda r: (r.reach(asked.ties), bool(r.fits(rules))))
@@ -95,41 +73,7 @@ def diagnose(asked: Practice, progress: Progress | None = None) -> Diagnosis:
     return replace(diagnosis, notes=tuple(filter(None, notes)))
 
 
-def _search(work: Assignment, ways: list[Reading], progress: Progress | None) -> list[_Result]:
-    plan = [
-        (way, trial, work.departures(trial)) for way in ways for trial in work.trials(way.marker)
-    ]
-    plan = sorted((p for p in plan if len(p[2]) <= _MOST_DEPARTURES), key=lambda p: len(p[2]))
-    results: list[_Result] = []
-    known: dict[int, Agreement] = {}  # many splits cut a plain text alike
-    enough = float(_MOST_DEPARTURES)
-    for done, (way, trial, causes) in enumerate(plan):
-        if len(causes) > enough:
-            break
-        if progress:
-            progress(done, len(plan))
-        counting = SLIPS[trial.slip].counting if trial.slip else "right"
-        run = (way.pairs[:SEARCHED], *work.as_seen_by(trial), counting)
-        key = hash(run)
-        if key not in known:
-            known[key] = follow(run[0], run[1], run[2], counting)
-        results.append(result := _Result(way, trial, causes, known[key]))
-        enough = min(enough, _distance(result, work.asked.ties))
-    return results
-
-
-def _distance(result: _Result, ties: str) -> float:
-    """How many things must have gone wrong for this trainer to be the student's."""
-    if result.fits(TIE_RULES if ties == "any" else [ties]):
-        return len(result.causes)
-    if result.fits(RULES):
-        return len(result.causes) + (0.5 if ties == "any" else 1)
-    if not result.causes and result.agreement.legal == result.wanted:
-        return 0.5 if ties == "any" else 1.5
-    return float("inf")
-
-
-def _right(work: Assignment, best: _Result, faithful: list[_Result], rules: list[str]) -> Diagnosis:
+def _right(work: Assignment, best: Result, faithful: list[Result], rules: list[str]) -> Diagnosis:
     pairs, fitting = best.reading.pairs, best.fits(rules)
     # The search covers the first merges. The engine has the last word, on all of them.
     matching = [(result, rule) for result in faithful for rule in result.fits(rules)]
@@ -170,7 +114,7 @@ def _right(work: Assignment, best: _Result, faithful: list[_Result], rules: list
     return Diagnosis("right", headline, tuple(details), run)
 
 
-def _legal(work: Assignment, best: _Result) -> Diagnosis:
+def _legal(work: Assignment, best: Result) -> Diagnosis:
     odd, ties = best.fits(RULES), counted(best.agreement.ties, "tie")
     first = (
         f"Each of the first {SEARCHED:,} merges"
@@ -192,10 +136,10 @@ def _legal(work: Assignment, best: _Result) -> Diagnosis:
     )
 
 
-def _wrong(work: Assignment, nearest: _Result, results: list[_Result]) -> Diagnosis:
+def _wrong(work: Assignment, nearest: Result, results: list[Result]) -> Diagnosis:
     ties = work.asked.ties
-    least = min(_distance(result, ties) for result in results)
-    culprits = [r for r in results if _distance(r, ties) == least <= _MOST_DEPARTURES]
+    least = min(distance(result, ties) for result in results)
+    culprits = [r for r in results if distance(r, ties) == least <= MOST_DEPARTURES]
     findings: dict[tuple[str, ...], Finding] = {}
     for culprit in culprits:
         finding = _finding(work, culprit)
@@ -225,7 +169,7 @@ def _wrong(work: Assignment, nearest: _Result, results: list[_Result]) -> Diagno
     )
 
 
-def _finding(work: Assignment, result: _Result) -> Finding:
+def _finding(work: Assignment, result: Result) -> Finding:
     ties, trial = work.asked.ties, result.trial
     fitting = result.fits(RULES)
     rule = ties if ties in fitting else next(iter(fitting), None)
@@ -241,7 +185,7 @@ def _finding(work: Assignment, result: _Result) -> Finding:
     return Finding(result.causes + ("ties",) * (ties not in ("any", rule)), evidence)
 
 
-def _differs_by(result: _Result, nearest: Trial) -> tuple[str, ...]:
+def _differs_by(result: Result, nearest: Trial) -> tuple[str, ...]:
     """A trial's causes. A setting that the assignment leaves open counts where it has changed."""
     trial = result.trial
     if result.causes:
@@ -251,7 +195,7 @@ def _differs_by(result: _Result, nearest: Trial) -> tuple[str, ...]:
     return changed + (trial.alphabet,) * (trial.alphabet != nearest.alphabet) or ("ties",)
 
 
-def _tested(results: list[_Result], nearest: _Result) -> tuple[tuple[str, str], ...]:
+def _tested(results: list[Result], nearest: Result) -> tuple[tuple[str, str], ...]:
     rows, wanted = [], nearest.wanted
     for name, cause in CAUSES.items():
         tried = [result for result in results if _differs_by(result, nearest.trial) == (name,)]
@@ -269,7 +213,7 @@ def _tested(results: list[_Result], nearest: _Result) -> tuple[tuple[str, str], 
     return tuple(rows)
 
 
-def _following(work: Assignment, result: _Result, steps: int, beyond: int) -> tuple[Run, str]:
+def _following(work: Assignment, result: Result, steps: int, beyond: int) -> tuple[Run, str]:
     """A correct run that makes the student's first merges, by hand where no rule would."""
     by_rule, ties = result.agreement.by_rule, work.asked.ties
     rule = max(TIE_RULES, key=by_rule.__getitem__) if ties == "any" else ties

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 import bpe
 from bpe.analysis.vocabulary import trace_csv
-from bpe.teaching import diagnosis, replay
+from bpe.teaching import diagnosis, replay, search
 from bpe.teaching.causes import CAUSES
 from bpe.teaching.choices import Practice
 from bpe.teaching.diagnosis import diagnose
@@ -201,7 +201,8 @@ def test_the_corpus_decides_whether_digits_are_ids():
 
 
 def test_merges_beyond_the_search_are_still_checked(monkeypatch):
-    monkeypatch.setattr(diagnosis, "SEARCHED", 5)
+    for module in (search, diagnosis):
+        monkeypatch.setattr(module, "SEARCHED", 5)
     merges = student.correct(TEXT, 40)
     assert check(Practice(corpus=TEXT), merges).verdict == "right"
     assert check(Practice(corpus=TEXT), [*merges[:30], (b"q", b"q")]).wrong_step == 30
