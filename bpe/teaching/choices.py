@@ -30,10 +30,10 @@ class Practice:
     corpus_form: Literal["text", "counts"] = "text"
     merges: str = ""
     # and what their assignment asks for, as far as they know.
-    split: Literal["any", "none", "whitespace", "gpt2", "cl100k", "o200k", "pattern"] = "any"
+    split: Literal["any", SplitName, "pattern"] = "any"
     pattern: str = ""
     alphabet: Literal["any", "bytes", "characters"] = "any"
-    ties: Literal["any", "first-seen", "greatest", "lowest-ids", "huggingface"] = "any"
+    ties: Literal["any", Ties] = "any"
     end_of_word: str = ""  # the usual markers are found without it
     specials: tuple[str, ...] = ()
 

@@ -99,7 +99,7 @@ def _right(work: Assignment, best: Result, faithful: list[Result], rules: list[s
         )
     details = [f"Settings: {_described(work, best.trial, rule)}."]
     if len(pairs) <= SEARCHED:
-        splits = {work.splits[result.trial.split][1]: None for result, _ in matching}
+        splits = {work.splits[result.trial.split].title: None for result, _ in matching}
         if not best.agreement.ties:
             details.append("No merge was a tie, so every tie rule gives this list.")
         elif len(fitting) > 1:
@@ -253,7 +253,7 @@ def _described(work: Assignment, trial: Trial, rule: str | None = None) -> str:
     either = work.text.isascii() and work.asked.alphabet == "any" and rule != "huggingface"
     parts: list[str] = ["bytes or characters" if either else trial.alphabet]
     if trial.slip not in ("joined", "spaced"):
-        parts.append(work.splits[trial.split][1])
+        parts.append(work.splits[trial.split].title)
     if trial.marker:
         place = "attached to each word's last symbol" if trial.attach else "after each word"
         parts.append(f"{label(trial.marker)} {place}")

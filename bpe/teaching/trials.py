@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import product
+from typing import NamedTuple
 
 from bpe import limits
 from bpe.display.run import Source
@@ -18,17 +19,27 @@ from bpe.formats.word_counts import read_word_counts
 from bpe.teaching.choices import Practice
 from bpe.teaching.replay import Chunks, Counting
 
+
+class NamedSplit(NamedTuple):
+    split: Split
+    title: str
+
+
 TABLE = "table"  # in place of a split: each word of a table is one chunk
 SPLITS = {
-    "gpt2": (as_split("gpt2"), "GPT-2's split"),
-    "whitespace": (as_split("whitespace"), "a split at whitespace"),
-    "cl100k": (as_split("cl100k"), "GPT-4's split (cl100k)"),
-    "o200k": (as_split("o200k"), "GPT-4o's split (o200k)"),
-    "none": (as_split("none"), "no split, so merges cross words"),
-    "space-first": (Split("pattern", r" ?\S+"), "a split that keeps each space with the next word"),
-    "space-last": (Split("pattern", r"\S+ ?"), "a split that keeps each space with the last word"),
-    "punctuation": (Split("pattern", r"\w+|\W"), "a split at spaces and punctuation"),
-    "lines": (Split("pattern", r"\r|\n"), "a split into lines, so merges cross words"),
+    "gpt2": NamedSplit(as_split("gpt2"), "GPT-2's split"),
+    "whitespace": NamedSplit(as_split("whitespace"), "a split at whitespace"),
+    "cl100k": NamedSplit(as_split("cl100k"), "GPT-4's split (cl100k)"),
+    "o200k": NamedSplit(as_split("o200k"), "GPT-4o's split (o200k)"),
+    "none": NamedSplit(as_split("none"), "no split, so merges cross words"),
+    "space-first": NamedSplit(
+        Split("pattern", r" ?\S+"), "a split that keeps each space with the next word"
+    ),
+    "space-last": NamedSplit(
+        Split("pattern", r"\S+ ?"), "a split that keeps each space with the last word"
+    ),
+    "punctuation": NamedSplit(Split("pattern", r"\w+|\W"), "a split at spaces and punctuation"),
+    "lines": NamedSplit(Split("pattern", r"\r|\n"), "a split into lines, so merges cross words"),
 }
 _LOOKS_SPECIAL = re.compile(r"<\|\w{1,40}\|>")
 
@@ -84,10 +95,14 @@ class Assignment:
         self.specials = special_names([*asked.specials, *_LOOKS_SPECIAL.findall(self.text)])
         Settings(end_of_word=asked.end_of_word or None)  # checks the marker
         self.splits = (
-            SPLITS if self.table is None else {TABLE: (as_split("whitespace"), "each word a chunk")}
+            SPLITS
+            if self.table is None
+            else {TABLE: NamedSplit(as_split("whitespace"), "each word a chunk")}
         )
         if self.table is None and asked.pattern:
-            self.splits = {"pattern": (pattern_split(asked.pattern), "your pattern")} | SPLITS
+            self.splits = {
+                "pattern": NamedSplit(pattern_split(asked.pattern), "your pattern")
+            } | SPLITS
         elif self.table is None and asked.split == "pattern":
             raise BPEError("There is no pattern. Give one, or choose another split.")
         self._counted: dict[tuple[str, str], Counter[str]] = {}
@@ -138,7 +153,7 @@ class Assignment:
     def settings(self, trial: Trial, ties: str, merges: int) -> Settings:
         return Settings(
             merges=merges,
-            split=self.splits[trial.split][0],
+            split=self.splits[trial.split].split,
             alphabet="bytes" if trial.alphabet == "bytes" else "characters",
             end_of_word=trial.marker,
             attach_end=trial.attach,
@@ -198,7 +213,7 @@ class Assignment:
     def _count(self, trial: Trial) -> Counter[str]:
         slip = "" if trial.slip == "unweighted" else trial.slip
         if (trial.split, slip) not in self._counted:
-            split, texts = self.splits[trial.split][0], self.table or {self.text: 1}
+            split, texts = self.splits[trial.split].split, self.table or {self.text: 1}
             if slip in ("joined", "spaced"):
                 texts = {self._running_text: 1}
             if trial.split == TABLE and slip != "joined":

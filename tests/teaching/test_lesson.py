@@ -6,8 +6,10 @@ from typing import get_args
 import pytest
 
 import bpe
+from bpe.engine.splitting import SPLIT_NAMES
+from bpe.engine.ties import TIE_RULES
 from bpe.teaching import corpora, experiments, lesson
-from bpe.teaching.choices import ChapterName
+from bpe.teaching.choices import ChapterName, SplitName, Ties
 from bpe.teaching.examples import PROSE
 
 
@@ -63,3 +65,7 @@ def test_the_lesson_works_on_a_python_without_its_manual(monkeypatch):
 def test_a_readers_text_is_bounded(text, message):
     with pytest.raises(bpe.BPEError, match=message):
         experiments.encoded(experiments.bytes_only(), text)
+
+
+def test_links_can_name_every_tie_rule_and_split():
+    assert (get_args(Ties), get_args(SplitName)) == (tuple(TIE_RULES), SPLIT_NAMES)
