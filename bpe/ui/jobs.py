@@ -31,11 +31,10 @@ def run(
     own, and its arguments hashable and picklable.
     """
     call: Call = (function, arguments)
-    if kept := POOL.cache.get(call):
-        outcome = kept[0]
-    elif size > AT_ONCE:
+    outcome = POOL.cache.get(call)
+    if outcome is None and size > AT_ONCE:
         outcome = _wait(call, label, keep)
-    else:
+    elif outcome is None:
         try:
             outcome = function(*arguments, progress=lambda done, total: None)
         except BPEError as error:
@@ -50,11 +49,11 @@ def run(
 
 def remember(function: Callable[..., T], *arguments: Hashable, memory: int) -> T:
     """Keep a quick result, which takes about `memory` bytes, in the same bounded cache."""
-    if kept := POOL.cache.get((function, arguments)):
-        return cast(T, kept[0])
-    result = function(*arguments)
-    POOL.cache.put((function, arguments), result, memory)
-    return result
+    result = POOL.cache.get((function, arguments))
+    if result is None:
+        result = function(*arguments)
+        POOL.cache.put((function, arguments), result, memory)
+    return cast(T, result)
 
 
 def _wait(call: Call, label: str, keep: bool) -> object:

@@ -22,6 +22,7 @@ class _Place:
     page: int = 0
     window_key: Hashable = None
     window: str = ""
+    build: object = None  # holds the run, so that the cache goes on finding it
 
 
 def training(run: Run, key: str = "player", section: str | None = None, step: int = 0) -> int:
@@ -78,7 +79,7 @@ def _show(
     usual = window.steps_around(step, total)
     fresh = place.owner != (owner, start) and hosting.is_shared()
     shown = window.steps_around(step, total, glimpse=fresh)
-    place.owner, place.step, place.page = (owner, start), step, page
+    place.owner, place.step, place.page, place.build = (owner, start), step, page, build
     wanted = (owner, shown, page)
     if place.window_key != wanted:
         place.window_key, place.window = wanted, components.as_json(build(*wanted[1:]))

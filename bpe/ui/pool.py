@@ -16,6 +16,7 @@ from collections.abc import Callable, Hashable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
+from weakref import WeakValueDictionary
 
 import bpe
 from bpe import limits
@@ -35,25 +36,32 @@ class WorkerError(BPEError):
 
 
 class Cache:
-    """Keeps the most recently used values, up to a total estimated size."""
+    """Keeps the most recently used values, up to a total estimated size.
+
+    A dropped value is still found while a visitor's page holds it. A new copy would cost time, and
+    look to their player like another run.
+    """
 
     def __init__(self, capacity: int) -> None:
         self.capacity, self.size = capacity, 0
         self._entries: OrderedDict[Hashable, tuple[object, int]] = OrderedDict()
+        self._held: WeakValueDictionary[Hashable, Any] = WeakValueDictionary()
         self._lock = threading.Lock()
 
-    def get(self, key: Hashable) -> tuple[object, int] | None:
+    def get(self, key: Hashable) -> object | None:
         with self._lock:
-            entry = self._entries.get(key)
-            if entry:
-                self._entries.move_to_end(key)
-            return entry
+            if key not in self._entries:
+                return self._held.get(key)
+            self._entries.move_to_end(key)
+            return self._entries[key][0]
 
     def put(self, key: Hashable, value: object, size: int) -> None:
         size = min(size, self.capacity // 6)  # a page may need a few large results at once
         with self._lock:
             self.size += size - self._entries.pop(key, (None, 0))[1]
             self._entries[key] = value, size
+            with contextlib.suppress(TypeError):  # a list or a number cannot be held weakly
+                self._held[key] = value
             while self.size > self.capacity:
                 self.size -= self._entries.popitem(last=False)[1][1]
 

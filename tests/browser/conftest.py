@@ -1,4 +1,4 @@
-"""A real server and Chromium. `app` is a fresh tab, checked afterwards for a clean console."""
+"""A real server and Chromium. `app` is a new visitor, checked afterwards for a clean console."""
 
 import shutil
 
@@ -28,15 +28,17 @@ def server(home):
 
 
 @pytest.fixture(scope="session")
-def context(browser):
-    return browser.new_context()
+def tab(browser, server):
+    with App(browser, server.url) as opened:
+        yield opened
 
 
 @pytest.fixture
-def app(browser, server, context):
-    with App(browser, server.url, context=context) as tab:
-        yield tab
-    assert tab.complaints == []
+def app(tab):
+    yield tab
+    complaints = list(tab.complaints)
+    tab.forget()
+    assert complaints == []
 
 
 @pytest.fixture

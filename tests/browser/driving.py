@@ -17,8 +17,9 @@ from bpe.ui.workspace import Workspace
 
 ROOT = Path(__file__).parents[2]
 PATIENCE = 60_000 if os.environ.get("CI") else 15_000  # milliseconds
-DRAWN = """[...document.querySelectorAll("[data-testid=stBidiComponentIsolated]")].every(
-  (host) => host.closest(".st-key-offstage") || host.shadowRoot?.querySelector(".lab"))"""
+DRAWN = """!document.querySelector("[data-testid=stSkeleton]") &&
+  [...document.querySelectorAll("[data-testid=stBidiComponentIsolated]")].every(
+    (host) => host.closest(".st-key-offstage") || host.shadowRoot?.querySelector(".lab"))"""
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
 
 
@@ -77,13 +78,10 @@ class Server:
 class App:
     """One visitor's tab. `page` is Playwright's."""
 
-    def __init__(self, browser, url, size=(1366, 768), context=None, **options):
-        """Given a `context`, the tab shares its cache of Streamlit's scripts, and opens faster."""
-        self.url, self.complaints = url, []
-        self.context = context or browser.new_context(**options)
-        self.own_context = context is None
+    def __init__(self, browser, url, size=(1366, 768), **options):
+        self.url, self.size, self.complaints = url, size, []
+        self.context = browser.new_context(viewport=self._viewport(), **options)
         self.page = page = self.context.new_page()
-        page.set_viewport_size({"width": size[0], "height": size[1]})
         page.set_default_timeout(PATIENCE)
         page.on("pageerror", lambda error: self.complaints.append(str(error)))
         page.on("console", self._heard)
@@ -93,8 +91,20 @@ class App:
         return self
 
     def __exit__(self, *_):
+        self.context.close()
+
+    def _viewport(self):
+        return {"width": self.size[0], "height": self.size[1]}
+
+    def forget(self):
+        """Become a new visitor. A new tab would take seconds to compile Streamlit's scripts."""
         self.context.set_offline(False)
-        (self.context if self.own_context else self.page).close()
+        self.page.goto(f"{self.url}/_stcore/health")
+        self.page.evaluate("sessionStorage.clear()")
+        self.page.set_viewport_size(self._viewport())
+        self.page.mouse.move(0, 0)
+        self.complaints.clear()
+        return self
 
     def _heard(self, message):
         # On a deep link, Streamlit first looks for its own endpoints under that page's path.

@@ -58,7 +58,8 @@ def test_a_classroom_offers_only_what_the_host_allows_and_a_qr_code(browser, ran
             link = app.click("Share").page.get_by_role("textbox", name="Link")
             assert link.input_value().startswith("http://teacher:8501/encode?w=")
             expect(app.page.get_by_alt_text("QR code")).to_be_visible()
-            app.open(training={"text": PROSE}).press(*["ArrowRight"] * 60)  # beyond the glimpse
+            expect(app.open(training={"text": PROSE}).slider).to_be_visible()
+            app.press(*["ArrowRight"] * 60)  # beyond the glimpse
             expect(app.page.locator(".merge").first).to_contain_text("60.")
             app.open("encode", picker={"name": "o200k_base"})
             expect(app.error).to_contain_text("does not offer 'o200k_base'")

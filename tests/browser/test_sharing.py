@@ -43,24 +43,23 @@ def test_predict_hides_the_answer_and_accepts_any_tied_pair(app):
     expect(app.sentence).to_contain_text("Not quite. e + f has 1.")
 
 
-def test_a_link_from_every_page_opens_on_a_restarted_server(browser, context):
+def test_a_link_from_every_page_opens_on_a_restarted_server(browser):
     text, links = "so\r\nso so no no", {}
-    with Server() as first, App(browser, first.url, context=context) as app:
-        app.open().paste(text).page.locator(".bar", has_text="no").click()
+    with Server() as first:
+        app = App(browser, first.url).open(training={"tab": "hidden"})
+        app.paste(text).page.locator(".bar", has_text="no").click()
         drawn = app.settle().press("ArrowRight").settle().ids()
         for page in get_args(Page):
             app.go(page.capitalize()).click("Share")
             links[page] = app.page.get_by_role("textbox", name="Link").input_value()
             app.press("Escape").settle()
-    with Server(port=first.port) as second:
+        app.forget()
+    with Server(port=first.port), app:
         for page, link in reversed(links.items()):  # the first is a deep link to a cold server
-            with App(browser, second.url, context=context) as app:
-                app.page.goto(link)
-                expect(app.page).to_have_title(f"{page.capitalize()} · BPE Lab")
-                assert app.settle().go("Train").ids() == drawn
-                expect(
-                    app.page.get_by_role("button", name="Undo the pick at merge 1")
-                ).to_be_visible()
+            app.forget().page.goto(link)
+            expect(app.page).to_have_title(f"{page.capitalize()} · BPE Lab")
+            assert app.settle().go("Train").ids() == drawn
+            expect(app.page.get_by_role("button", name="Undo the pick at merge 1")).to_be_visible()
 
 
 def test_a_reload_or_a_dropped_connection_keeps_the_text(browser):
@@ -76,15 +75,14 @@ def test_a_reload_or_a_dropped_connection_keeps_the_text(browser):
         expect(app.slider).to_have_value("1")
 
 
-def test_a_text_too_long_for_a_link_travels_in_a_workspace_file(app, browser, server):
+def test_a_text_too_long_for_a_link_travels_in_a_workspace_file(app):
     text = random.Random(1).randbytes(7000).hex(" ")
     app.open(training={"merges": 9}).paste(text).press("End").settle().click("Share")
     expect(app.page.get_by_text("A link cannot hold this much text")).to_be_visible()
     file = app.download("Workspace file")
-    with App(browser, server.url) as other:
-        other.open("encode").click("Share").upload("w.json", file)
-        expect(other.slider).to_have_value("9")
-        expect(other.box()).to_have_value(text)
+    app.forget().open("encode").click("Share").upload("w.json", file)
+    expect(app.slider).to_have_value("9")
+    expect(app.box()).to_have_value(text)
 
 
 @pytest.mark.parametrize(

@@ -17,7 +17,7 @@ def test_equal_requests_share_one_job_and_others_queue():
         assert later.done.wait(120)
     assert [step.count for step in job.outcome.trace.steps] == [2, 1]
     assert job.progress[0] == 2
-    assert pool.cache.get(call("abab"))[0] is job.outcome
+    assert pool.cache.get(call("abab")) is job.outcome
     assert isinstance(later.outcome, BPEError)
     assert "too small" in str(later.outcome)
 
@@ -29,3 +29,13 @@ def test_the_cache_drops_what_was_used_longest_ago():
     cache.get("a")
     cache.put("d", "d", 10)
     assert [key for key in "abcd" if cache.get(key)] == ["a", "c", "d"]
+
+
+def test_a_dropped_result_is_found_only_while_someone_holds_it():
+    cache, run = Cache(60), make_run("abab", Settings())
+    cache.put("run", run, 10)
+    for key in "abcdef":
+        cache.put(key, key, 10)
+    assert cache.get("run") is run
+    del run
+    assert cache.get("run") is None

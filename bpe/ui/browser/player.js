@@ -87,6 +87,7 @@ export class Player {
       this.pause();
       this.guess = null;
     }
+    if (!this.frame) this.report(); // it has been stepped beyond this window since it asked
     if (moved || !this.phases().includes(this.phase)) this.phase = this.phases()[0];
     if (!this.text || before !== [owner, this.window.page, this.options.mode].join()) {
       return this.paintText();
