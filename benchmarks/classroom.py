@@ -2,7 +2,8 @@
 
 Sixty visitors each change a text or a setting every five seconds, all differently, so that no
 result is shared. Their texts range from the size of the opening one to 2 KB, or all have the size
-given. One more visitor trains on 5 MB, again and again.
+given. One in three keeps the charts in view as well as the player. One more visitor, who does too,
+trains on 5 MB again and again.
 """
 
 import asyncio
@@ -31,6 +32,8 @@ async def student(port: int, number: int, end: float, every: float) -> list[Repl
     await asyncio.sleep(number % VISITORS * EVERY / VISITORS)
     async with visit(port) as visitor:
         await visitor.open(pack(workspace(training={"text": text})))
+        if number % 3 == 0:
+            await visitor.scroll_to_the_charts()
         while (start := time.monotonic()) < end:
             text = text[1:] + draw.choice("etaoin ")
             if draw.random() < 0.7:
@@ -49,11 +52,12 @@ async def heavy(port: int, end: float) -> list[Reply]:
         space = workspace(training=chosen | {"merges": 10_000 + len(replies)})
         async with visit(port) as visitor:
             replies.append(await visitor.open(await asyncio.to_thread(pack, space)))
+            await visitor.scroll_to_the_charts()
     return replies
 
 
-def summary(replies: list[Reply], until: str = "to_player") -> str:
-    times = [getattr(reply, until) * 1000 for reply in replies]
+def summary(replies: list[Reply]) -> str:
+    times = [reply.seconds * 1000 for reply in replies]
     failed = sum(bool(r.errors) or "bpe_player" not in r.components for r in replies)
     p95 = statistics.quantiles(times, n=20, method="inclusive")[-1] if times[1:] else times[0]
     median = statistics.median(times)
@@ -61,7 +65,7 @@ def summary(replies: list[Reply], until: str = "to_player") -> str:
 
 
 async def measure(port: int, pid: int, seconds: float) -> list[list[str]]:
-    alone = await student(port, VISITORS, time.monotonic() + 12, 0.2)
+    alone = await student(port, VISITORS + 1, time.monotonic() + 12, 0.2)
     end = time.monotonic() + seconds
     students = asyncio.gather(*(student(port, n, end, EVERY) for n in range(VISITORS)))
     trainer, samples = asyncio.create_task(heavy(port, end)), []
@@ -71,10 +75,11 @@ async def measure(port: int, pid: int, seconds: float) -> list[list[str]]:
     fifth = len(samples) // 5
     peaks = ", ".join(f"{max(samples[n * fifth :][:fifth]):,.0f}" for n in range(5))
     together = [reply for replies in await students for reply in replies]
+    with_charts = [reply for replies in students.result()[::3] for reply in replies]
     return [
         ["One visitor alone", summary(alone), ""],
         [f"{VISITORS} visitors for {seconds:.0f} s", summary(together), "p95 under 1 s, no errors"],
-        ["The same, until the charts below the player", summary(together, "seconds"), ""],
+        ["Those of them with the charts in view", summary(with_charts), ""],
         ["The visitor who trains on 5 MB", summary(await trainer), ""],
         ["Peak memory in each fifth of that time", f"{peaks} MB", "level, under 1,500 MB"],
     ]

@@ -24,7 +24,6 @@ LONGEST_QUERY = 500_000
 @dataclass
 class Reply:
     seconds: float = 0
-    to_player: float = 0  # seconds until the player, which is what the visitor waits for
     errors: list[str] = field(default_factory=list)
     components: list[str] = field(default_factory=list)
 
@@ -47,6 +46,9 @@ class Visitor:
     async def type(self, text: str) -> Reply:
         return await self._say("bpe_textbox", {"text": text, "edit": random.random()}, BackMsg())
 
+    async def scroll_to_the_charts(self) -> Reply:
+        return await self._say("bpe_lookout", {"seen": True}, BackMsg())
+
     async def _say(self, component: str, said: dict[str, object], request: BackMsg) -> Reply:
         widget = request.rerun_script.widget_states.widgets.add()
         widget.id, widget.json_value = self.ids[component], json.dumps({"said": said})
@@ -61,7 +63,6 @@ class Visitor:
                 element = message.delta.new_element
                 if name := element.bidi_component.component_name:
                     reply.components.append(name)
-                    reply.to_player = time.monotonic() - start  # the last component is the player
                     self.ids[name] = element.bidi_component.id
                 reply.errors += map(html.unescape, re.findall('"alert">([^<]*)', element.html.body))
                 reply.errors += ["an exception"] * element.HasField("exception")

@@ -19,7 +19,7 @@ with state.tabs("compare", TABS) as tab:
             figures = compared.figures(tokenizers, text)
             left, right = st.columns([1, 2], vertical_alignment="center")
             with left:
-                bars = experiments.bars(list(tokenizers), {"": figures.table["tokens"]}, "tokens")
+                bars = charts.bars(list(tokenizers), {"": figures.table["tokens"]}, "tokens")
                 charts.show(bars, "counts", "Tokens under each tokenizer")
             right.dataframe(figures.table.round(2), hide_index=True)
             experiments.conclude(figures, "one-text", {"text": text[:200]} | compared.settings())
@@ -45,7 +45,7 @@ with state.tabs("compare", TABS) as tab:
             tokens = compare_runs.overlap(first, second)
             figures = runs.shares(first, second, tokens)
             names, counts = figures.table["learned tokens"].tolist(), figures.table["count"]
-            bars = experiments.bars(names, {"": counts}, "learned tokens")
+            bars = charts.bars(names, {"": counts}, "learned tokens")
             charts.show(bars, "shared", "What the two vocabularies share")
             experiments.conclude(figures, "shared-tokens", settings)
             compare_runs.own_tokens(first, tokens.only_first, "A")

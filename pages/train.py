@@ -6,7 +6,7 @@ import streamlit as st
 
 from bpe.analysis import training as tables
 from bpe.engine import reference
-from bpe.ui import charts, jobs, players, shell, state, train_inputs, training
+from bpe.ui import players, shell, state, train_charts, train_inputs, training
 
 shell.guard()
 
@@ -37,18 +37,7 @@ with state.tabs("training", TABS) as tab:
     if tab == "pairs" and state.get().display.predict:
         st.caption("The counts are hidden while Predict is on.")
     elif tab == "pairs":
-        charts.let_the_player_go_first((run.name, step))
-        size = len(run.trace.record.symbols) // 25
-        pairs = jobs.run(tables.leading_pairs, run.trace, step, size=size, label="Counting pairs")
-        if pairs:
-            st.caption(f"The {tables.TOP_PAIRS} most frequent pairs at step {step:,}.")
-            charts.show(charts.pair_bars(tables.pair_table(pairs)), "bars", "Counts of pairs")
-            st.caption(
-                "The leading pairs again: a row for each left token, a column for each right."
-            )
-            charts.show(charts.pair_heat_map(tables.pair_grid(pairs)), "grid", "Heat map of pairs")
-        else:
-            st.caption("No pair is left at this step.")
+        train_charts.show(run, step)
     elif tab == "words":
         st.caption(
             f"Each distinct chunk at step {step:,}, with a space between its tokens "

@@ -3,7 +3,6 @@
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import zip_longest
 
@@ -16,6 +15,7 @@ from bpe.display.sentences import counted
 from bpe.engine.alphabet import DROPPED
 from bpe.engine.explanation import Explanation
 from bpe.engine.tokenizer import Tokenizer
+from bpe.engine.trainer import Progress
 from bpe.errors import BPEError
 
 _STRAY = re.compile("[\udc80-\udcff]")
@@ -34,7 +34,7 @@ class Summary:
     longest: list[list[int]]  # and as longest match would
 
 
-def summarise(tokenizer: Tokenizer, explanation: Explanation, progress: object = None) -> Summary:
+def summarise(tokenizer: Tokenizer, explanation: Explanation) -> Summary:
     lost = losses(tokenizer, explanation)
     differences = longest_match_differences(tokenizer, explanation)
     return Summary(
@@ -116,7 +116,7 @@ class HiddenCosts:
 
 
 def hidden_costs(
-    tokenizer: Tokenizer, text: str, specials: bool, progress: Callable[[int, int], object]
+    tokenizer: Tokenizer, text: str, specials: bool, progress: Progress
 ) -> HiddenCosts:
     """What each hidden character costs, found by encoding the text again without it."""
     found = labels.hidden_in(text)[:HIDDEN_KINDS]

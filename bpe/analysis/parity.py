@@ -19,7 +19,7 @@ Passages = tuple[tuple[str, str], ...]  # languages and their texts, in a form t
 _MOST_UNKNOWN = 0.1  # beyond this share, a count says more about what was lost than about cost
 
 
-def read_passages(table: str, *, progress: Progress = silent) -> dict[str, str]:
+def read_passages(table: str) -> dict[str, str]:
     return read_parallel_text(table)
 
 

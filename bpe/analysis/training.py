@@ -1,46 +1,39 @@
 """The tables under the Train page's player."""
 
 from collections.abc import Mapping
+from dataclasses import dataclass
 
 import pandas as pd
 
 from bpe.display import labels
 from bpe.display.run import Run
-from bpe.engine.trace import PairCount, Trace
+from bpe.engine.trace import Trace
 
 TOP_PAIRS = 50
 HEAT_MAP_SIDE = 20
 MOST_ROWS = 500
 
 
-def leading_pairs(trace: Trace, step: int, progress: object = None) -> list[PairCount]:
-    """The pairs of the bar chart, then the others that the heat map has a cell for."""
-    pairs = trace.pairs(step)
-    lefts, rights = _sides(pairs)
-    rest = (p for p in pairs[TOP_PAIRS:] if p.left_id in lefts and p.right_id in rights)
-    return [*pairs[:TOP_PAIRS], *rest]
+@dataclass(frozen=True)
+class LeadingPairs:
+    names: list[str]
+    counts: list[int]
+    lefts: list[str]  # the left tokens of those pairs, and the right ones
+    rights: list[str]
+    grid: list[list[int | None]]  # the count of each left with each right
 
 
-def _sides(pairs: list[PairCount]) -> tuple[dict[int, bytes], dict[int, bytes]]:
-    lefts = list({p.left_id: p.left for p in pairs[:TOP_PAIRS]}.items())[:HEAT_MAP_SIDE]
-    rights = list({p.right_id: p.right for p in pairs[:TOP_PAIRS]}.items())[:HEAT_MAP_SIDE]
-    return dict(lefts), dict(rights)
-
-
-def pair_table(pairs: list[PairCount]) -> pd.DataFrame:
-    rows = [(labels.pair_label(p.left, p.right), p.count) for p in pairs[:TOP_PAIRS]]
-    return pd.DataFrame(rows, columns=["pair", "count"])
-
-
-def pair_grid(pairs: list[PairCount]) -> pd.DataFrame:
-    """Counts, with the left tokens of the leading pairs as rows and the right ones as columns."""
-    lefts, rights = (side.items() for side in _sides(pairs))
-    counts = {(p.left_id, p.right_id): p.count for p in pairs}
-    return pd.DataFrame(
-        [[counts.get((left, right)) for right, _ in rights] for left, _ in lefts],
-        index=[labels.label(token, longest=12) for _, token in lefts],
-        columns=[labels.label(token, longest=12) for _, token in rights],
-        dtype=float,
+def leading_pairs(trace: Trace, step: int) -> LeadingPairs:
+    counts, tokens = trace.pair_counts(step), trace.tokens
+    pairs = [pair for _, _, pair in trace.best(counts, TOP_PAIRS)]
+    lefts = list(dict.fromkeys(left for left, _ in pairs))[:HEAT_MAP_SIDE]
+    rights = list(dict.fromkeys(right for _, right in pairs))[:HEAT_MAP_SIDE]
+    return LeadingPairs(
+        [labels.pair_label(tokens[left], tokens[right]) for left, right in pairs],
+        [counts[pair] for pair in pairs],
+        [labels.label(tokens[id], longest=12) for id in lefts],
+        [labels.label(tokens[id], longest=12) for id in rights],
+        [[counts.get((left, right)) for right in rights] for left in lefts],
     )
 
 

@@ -3,7 +3,6 @@
 import heapq
 import secrets
 from array import array
-from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import pairwise
@@ -83,7 +82,7 @@ def make_run(
     source: Source,
     settings: Settings,
     limit: limits.Limits = limits.APP,
-    progress: Callable[[int, int], object] | None = None,
+    progress: trainer.Progress | None = None,
 ) -> Run:
     counted = corpus.count(as_corpus(source), settings.cutter, limit)
     trace = trainer.train(counted, settings, progress, limit)

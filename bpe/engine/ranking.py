@@ -50,11 +50,11 @@ class Ranking:
                 buckets[count] = [pair]
                 heapq.heappush(self._levels, -count)
 
-    def leaders(self) -> list[Entry]:
+    def leaders(self) -> tuple[Entry, ...]:
         """The best few pairs, best first."""
         while len(self._front) < LEADERS and self._levels:
             self._open_bucket()
-        return self._front[: -LEADERS - 1 : -1]
+        return tuple(self._front[: -LEADERS - 1 : -1])
 
     def tied(self) -> int:
         """How many pairs share the top count."""

@@ -62,7 +62,7 @@ class Trace:
     tokens: tuple[bytes, ...] = field(repr=False)  # by id, without the specials
     weights: tuple[int, ...] = field(repr=False)  # of each of the record's chunks
     first_length: int = field(repr=False)
-    leaders: tuple[list[Entry], ...] = field(repr=False)  # after 0, 1, 2, … merges
+    leaders: tuple[tuple[Entry, ...], ...] = field(repr=False)  # after 0, 1, 2, … merges
     places: "array[int]" = field(repr=False)  # where each step's pair stood, step after step
     place_ends: "array[int]" = field(repr=False)
 
@@ -72,11 +72,7 @@ class Trace:
         if top is not None and whole_number(top, "The number of pairs", 0) <= LEADERS:
             entries = self.leaders[k][:top]
         else:
-            key, counts = TIE_RULES[self.settings.ties].key, self.pair_counts(k).items()
-            scored = [
-                (n, key(pair, seen, self.tokens), pair) for seen, (pair, n) in enumerate(counts)
-            ]
-            entries = heapq.nlargest(top or len(scored), scored)
+            entries = self.best(self.pair_counts(k), top)
         return [
             PairCount(self.tokens[left], self.tokens[right], left, right, count)
             for count, _, (left, right) in entries
@@ -119,6 +115,14 @@ class Trace:
                 counts[left, right] = counts.get((left, right), 0) + weight
             left = right
         return counts
+
+    def best(self, counts: dict[Pair, int], top: int | None) -> tuple[Entry, ...]:
+        """The best of some `pair_counts`, by count and then by the tie rule."""
+        key = TIE_RULES[self.settings.ties].key
+        scored = (
+            (n, key(pair, seen, self.tokens), pair) for seen, (pair, n) in enumerate(counts.items())
+        )
+        return tuple(heapq.nlargest(top or len(counts), scored))
 
     def count_by_chunk(self, k: int) -> list[tuple[str, int]]:
         """Where the pair of `steps[k]` occurs: each chunk with its share of the count."""

@@ -33,7 +33,7 @@ class _Text:
     def __init__(
         self, symbols: list[int], weights: list[int], tokens: list[bytes], tie_key: TieKey
     ) -> None:
-        self.symbols, self.weights, self.tokens, self.tie_key = symbols, weights, tokens, tie_key
+        self.symbols, self.weights, self.tokens = symbols, weights, tokens
         self.lengths = [1] * len(tokens)  # in symbols
         self.previous = array("i", range(-1, len(symbols) - 1))  # place -1 is the last EDGE
         self.gaps = array("i", [NEVER]) * len(symbols)
@@ -43,15 +43,21 @@ class _Text:
         self.places = {pair: found for pair, found in places.items() if EDGE not in pair}
         weight = weights.__getitem__
         self.counts = {pair: sum(map(weight, found)) for pair, found in self.places.items()}
-        self.ranking = Ranking(self.counts, self._key)
+        self.ranking = Ranking(self.counts, self._keyed(tie_key))
 
-    def _key(self, pair: Pair) -> object:
-        (left, right), symbols, places = pair, self.symbols, self.places[pair]
-        length, stale = self.lengths[left], 0
-        while symbols[places[stale]] != left or symbols[places[stale] + length] != right:
-            stale += 1
-        del places[:stale]
-        return self.tie_key(pair, places[0], self.tokens)
+    def _keyed(self, tie_key: TieKey) -> Callable[[Pair], object]:
+        """A pair's tie key. It holds no `self`: a cycle would keep all this in memory for long."""
+        symbols, lengths, tokens, places_of = self.symbols, self.lengths, self.tokens, self.places
+
+        def key(pair: Pair) -> object:
+            (left, right), places = pair, places_of[pair]
+            length, stale = lengths[left], 0
+            while symbols[places[stale]] != left or symbols[places[stale] + length] != right:
+                stale += 1
+            del places[:stale]
+            return tie_key(pair, places[0], tokens)
+
+        return key
 
     def merge(self, pair: Pair, step: int) -> tuple[list[int], int]:
         """Merge a pair. Return the places where it stood, and how many were replaced."""

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from bpe.analysis.figures import Progress, percent, silent
+from bpe.analysis.figures import percent
 from bpe.display.labels import code_point, in_hex, label, pair_label
 from bpe.display.sentences import counted
 from bpe.engine.tokenizer import Tokenizer
@@ -39,7 +39,7 @@ class Chapter:
     options: tuple[Option, ...]
 
 
-def chapter(name: ChapterName, *, progress: Progress = silent) -> Chapter:
+def chapter(name: ChapterName) -> Chapter:
     written = _WRITERS[name]()
     options = tuple(Dice(f"lesson {name}").shuffled(written.options))
     return Chapter(written.paragraphs, written.task, written.question, options)

@@ -59,9 +59,7 @@ def read_files(uploads: Mapping[str, bytes]) -> tuple[str, MergeList]:
     return text, replace(found, pairs=read_merges(text).pairs)
 
 
-def read_latest(
-    uploads: tuple[tuple[str, bytes], ...], progress: object = None
-) -> tuple[str, MergeList]:
+def read_latest(uploads: tuple[tuple[str, bytes], ...]) -> tuple[str, MergeList]:
     """An uploader keeps earlier files. Read the last, with the one before if it is its partner."""
     (name, _), partners = uploads[-1], [f.partner for f in registry.FORMATS.values() if f.partner]
     names = {name, *(partner(name) for partner in partners)}

@@ -1,9 +1,7 @@
-"""Plotly charts: one look for all pages, and the Train page's own two."""
+"""Plotly charts: one look for all pages."""
 
 import html
-import math
-import time
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 import numpy as np
@@ -13,7 +11,10 @@ import streamlit as st
 
 ACCENT = "#6366f1"
 MUTED = "#9ca3af"
-_PAUSE_SECONDS = 0.25
+# These show on light and dark, and to the colour-blind. Lines differ in their dashes as well.
+COLOURS = (ACCENT, "#e8830c", "#0d9f8f", "#d6559b", "#8a8f9c", "#38a3e8")
+_DASHES = ("solid", "dash", "dot", "dashdot", "longdash", "longdashdot")
+_MOST_POINTS = 1200
 
 
 def text(labels: Iterable[str]) -> list[str]:
@@ -47,47 +48,63 @@ def show(chart: go.Figure, key: str, alt: str, **options: Any) -> Any:
     return st.plotly_chart(chart, key=key, alt=alt, config=config, **options)
 
 
-def let_the_player_go_first(subject: object) -> None:
-    """Pause before redrawing charts, which would hold up the browser. A new key ends the run."""
-    if st.session_state.get("charted", subject) != subject:
-        time.sleep(_PAUSE_SECONDS)
-    st.session_state["charted"] = subject
+def thinned(table: pd.DataFrame, *keep: int) -> pd.DataFrame:
+    """Enough rows to draw: all of the first, where curves bend most, and a spread of the rest."""
+    if len(table) <= _MOST_POINTS:
+        return table
+    last, half = len(table) - 1, _MOST_POINTS // 2
+    rows = np.concatenate([np.geomspace(1, last, half), np.linspace(0, last, half), keep])
+    return table.iloc[np.unique(rows.round().astype(int))]
 
 
-def pair_bars(table: pd.DataFrame) -> go.Figure:
-    counts = table["count"].tolist()
-    bars = {
-        "type": "bar",
-        "x": list(range(len(counts))),
-        "y": counts,
-        "hovertext": text(table["pair"]),
-        "hovertemplate": "%{hovertext}: %{y:,}<extra></extra>",
-        "marker": {"color": [ACCENT if count == counts[0] else MUTED for count in counts]},
+def line(x: Any, y: Any, name: str, number: int = 0, **options: Any) -> dict[str, Any]:
+    """The chart's `number`th line. `name` may be a user's text."""
+    look = {"color": COLOURS[number % 6], "dash": _DASHES[number % 6], "width": 2.5}
+    return {
+        "type": "scatter",
+        "mode": "lines" if len(x) > 1 else "markers",
+        "x": list(x),
+        "y": list(y),
+        "name": text([name])[0],
+        **options,
+        "line": look | options.get("line", {}),
     }
-    xaxis = ticks(table["pair"]) | {"tickangle": -60, "fixedrange": True}
-    yaxis = {
-        "title": {"text": "occurrences"},
-        "fixedrange": True,
-        "dtick": 1 if counts[0] < 8 else None,
-    }
-    return figure(bars, height=320, checked=False, xaxis=xaxis, yaxis=yaxis)
 
 
-def pair_heat_map(grid: pd.DataFrame) -> go.Figure:
-    lefts, rights = text(grid.index), text(grid.columns)
-    cells = {
-        "type": "heatmap",
-        "z": [[None if math.isnan(n) else n for n in row] for row in grid.to_numpy().tolist()],
-        "hovertext": [[f"{left} + {right}" for right in rights] for left in lefts],
-        "hovertemplate": "%{hovertext}: %{z:,}<extra></extra>",
-        "hoverongaps": False,
-        "colorscale": [[0, "rgba(99,102,241,0.08)"], [1, ACCENT]],
-        "zmin": 0,
-        "zmax": float(np.nanmax(grid.to_numpy())),
-        "xgap": 1,
-        "ygap": 1,
-    }
-    axis = {"showgrid": False, "zeroline": False, "fixedrange": True}
-    xaxis = ticks(grid.columns) | axis | {"title": {"text": "right token"}}
-    yaxis = ticks(grid.index) | axis | {"title": {"text": "left token"}, "autorange": "reversed"}
-    return figure(cells, height=480, checked=False, xaxis=xaxis, yaxis=yaxis)
+def axis(title: str, most: float = 100, **options: Any) -> dict[str, Any]:
+    """An axis that does not zoom. Up to a small `most`, its ticks are whole numbers."""
+    ticks = {"dtick": 1} if most < 8 and options.get("type") != "log" else {}
+    return {"title": {"text": title}, "fixedrange": True, **ticks, **options}
+
+
+def bars(
+    names: list[str], series: Mapping[str, Any], title: str, form: str = ",", row: int = 0
+) -> go.Figure:
+    """Level bars with their values at the end: a group for each name, a colour for each series."""
+    traces = [
+        {
+            "type": "bar",
+            "orientation": "h",
+            "y": list(range(len(names))),
+            "x": [None if pd.isna(value) else value for value in values],
+            "name": text([name])[0],
+            "hovertext": text(names),
+            "hovertemplate": f"%{{hovertext}}: %{{x:{form}}}",
+            "texttemplate": f"%{{x:{form}}}",
+            "textposition": "outside",
+            "cliponaxis": False,
+            "constraintext": "none",
+            "marker": {"color": COLOURS[number % 6]},
+            "unselected": {"marker": {"opacity": 1}},
+        }
+        for number, (name, values) in enumerate(series.items())
+    ]
+    most = max((x for values in series.values() for x in values if not pd.isna(x)), default=0) or 1
+    shown = [name if len(name) < 25 else f"{name[:24]}…" for name in names]
+    return figure(
+        *traces,
+        height=100 + len(names) * (row or 14 + 20 * len(series)),
+        xaxis=axis(title, range=[0, 1.22 * most], showticklabels=False),
+        yaxis=ticks(shown) | {"range": [len(names) - 0.5, -0.5], "fixedrange": True},
+        showlegend=len(series) > 1,
+    )

@@ -90,7 +90,7 @@ def _bars(relative: pd.DataFrame, base: str) -> go.Figure:
     series = {str(name): relative[name] for name in relative}
     title = charts.text([f"tokens, relative to {base[:24]}"])[0]
     row = 9 + (12 if len(relative) > 8 else 20) * len(series)
-    chart = experiments.bars(list(relative.index), series, title, ".1f", row)
+    chart = charts.bars(list(relative.index), series, title, ".1f", row)
     return chart.update_layout(showlegend=True, bargap=0.22).update_traces(textfont_size=11)
 
 

@@ -64,6 +64,13 @@ def text_box(
     return text
 
 
+def in_view(key: str) -> bool:
+    """Whether the visitor has scrolled to the container in which this is called."""
+    heard: Json = st.session_state.setdefault(f"{key}-heard", {"seen": False})
+    mount("Lookout", key, {"seen": heard["seen"]}, heard.update)
+    return bool(heard["seen"])
+
+
 def within_limit(text: str) -> str:
     """Refuse typed text that is too long. It stays in its box."""
     if len(text.encode()) > limits.TYPED_TEXT:

@@ -6,7 +6,7 @@ import plotly.graph_objects as go
 from bpe.analysis import bits, counts
 from bpe.engine.trace import Trace
 from bpe.ui import charts
-from bpe.ui.experiments import axis, bars, line, thinned
+from bpe.ui.charts import axis, bars, line, thinned
 
 _HEIGHT = 300
 

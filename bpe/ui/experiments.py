@@ -1,24 +1,18 @@
-"""What the Vocabulary, Compression and Compare pages share: the corpus, charts and figures."""
+"""What the Vocabulary, Compression and Compare pages share: the corpus, and figures to keep."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import asdict
 from typing import Any
 
-import numpy as np
 import pandas as pd
-import plotly.graph_objects as go
 import streamlit as st
 
 from bpe.analysis.figures import Figures, described
 from bpe.display.sentences import counted
 from bpe.errors import BPEError
 from bpe.teaching.corpora import CORPORA
-from bpe.ui import charts, messages, state, train_inputs
+from bpe.ui import messages, state, train_inputs
 
-# These show on light and dark, and to the colour-blind. Lines differ in their dashes as well.
-COLOURS = (charts.ACCENT, "#e8830c", "#0d9f8f", "#d6559b", "#8a8f9c", "#38a3e8")
-_DASHES = ("solid", "dash", "dot", "dashdot", "longdash", "longdashdot")
-_MOST_POINTS = 1200
 _OWN = "Your text"
 _FILE_FIELDS = ("source", "file_name", "file_text", "file_has_counts")
 
@@ -106,65 +100,3 @@ def download(label: str, data: bytes | Callable[[], bytes], name: str, **options
     options = {"key": f"save-{name}", "icon": ":material/download:", **options}
     mime = "text/csv" if name.endswith(".csv") else "application/octet-stream"
     st.download_button(label, data, name, mime, on_click="ignore", **options)
-
-
-def thinned(table: pd.DataFrame, *keep: int) -> pd.DataFrame:
-    """Enough rows to draw: all of the first, where curves bend most, and a spread of the rest."""
-    if len(table) <= _MOST_POINTS:
-        return table
-    last, half = len(table) - 1, _MOST_POINTS // 2
-    rows = np.concatenate([np.geomspace(1, last, half), np.linspace(0, last, half), keep])
-    return table.iloc[np.unique(rows.round().astype(int))]
-
-
-def line(x: Any, y: Any, name: str, number: int = 0, **options: Any) -> dict[str, Any]:
-    """The chart's `number`th line. `name` may be a user's text."""
-    look = {"color": COLOURS[number % 6], "dash": _DASHES[number % 6], "width": 2.5}
-    return {
-        "type": "scatter",
-        "mode": "lines" if len(x) > 1 else "markers",
-        "x": list(x),
-        "y": list(y),
-        "name": charts.text([name])[0],
-        **options,
-        "line": look | options.get("line", {}),
-    }
-
-
-def axis(title: str, most: float = 100, **options: Any) -> dict[str, Any]:
-    """An axis that does not zoom. Up to a small `most`, its ticks are whole numbers."""
-    ticks = {"dtick": 1} if most < 8 and options.get("type") != "log" else {}
-    return {"title": {"text": title}, "fixedrange": True, **ticks, **options}
-
-
-def bars(
-    names: list[str], series: Mapping[str, Any], title: str, form: str = ",", row: int = 0
-) -> go.Figure:
-    """Level bars with their values at the end: a group for each name, a colour for each series."""
-    traces = [
-        {
-            "type": "bar",
-            "orientation": "h",
-            "y": list(range(len(names))),
-            "x": [None if pd.isna(value) else value for value in values],
-            "name": charts.text([name])[0],
-            "hovertext": charts.text(names),
-            "hovertemplate": f"%{{hovertext}}: %{{x:{form}}}",
-            "texttemplate": f"%{{x:{form}}}",
-            "textposition": "outside",
-            "cliponaxis": False,
-            "constraintext": "none",
-            "marker": {"color": COLOURS[number % 6]},
-            "unselected": {"marker": {"opacity": 1}},
-        }
-        for number, (name, values) in enumerate(series.items())
-    ]
-    most = max((x for values in series.values() for x in values if not pd.isna(x)), default=0) or 1
-    shown = [name if len(name) < 25 else f"{name[:24]}…" for name in names]
-    return charts.figure(
-        *traces,
-        height=100 + len(names) * (row or 14 + 20 * len(series)),
-        xaxis=axis(title, range=[0, 1.22 * most], showticklabels=False),
-        yaxis=charts.ticks(shown) | {"range": [len(names) - 0.5, -0.5], "fixedrange": True},
-        showlegend=len(series) > 1,
-    )

@@ -8,14 +8,17 @@ from typing import TypeVar, cast
 import streamlit as st
 
 from bpe.errors import BPEError
+from bpe.limits import MB
 from bpe.ui import messages
-from bpe.ui.pool import Call, Job, Pool, WorkerError
+from bpe.ui.pool import Cache, Call, Job, Pool, WorkerError
+from bpe.ui.worker import make_call
 
 T = TypeVar("T")
 AT_ONCE = 20_000  # up to this many bytes of text, a process would cost more than the work
 _RESULT_PER_BYTE = 400  # memory that a small result takes, for each byte of its input
 
 POOL = Pool()
+_QUICK = Cache(24 * MB)  # apart, so that a class's typing cannot push out what took long to make
 
 
 def run(
@@ -25,35 +28,38 @@ def run(
     label: str = "Working",
     keep: bool = True,
 ) -> T:
-    """`function(*arguments, progress=…)`, computed once for all visitors who ask the same.
+    """`function(*arguments)`, computed once for all visitors who ask the same.
 
     `size` is about how many bytes of text the work goes through. The function must be a module's
-    own, and its arguments hashable and picklable.
+    own, and its arguments hashable and picklable. If it takes `progress`, the bar follows that.
     """
     call: Call = (function, arguments)
-    outcome = POOL.cache.get(call)
-    if outcome is None and size > AT_ONCE:
-        outcome = _wait(call, label, keep)
-    elif outcome is None:
-        try:
-            outcome = function(*arguments, progress=lambda done, total: None)
-        except BPEError as error:
-            outcome = BPEError(str(error))
-        POOL.cache.put(
-            call, outcome, 20_000 + _RESULT_PER_BYTE * size + getattr(outcome, "extra_memory", 0)
-        )
+    outcome = (POOL.cache if size > AT_ONCE else _QUICK).get(call)
+    if outcome is None:
+        outcome = _wait(call, label, keep) if size > AT_ONCE else _at_once(call, size)
     if isinstance(outcome, BPEError):
         raise BPEError(str(outcome))
     return cast(T, outcome)
 
 
 def remember(function: Callable[..., T], *arguments: Hashable, memory: int) -> T:
-    """Keep a quick result, which takes about `memory` bytes, in the same bounded cache."""
-    result = POOL.cache.get((function, arguments))
+    """Keep a quick result, which takes about `memory` bytes, in the same bounded caches."""
+    cache = POOL.cache if memory > 4 * MB else _QUICK
+    result = cache.get((function, arguments))
     if result is None:
         result = function(*arguments)
-        POOL.cache.put((function, arguments), result, memory)
+        cache.put((function, arguments), result, memory)
     return cast(T, result)
+
+
+def _at_once(call: Call, size: int) -> object:
+    try:
+        outcome = make_call(*call, progress=lambda done, total: None)
+    except BPEError as error:
+        outcome = BPEError(str(error))
+    memory = 20_000 + _RESULT_PER_BYTE * size + getattr(outcome, "extra_memory", 0)
+    _QUICK.put(call, outcome, memory)
+    return outcome
 
 
 def _wait(call: Call, label: str, keep: bool) -> object:

@@ -20,6 +20,7 @@ class _Place:
     owner: Hashable = None
     step: int = 0
     page: int = 0
+    used: bool = False  # the player has reported on this run
     window_key: Hashable = None
     window: str = ""
     build: object = None  # holds the run, so that the cache goes on finding it
@@ -77,8 +78,8 @@ def _show(
     step = min(step, total)
     # While someone types, most windows are never stepped through, so a shared server saves on them.
     usual = window.steps_around(step, total)
-    fresh = place.owner != (owner, start) and hosting.is_shared()
-    shown = window.steps_around(step, total, glimpse=fresh)
+    place.used = place.used and place.owner == (owner, start)
+    shown = window.steps_around(step, total, glimpse=not place.used and hosting.is_shared())
     place.owner, place.step, place.page, place.build = (owner, start), step, page, build
     wanted = (owner, shown, page)
     if place.window_key != wanted:
@@ -87,7 +88,7 @@ def _show(
     def hear(said: Json) -> None:
         if said["seek"] != seek or not seek.startswith(state.seek()):  # it has been moved since
             return
-        place.step, place.page = said["step"], said.get("page", place.page)
+        place.step, place.page, place.used = said["step"], said.get("page", place.page), True
         heard = state.get().changed("display", **{name: said[name] for name in asdict(display)})
         heard = heard.changed(section, step=place.step, page=place.page) if section else heard
         state.put(heard, by_player=True)

@@ -23,7 +23,7 @@ from bpe import limits
 from bpe.errors import BPEError
 
 WORKERS = max(2, min(4, (os.cpu_count() or 2) - 1))
-CACHE_BYTES = 150 * limits.MB
+CACHE_BYTES = 120 * limits.MB
 LONGEST_SECONDS = 600
 GRACE_SECONDS = 1.5  # a job outlives its last watcher by this much, to span a rerun
 _OBJECTS_PER_PICKLE = 3  # results take about this many times their pickled size

@@ -11,15 +11,15 @@ from bpe.formats import registry
 from bpe.formats.word_counts import read_word_counts
 
 
-def read_counts(text: str, progress: object) -> Source:
+def read_counts(text: str) -> Source:
     return tuple(read_word_counts(text).items())
 
 
-def train_words(source: Source, settings: words.WordSettings, progress: object) -> Tokenizer:
+def train_words(source: Source, settings: words.WordSettings) -> Tokenizer:
     return words.train_words(corpus.count(as_corpus(source), settings.cutter, limits.APP), settings)
 
 
-def read_files(files: tuple[tuple[str, bytes], ...], split: str, progress: object) -> Tokenizer:
+def read_files(files: tuple[tuple[str, bytes], ...], split: str) -> Tokenizer:
     tokenizer = registry.read_uploads(dict(files), as_split(split) if split else None)
     if len(tokenizer) > limits.APP_TOKENS:
         raise BPEError(
@@ -29,9 +29,7 @@ def read_files(files: tuple[tuple[str, bytes], ...], split: str, progress: objec
     return tokenizer
 
 
-def explain(
-    tokenizer: Tokenizer, text: str, specials: bool, replay: bool, progress: object
-) -> Explanation:
+def explain(tokenizer: Tokenizer, text: str, specials: bool, replay: bool) -> Explanation:
     explanation = tokenizer.record(text, specials, replay)
     explanation.ids  # noqa: B018 (worked out here, in case this is a worker)
     return explanation

@@ -14,7 +14,7 @@ from bpe.display.legend import Legend
 from bpe.display.run import size_of
 from bpe.display.sentences import counted
 from bpe.engine.tokenizer import Tokenizer
-from bpe.ui import charts, components, experiments, jobs, messages, state, training
+from bpe.ui import charts, components, jobs, messages, state, training
 
 ROWS = 100  # of the table at a time
 _CHILDREN = 60
@@ -131,13 +131,13 @@ def length_chart(lengths: pd.DataFrame) -> go.Figure:
         "marker": {"color": charts.ACCENT},
         "hovertemplate": "length %{x}: %{y:,}<extra></extra>",
     }
-    xaxis = experiments.axis("length in bytes", type="category", tickangle=0)
-    yaxis = experiments.axis("tokens", max(lengths["tokens"], default=0))
+    xaxis = charts.axis("length in bytes", type="category", tickangle=0)
+    yaxis = charts.axis("tokens", max(lengths["tokens"], default=0))
     return charts.figure(bars, height=338, xaxis=xaxis, yaxis=yaxis)
 
 
 def kind_chart(kinds: pd.DataFrame) -> go.Figure:
-    return experiments.bars(kinds["kind"].tolist(), {"tokens": kinds["tokens"]}, "tokens")
+    return charts.bars(kinds["kind"].tolist(), {"tokens": kinds["tokens"]}, "tokens")
 
 
 def _select(id: int) -> None:

@@ -5,15 +5,28 @@ any number of times, then ("result", pickled value) or ("error", message).
 """
 
 import contextlib
+import inspect
 import os
 import pickle
 import signal
 import sys
 import threading
+from collections.abc import Callable, Iterable
+from typing import TypeVar
 
 import psutil
 
+from bpe.engine.trainer import Progress
 from bpe.errors import BPEError
+
+T = TypeVar("T")
+
+
+def make_call(function: Callable[..., T], arguments: Iterable[object], progress: Progress) -> T:
+    """A function reports its progress if it has a parameter of that name."""
+    if "progress" in inspect.signature(function).parameters:
+        return function(*arguments, progress=progress)
+    return function(*arguments)
 
 
 def main() -> None:
@@ -29,7 +42,7 @@ def main() -> None:
     function, arguments = pickle.load(sys.stdin.buffer)  # noqa: S301 (from our own server)
     threading.Thread(target=_end_with_the_server, daemon=True).start()
     try:
-        result = function(*arguments, progress=lambda *figures: send("progress", figures))
+        result = make_call(function, arguments, lambda *figures: send("progress", figures))
         send("result", pickle.dumps(result))
     except BPEError as error:
         send("error", str(error))

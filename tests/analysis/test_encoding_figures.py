@@ -1,3 +1,6 @@
+from collections import Counter
+from itertools import pairwise
+
 import bpe
 from bpe.analysis import encoding, training
 from bpe.display.run import make_run
@@ -40,14 +43,16 @@ def test_the_word_table_is_the_textbooks():
 
 
 def test_the_heat_map_has_left_tokens_as_rows():
-    grid = training.pair_grid(bpe.train("abab", 0).pairs(0))
-    assert (grid.loc["a", "b"], grid.loc["b", "a"]) == (2, 1)
+    pairs = training.leading_pairs(bpe.train("abab", 0), 0)
+    assert (pairs.names, pairs.counts) == (["a + b", "b + a"], [2, 1])
+    assert (pairs.lefts, pairs.rights, pairs.grid) == (
+        ["a", "b"],
+        ["b", "a"],
+        [[2, None], [None, 1]],
+    )
 
 
 def test_the_heat_map_has_every_pair_of_its_tokens():
-    trace = bpe.train(PROSE, 0)
-    grid = training.pair_grid(training.leading_pairs(trace, 0))
-    for pair in trace.pairs(0):
-        left, right = pair.left.decode(), pair.right.decode()
-        if left in grid.index and right in grid.columns:
-            assert grid.loc[left, right] == pair.count
+    text = "".join(filter(str.isalpha, PROSE.encode("ascii", "ignore").decode()))
+    pairs, counts = training.leading_pairs(bpe.train(text, 0), 0), Counter(pairwise(text))
+    assert pairs.grid == [[counts.get((a, b)) for b in pairs.rights] for a in pairs.lefts]
