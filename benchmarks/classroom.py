@@ -2,8 +2,8 @@
 
 Sixty visitors each change a text or a setting every five seconds, all differently, so that no
 result is shared. Their texts range from the size of the opening one to 2 KB, or all have the size
-given. One in three keeps the charts in view as well as the player. One more visitor, who does too,
-trains on 5 MB again and again.
+given. One in three keeps the charts in view as well as the player. One more visitor sends 5 MB
+and trains on it, again and again.
 """
 
 import asyncio
@@ -52,7 +52,6 @@ async def heavy(port: int, end: float) -> list[Reply]:
         space = workspace(training=chosen | {"merges": 10_000 + len(replies)})
         async with visit(port) as visitor:
             replies.append(await visitor.open(await asyncio.to_thread(pack, space)))
-            await visitor.scroll_to_the_charts()
     return replies
 
 

@@ -50,10 +50,8 @@ class _Cells:
         self.ids += [id, *[0] * inner]
 
     def json(self, legend: Legend) -> Json:
-        letters: list[str] = []  # the character that starts at each cell, if any does
-        for character in labels.as_text(bytes(0xFF if v == MARKER else v for v in self.values)):
-            stray = "\udc80" <= character <= "\udcff"
-            letters += [""] if stray else [character, *[""] * (len(character.encode()) - 1)]
+        text = labels.as_text(bytes([0xFF if v == MARKER else v for v in self.values]))
+        letters = list(text) if text.isascii() else _letters(text)
         legend.add_text(letters)
         legend.add(id for id, gap in zip(self.ids, self.gaps, strict=True) if gap)
         return {
@@ -65,6 +63,15 @@ class _Cells:
             "made": {},
             "edges": [[], []],
         }
+
+
+def _letters(text: str) -> list[str]:
+    """The character that starts at each cell, if any does."""
+    letters: list[str] = []
+    for character in text:
+        stray = "\udc80" <= character <= "\udcff"
+        letters += [""] if stray else [character, *[""] * (len(character.encode()) - 1)]
+    return letters
 
 
 def finished(tokens: Sequence[Drawn], legend: Legend) -> Json:

@@ -19,7 +19,7 @@ from bpe.engine import reference
 STEPS = 1000
 BARS = 10
 HISTORY = 30  # merges listed
-_GLIMPSE = 24
+_GLIMPSE = 12
 _CURVE_POINTS = 100
 
 
@@ -33,7 +33,7 @@ def steps_around(step: int, total: int, glimpse: bool = False) -> range:
 
 def training_window(run: Run, shown: range, page: int) -> Json:
     trace, steps = run.trace, run.trace.steps
-    first_id = len(trace.tokens) - len(steps)
+    first_id = trace.first_id
 
     def origin(id: int) -> Origin | None:
         if not first_id <= id < len(trace.tokens):

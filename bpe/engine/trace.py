@@ -81,7 +81,7 @@ class Trace:
     def tokenizer(self, k: int | None = None) -> Tokenizer:
         """The tokenizer after `k` merges, or after all of them."""
         steps = self.steps if k is None else self.steps[: self._checked(k)]
-        size = self.record.made[0] + len(steps) if self.steps else len(self.tokens)
+        size = self.first_id + len(steps)
         reserved = {name: id for id, name in enumerate(self.settings.reserved, size)}
         tokens = dict(enumerate(self.tokens[:size]))
         tokens |= {id: name.encode() for name, id in reserved.items()}
@@ -97,12 +97,17 @@ class Trace:
             counts=tuple(step.count for step in steps),
         )
 
+    @property
+    def first_id(self) -> int:
+        """The id that the first merge makes, which is the size of the alphabet."""
+        return len(self.tokens) - len(self.steps)
+
     def corpus_tokens(self, k: int) -> int:
         """The length of the corpus after `k` merges."""
         return self.steps[k - 1].corpus_tokens if self._checked(k) else self.first_length
 
     def vocabulary_size(self, k: int) -> int:
-        return len(self.tokens) - len(self.steps) + self._checked(k) + len(self.settings.reserved)
+        return self.first_id + self._checked(k) + len(self.settings.reserved)
 
     def pair_counts(self, k: int) -> dict[Pair, int]:
         """Every pair after `k` merges, in the order first seen."""

@@ -7,7 +7,7 @@ that hold their texts and traces, so one is still needed now and then.
 import gc
 import time
 
-_EVERY_SECONDS = 20
+_EVERY_SECONDS = 30
 _last = 0.0
 
 

@@ -6,7 +6,6 @@ import streamlit as st
 
 from bpe import limits
 from bpe.display.run import Run, Source, make_run, size_of
-from bpe.engine.settings import Settings
 from bpe.errors import BPEError, quoted
 from bpe.ui import components, hosting, jobs, messages, state, tasks
 
@@ -22,7 +21,8 @@ def source() -> Source:
             f"{quoted(chosen.file_name)} is empty, or was too large to keep through a reload. "
             "Upload it again."
         )
-    check_file_size(size_of(text), limit)
+    else:
+        check_file_size(size_of(text), limit)
     if not has_counts:
         return text
     return jobs.run(tasks.read_counts, text, size=len(text), label="Reading the counts")
@@ -36,14 +36,12 @@ def check_file_size(size: int, limit: limits.Limits) -> None:
         )
 
 
-def run_of(corpus: Source, settings: Settings) -> Run:
-    return jobs.run(make_run, corpus, settings, limits.APP, size=size_of(corpus), label="Training")
-
-
 def current() -> Run:
     chosen = state.get().training
     try:
-        return run_of(source(), chosen.settings())
+        corpus = source()
+        asked = corpus, chosen.settings(), limits.APP
+        return jobs.run(make_run, *asked, size=size_of(corpus), label="Training")
     except BPEError as error:
         if not chosen.picks:
             raise
