@@ -46,7 +46,7 @@ def followed(trace: Trace, keys: Iterable[str]) -> list[str]:
     """Those of the keys that this trace offers; failing any, two leaders and two later pairs."""
     offered = followable(trace)
     chosen = [key for key in dict.fromkeys(keys) if key in offered]
-    first = trace.record.made[0] if trace.steps else len(trace.tokens)
+    first = trace.first_id
     later = (key for key, pair in offered.items() if max(pair.left_id, pair.right_id) >= first)
     return chosen[:MOST_FOLLOWED] or list(dict.fromkeys([*islice(offered, 3), *islice(later, 2)]))
 
@@ -149,7 +149,7 @@ def named(trace: Trace, table: pd.DataFrame) -> pd.DataFrame:
 
 def _made_at(trace: Trace, id: int) -> tuple[NDArray[np.intp], int, int]:
     """The places where a token ever starts, its length in symbols, and the step that makes it."""
-    first = len(trace.tokens) - len(trace.steps)
+    first = trace.first_id
     if id < first:
         return np.flatnonzero(np.asarray(trace.record.symbols) == id), 1, 0
     sizes = [1] * first

@@ -25,7 +25,7 @@ class LeadingPairs:
 
 def leading_pairs(trace: Trace, step: int) -> LeadingPairs:
     counts, tokens = trace.pair_counts(step), trace.tokens
-    pairs = [pair for _, _, pair in trace.best(counts, TOP_PAIRS)]
+    pairs = [(left, right) for left, right, _ in trace.best(counts, TOP_PAIRS)]
     lefts = list(dict.fromkeys(left for left, _ in pairs))[:HEAT_MAP_SIDE]
     rights = list(dict.fromkeys(right for _, right in pairs))[:HEAT_MAP_SIDE]
     return LeadingPairs(

@@ -64,7 +64,7 @@ class Run:
     def by_hand(self) -> list[int]:
         """The merges, counted from 1, that were picked over the pair that would have won."""
         picked = enumerate(self.trace.steps[: len(self.trace.settings.picks)])
-        return [k + 1 for k, s in picked if (s.left_id, s.right_id) != self.trace.leaders[k][0][2]]
+        return [k + 1 for k, s in picked if (s.left_id, s.right_id) != self.trace.leading(k)[0][:2]]
 
 
 def as_corpus(source: Source) -> str | dict[str, int]:

@@ -27,8 +27,8 @@ def why_it_wins(run: Run, index: int) -> Sentence:
     said: Sentence = ["Next: ", step.left_id, " + ", step.right_id, " → ", step.id]
     said += [f" (token {step.id}). It occurs ", ("strong", f"{step.count:,}"), f" {times}"]
     said += [*_by_word(run, index), "."]
-    top = trace.leaders[index][0][0]
     if index + 1 in run.by_hand:
+        top = trace.leading(index)[0][2]
         rival = f"one of {step.tied:,} that tie" if step.count == top else f"the best has {top:,}"
         said.append(f" This pair was picked by hand: {rival}.")
     elif step.tied > 1:

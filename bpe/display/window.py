@@ -45,7 +45,7 @@ def training_window(run: Run, shown: range, page: int) -> Json:
         return (steps[k].left_id, steps[k].right_id, steps[k].id) if k < len(steps) else None
 
     def frame(k: int) -> Json:
-        pairs, going = [(*pair, n) for n, _, pair in trace.leaders[k][:BARS]], k < len(steps)
+        pairs, going = trace.leading(k)[:BARS], k < len(steps)
         if going and (chosen := (steps[k].left_id, steps[k].right_id, steps[k].count)) not in pairs:
             pairs[-1] = chosen
         return {

@@ -50,11 +50,14 @@ class Ranking:
                 buckets[count] = [pair]
                 heapq.heappush(self._levels, -count)
 
-    def leaders(self) -> tuple[Entry, ...]:
-        """The best few pairs, best first."""
+    def leaders(self) -> list[int]:
+        """The best few pairs, best first, as left, right, count, left, …. Zeros fill the rest."""
         while len(self._front) < LEADERS and self._levels:
             self._open_bucket()
-        return tuple(self._front[: -LEADERS - 1 : -1])
+        row: list[int] = []
+        for count, _, (left, right) in self._front[: -LEADERS - 1 : -1]:
+            row += left, right, count
+        return row + [0] * (3 * LEADERS - len(row))
 
     def tied(self) -> int:
         """How many pairs share the top count."""

@@ -7,12 +7,14 @@ from dataclasses import dataclass, field, replace
 from enum import Enum
 
 from bpe.engine.cutter import Cutter, Special
-from bpe.engine.ranking import LEADERS, Entry
+from bpe.engine.ranking import LEADERS
 from bpe.engine.record import EDGE, Record
 from bpe.engine.settings import Settings
 from bpe.engine.ties import TIE_RULES, Pair
 from bpe.engine.tokenizer import Tokenizer
 from bpe.errors import BPEError, whole_number
+
+Counted = tuple[int, int, int]  # left, right, count
 
 
 class StopReason(Enum):
@@ -62,7 +64,7 @@ class Trace:
     tokens: tuple[bytes, ...] = field(repr=False)  # by id, without the specials
     weights: tuple[int, ...] = field(repr=False)  # of each of the record's chunks
     first_length: int = field(repr=False)
-    leaders: tuple[tuple[Entry, ...], ...] = field(repr=False)  # after 0, 1, 2, … merges
+    leaders: "array[int]" = field(repr=False)  # `Ranking.leaders` after 0, 1, 2, … merges
     places: "array[int]" = field(repr=False)  # where each step's pair stood, step after step
     place_ends: "array[int]" = field(repr=False)
 
@@ -70,12 +72,12 @@ class Trace:
         """The pairs after `k` merges with their counts, best first."""
         k = self._checked(k)
         if top is not None and whole_number(top, "The number of pairs", 0) <= LEADERS:
-            entries = self.leaders[k][:top]
+            entries = self.leading(k)[:top]
         else:
             entries = self.best(self.pair_counts(k), top)
         return [
             PairCount(self.tokens[left], self.tokens[right], left, right, count)
-            for count, _, (left, right) in entries
+            for left, right, count in entries
         ]
 
     def tokenizer(self, k: int | None = None) -> Tokenizer:
@@ -121,13 +123,18 @@ class Trace:
             left = right
         return counts
 
-    def best(self, counts: dict[Pair, int], top: int | None) -> tuple[Entry, ...]:
+    def leading(self, k: int) -> list[Counted]:
+        """The best few pairs after `k` merges, which were kept in training."""
+        row = self.leaders[3 * LEADERS * k : 3 * LEADERS * (k + 1)]
+        return [entry for entry in zip(row[::3], row[1::3], row[2::3], strict=True) if entry[2]]
+
+    def best(self, counts: dict[Pair, int], top: int | None) -> list[Counted]:
         """The best of some `pair_counts`, by count and then by the tie rule."""
         key = TIE_RULES[self.settings.ties].key
         scored = (
             (n, key(pair, seen, self.tokens), pair) for seen, (pair, n) in enumerate(counts.items())
         )
-        return tuple(heapq.nlargest(top or len(counts), scored))
+        return [(*pair, n) for n, _, pair in heapq.nlargest(top or len(counts), scored)]
 
     def count_by_chunk(self, k: int) -> list[tuple[str, int]]:
         """Where the pair of `steps[k]` occurs: each chunk with its share of the count."""

@@ -131,7 +131,8 @@ def train(
     text = _Text(symbols, weights, tokens, TIE_RULES[settings.ties].key)
 
     steps: list[Step] = []
-    leaders = [text.ranking.leaders()]
+    best = text.ranking.leaders()
+    leaders = array("Q", best)
     places, place_ends = array("i"), array("i", [0])
     room = (
         limits.VOCABULARY_BYTES - sum(map(len, tokens)) - len("".join(settings.reserved).encode())
@@ -143,10 +144,10 @@ def train(
         picked = done < len(settings.picks)
         if picked:
             pair = _find_pick(settings.picks[done], done + 1, text)
-        elif leaders[-1] and leaders[-1][0][0] >= settings.min_count:
-            pair = leaders[-1][0][2]
+        elif best[2] >= settings.min_count:
+            pair = best[0], best[1]
         else:
-            reason = StopReason.MIN_COUNT if leaders[-1] else StopReason.NO_PAIRS
+            reason = StopReason.MIN_COUNT if text.counts else StopReason.NO_PAIRS
             break
         left, right = tokens[pair[0]], tokens[pair[1]]
         room -= len(left) + len(right)
@@ -159,7 +160,8 @@ def train(
         steps.append(
             Step(left, right, *pair, first_id + done, count, replaced, tied, length, picked)
         )
-        leaders.append(text.ranking.leaders())
+        best = text.ranking.leaders()
+        leaders.fromlist(best)
         places.extend(found)
         place_ends.append(len(places))
     if progress:
@@ -176,7 +178,7 @@ def train(
         tokens=tuple(tokens),
         weights=tuple(corpus.chunks.values()),
         first_length=first_length,
-        leaders=tuple(leaders),
+        leaders=leaders,
         places=places,
         place_ends=place_ends,
     )

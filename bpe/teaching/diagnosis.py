@@ -239,7 +239,7 @@ def _why_wrong(run: Run, step: int, pair: Spelled) -> str:
             f"You have {yours}. It ties with {best} at {top:,}, "
             f"and {best} wins because it {TIE_RULES[trace.settings.ties].winner}."
         )
-    known = set(trace.tokens[: len(trace.tokens) - len(trace.steps) + step])
+    known = set(trace.tokens[: trace.first_id + step])
     if missing := [token for token in pair if token not in known]:
         fault = f"but {label(missing[0])} is not a token at that step"
     elif pair in [(earlier.left, earlier.right) for earlier in trace.steps[:step]]:

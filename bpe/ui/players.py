@@ -21,9 +21,22 @@ class _Place:
     step: int = 0
     page: int = 0
     used: bool = False  # the player has reported on this run
+
+
+@dataclass
+class _Subject:
+    """What a player replays. Holding it lets the cache go on finding it."""
+
+    build: Callable[[range, int], Json]
+    edit: Callable[[Json], None] | None
     window_key: Hashable = None
     window: str = ""
-    build: object = None  # holds the run, so that the cache goes on finding it
+
+
+@st.cache_resource(scope="session", show_spinner=False)
+def _subjects() -> dict[str, _Subject]:
+    """Unlike the session's state, this goes when the tab closes, and large runs go with it."""
+    return {}
 
 
 def training(run: Run, key: str = "player", section: str | None = None, step: int = 0) -> int:
@@ -43,47 +56,46 @@ def training(run: Run, key: str = "player", section: str | None = None, step: in
         elif "undo" in said:
             state.put(workspace.without_last_pick(state.get(), run))
 
-    build, total = partial(window.training_window, run), len(run.trace.steps)
-    return _show(key, run.name, total, build, section, step, edit if section else None)
+    subject = _Subject(partial(window.training_window, run), edit if section else None)
+    return _show(key, run.name, len(run.trace.steps), subject, section, step)
 
 
 def encoding(encoded: Encoded, key: str = "replay", section: str | None = None) -> int:
     """Replay an encoding, in the same way."""
-    build, total = partial(window.encoding_window, encoded), len(encoded.explanation.events)
-    return _show(key, encoded.name, total, build, section, 0, None)
+    subject = _Subject(partial(window.encoding_window, encoded), None)
+    return _show(key, encoded.name, len(encoded.explanation.events), subject, section, 0)
 
 
 def take_last_shown() -> Callable[[], Json] | None:
     """Makes the data of the player that the run before this one drew, if it drew one."""
-    make: Callable[[], Json] | None = st.session_state.pop("last_player", None)
-    return make
+    key, data, steps, page = st.session_state.pop("last_player", (None,) * 4)
+    if (subject := _subjects().get(key)) is None:
+        return None
+    return lambda: data | {"window": components.as_json(subject.build(steps, page))}
 
 
 def _show(
-    key: str,
-    owner: str,
-    total: int,
-    build: Callable[[range, int], Json],
-    section: str | None,
-    start: int,
-    edit: Callable[[Json], None] | None,
+    key: str, owner: str, total: int, subject: _Subject, section: str | None, start: int
 ) -> int:
     place: _Place = st.session_state.setdefault(f"{key}-place", _Place())
-    step, page = (place.step, place.page) if place.owner == (owner, start) else (start, 0)
+    if place.owner != (owner, start):
+        place.owner, place.step, place.page, place.used = (owner, start), start, 0, False
     if section:
-        step, page = state.value(section, "step"), state.value(section, "page")
+        place.step, place.page = state.value(section, "step"), state.value(section, "page")
     seek, display = state.seek() + ("" if section else f"{owner}{start}"), state.get().display
-    if section and step > total:
+    if section and place.step > total:
         state.put(state.get().changed(section, step=total), by_player=True)
-    step = min(step, total)
+    step, page = min(place.step, total), place.page
+
     # While someone types, most windows are never stepped through, so a shared server saves on them.
     usual = window.steps_around(step, total)
-    place.used = place.used and place.owner == (owner, start)
     shown = window.steps_around(step, total, glimpse=not place.used and hosting.is_shared())
-    place.owner, place.step, place.page, place.build = (owner, start), step, page, build
-    wanted = (owner, shown, page)
-    if place.window_key != wanted:
-        place.window_key, place.window = wanted, components.as_json(build(*wanted[1:]))
+    subjects, subject.window_key = _subjects(), (owner, shown, page)
+    if (before := subjects.get(key)) and before.window_key == subject.window_key:
+        subject.window = before.window
+    else:
+        subject.window = components.as_json(subject.build(shown, page))
+    subjects[key] = subject
 
     def hear(said: Json) -> None:
         if said["seek"] != seek or not seek.startswith(state.seek()):  # it has been moved since
@@ -92,13 +104,14 @@ def _show(
         heard = state.get().changed("display", **{name: said[name] for name in asdict(display)})
         heard = heard.changed(section, step=place.step, page=place.page) if section else heard
         state.put(heard, by_player=True)
-        if edit:
-            edit(said)
+        if (current := _subjects().get(key)) and current.edit:
+            current.edit(said)
 
-    data = {"window": place.window, "step": step, "seek": seek, "options": asdict(display)}
-    st.session_state["last_player"] = lambda: (
-        data | {"window": components.as_json(build(usual, page))}
+    data = {"step": step, "seek": seek, "options": asdict(display)}
+    st.session_state["last_player"] = key, data, usual, page
+    editable = subject.edit is not None
+    manner = {"glimpse": shown != usual, "editable": editable, "compact": not editable}
+    components.mount(
+        "Player", key, data | manner | {"window": subject.window, "owner": owner}, hear
     )
-    manner = {"glimpse": shown != usual, "editable": bool(edit), "compact": not edit}
-    components.mount("Player", key, data | manner | {"owner": owner}, hear)
     return step
