@@ -1,14 +1,15 @@
-"""When the server collects garbage. A collection stops every visitor while it lasts.
+"""When the server collects garbage. A full collection stops every visitor while it lasts.
 
-Streamlit would make one after every run, and Python many more. They would spend their time looking
-through traces, which have no cycles and free themselves. But Streamlit's runs and closed sessions
-are cycles, so one is still needed now and then.
+Streamlit would make one after every run, which is turned off. Most of the cycles that a run leaves
+are found while they are young, which is quick. But closed sessions are old cycles that hold their
+texts, so a full collection is still needed now and then.
 """
 
 import gc
 import time
 
 _EVERY_SECONDS = 60
+_NEVER = 10**9
 _last: float | None = None
 
 
@@ -20,4 +21,4 @@ def collect_now_and_then() -> None:
     gc.collect()
     if first:
         gc.freeze()  # the libraries are loaded by now, and need never be looked through again
-        gc.disable()
+        gc.set_threshold(5000, 20, _NEVER)

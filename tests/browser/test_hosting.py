@@ -9,6 +9,7 @@ from bpe.teaching.examples import PROSE
 from tests.browser.driving import App, Server
 
 LONG = {"source": "file", "split": "none", "merges": 60_000, "min_count": 1}
+PROXIED = {"X-Forwarded-For": "127.0.0.2"}
 NOISE = random.Random(1).randbytes(480_000).hex().encode()
 
 
@@ -58,18 +59,29 @@ def test_a_classroom_offers_only_what_the_host_allows_and_a_qr_code(browser, ran
             link = app.click("Share").page.get_by_role("textbox", name="Link")
             assert link.input_value().startswith("http://teacher:8501/encode?w=")
             expect(app.page.get_by_alt_text("QR code")).to_be_visible()
-            expect(app.open(training={"text": PROSE}).slider).to_be_visible()
-            app.press(*["ArrowRight"] * 60)  # beyond the glimpse
-            expect(app.page.locator(".merge").first).to_contain_text("60.")
             app.open("encode", picker={"name": "o200k_base"})
             expect(app.error).to_contain_text("does not offer 'o200k_base'")
         assert "Students open" in server.output() or "No network" in server.output()
 
 
+def test_a_shared_server_sends_later_steps_and_charts_when_they_are_wanted(browser, server):
+    with App(browser, server.url, extra_http_headers=PROXIED) as app:
+        expect(app.open(training={"text": PROSE}).slider).to_be_visible()
+        app.press(*["ArrowRight"] * 30)  # beyond the glimpse
+        expect(app.page.locator(".merge").first).to_contain_text("30.")
+        chart = app.settle().page.locator(".js-plotly-plot").first
+        expect(chart).to_have_count(0)
+        app.page.get_by_role("tab", name="Words").hover()
+        app.page.mouse.wheel(0, 400)
+        expect(chart).to_be_in_viewport()
+        expect(app.page.get_by_text("most frequent pairs at step 30.")).to_be_visible()
+        assert app.complaints == []
+
+
 @pytest.mark.parametrize(
     ("headers", "name", "message"),
     [
-        ({"X-Forwarded-For": "127.0.0.2"}, "owner/model", "does not offer"),
+        (PROXIED, "owner/model", "does not offer"),
         ({}, "./tests/samples/tokenizer-v1.json", "not a vocabulary's name"),
     ],
 )

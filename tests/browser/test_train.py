@@ -131,6 +131,8 @@ def test_markup_shows_as_typed(app):
     assert "".join(text.split()) in app.page.locator(".pane").text_content().replace("␣", "")
     app.open(training={"text": "<b>x</b>" * 2, "split": "none", "step": 2})
     expect(app.page.locator(".xtick").first).to_have_text("<b> + x")
+    app.page.locator(".barlayer .point").first.hover(force=True)
+    expect(app.page.locator(".hovertext")).to_have_text("<b> + x: 2")
     app.open(training={"split": "pattern", "pattern": "**x** <b>("})
     expect(app.error).to_contain_text("'**x** <b>(' is not a valid")
 
