@@ -67,7 +67,7 @@ def text_box(
 def in_view(key: str) -> bool:
     """Whether the visitor has scrolled to the container in which this is called."""
     heard: Json = st.session_state.setdefault(f"{key}-heard", {"seen": False})
-    mount("Lookout", key, {"seen": heard["seen"]}, heard.update)
+    mount("Lookout", f"{key}-lookout", {"seen": heard["seen"]}, heard.update)
     return bool(heard["seen"])
 
 

@@ -19,7 +19,9 @@ ROOT = Path(__file__).parents[2]
 PATIENCE = 60_000 if os.environ.get("CI") else 15_000  # milliseconds
 DRAWN = """!document.querySelector("[data-testid=stSkeleton]") &&
   [...document.querySelectorAll("[data-testid=stBidiComponentIsolated]")].every(
-    (host) => host.closest(".st-key-offstage") || host.shadowRoot?.querySelector(".lab"))"""
+    (host) => host.closest(".st-key-offstage, [class*=-lookout]") ||
+      host.shadowRoot?.querySelector(".lab"))"""
+NO_CHARTS = {"tab": "hidden"}  # for the Train page: Plotly takes a new tab seconds to load
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
 
 

@@ -6,9 +6,9 @@ import pytest
 from playwright.sync_api import expect
 
 from bpe.teaching.examples import PROSE
-from tests.browser.driving import App, Server
+from tests.browser.driving import NO_CHARTS, App, Server
 
-LONG = {"source": "file", "split": "none", "merges": 60_000, "min_count": 1}
+LONG = NO_CHARTS | {"source": "file", "split": "none", "merges": 60_000, "min_count": 1}
 PROXIED = {"X-Forwarded-For": "127.0.0.2"}
 NOISE = random.Random(1).randbytes(480_000).hex().encode()
 

@@ -1,6 +1,7 @@
 import base64
 import random
 import zlib
+from dataclasses import replace
 from typing import get_args
 
 import pytest
@@ -8,8 +9,9 @@ from playwright.sync_api import expect
 
 import bpe
 from bpe.teaching.examples import OPENING_TEXT
+from bpe.ui import storage
 from bpe.ui.workspace import Page
-from tests.browser.driving import App, Server
+from tests.browser.driving import NO_CHARTS, App, Server
 
 TIED = {"source": "counts", "counts": "ab 3\ncd 3\nef 1"}
 
@@ -46,7 +48,7 @@ def test_predict_hides_the_answer_and_accepts_any_tied_pair(app):
 def test_a_link_from_every_page_opens_on_a_restarted_server(browser):
     text, links = "so\r\nso so no no", {}
     with Server() as first:
-        app = App(browser, first.url).open(training={"tab": "hidden"})
+        app = App(browser, first.url).open(training=NO_CHARTS)
         app.paste(text).page.locator(".bar", has_text="no").click()
         drawn = app.settle().press("ArrowRight").settle().ids()
         for page in get_args(Page):
@@ -54,17 +56,23 @@ def test_a_link_from_every_page_opens_on_a_restarted_server(browser):
             links[page] = app.page.get_by_role("textbox", name="Link").input_value()
             app.press("Escape").settle()
         app.forget()
+    shared = {replace(storage.unpack(link.split("=")[1]), page="train") for link in links.values()}
+    assert len(shared) == 1
     with Server(port=first.port), app:
         for page, link in reversed(links.items()):  # the first is a deep link to a cold server
             app.forget().page.goto(link)
             expect(app.page).to_have_title(f"{page.capitalize()} · BPE Lab")
-            assert app.settle().go("Train").ids() == drawn
-            expect(app.page.get_by_role("button", name="Undo the pick at merge 1")).to_be_visible()
+            expect(app.settle().error).to_have_count(0)
+            if page == "learn":
+                assert app.go("Train").ids() == drawn
+        assert app.ids() == drawn
+        expect(app.page.get_by_role("button", name="Undo the pick at merge 1")).to_be_visible()
 
 
 def test_a_reload_or_a_dropped_connection_keeps_the_text(browser):
     with Server() as first:
-        app = App(browser, first.url).open().paste("kept kept").press("ArrowRight").settle()
+        app = App(browser, first.url).open(training=NO_CHARTS)
+        app.paste("kept kept").press("ArrowRight").settle()
         app.page.reload()
         expect(app.box()).to_have_value("kept kept")
         expect(app.slider).to_have_value("1")
@@ -102,7 +110,9 @@ def test_a_bad_link_gets_a_message_and_the_default_page(app, packed, message):
 def test_the_exported_player_steps_with_the_server_stopped(browser, tmp_path):
     text = "</script><!-- </script><script>alert(1)</script>"
     with Server() as server, App(browser, server.url) as app:
-        html = app.open(training={"text": text}).click("Share").download("Player as HTML")
+        html = (
+            app.open(training={"text": text} | NO_CHARTS).click("Share").download("Player as HTML")
+        )
     (tmp_path / "player.html").write_bytes(html)
     trace = bpe.train(text, min_count=2)
     with App(browser, server.url, offline=True) as app:

@@ -5,7 +5,7 @@ from playwright.sync_api import expect
 
 import bpe
 from bpe.teaching.examples import HIDDEN, OPENING_TEXT, PROSE
-from tests.browser.driving import App
+from tests.browser.driving import NO_CHARTS, App
 
 HUG = {"source": "counts", "counts": "hug 10\npug: 5\n12 pun\nbun 4\nhugs 5"}
 
@@ -166,7 +166,7 @@ def test_the_player_fits_a_projector_and_a_phone(app, browser, server):
     box = app.open().page.locator(".player").bounding_box()
     assert box["y"] + box["height"] <= 768
     with App(browser, server.url, (390, 844), has_touch=True) as phone:
-        phone.open().page.get_by_role("button", name="Next merge").tap()
+        phone.open(training=NO_CHARTS).page.get_by_role("button", name="Next merge").tap()
         expect(phone.slider).to_have_value("1")
         assert phone.page.locator(".player").evaluate("e => e.scrollWidth <= e.clientWidth")
         phone.page.locator(".pane .token").first.tap()
