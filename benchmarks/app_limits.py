@@ -9,19 +9,25 @@ import base64
 import json
 import random
 import sys
+import time
 import zlib
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
+
+from playwright.sync_api import sync_playwright
 
 import bpe
 from benchmarks.engine import source
 from benchmarks.fresh_process import print_table
-from benchmarks.visitor import memory, visit
+from benchmarks.library_limits import rank_file
+from benchmarks.visitor import PATIENCE, Reply, memory, visit
 from bpe.formats import registry
 from bpe.limits import MB
 from bpe.ui.storage import pack
-from tests.browser.driving import Server, workspace
+from tests.browser.driving import App, Server, launch, workspace
 
 CAP = 2000  # MB
 RUNAWAY = "(a|aa)+$"
@@ -33,6 +39,8 @@ class Case:
     link: Callable[[], str]
     refused: bool = False
     page: str = ""
+    upload: Callable[[], str] | None = None  # a file's text, which a real browser then sends
+    shared: bool = True
 
 
 def training(**fields: Any) -> str:
@@ -56,6 +64,33 @@ def uploaded(text: str, pattern: str = r"\w+", doublings: int = 17) -> str:
     document["merges"] = [[255 + n if n else 97] * 2 + [256 + n] for n in range(doublings)]
     files = {"upload_names": ("t.json",), "upload_data": (json.dumps(document).encode(),)}
     return encoding(text, name="uploaded", **files)
+
+
+def for_upload() -> str:
+    return encoding("abc", name="uploaded", upload_split="gpt2")
+
+
+def padded(size: int) -> str:
+    """Nearly a million tokens, as many as the app takes, and blank lines up to this size."""
+    ranks = rank_file(16 * MB)
+    return ranks + (" " * 99 + "\n") * ((size - len(ranks)) // 100)
+
+
+def in_a_browser(port: int, link: str, page: str, file: Path) -> Reply:
+    with (
+        sync_playwright() as playwright,
+        App(launch(playwright), f"http://localhost:{port}") as app,
+    ):
+        app.page.goto(f"{app.url}/{page}?w={link}")
+        app.page.locator("input[type=file]").wait_for(state="attached")
+        app.settle()
+        start = time.monotonic()
+        app.page.locator("input[type=file]").set_input_files(file)
+        alerts = app.page.get_by_role("alert")
+        alerts.or_(app.page.locator(".pane .token")).first.wait_for(timeout=PATIENCE * 1000)
+        seconds = time.monotonic() - start
+        drawn = ["bpe_player"] * app.settle().page.locator(".player").count()
+        return Reply(seconds, alerts.all_text_contents(), drawn)
 
 
 def inflating() -> str:
@@ -101,15 +136,38 @@ CASES = [
         "encode",
     ),
     Case("A file that spells a terabyte", lambda: uploaded("a", doublings=40), True, "encode"),
+    Case(
+        "A 20 MB file, private server",
+        lambda: training(source="file", merges=32_000),
+        upload=lambda: source(10 * MB) * 2,
+        shared=False,
+    ),
+    Case(
+        "A 100 MB file, private server",
+        lambda: training(source="file"),
+        True,
+        upload=lambda: "a " * 50 * MB,
+        shared=False,
+    ),
+    Case("A 63 MB tokenizer file", for_upload, False, "encode", lambda: padded(63 * MB)),
+    Case("63 MB of 3.7 million tokens", for_upload, True, "encode", lambda: rank_file(63 * MB)),
+    Case("A 200 MB tokenizer file", for_upload, True, "encode", lambda: "a" * 200 * MB),
     Case("A link that inflates to 2 GB", inflating, True),
 ]
 
 
-async def attempt(case: Case, port: int, pid: int) -> list[str]:
+async def attempt(case: Case, port: int, pid: int, file: Path) -> list[str]:
     link = case.link()
+    if case.upload:
+        file.write_bytes(case.upload().encode())
     async with visit(port) as visitor, visit(port) as other:
         await other.open(training(text="warm"))
-        work, peak = asyncio.create_task(visitor.open(link, case.page)), 0.0
+        work = asyncio.create_task(
+            asyncio.to_thread(in_a_browser, port, link, case.page, file)
+            if case.upload
+            else visitor.open(link, case.page)
+        )
+        peak = 0.0
         waits: list[float] = []
         while not work.done():
             waits.append((await other.type(f"some more text {len(waits)}")).seconds)
@@ -134,8 +192,10 @@ async def attempt(case: Case, port: int, pid: int) -> list[str]:
 def rows(words: list[str]) -> Iterator[list[str]]:
     for case in CASES:
         if not words or any(word in case.name for word in words):
-            with Server(environment={"BPE_LAB_ALLOW": ""}) as server:
-                yield asyncio.run(attempt(case, server.port, server.process.pid))
+            environment = {"BPE_LAB_ALLOW": ""} if case.shared else {}
+            with Server(environment=environment) as server, TemporaryDirectory() as folder:
+                file = Path(folder, "upload.txt")
+                yield asyncio.run(attempt(case, server.port, server.process.pid, file))
 
 
 if __name__ == "__main__":

@@ -101,9 +101,9 @@ def label(token: bytes | str, mode: Mode = "symbols", longest: int | None = 40) 
     return shown + "…" * (len(kept) < len(text))
 
 
-def pair_label(left: bytes, right: bytes, mode: Mode = "symbols") -> str:
+def pair_label(left: bytes, right: bytes) -> str:
     """The direction marks keep the left token on the left when the letters are Arabic or Hebrew."""
-    first, second = label(left, mode, 20), label(right, mode, 20)
+    first, second = label(left, longest=20), label(right, longest=20)
     mark = "\u200e" * ("rtl" in map(direction, first + second))
     return f"{first}{mark} + {second}{mark}"
 

@@ -49,7 +49,8 @@ def _by_word(run: Run, index: int) -> Sentence:
         said += [f" + {count:,} in " if said else f" = {count:,} in ", _word(word)]
     if others:
         rest = run.trace.steps[index].count - sum(count for _, count in shares)
-        said.append(f" + {rest:,} in {others:,} other words")
+        noun = "words" if run.pages.weights else "chunks"
+        said.append(f" + {rest:,} in {others:,} other {noun}")
     return said
 
 

@@ -94,7 +94,7 @@ def view(
     """Draw a picture from `bpe.display.views`. The options are for pictures of tokens.
 
     A `title` frames them, with the menu of display modes. `ids` adds a pane of ids, and is the text
-    that Copy gives ("" for those shown). `on_select` hears a token's id, and the places selected.
+    that Copy gives. `on_select` hears a token's id, and the places selected.
     """
 
     def hear(said: Json) -> None:

@@ -49,8 +49,8 @@ def pack(workspace: Workspace) -> str:
     return base64.urlsafe_b64encode(zlib.compress(to_file(workspace))).decode().rstrip("=")
 
 
-def unpack(packed: str, most: int = _LINK_INFLATED) -> Workspace:
-    inflater = zlib.decompressobj()
+def unpack(packed: str) -> Workspace:
+    inflater, most = zlib.decompressobj(), _LINK_INFLATED
     try:
         data = inflater.decompress(base64.urlsafe_b64decode(packed + "=="), most)
     except (ValueError, zlib.error):

@@ -20,13 +20,20 @@ def train_words(source: Source, settings: words.WordSettings) -> Tokenizer:
 
 
 def read_files(files: tuple[tuple[str, bytes], ...], split: str) -> Tokenizer:
+    for _, data in files:
+        if b"{" not in data[:100]:  # all but JSON have a token a line, and can be refused unread
+            _check_tokens(sum(bool(line.strip()) for line in data.splitlines()))
     tokenizer = registry.read_uploads(dict(files), as_split(split) if split else None)
-    if len(tokenizer) > limits.APP_TOKENS:
+    _check_tokens(len(tokenizer))
+    return tokenizer
+
+
+def _check_tokens(count: int) -> None:
+    if count > limits.APP_TOKENS:
         raise BPEError(
             f"This vocabulary has over {limits.APP_TOKENS:,} tokens, the limit in the app. "
             "The command `bpe-lab encode` can use it."
         )
-    return tokenizer
 
 
 def explain(tokenizer: Tokenizer, text: str, specials: bool, replay: bool) -> Explanation:

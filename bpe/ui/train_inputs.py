@@ -114,7 +114,7 @@ def source_line() -> None:
 
 def settings_menu() -> None:
     chosen = state.get().training
-    rule = TIE_RULES.get(chosen.ties, TIE_RULES["first-seen"])
+    rule = TIE_RULES[chosen.ties]
     menu = st.popover("Settings", key="settings", on_change="rerun")
     if not menu.open:
         return
@@ -142,9 +142,7 @@ def settings_menu() -> None:
             "Ties",
             TIE_RULES,
             format_func=lambda name: TIE_RULES[name].title,
-            **state.bound(
-                "training", "ties", chosen.ties if chosen.ties in TIE_RULES else "first-seen"
-            ),
+            **state.bound("training", "ties"),
         )
         st.caption(f"Of equal pairs, the one that {rule.winner} wins, as in {rule.used_by}.")
         st.text_input(
@@ -161,6 +159,6 @@ def settings_menu() -> None:
 
 def settings_line() -> None:
     chosen = state.get().training
-    rule = TIE_RULES.get(chosen.ties, TIE_RULES["first-seen"])
+    rule = TIE_RULES[chosen.ties]
     split = SPLITS[chosen.split].split(" (")[0]
     st.caption(f"{chosen.alphabet} · {split} · {rule.title}", width="content")

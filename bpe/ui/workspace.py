@@ -17,7 +17,7 @@ from bpe.engine.splitting import as_split, pattern_split
 from bpe.engine.words import WordSettings
 from bpe.errors import BPEError
 from bpe.formats.word_counts import write_word_counts
-from bpe.teaching.choices import Learn, Practice
+from bpe.teaching.choices import Learn, Practice, SplitName, Ties
 from bpe.teaching.examples import EXAMPLES, OPENING_TEXT, SAMPLES
 
 Page = Literal["train", "encode", "vocabulary", "compression", "compare", "practice", "learn"]
@@ -36,12 +36,12 @@ class Training:
     example: str = ""
 
     merges: Annotated[int, range(limits.APP.merges + 1)] = 500
-    split: Literal["none", "whitespace", "gpt2", "cl100k", "o200k", "pattern"] = "gpt2"
+    split: Literal[SplitName, "pattern"] = "gpt2"
     pattern: str = r"\w+|\s+"
     alphabet: Literal["bytes", "characters"] = "bytes"
     end_of_word: str = ""
     attach_end: bool = False
-    ties: str = "first-seen"
+    ties: Ties = "first-seen"
     min_count: Positive = 2
     specials: str = ""  # separated by spaces
     picks: tuple[Count, ...] = ()  # the first merges: left id, right id, left id, …
@@ -82,7 +82,7 @@ class Picker:
     hub_id: str = ""
     upload_names: tuple[str, ...] = ()
     upload_data: tuple[bytes, ...] = ()
-    upload_split: Literal["", "none", "whitespace", "gpt2", "cl100k", "o200k"] = ""
+    upload_split: Literal["", SplitName] = ""
 
     specials: str = ""  # to add, separated by spaces
     run_name: str = "<|dn_{}|>"  # a numbered run of them, with {} for the number

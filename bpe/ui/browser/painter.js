@@ -28,7 +28,7 @@ export function modeMenu(mode, choose) {
   return menu;
 }
 
-/** A token's text as cells. In the legend, a stray byte is spelled U+DC80 to U+DCFF. */
+/** The legend sends text, which is smaller than cells. It spells a stray byte U+DC80 to U+DCFF. */
 export function cellsOf(text, endsWord = false) {
   const cells = { bytes: [], letters: [] };
   for (const letter of text) {

@@ -5,7 +5,9 @@
 
 import { drawBars } from "./bars.js";
 import { clamp, h, number, pager } from "./dom.js";
+import { MergeList } from "./history.js";
 import { modeMenu, Painter } from "./painter.js";
+import { drawSentence } from "./sentence.js";
 import { TokenText, tokenPane } from "./text.js";
 import { addTooltip } from "./tooltip.js";
 import { actionFor, Transport } from "./transport.js";
@@ -35,7 +37,7 @@ export class Player {
     this.barsTitle = h("div.title");
     this.bars = h("div.bars");
     this.code = h("div.card.code");
-    this.history = h("div.history", { tabindex: 0, role: "group", "aria-label": "Merges so far" });
+    this.history = new MergeList();
     const modes = h(".modes", {}, this.toggles.predict, this.toggles.beats, this.presenter);
     this.root = h(
       "div.lab.player",
@@ -45,7 +47,7 @@ export class Player {
       h("div.card.tokens", {}, h("div.title", {}, "Tokens", this.tools, modes), this.pane),
       h("div.card.pairs", {}, this.barsTitle, this.bars),
       this.code,
-      h("div.card.merges", {}, h(".title", {}, "Merges so far"), this.history),
+      h("div.card.merges", {}, h(".title", {}, "Merges so far"), this.history.element),
     );
     this.hideTooltip = addTooltip(this.root);
     // After a click, Space should play, and not press that button again.
@@ -102,7 +104,7 @@ export class Player {
     this.painter = new Painter(legend, this.options.mode);
     this.text = new TokenText(stretch, this.painter);
     this.shownPage = page;
-    this.listed = new Map();
+    this.history.forget();
     const menu = modeMenu(this.options.mode, (mode) => {
       this.options.mode = mode;
       this.paintText();
@@ -221,7 +223,7 @@ export class Player {
   }
 
   draw() {
-    const { frame, phase, step, painter, window } = this;
+    const { frame, phase, guess, step, painter, window, training, editable } = this;
     const shown = step + (phase === "merge");
     const focused = [...this.bars.children].indexOf(this.root.getRootNode().activeElement);
     this.hideTooltip();
@@ -243,12 +245,14 @@ export class Player {
       figure(number(figures[1]), "in vocabulary"),
       figure(figures[2].toFixed(2), "bytes per token"),
     );
-    this.sentence.replaceChildren(...this.say().map((part) => this.phrase(part)));
-    const choosable = frame.pairs.length > 0 && (phase === "guess" || this.editable);
+    this.sentence.replaceChildren(
+      ...drawSentence(frame, painter, { phase, guess, training, editable }),
+    );
+    const choosable = frame.pairs.length > 0 && (phase === "guess" || editable);
     const bars = drawBars(frame, painter, {
-      training: this.training,
+      training,
       veil: { guess: "counts", count: "winner" }[phase] ?? "",
-      guess: this.guess,
+      guess,
       choose: choosable ? (pair) => this.choose(pair) : null,
       light: (pair) => this.text.lightPair(...pair),
     });
@@ -256,10 +260,10 @@ export class Player {
       ...(bars.length ? bars : [h("p.hint", {}, "No pairs to choose from.")]),
     );
     if (focused >= 0) (bars[focused] ?? this.root).focus({ preventScroll: true });
-    const title = this.training ? "Most frequent pairs" : "Learned pairs, by rank";
+    const title = training ? "Most frequent pairs" : "Learned pairs, by rank";
     const hint = phase === "guess" ? "click your answer" : choosable && "click one to merge it";
     this.barsTitle.replaceChildren(phase === "guess" ? "Pairs" : title, h(".hint", {}, hint));
-    this.drawHistory(shown);
+    this.history.show(shown, window, painter);
   }
 
   reveal(element) {
@@ -267,40 +271,6 @@ export class Player {
     if (box && (box.top < pane.top || box.bottom > pane.bottom)) {
       this.pane.scrollTop += box.top - pane.top - pane.height / 3;
     }
-  }
-
-  say() {
-    const { say, next, pairs } = this.frame;
-    if (this.phase === "guess") {
-      const question = this.training ? "occurs most often?" : "has the lowest rank?";
-      return [["strong", `Which pair ${question}`], " Click one, or step on to see."];
-    }
-    if (this.phase === "count") return [["strong", "Count"], " every pair of neighbouring tokens."];
-    if (this.phase === "merge") {
-      return [
-        ["strong", "Merge:"],
-        " ",
-        next[0],
-        " + ",
-        next[1],
-        " is now one token, ",
-        next[2],
-        ".",
-      ];
-    }
-    if (!this.guess) return say;
-    const [left, right, figure] = this.guess;
-    const wins = left === next[0] && right === next[1];
-    const verdict = figure === pairs[0][2] ? (wins ? "Right." : "Right: it ties.") : "Not quite.";
-    const own = wins ? [] : [left, " + ", right, ` has ${this.training ? "" : "rank "}${figure}. `];
-    return [["strong", verdict], " ", ...own, ...say];
-  }
-
-  phrase(part) {
-    if (typeof part === "string") return part;
-    if (typeof part === "number") return this.painter.chip(part);
-    if (part[0] === "advice") return this.editable ? part[1] : ""; // only Train has the settings
-    return part[0] === "word" ? this.painter.word(part[1]) : h("strong", {}, part[1]);
   }
 
   drawModes() {
@@ -316,31 +286,5 @@ export class Player {
     const lit = this.step < this.window.total ? BEATS.indexOf(this.phase) : -1;
     const line = ([text, beat]) => h(beat === lit ? "div.running" : "div", {}, text);
     this.code.replaceChildren(...(beats ? code.map(line) : []));
-  }
-
-  /** The latest merges, newest first. Their elements are kept from step to step. */
-  drawHistory(shown) {
-    const { earlier, frames, first, history } = this.window;
-    const items = [];
-    for (let merge = shown; merge > Math.max(0, shown - history); merge--) {
-      const [left, right, id] = frames[merge - 1 - first]?.next ?? earlier.at(merge - 1 - first);
-      if (!this.listed.has(merge)) {
-        const chip = (token) => this.painter.chip(token, 14);
-        const pair = left === null ? [] : [chip(left), "+", chip(right), "→"];
-        this.listed.set(merge, h(".merge", {}, h("small", {}, `${merge}.`), pair, chip(id)));
-      }
-      items.push(this.listed.get(merge));
-    }
-    const none = h(
-      ".hint",
-      {},
-      this.window.total ? "None yet. Press Play, or the → key." : "None.",
-    );
-    const wanted = items.length ? items : [none];
-    for (const item of [...this.history.children]) if (!wanted.includes(item)) item.remove();
-    wanted.forEach((item, n) => {
-      if (this.history.children[n] !== item)
-        this.history.insertBefore(item, this.history.children[n] ?? null);
-    });
   }
 }

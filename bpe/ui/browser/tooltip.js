@@ -1,7 +1,7 @@
 // What a token is, on hover, focus or tap: its id, bytes and characters, and the merge behind it.
 
 import { h, number } from "./dom.js";
-import { hex, MARKER, ownerOf, Painter } from "./painter.js";
+import { byteLength, hex, MARKER, ownerOf, Painter } from "./painter.js";
 
 const MOST_BYTES = 24;
 const MOST_NAMES = 6;
@@ -14,7 +14,7 @@ function describe({ painter, id, cells, start, end }) {
   for (let cell = start; cell < end && names.size <= MOST_NAMES; cell++) {
     const letter = ownerOf(cells.letters, cell);
     const name = painter.legend.glyphs[letter]?.[2];
-    const length = letter ? new Blob([letter]).size : 1;
+    const length = letter ? byteLength(letter) : 1;
     const whole = cells.letters[cell] && cell + length <= end;
     if (cells.bytes[cell] !== MARKER) names.add(whole ? name : `part of ${name ?? "a character"}`);
     if (whole) cell += length - 1;

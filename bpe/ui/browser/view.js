@@ -165,9 +165,16 @@ export class View {
       pager(page, pages, (to) => this.send({ page: to })),
     ]);
     if (ids === null) return tokens;
-    const list = () =>
-      this.ids || `[${this.texts[0].tokens.flatMap(({ id }) => (id < 0 ? [] : id)).join(", ")}]`;
-    return h("div.beside", {}, tokens, card("Ids", "ids", copyButton("Copy ids", list)));
+    return h(
+      "div.beside",
+      {},
+      tokens,
+      card(
+        "Ids",
+        "ids",
+        copyButton("Copy ids", () => this.ids),
+      ),
+    );
   }
 
   /** Light a token in both panes on hover, and select it on a click or Enter. */
