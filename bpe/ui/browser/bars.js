@@ -15,16 +15,20 @@ export function drawBars(frame, painter, { training, veil, guess, choose, light 
     const [left, right, figure] = pair;
     const is = (other) => other?.[0] === left && other[1] === right;
     const mark = veil ? "" : is(frame.next) ? "next" : tie && figure === top ? "tied" : "";
+    const chips = [painter.chip(left, 9), painter.chip(right, 9)];
+    const name = chips.map((chip) => chip.textContent).join(" + ");
+    const worth = veil === "counts" ? "" : `: ${training ? "" : "rank "}${figure} ${mark}`;
     const bar = h(
       "button.bar",
       {
         type: "button",
         title: veil === "counts" ? "Answer with this pair" : choose && "Merge this pair",
+        "aria-label": (name + worth).trim(), // or a screen reader would run the two tokens together
         "data-mark": mark,
         "data-guess": is(guess) ? "" : null,
         onclick: () => choose?.(pair),
       },
-      h(".pair", {}, painter.chip(left, 9), painter.chip(right, 9)),
+      h(".pair", {}, chips),
       h(
         ".track",
         {},

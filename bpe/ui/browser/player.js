@@ -191,6 +191,7 @@ export class Player {
   }
 
   pause() {
+    if (!this.timer) return;
     clearTimeout(this.timer);
     this.timer = null;
     this.transport.play.textContent = "Play";

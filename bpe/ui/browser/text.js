@@ -89,16 +89,15 @@ export class TokenText {
   show(step, cells = Infinity) {
     this.clearOutlines();
     this.step = step;
-    const old = new Map(this.tokens.map((token) => [token.start, token]));
     const tokens = this.cut(Math.min(cells, this.stretch.gaps.length));
-    for (const token of tokens) {
-      const same = old.get(token.start);
-      if (same?.end === token.end && same.id === token.id && same.shape === token.shape) {
-        Object.assign(token, same);
-        old.delete(token.start);
-      }
+    let at = 0;
+    for (const old of this.tokens) {
+      while (tokens[at]?.start < old.start) at++;
+      const now = tokens[at];
+      const same = now?.start === old.start && now.end === old.end && now.id === old.id;
+      if (same && now.shape === old.shape) tokens[at] = old;
+      else for (const node of old.nodes) node.remove();
     }
-    for (const token of old.values()) for (const node of token.nodes) node.remove();
     for (let n = tokens.length - 1; n >= 0; n--) {
       if (!tokens[n].nodes) this.insert(tokens[n], tokens[n + 1]);
     }
