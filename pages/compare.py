@@ -3,9 +3,8 @@
 import streamlit as st
 
 from bpe.analysis import parity, runs
-from bpe.analysis.figures import as_csv
-from bpe.ui import charts, compare_runs, experiments, messages, shell, state, training
 from bpe.ui import compare_languages as languages
+from bpe.ui import compare_runs, experiments, messages, shell, state, training
 from bpe.ui import compare_tokenizers as compared
 
 shell.guard()
@@ -19,11 +18,11 @@ with state.tabs("compare", TABS) as tab:
             figures = compared.figures(tokenizers, text)
             left, right = st.columns([1, 2], vertical_alignment="center")
             with left:
-                bars = charts.bars(list(tokenizers), {"": figures.table["tokens"]}, "tokens")
-                charts.show(bars, "counts", "Tokens under each tokenizer")
-            right.dataframe(figures.table.round(2), hide_index=True)
-            experiments.conclude(figures, "one-text", {"text": text[:200]} | compared.settings())
-            if any(tokenizer.encode("") for tokenizer in tokenizers.values()):
+                compared.count_chart(figures.table)
+            with right:
+                compared.table(figures.table)
+            experiments.conclude(figures, "one-text", compared.text_settings(text))
+            if any(tokenizer.added_ends for tokenizer in tokenizers.values()):
                 st.caption("Start and end tokens, such as `<eos>`, are drawn but not counted.")
 
     elif tab == "runs":
@@ -36,17 +35,11 @@ with state.tabs("compare", TABS) as tab:
         left, right = st.columns([3, 2], gap="medium")
         with left:
             compare_runs.merge_table(first, second)
-            experiments.download(
-                "All merges as CSV",
-                lambda: as_csv(runs.merges(first, second), settings),
-                "runs.csv",
-            )
+            compare_runs.merge_download(first, second, settings)
         with right:
             tokens = compare_runs.overlap(first, second)
             figures = runs.shares(first, second, tokens)
-            names, counts = figures.table["learned tokens"].tolist(), figures.table["count"]
-            bars = charts.bars(names, {"": counts}, "learned tokens")
-            charts.show(bars, "shared", "What the two vocabularies share")
+            compare_runs.share_chart(figures.table)
             experiments.conclude(figures, "shared-tokens", settings)
             compare_runs.own_tokens(first, tokens.only_first, "A")
             compare_runs.own_tokens(second, tokens.only_second, "B")
@@ -54,13 +47,12 @@ with state.tabs("compare", TABS) as tab:
     else:
         tokenizers = compared.chosen()
         passages = languages.passages()
-        figures = parity.costs(passages, compared.tallied(tokenizers, tuple(passages.values())))
+        figures = languages.costs(tokenizers, passages)
         left, right = st.columns(2, gap="medium")
         with left:
             languages.cost_chart(figures.table, "costs")
             experiments.conclude(figures, "languages", languages.settings() | compared.settings())
-            if figures.table["relative"].isna().any():
-                st.caption("No bar is drawn where a tenth or more of the tokens are unknown.")
+            languages.explain_missing_bars(figures.table)
             messages.say(parity.bytes_mislead(figures.table), "note")
         with right:
             languages.tokens(tokenizers, passages)

@@ -58,7 +58,7 @@ with state.tabs("compression", TABS) as tab:
         inputs.step_opener(result.merges, retrained=result.size != run.trace.corpus_bytes)
 
     elif tab == "counts":
-        winners, frequencies = inputs.counted(run)
+        winners, frequencies = inputs.winners_and_frequencies(run)
         named = partial(counts.named, run.trace)
         left, right = st.columns(2, gap="medium")
         with left:

@@ -5,7 +5,7 @@ import streamlit as st
 from bpe.analysis import encoding
 from bpe.display import views
 from bpe.formats.id_lists import read_ids
-from bpe.ui import components, jobs, messages, picker, players, shell, state
+from bpe.ui import components, messages, picker, players, shell, state
 
 shell.guard()
 
@@ -20,8 +20,7 @@ with st.container():
     encoded = picker.encoded(
         tokenizer, components.within_limit(text), chosen.specials, chosen.tab == "replay"
     )
-    explanation = encoded.explanation
-    summary = jobs.run(encoding.summarise, tokenizer, explanation, size=len(text) // 10)
+    summary = picker.summary(encoded)
 
 with st.container(horizontal=True, vertical_alignment="center"):
     messages.figures(summary.figures)
@@ -76,14 +75,7 @@ with state.tabs("encoding", TABS) as tab:
                     st.markdown(title, width=110)
                     components.view(views.chunks_view(tokenizer, chunks), title)
     else:
-        costs = jobs.run(
-            encoding.hidden_costs,
-            tokenizer,
-            text,
-            chosen.specials,
-            size=len(text),
-            label="Counting",
-        )
+        costs = picker.hidden_costs(tokenizer, text, chosen.specials)
         if len(costs.table):
             st.dataframe(costs.table, hide_index=True, width="content")
             st.caption(

@@ -126,8 +126,7 @@ def hidden_costs(
         plain = text.replace(character, " " if unicodedata.category(character) == "Zs" else "")
         saved.append(tokens - len(tokenizer.encode(plain, specials)))
     table = hidden_table({character: text.count(character) for character in found})
-    ends = len(tokenizer.encode(""))
-    table["tokens for one alone"] = [len(tokenizer.encode(c)) - ends for c in found]
+    table["tokens for one alone"] = [len(tokenizer.encode(c)) - tokenizer.added_ends for c in found]
     table["tokens saved without it"] = saved
     normal = unicodedata.normalize("NFC", text)
     if normal == text:

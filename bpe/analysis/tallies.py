@@ -18,11 +18,13 @@ class Tally(NamedTuple):
 def tally(
     tokenizer: Tokenizer, texts: tuple[str, ...], *, progress: Progress = silent
 ) -> list[Tally]:
-    ends, tallies = len(tokenizer.encode("")), []
+    tallies = []
     for done, text in enumerate(texts):
         progress(done, len(texts))
         ids = tokenizer.encode(text)
-        tallies.append(Tally(len(ids) - ends, ids.count(tokenizer.alphabet.missing)))
+        tallies.append(
+            Tally(len(ids) - tokenizer.added_ends, ids.count(tokenizer.alphabet.missing))
+        )
     return tallies
 
 

@@ -27,7 +27,8 @@ class Tokenizer:
     # and its id is their rank.
     merges: tuple[Merge, ...] | None = ()
     whole_chunks: bool = False  # a chunk that is itself a token skips merging
-    counts: tuple[int, ...] = field(default=(), compare=False)  # of each merge, where known
+    # Of each merge, where known. Most formats drop them, and what they load must still be equal.
+    counts: tuple[int, ...] = field(default=(), compare=False)
 
     def encode(self, text: str, specials: bool = True) -> list[int]:
         """The ids of a text. With `specials=False`, "<|endoftext|>" is read as plain text."""
@@ -148,6 +149,11 @@ class Tokenizer:
             return None if id is None else (id, id)
 
         return find
+
+    @property
+    def added_ends(self) -> int:
+        """How many start and end tokens `encode` puts round every text."""
+        return len(self.encode(""))
 
     @cached_property
     def special_ids(self) -> frozenset[int]:

@@ -19,6 +19,7 @@ from bpe.formats import files
 from bpe.formats.tables import write_csv
 from bpe.teaching.languages import CREDIT, PASSAGES
 from bpe.ui import charts, components, experiments, hosting, jobs, messages, picker, state
+from bpe.ui.compare_tokenizers import tallied
 from bpe.ui.train_inputs import ENCODINGS
 from bpe.ui.training import check_file_size
 
@@ -71,6 +72,15 @@ def _uploader() -> None:
     experiments.download("An example", write_csv(list(PASSAGES), rows), "passage.csv")
 
 
+def costs(tokenizers: Mapping[str, Tokenizer], texts: Mapping[str, str]) -> Figures:
+    return parity.costs(texts, tallied(tokenizers, tuple(texts.values())))
+
+
+def explain_missing_bars(table: pd.DataFrame) -> None:
+    if table["relative"].isna().any():
+        st.caption("No bar is drawn where a tenth or more of the tokens are unknown.")
+
+
 def cost_chart(table: pd.DataFrame, key: str) -> None:
     """Cheapest language first. A click on a bar shows that language's tokens."""
     relative = parity.ranked(table)
@@ -101,7 +111,7 @@ def tokens(tokenizers: Mapping[str, Tokenizer], texts: Mapping[str, str]) -> Non
     pages: dict[object, int] = st.session_state.setdefault("language-pages", {})
     for number, (name, tokenizer) in enumerate(tokenizers.items()):
         encoded, place = picker.encoded(tokenizer, texts[language]), (name, language)
-        count = len(encoded.explanation.ids) - len(tokenizer.encode(""))
+        count = len(encoded.explanation.ids) - tokenizer.added_ends
         components.view(
             views.tokens_view(encoded, pages.get(place, 0)),
             f"language-{number}",

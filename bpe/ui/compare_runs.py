@@ -1,16 +1,19 @@
 """The Compare page's second training run."""
 
+from collections.abc import Mapping
 from typing import Any
 
+import pandas as pd
 import streamlit as st
 
 from bpe import limits
 from bpe.analysis import runs
+from bpe.analysis.figures import as_csv
 from bpe.display import views
 from bpe.display.run import Run, size_of
 from bpe.engine.ties import TIE_RULES
 from bpe.engine.trace import Trace
-from bpe.ui import components, jobs, state, train_inputs, training
+from bpe.ui import charts, components, experiments, jobs, state, train_inputs, training
 
 ROWS = 100
 _TOKENS = 200
@@ -77,6 +80,17 @@ def merge_table(first: Trace, second: Trace) -> None:
     )
     if len(table) < max(len(first.steps), len(second.steps)):
         st.caption(f"Merges {start + 1:,} to {start + len(table):,}. The CSV has them all.")
+
+
+def merge_download(first: Trace, second: Trace, settings: Mapping[str, object]) -> None:
+    experiments.download(
+        "All merges as CSV", lambda: as_csv(runs.merges(first, second), settings), "runs.csv"
+    )
+
+
+def share_chart(shares: pd.DataFrame) -> None:
+    bars = charts.bars(shares["learned tokens"].tolist(), {"": shares["count"]}, "learned tokens")
+    charts.show(bars, "shared", "What the two vocabularies share")
 
 
 def own_tokens(trace: Trace, ids: list[int], name: str) -> None:

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 
+import pandas as pd
 import streamlit as st
 
 from bpe.analysis import tallies
@@ -11,7 +12,7 @@ from bpe.display.run import size_of
 from bpe.engine.tokenizer import Tokenizer
 from bpe.formats import catalogue
 from bpe.teaching.probes import PROBES
-from bpe.ui import components, experiments, hosting, jobs, messages, picker, state
+from bpe.ui import charts, components, experiments, hosting, jobs, messages, picker, state
 
 MOST = 4
 _SHORT = {"trained": "Trained", "words": "Word-level", "uploaded": "Your file", **catalogue.NAMES}
@@ -24,6 +25,10 @@ def _names() -> tuple[str, ...]:
 
 def settings() -> dict[str, object]:
     return experiments.tokenizer_settings(_names())
+
+
+def text_settings(text: str) -> dict[str, object]:
+    return {"text": text[:200]} | settings()
 
 
 def chosen() -> dict[str, Tokenizer]:
@@ -106,3 +111,12 @@ def tallied(
 def figures(tokenizers: Mapping[str, Tokenizer], text: str) -> Figures:
     counts = {name: tally for name, [tally] in tallied(tokenizers, (text,)).items()}
     return tallies.side_by_side(text, counts, {name: len(one) for name, one in tokenizers.items()})
+
+
+def count_chart(rows: pd.DataFrame) -> None:
+    bars = charts.bars(rows["tokenizer"].tolist(), {"": rows["tokens"]}, "tokens")
+    charts.show(bars, "counts", "Tokens under each tokenizer")
+
+
+def table(rows: pd.DataFrame) -> None:
+    st.dataframe(rows.round(2), hide_index=True)

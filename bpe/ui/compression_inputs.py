@@ -76,7 +76,7 @@ def sizes(run: Run) -> Figures:
     return jobs.remember(bits.sizes, run.trace, zipped, memory=_memory(run))
 
 
-def counted(run: Run) -> tuple[Figures, Figures]:
+def winners_and_frequencies(run: Run) -> tuple[Figures, Figures]:
     """The winners' counts, and the tokens'."""
     return (
         jobs.remember(counts.winners, run.trace, memory=_memory(run)),

@@ -6,6 +6,7 @@ from functools import lru_cache
 import streamlit as st
 
 from bpe import limits
+from bpe.analysis import encoding
 from bpe.display.encoded import Encoded
 from bpe.display.run import Run, size_of
 from bpe.engine.splitting import SPLIT_NAMES
@@ -113,8 +114,19 @@ def encoded(
     return jobs.remember(Encoded, tokenizer, explanation, memory=5000 + 200 * size)
 
 
-def uploader(key: str = "tokenizer-upload") -> None:
+def summary(encoded: Encoded) -> encoding.Summary:
+    size = len(encoded.explanation.text) // 10
+    return jobs.run(encoding.summarise, encoded.tokenizer, encoded.explanation, size=size)
+
+
+def hidden_costs(tokenizer: Tokenizer, text: str, specials: bool) -> encoding.HiddenCosts:
+    asked = tokenizer, text, specials
+    return jobs.run(encoding.hidden_costs, *asked, size=len(text), label="Counting")
+
+
+def uploader() -> None:
     """Take a tokenizer's files, and choose it."""
+    key = "tokenizer-upload"
 
     def keep() -> None:
         if uploads := st.session_state[key]:

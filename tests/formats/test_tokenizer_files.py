@@ -97,6 +97,12 @@ def test_our_own_format_holds_words_and_loaded_tokenizers(tmp_path):
         assert bpe.load(tmp_path / "a.json") == tokenizer
 
 
+def test_a_tokenizer_equals_its_copy_from_a_format_without_counts(tmp_path):
+    tokenizer = trained()
+    loaded = bpe.load(*bpe.save(tokenizer, tmp_path / "a.json", "huggingface"))
+    assert (loaded, loaded.counts) == (tokenizer, ())
+
+
 def test_the_frozen_version_1_file_still_opens():
     tokenizer = bpe.load(SAMPLES / "tokenizer-v1.json")
     assert tokenizer.encode("low owl<s>z") == [6, 1, 2, 0, 3, 7, 8, 3]
