@@ -5,6 +5,7 @@ import streamlit as st
 from bpe.analysis import vocabulary
 from bpe.engine.tokenizer import Tokenizer
 from bpe.formats.registry import FORMATS, WRITABLE
+from bpe.formats.tokenizers import tiktoken
 from bpe.ui import experiments, jobs, messages, state, training, vocabulary_tasks
 
 _UNASKED = 10_000  # a larger vocabulary's table takes seconds, so it waits for a click
@@ -27,6 +28,9 @@ def tokenizer_download(tokenizer: Tokenizer) -> None:
         st.caption("This format has two files. Download both, and keep them in one folder.")
     for warning in export.warnings:
         messages.say(warning, "warning")
+    if format == "tiktoken":
+        st.caption("This opens it in tiktoken, with the pattern and special tokens filled in:")
+        st.code(tiktoken.usage(tokenizer, FORMATS[format].file_name), wrap_lines=True)
 
 
 def table_downloads(tokenizer: Tokenizer) -> None:

@@ -1,4 +1,3 @@
-import base64
 import io
 import json
 import os
@@ -9,7 +8,6 @@ from pathlib import Path
 
 import pytest
 import regex
-import tiktoken
 import tokenizers
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -18,6 +16,7 @@ from subword_nmt.apply_bpe import BPE
 import bpe
 from bpe.engine.splitting import GPT_PATTERNS
 from bpe.formats import registry
+from bpe.formats.tokenizers.tiktoken import usage
 from tests.strategies import CORPUS, PROBES, options, texts
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
@@ -132,19 +131,15 @@ def test_tokenizers_reads_our_export(tmp_path, split):
         assert bpe.load(tmp_path / "t.json").encode(text) == tokenizer.encode(text)
 
 
-@pytest.mark.parametrize("split", GPT_PATTERNS)
-def test_tiktoken_reads_our_export(tmp_path, split):
+@pytest.mark.parametrize("split", ["none", "whitespace", *GPT_PATTERNS])
+def test_tiktoken_reads_our_export_with_the_code_that_we_give(tmp_path, split):
     tokenizer = trained(split=split, specials=["<|end|>"])
     with pytest.warns(UserWarning) as warned:
         bpe.save(tokenizer, tmp_path / "ranks", "tiktoken")
     assert [split in str(warned[0].message), "<|end|>" in str(warned[1].message)] == [True, True]
-    lines = map(bytes.split, (tmp_path / "ranks").read_bytes().splitlines())
-    theirs = tiktoken.Encoding(
-        "ours",
-        pat_str=GPT_PATTERNS[split],
-        mergeable_ranks={base64.b64decode(token): int(rank) for token, rank in lines},
-        special_tokens={"<|end|>": tokenizer.token_id("<|end|>")},
-    )
+    names = {}
+    exec(usage(tokenizer, str(tmp_path / "ranks")), names)
+    theirs = names["encoding"]
     for text in (CORPUS, *PROBES):
         assert theirs.encode(text, allowed_special="all") == tokenizer.encode(text)
 

@@ -58,3 +58,22 @@ def write(tokenizer: Tokenizer) -> export.Export:
             *export.specials_left_out(export.specials_of(tokenizer)),
         ],
     )
+
+
+def usage(tokenizer: Tokenizer, file_name: str) -> str:
+    """Python that opens the export in tiktoken, and supplies what the file leaves out.
+
+    It avoids `load_tiktoken_bpe`, which caches by path and so would miss a second export.
+    """
+    pattern = export.pattern_of(export.only_split(tokenizer)) or r"[\s\S]+"
+    return f"""\
+import base64, pathlib, tiktoken
+
+lines = pathlib.Path({file_name!r}).read_bytes().splitlines()
+encoding = tiktoken.Encoding(
+    "mine",
+    pat_str={pattern!r},
+    mergeable_ranks={{base64.b64decode(t): int(n) for t, n in map(bytes.split, lines)}},
+    special_tokens={export.specials_of(tokenizer)!r},
+)
+"""
