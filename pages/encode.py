@@ -84,4 +84,6 @@ with state.tabs("encoding", TABS) as tab:
             )
         else:
             st.caption("This text has no hidden characters, apart from plain spaces.")
+        if costs.terminal_codes:
+            messages.say(costs.terminal_codes)
         messages.say(costs.nfc)

@@ -20,6 +20,7 @@ from bpe.errors import BPEError
 
 _STRAY = re.compile("[\udc80-\udcff]")
 _UNPRINTABLE = re.compile("[\udc80-\udcff\ufffd\x00-\x08\x0b-\x1f\x7f\u202a-\u202e\u2066-\u2069]")
+_TERMINAL_CODE = re.compile(r"\x1b\[[0-?]*[ -/]*[@-~]")  # ECMA-48's control sequences
 HIDDEN_KINDS = 40
 _LONGEST_MATCHED = 200  # symbols in a chunk that longest match is tried on
 
@@ -112,6 +113,7 @@ def losses(tokenizer: Tokenizer, explanation: Explanation) -> str | None:
 @dataclass(frozen=True)
 class HiddenCosts:
     table: pd.DataFrame
+    terminal_codes: str  # empty if there are none
     nfc: str
 
 
@@ -128,15 +130,30 @@ def hidden_costs(
     table = hidden_table({character: text.count(character) for character in found})
     table["tokens for one alone"] = [len(tokenizer.encode(c)) - tokenizer.added_ends for c in found]
     table["tokens saved without it"] = saved
+    asked = tokenizer, text, specials, tokens
+    return HiddenCosts(table, _terminal_codes(*asked), _nfc(*asked))
+
+
+def _terminal_codes(tokenizer: Tokenizer, text: str, specials: bool, tokens: int) -> str:
+    """Only a code's first character is hidden, so the table misses most of its cost."""
+    plain, codes = _TERMINAL_CODE.subn("", text)
+    if not codes:
+        return ""
+    change = _change(tokens, len(tokenizer.encode(plain, specials)))
+    return f"Without its {counted(codes, 'terminal code')} (ESC[…), this text would {change}."
+
+
+def _nfc(tokenizer: Tokenizer, text: str, specials: bool, tokens: int) -> str:
     normal = unicodedata.normalize("NFC", text)
     if normal == text:
-        return HiddenCosts(
-            table, "This text is already in NFC, so normalising would change nothing."
-        )
-    after = len(tokenizer.encode(normal, specials))
-    change = f"take {after:,} instead of {counted(tokens, 'token')}"
-    change = change if after != tokens else f"still take {counted(tokens, 'token')}"
-    return HiddenCosts(table, f"In NFC, which joins letters to their accents, it would {change}.")
+        return "This text is already in NFC, so normalising would change nothing."
+    change = _change(tokens, len(tokenizer.encode(normal, specials)))
+    return f"In NFC, which joins letters to their accents, it would {change}."
+
+
+def _change(before: int, after: int) -> str:
+    tokens = counted(before, "token")
+    return f"still take {tokens}" if after == before else f"take {after:,} instead of {tokens}"
 
 
 def longest_match_differences(

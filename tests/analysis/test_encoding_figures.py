@@ -28,6 +28,12 @@ def test_hidden_characters_and_nfc_are_priced_in_tokens():
         [1, "C2 A0", 2, 1],
     ]
     assert "11 instead of 12 tokens" in costs.nfc
+    assert not costs.terminal_codes
+
+
+def test_terminal_codes_are_priced_whole():
+    costs = encoding.hidden_costs(BYTES, "\x1b[1;31mno\x1b[0m", True, lambda *_: None)
+    assert "2 terminal codes (ESC[…), this text would take 2 instead of 13" in costs.terminal_codes
 
 
 def test_the_word_table_is_the_textbooks():
