@@ -11,7 +11,7 @@ shell.guard()
 
 with st.container(horizontal=True, vertical_alignment="bottom"):
     picker.controls()
-    st.toggle("Read special tokens as special", **state.bound("encoding", "specials"))
+    beside_picker = st.container(width="content")
 text = components.text_box("Text", "encoding", "text")
 
 chosen = state.get().encoding
@@ -21,6 +21,8 @@ with st.container():
         tokenizer, components.within_limit(text), chosen.specials, chosen.tab == "replay"
     )
     summary = picker.summary(encoded)
+if summary.spells_special:
+    beside_picker.toggle("Read special tokens as special", **state.bound("encoding", "specials"))
 
 with st.container(horizontal=True, vertical_alignment="center"):
     messages.figures(summary.figures)
@@ -44,7 +46,7 @@ TABS = {
 }
 with state.tabs("encoding", TABS) as tab:
     if tab == "decode":
-        hint = "Paste ids: 15496, 11, 995, or a list, a tensor or JSON"
+        hint = "Paste ids: 104, 105, 33, or a list, a tensor or JSON"
         pasted = components.text_box("Ids", "encoding", "ids", rows=2, placeholder=hint)
         if ids := read_ids(components.within_limit(pasted)):
             decoded, remark = encoding.decode(tokenizer, ids)
@@ -62,9 +64,12 @@ with state.tabs("encoding", TABS) as tab:
         st.caption(
             "Click a token above to follow it from characters to ids. Shift-click takes more."
         )
-        with st.container(horizontal=True):
+        left, right = st.columns([3, 2], gap="medium")
+        with left:
             components.view(views.stages_view(encoded, *selected), "stages")
-            if (id := encoded.items(selected[0], selected[0] + 1)[0].id) >= 0:
+        if (id := encoded.items(selected[0], selected[0] + 1)[0].id) >= 0:
+            with right:
+                st.markdown(f"**Merge tree of token {id}**")
                 components.view(views.tree_view(encoded.legend(), id), "tree")
     elif tab == "replay":
         players.encoding(encoded, section="encoding")

@@ -30,6 +30,7 @@ class Summary:
     figures: dict[str, str]
     round_trip: str
     lossy: bool
+    spells_special: bool  # if not, it makes no difference how special tokens are read
     ids: str  # to copy
     merged: list[list[int]]  # some chunks as merging cuts them,
     longest: list[list[int]]  # and as longest match would
@@ -42,10 +43,16 @@ def summarise(tokenizer: Tokenizer, explanation: Explanation) -> Summary:
         figures(explanation),
         lost or "✓ Decoding these ids gives back exactly your text.",
         bool(lost),
+        _spells_special(tokenizer, explanation.text),
         str(explanation.ids),
         [merged for merged, _ in differences],
         [longest for _, longest in differences],
     )
+
+
+def _spells_special(tokenizer: Tokenizer, text: str) -> bool:
+    pieces = tokenizer.layout(text).pieces if tokenizer.cutter.specials else ()
+    return any(piece.role == "special" for piece in pieces)
 
 
 def decode(tokenizer: Tokenizer, ids: list[int]) -> tuple[str, str]:
@@ -69,13 +76,9 @@ def figures(explanation: Explanation) -> dict[str, str]:
     text, tokens, layout = explanation.text, len(explanation.ids), explanation.layout
     size = len(text.encode())
     chunks = sum(n for i, n in Counter(layout.order).items() if layout.pieces[i].role == "chunk")
-    return {
-        "characters": f"{len(text):,}",
-        "bytes": f"{size:,}",
-        "chunks": f"{chunks:,}",
-        "tokens": f"{tokens:,}",
-        "bytes per token": f"{size / tokens:.2f}" if tokens else "0",
-    }
+    counts = {"character": len(text), "byte": size, "chunk": chunks, "token": tokens}
+    shown = {noun + "s" * (count != 1): f"{count:,}" for noun, count in counts.items()}
+    return shown | {"bytes per token": f"{size / tokens:.2f}" if tokens else "0"}
 
 
 def losses(tokenizer: Tokenizer, explanation: Explanation) -> str | None:
