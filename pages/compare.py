@@ -31,6 +31,9 @@ with state.tabs("compare", TABS) as tab:
             run = training.current()
             second, difference = compare_runs.second_run(run)
         first, settings = run.trace, experiments.training_settings() | difference
+        if not (first.steps or second.steps):
+            experiments.no_merges()
+            raise messages.Unavailable
         messages.say(runs.reason(first, second, state.get().compare.varied), "info")
         left, right = st.columns([3, 2], gap="medium")
         with left:

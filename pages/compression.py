@@ -5,7 +5,7 @@ from functools import partial
 import streamlit as st
 
 from bpe.analysis import counts, curve, units
-from bpe.ui import charts, experiments, messages, shell, state, training
+from bpe.ui import charts, experiments, shell, state, training
 from bpe.ui import compression_charts as draw
 from bpe.ui import compression_inputs as inputs
 
@@ -33,9 +33,8 @@ with state.tabs("compression", TABS) as tab:
         charts.show(draw.domains(figures.table), "domains", "Compression across kinds of text")
         experiments.conclude(figures, "kinds-of-text", settings)
 
-    elif not run.trace.first_length:
-        messages.say("There is no text to learn from. Choose one above, or type one.", "info")
-        shell.link_to("train", "Go to the Train page")
+    elif not run.trace.steps:
+        experiments.no_merges()
 
     elif tab == "curve":
         st.caption(

@@ -119,4 +119,9 @@ def count_chart(rows: pd.DataFrame) -> None:
 
 
 def table(rows: pd.DataFrame) -> None:
-    st.dataframe(rows.round(2), hide_index=True)
+    columns = {
+        name: st.column_config.NumberColumn(format="%.2f" if kind.kind == "f" else "%,d")
+        for name, kind in zip(rows.columns[1:], rows.dtypes[1:], strict=True)
+    }
+    columns["compression ratio"]["label"] = "bytes per token"  # as on Train and Encode
+    st.dataframe(rows, hide_index=True, column_config=columns)

@@ -11,7 +11,7 @@ from bpe.analysis.figures import Figures, described
 from bpe.display.sentences import counted
 from bpe.errors import BPEError
 from bpe.teaching.corpora import CORPORA
-from bpe.ui import messages, state, train_inputs
+from bpe.ui import messages, shell, state, train_inputs
 
 _OWN = "Your text"
 _FILE_FIELDS = ("source", "file_name", "file_text", "file_has_counts")
@@ -50,6 +50,15 @@ def corpus_bar() -> None:
         train_inputs.settings_menu()
         st.caption(f"Up to {counted(chosen.merges, 'merge')} ·", width="content")
         train_inputs.settings_line()
+
+
+def no_merges() -> None:
+    """In place of charts that would be empty."""
+    messages.say(
+        "Training made no merges. Choose a longer text above, type one, or look at Settings.",
+        "info",
+    )
+    shell.link_to("train", "Go to the Train page")
 
 
 def corpus_settings() -> dict[str, object]:

@@ -19,6 +19,10 @@ def test_two_runs_part_at_wikipedias_tie(app):
     ).to_be_visible()
     assert b"2,aa + a,2,a + b,2,differs" in app.download("All merges")
 
+    app.open("compare", training={"text": "a"}, compare={"tab": "runs"})
+    for title in ("Compare", "Compression"):
+        expect(app.go(title).page.get_by_text("Training made no merges")).to_be_visible()
+
 
 def test_a_bar_opens_its_language_and_an_upload_stays_text(app):
     app.open("compare", compare={"tab": "languages"})
