@@ -9,9 +9,8 @@ from bpe.ui import components, messages, picker, players, shell, state
 
 shell.guard()
 
-with st.container(horizontal=True, vertical_alignment="bottom"):
+with (top_row := st.container(horizontal=True, vertical_alignment="bottom")):
     picker.controls()
-    beside_picker = st.container(width="content")
 text = components.text_box("Text", "encoding", "text")
 
 chosen = state.get().encoding
@@ -22,7 +21,7 @@ with st.container():
     )
     summary = picker.summary(encoded)
 if summary.spells_special:
-    beside_picker.toggle("Read special tokens as special", **state.bound("encoding", "specials"))
+    top_row.toggle("Read special tokens as special", **state.bound("encoding", "specials"))
 
 with st.container(horizontal=True, vertical_alignment="center"):
     messages.figures(summary.figures)

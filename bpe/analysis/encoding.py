@@ -51,8 +51,7 @@ def summarise(tokenizer: Tokenizer, explanation: Explanation) -> Summary:
 
 
 def _spells_special(tokenizer: Tokenizer, text: str) -> bool:
-    pieces = tokenizer.layout(text).pieces if tokenizer.cutter.specials else ()
-    return any(piece.role == "special" for piece in pieces)
+    return any(not isinstance(stretch, str) for stretch in tokenizer.cutter.stretches(text))
 
 
 def decode(tokenizer: Tokenizer, ids: list[int]) -> tuple[str, str]:
