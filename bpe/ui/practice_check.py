@@ -68,8 +68,11 @@ def inputs() -> None:
                     accept_multiple_files=True,
                     on_change=_read_merges,
                 )
-            with st.popover("What the assignment asks").container(width=560):
-                _assignment(chosen)
+            # Drawn only when open: a widget in a closed menu misses the value that a link gave it.
+            menu = st.popover("What the assignment asks", key="check-asks", on_change="rerun")
+            if menu.open:
+                with menu.container(width=560):
+                    _assignment(chosen)
     with st.container(horizontal=True, vertical_alignment="center"):
         # A callback, since the text's last edit can start a run that cuts the click's own short.
         pressed = {"asked_to_check": True}
