@@ -44,21 +44,21 @@ def contents() -> None:
 
 def question(name: ChapterName, chapter: Chapter) -> None:
     answer = st.radio(
-        f"**Question.** {_literal(chapter.question)}",
+        f"**Question.** {literal(chapter.question)}",
         range(len(chapter.options)),
         index=None,
-        format_func=lambda index: _literal(chapter.options[index].text),
+        format_func=lambda index: literal(chapter.options[index].text),
         horizontal=all(len(option.text) < 16 for option in chapter.options),
         key=f"question-{name}",
         persist_state="session",
     )
     if answer is not None:
         option = chapter.options[answer]
-        verdict = "Right." if option.right else "Not quite."
+        verdict = "Right." if option.right else "Not yet."
         messages.say(f"{verdict} {option.reason}", "success" if option.right else "warning")
 
 
-def _literal(text: str) -> str:
+def literal(text: str) -> str:
     """Markdown that shows as this text."""
     return re.sub(r"([!-/:-@\[-`{-~])", r"\\\1", text)
 

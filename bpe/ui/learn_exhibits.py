@@ -1,7 +1,5 @@
 """The live player, picture or chart of each chapter."""
 
-from typing import Any
-
 import streamlit as st
 
 from bpe.analysis import curve
@@ -21,7 +19,6 @@ _SPLITS = {
     "cl100k": "GPT-4",
     "o200k": "GPT-4o",
 }
-_SECOND = "#d97706"
 _ENCODED_MEMORY = 200_000
 
 
@@ -97,52 +94,24 @@ def _splitting() -> None:
 def _size() -> None:
     table = curve.ratios(jobs.run(experiments.vocabulary_curve, size=0)).table
     lines = [
-        {
-            "type": "scatter",
-            "name": f"{name} text",
-            "x": table["merges"].tolist(),
-            "y": table[f"{name} ratio"].round(2).tolist(),
-            "line": {"color": colour, "dash": dash},
-        }
-        for name, colour, dash in (
-            ("training", charts.ACCENT, "solid"),
-            ("held-out", _SECOND, "dash"),
-        )
+        charts.line(table["merges"], table[f"{name} ratio"].round(2), f"{name} text", number)
+        for number, name in enumerate(("training", "held-out"))
     ]
-    axes: dict[str, Any] = {"xaxis": _axis("merges"), "yaxis": _axis("bytes per token")}
-    figure = charts.figure(*lines, height=330, hovermode="x unified", **axes)
+    across, up = charts.axis("merges"), charts.axis("bytes per token")
+    figure = charts.figure(*lines, height=330, hovermode="x unified", xaxis=across, yaxis=up)
     charts.show(figure, "learn-size", "Compression ratio against merges")
 
 
 def _languages() -> None:
     table = jobs.run(experiments.language_costs, size=0).table
-    groups = table.groupby("tokenizer", sort=False)
-    bars = [
-        {
-            "type": "bar",
-            "name": f"Trained on: {name}",
-            "orientation": "h",
-            "y": rows["language"].tolist(),
-            "x": rows["relative"].tolist(),
-            "customdata": rows["tokens"].tolist(),
-            "texttemplate": "%{x:.1f}",
-            "textposition": "outside",
-            "cliponaxis": False,
-            "hovertemplate": "%{y}: %{customdata} tokens<extra></extra>",
-            "marker": {"color": colour},
-        }
-        for (name, rows), colour in zip(groups, (_SECOND, charts.ACCENT), strict=True)
-    ]
-    axes: dict[str, Any] = {
-        "xaxis": _axis("tokens ÷ tokens in English"),
-        "yaxis": {"fixedrange": True, "autorange": "reversed"},
+    costs = {
+        f"Trained on: {name}": rows["relative"]
+        for name, rows in table.groupby("tokenizer", sort=False)
     }
-    charts.show(charts.figure(*bars, height=430, **axes), "learn-languages", "Tokens by language")
+    names = list(table["language"].unique())
+    figure = charts.bars(names, costs, "tokens ÷ tokens in English", ".1f", row=42)
+    charts.show(figure, "learn-languages", "Tokens by language")
     messages.say(languages.CREDIT, "note")
-
-
-def _axis(title: str) -> dict[str, object]:
-    return {"title": {"text": title}, "fixedrange": True}
 
 
 _EXHIBITS = {

@@ -14,6 +14,7 @@ from bpe.teaching.choices import SEEDS, Kind
 from bpe.teaching.exercises import LEVELS, TITLES, Exercise, exercise
 from bpe.teaching.marking import Mark
 from bpe.ui import components, messages, state
+from bpe.ui.learn_chapters import literal
 
 _HINTS = {
     "count": "A whole number",
@@ -138,7 +139,7 @@ def _choose_merge(task: Exercise, attempt: _Attempt) -> None:
     st.markdown(f"**Choose merge {step + 1} of {task.merges}**")
     with st.container(horizontal=True, gap="xsmall"):
         for pair in sorted(now.run.trace.pair_counts(step), key=now.named):
-            st.button(now.named(pair).replace("_", r"\_"), on_click=choose, args=[pair, step])
+            st.button(literal(now.named(pair)), on_click=choose, args=[pair, step])
 
 
 def _type_answer(task: Exercise, attempt: _Attempt) -> None:
