@@ -67,8 +67,6 @@ def bytes_only() -> Tokenizer:
 
 def encoded(tokenizer: Tokenizer, typed: str) -> Encoded:
     text = valid_text(typed)
-    if not text.strip():
-        raise BPEError("Type something in the box to see its tokens.")
     if len(text) > LONGEST_TEXT:
         raise BPEError(
             f"This chapter takes up to {LONGEST_TEXT} characters, and this text has {len(text):,}. "

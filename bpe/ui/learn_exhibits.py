@@ -26,12 +26,20 @@ def show(name: ChapterName) -> None:
     _EXHIBITS[name]()
 
 
+def _typed(field: str) -> str:
+    text = components.within_limit(components.text_box("Text", "learn", field, rows=1))
+    if not text.strip():
+        messages.say("Type something in the box to see its tokens.", "note")
+        raise messages.Unavailable
+    return text
+
+
 def _encoded(tokenizer: Tokenizer, text: str) -> Encoded:
     return jobs.remember(experiments.encoded, tokenizer, text, memory=_ENCODED_MEMORY)
 
 
 def _words() -> None:
-    text = components.text_box("Text", "learn", "words_text", rows=1)
+    text = _typed("words_text")
     for name, tokenizer in experiments.three_ways().items():
         encoded = _encoded(tokenizer, text)
         ids = encoded.explanation.ids
@@ -41,7 +49,7 @@ def _words() -> None:
 
 
 def _bytes() -> None:
-    text = components.text_box("Text", "learn", "bytes_text", rows=1)
+    text = _typed("bytes_text")
     encoded = _encoded(experiments.bytes_only(), text)
     messages.figures({"characters": f"{len(text):,}", "bytes": f"{len(text.encode()):,}"})
     picture = views.stages_view(encoded, 0, len(encoded) - 1)
@@ -70,7 +78,7 @@ def _ties() -> None:
 
 
 def _encoding() -> None:
-    text = components.text_box("Text", "learn", "encoding_text", rows=1)
+    text = _typed("encoding_text")
     encoded = _encoded(experiments.example_run("sennrich").tokenizer, text)
     players.encoding(encoded, "learn-encoding")
 

@@ -14,6 +14,9 @@ def test_a_newcomer_finds_the_lesson_and_goes_through_it_on_a_phone(app):
     page = app.page
     page.set_viewport_size({"width": 390, "height": 800})
     app.open().click("New to BPE?", "link")
+    app.box().fill("")
+    expect(page.locator(".message.note")).to_contain_text("Type something")
+    app.box().fill("keepers")
     for (name, title), full in zip(lesson.TITLES.items(), FULL_PAGES.split(), strict=True):
         expect(page.get_by_role("heading", name=title)).to_be_in_viewport()
         expect(page.locator(".view, .player, .js-plotly-plot").first).to_be_visible()

@@ -61,10 +61,9 @@ def test_the_lesson_works_on_a_python_without_its_manual(monkeypatch):
     assert len({option.text for option in lesson.chapter("size").options}) == 3
 
 
-@pytest.mark.parametrize(("text", "message"), [(" ", "Type something"), ("a" * 301, "up to 300")])
-def test_a_readers_text_is_bounded(text, message):
-    with pytest.raises(bpe.BPEError, match=message):
-        experiments.encoded(experiments.bytes_only(), text)
+def test_a_readers_text_is_bounded():
+    with pytest.raises(bpe.BPEError, match="up to 300"):
+        experiments.encoded(experiments.bytes_only(), "a" * 301)
 
 
 def test_links_can_name_every_tie_rule_and_split():
