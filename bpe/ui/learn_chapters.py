@@ -8,7 +8,7 @@ import streamlit as st
 from bpe.teaching import experiments
 from bpe.teaching.choices import ChapterName
 from bpe.teaching.lesson import TITLES, Chapter
-from bpe.ui import assets, hosting, messages, shell, state, storage
+from bpe.ui import assets, hosting, learn_focus, messages, shell, state, storage
 from bpe.ui.workspace import Page, Workspace, with_example
 
 _SHORT: dict[ChapterName, str] = {
@@ -66,9 +66,11 @@ def literal(text: str) -> str:
 def way_on(name: ChapterName) -> None:
     def turn(to: int) -> None:
         state.change("learn", chapter=_ORDER[to])
+        learn_focus.send_to("chapter")
 
     def practise() -> None:
         state.change("practice", tab="exercises")
+        learn_focus.send_to("exercise")
         shell.go_to("practice")
 
     place = _ORDER.index(name)

@@ -13,7 +13,7 @@ from bpe.teaching import marking, worksheet
 from bpe.teaching.choices import SEEDS, Kind
 from bpe.teaching.exercises import LEVELS, TITLES, Exercise, exercise
 from bpe.teaching.marking import Mark
-from bpe.ui import components, messages, state
+from bpe.ui import components, learn_focus, messages, state
 from bpe.ui.learn_chapters import literal
 
 _HINTS = {
@@ -86,14 +86,14 @@ def current_exercise() -> None:
     )
     attempt = _attempt(chosen.exercise)
     task = exercise(chosen.seed, chosen.level, chosen.exercise)
-    with st.container(border=True, width=960):
+    with st.container(border=True, key="exercise"):
         messages.say(task.question, "info")
         _material(task.after(attempt.chosen), len(attempt.chosen))
         if task.kind == "merge":
             _choose_merge(task, attempt)
         else:
             _type_answer(task, attempt)
-        with st.container():
+        with st.container(key="feedback"):
             _feedback(task, attempt)
         _way_on(task, attempt)
 
@@ -130,6 +130,7 @@ def _choose_merge(task: Exercise, attempt: _Attempt) -> None:
         if attempt.mark.right:
             attempt.chosen.append(pair)
             attempt.solved = len(attempt.chosen) == task.merges
+            learn_focus.send_to("feedback" if attempt.solved else "pairs")
 
     now, step = task.after(attempt.chosen), len(attempt.chosen)
     if attempt.chosen:
@@ -137,7 +138,7 @@ def _choose_merge(task: Exercise, attempt: _Attempt) -> None:
     if attempt.solved:
         return
     st.markdown(f"**Choose merge {step + 1} of {task.merges}**")
-    with st.container(horizontal=True, gap="xsmall"):
+    with st.container(horizontal=True, gap="xsmall", key="pairs"):
         for pair in sorted(now.run.trace.pair_counts(step), key=now.named):
             st.button(literal(now.named(pair)), on_click=choose, args=[pair, step])
 
@@ -182,9 +183,15 @@ def _feedback(task: Exercise, attempt: _Attempt) -> None:
 def _way_on(task: Exercise, attempt: _Attempt) -> None:
     def reveal() -> None:
         attempt.revealed = True
+        learn_focus.send_to("feedback")
 
     def restart() -> None:
         attempt.chosen, attempt.mark, attempt.solved, attempt.revealed = [], None, False, False
+        learn_focus.send_to("pairs")
+
+    def turn(**fields: str) -> None:
+        state.change("practice", **fields)
+        learn_focus.send_to("exercise")
 
     kinds, levels = list(TITLES), list(LEVELS)
     unsolved = [kind for kind in kinds if not _attempt(kind).solved]
@@ -195,22 +202,10 @@ def _way_on(task: Exercise, attempt: _Attempt) -> None:
             st.button("Show the answer", on_click=reveal, type="tertiary")
         elif following:
             change = {"exercise": following[0]}
-            st.button(
-                "Next exercise",
-                on_click=state.change,
-                args=["practice"],
-                kwargs=change,
-                type="primary",
-            )
+            st.button("Next exercise", on_click=turn, kwargs=change, type="primary")
         elif task.level != levels[-1]:
             harder = {"level": levels[levels.index(task.level) + 1], "exercise": "count"}
-            st.button(
-                "Next level",
-                on_click=state.change,
-                args=["practice"],
-                kwargs=harder,
-                type="primary",
-            )
+            st.button("Next level", on_click=turn, kwargs=harder, type="primary")
         if attempt.chosen:
             st.button("Start again", on_click=restart, type="tertiary")
         st.caption(f"{len(kinds) - len(unsolved)} of {len(kinds)} solved", text_alignment="right")

@@ -28,6 +28,7 @@ def test_a_newcomer_finds_the_lesson_and_goes_through_it_on_a_phone(app):
         assert storage.unpack(packed[0]).page == full
         expect(app.error).to_have_count(0)
         page.get_by_role("button", name="Next: ").click()
+        expect(page.locator(".st-key-chapter, .st-key-exercise").first).to_be_focused()
     expect(page.get_by_text("How many times does the pair")).to_be_visible()
 
 

@@ -18,7 +18,9 @@ def test_a_student_works_through_a_set_and_prints_it(app):
     answer(app, "3")
     expect(page.locator(".message.warning")).to_contain_text("2 in dots + 5 in rot + 8 in pot")
     answer(app, "15")
-    app.click("Next exercise").click("r + o")
+    app.click("Next exercise")
+    expect(page.locator(".st-key-exercise")).to_be_focused()
+    app.click("r + o")
     expect(page.locator(".message.warning")).to_contain_text("Another pair occurs 13 times")
     app.click("p + o").click("r + o").click("ro + p")  # the engine itself would take d + ro
     expect(page.locator(".message.success")).to_contain_text("It ties with d + ro")
