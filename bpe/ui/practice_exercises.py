@@ -9,7 +9,7 @@ from bpe.display import views
 from bpe.display.labels import label
 from bpe.engine.ties import Pair
 from bpe.errors import BPEError
-from bpe.teaching import marking, worksheet
+from bpe.teaching import marking, progress, worksheet
 from bpe.teaching.choices import SEEDS, Kind
 from bpe.teaching.exercises import LEVELS, TITLES, Exercise, exercise
 from bpe.teaching.marking import Mark
@@ -23,6 +23,7 @@ _HINTS = {
     "ratio": "A number such as 1.25",
 }
 _NEW_SEEDS = 9_999  # short enough to read out to a class
+_SOLVED = "solved"  # a parameter of the address
 
 
 @dataclass
@@ -37,8 +38,20 @@ class _Attempt:
 
 def _attempt(kind: Kind) -> _Attempt:
     chosen = state.get().practice
-    attempts: dict[object, _Attempt] = st.session_state.setdefault("attempts", {})
+    if "attempts" not in st.session_state:
+        solved = progress.read(st.query_params.get(_SOLVED, ""))
+        st.session_state["attempts"] = {place: _Attempt(solved=True) for place in solved}
+    attempts: dict[progress.Place, _Attempt] = st.session_state["attempts"]
     return attempts.setdefault((chosen.seed, chosen.level, kind), _Attempt())
+
+
+def _keep_progress() -> None:
+    """The address outlasts a reload, and Share does not copy it."""
+    chosen = state.get().practice
+    if solved := [kind for kind in TITLES if _attempt(kind).solved]:
+        word = progress.write(chosen.seed, chosen.level, solved)
+        if st.query_params.get(_SOLVED) != word:
+            st.query_params[_SOLVED] = word
 
 
 def set_controls() -> None:
@@ -96,6 +109,7 @@ def current_exercise() -> None:
         with st.container(key="feedback"):
             _feedback(task, attempt)
         _way_on(task, attempt)
+    _keep_progress()
 
 
 def _material(task: Exercise, merged: int) -> None:
@@ -129,13 +143,14 @@ def _choose_merge(task: Exercise, attempt: _Attempt) -> None:
         attempt.mark = marking.mark_merge(task, attempt.chosen, pair)
         if attempt.mark.right:
             attempt.chosen.append(pair)
-            attempt.solved = len(attempt.chosen) == task.merges
-            learn_focus.send_to("feedback" if attempt.solved else "pairs")
+            finished = len(attempt.chosen) == task.merges
+            attempt.solved |= finished
+            learn_focus.send_to("feedback" if finished else "pairs")
 
     now, step = task.after(attempt.chosen), len(attempt.chosen)
     if attempt.chosen:
         messages.say(f"Your merges: {', '.join(map(now.named, attempt.chosen))}")
-    if attempt.solved:
+    if step == task.merges:
         return
     st.markdown(f"**Choose merge {step + 1} of {task.merges}**")
     with st.container(horizontal=True, gap="xsmall", key="pairs"):
@@ -175,6 +190,8 @@ def _feedback(task: Exercise, attempt: _Attempt) -> None:
         messages.say(f"Right. {attempt.mark.reason}", "success")
     elif attempt.mark:
         messages.say(f"Not yet. {attempt.mark.reason}", "warning")
+    elif attempt.solved:
+        messages.say("You have solved this one.", "success")
     if attempt.revealed and not attempt.solved:
         solution = marking.solve(task.after(attempt.chosen))
         messages.say("\n".join([f"Answer: {solution.answer}", *solution.working]), "info")

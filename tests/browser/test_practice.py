@@ -27,7 +27,11 @@ def test_a_student_works_through_a_set_and_prints_it(app):
     expect(page.locator(".view [data-token]").filter(has_text="rop")).to_have_count(1)
     expect(page.get_by_text("2 of 5 solved")).to_be_visible()
 
-    app.click("Next exercise").click("Show the answer")
+    app.click("Next exercise")
+    page.reload()
+    expect(page.get_by_text("Merge 1 joins")).to_be_visible()
+    expect(page.get_by_text("2 of 5 solved")).to_be_visible()
+    app.click("Show the answer")
     expect(page.get_by_text("Answer: spi n")).to_be_visible()
     app.click("Worksheet", "tab")
     assert b"Answer: 15" not in app.download("Worksheet")
