@@ -54,7 +54,7 @@ def question(name: ChapterName, chapter: Chapter) -> None:
     )
     if answer is not None:
         option = chapter.options[answer]
-        verdict = "Right." if option.right else "Not yet."
+        verdict = "Right." if option.right else "Not quite."
         messages.say(f"{verdict} {option.reason}", "success" if option.right else "warning")
 
 

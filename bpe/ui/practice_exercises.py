@@ -189,7 +189,7 @@ def _feedback(task: Exercise, attempt: _Attempt) -> None:
     elif attempt.mark and attempt.mark.right:
         messages.say(f"Right. {attempt.mark.reason}", "success")
     elif attempt.mark:
-        messages.say(f"Not yet. {attempt.mark.reason}", "warning")
+        messages.say(f"Not quite. {attempt.mark.reason}", "warning")
     elif attempt.solved:
         messages.say("You have solved this one.", "success")
     if attempt.revealed and not attempt.solved:
