@@ -9,8 +9,9 @@ from bpe.ui import components, messages, picker, players, shell, state
 
 shell.guard()
 
-with (top_row := st.container(horizontal=True, vertical_alignment="bottom")):
+with st.container(horizontal=True, vertical_alignment="bottom"):
     picker.controls()
+    st.toggle("Read special tokens as special", **state.bound("encoding", "specials"))
 text = components.text_box("Text", "encoding", "text")
 
 chosen = state.get().encoding
@@ -20,8 +21,6 @@ with st.container():
         tokenizer, components.within_limit(text), chosen.specials, chosen.tab == "replay"
     )
     summary = picker.summary(encoded)
-if summary.spells_special:
-    top_row.toggle("Read special tokens as special", **state.bound("encoding", "specials"))
 
 with st.container(horizontal=True, vertical_alignment="center"):
     messages.figures(summary.figures)

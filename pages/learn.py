@@ -3,7 +3,7 @@
 import streamlit as st
 
 from bpe.teaching import lesson
-from bpe.ui import jobs, learn_chapters, learn_exhibits, learn_focus, messages, shell, state
+from bpe.ui import focus, jobs, learn_chapters, learn_exhibits, messages, shell, state
 
 shell.guard()
 
@@ -25,4 +25,4 @@ with st.container(key="chapter"):
         with st.container(border=True, gap="xsmall"):
             learn_chapters.question(name, chapter)
         learn_chapters.way_on(name)
-learn_focus.deliver()
+focus.deliver()

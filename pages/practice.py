@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from bpe.ui import learn_focus, practice_check, practice_exercises, shell, state
+from bpe.ui import focus, practice_check, practice_exercises, shell, state
 
 shell.guard()
 
@@ -21,4 +21,4 @@ with state.tabs("practice", TABS) as tab:
     else:
         practice_check.inputs()
         practice_check.result()
-learn_focus.deliver()
+focus.deliver()

@@ -30,7 +30,6 @@ class Summary:
     figures: dict[str, str]
     round_trip: str
     lossy: bool
-    spells_special: bool  # if not, it makes no difference how special tokens are read
     ids: str  # to copy
     merged: list[list[int]]  # some chunks as merging cuts them,
     longest: list[list[int]]  # and as longest match would
@@ -43,15 +42,10 @@ def summarise(tokenizer: Tokenizer, explanation: Explanation) -> Summary:
         figures(explanation),
         lost or "✓ Decoding these ids gives back exactly your text.",
         bool(lost),
-        _spells_special(tokenizer, explanation.text),
         str(explanation.ids),
         [merged for merged, _ in differences],
         [longest for _, longest in differences],
     )
-
-
-def _spells_special(tokenizer: Tokenizer, text: str) -> bool:
-    return any(not isinstance(stretch, str) for stretch in tokenizer.cutter.stretches(text))
 
 
 def decode(tokenizer: Tokenizer, ids: list[int]) -> tuple[str, str]:

@@ -62,9 +62,8 @@ class Encoded:
         """The first and last item selected. With none, an early token worth a look."""
         if len(places) == 2 and places[0] <= places[1] < len(self):
             return tuple(places)
-        worth = [
-            (item.id >= 0, not item.data.isascii(), len(item.data)) for item in self.items(0, 40)
-        ]
+        early = self.items(0, 40)
+        worth = [(id >= 0, len(data) > 1, not data.isascii(), len(data)) for id, data, _ in early]
         return (worth.index(max(worth)),) * 2 if worth else ()
 
     def legend(self) -> Legend:

@@ -61,12 +61,13 @@ def code_point(character: str) -> str:
 
 def name(character: str) -> str:
     """
-    >>> name("\\r"), name("é")
-    ('CARRIAGE RETURN', 'LATIN SMALL LETTER E WITH ACUTE')
+    >>> name("\\r"), name("é"), name("\\x93")
+    ('CARRIAGE RETURN', 'LATIN SMALL LETTER E WITH ACUTE', '(a control character)')
     """
     if character < " " and character not in _CONTROL_NAMES:
         return unicodedata.name(_SYMBOLS[character]).removeprefix("SYMBOL FOR ")
-    return _CONTROL_NAMES.get(character) or unicodedata.name(character, "(no name)")
+    unnamed = "(a control character)" if unicodedata.category(character) == "Cc" else "(no name)"
+    return _CONTROL_NAMES.get(character) or unicodedata.name(character, unnamed)
 
 
 def in_hex(token: bytes) -> str:

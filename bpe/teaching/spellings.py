@@ -6,7 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from bpe import limits
-from bpe.analysis.label_reading import from_label
+from bpe.display.label_reading import from_label
 from bpe.engine.settings import TokenName
 from bpe.errors import BPEError
 from bpe.formats.tokenizers.stand_ins import from_stand_ins

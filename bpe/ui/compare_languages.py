@@ -14,14 +14,10 @@ from bpe.display import views
 from bpe.display.run import size_of
 from bpe.display.sentences import counted
 from bpe.engine.tokenizer import Tokenizer
-from bpe.errors import BPEError
-from bpe.formats import files
 from bpe.formats.tables import write_csv
 from bpe.teaching.languages import CREDIT, PASSAGES
-from bpe.ui import charts, components, experiments, hosting, jobs, messages, picker, state
+from bpe.ui import charts, components, experiments, jobs, messages, picker, state, uploads
 from bpe.ui.compare_tokenizers import tallied
-from bpe.ui.train_inputs import ENCODINGS
-from bpe.ui.training import check_file_size
 
 
 def passages() -> dict[str, str]:
@@ -48,26 +44,11 @@ def settings() -> dict[str, object]:
 
 
 def _uploader() -> None:
-    def read() -> None:
-        if (upload := st.session_state.get("parallel-upload")) is None:
-            return
-        try:
-            check_file_size(upload.size, hosting.limit())
-            text = files.decode(
-                upload.getvalue(), upload.name, st.session_state["parallel-encoding"]
-            )
-        except BPEError as error:
-            messages.defer(str(error))
-            return
-        state.change("compare", parallel_text=text, parallel_name=upload.name)
+    def keep(name: str, text: str) -> None:
+        state.change("compare", parallel_text=text, parallel_name=name)
 
-    st.file_uploader(
-        "A CSV with a column for each language, and their names in the first row",
-        key="parallel-upload",
-        on_change=read,
-        max_upload_size=(hosting.limit().corpus or 0) // limits.MB,
-    )
-    st.selectbox("Encoding", ENCODINGS, key="parallel-encoding", on_change=read)
+    label = "A CSV with a column for each language, and their names in the first row"
+    uploads.text_file(label, "parallel-file", keep)
     rows = zip(*(text.split("\n") for text in PASSAGES.values()), strict=True)
     experiments.download("An example", write_csv(list(PASSAGES), rows), "passage.csv")
 

@@ -1,6 +1,5 @@
 """What every chapter has: the contents, its question, and the links onward."""
 
-import re
 from dataclasses import replace
 
 import streamlit as st
@@ -8,7 +7,7 @@ import streamlit as st
 from bpe.teaching import experiments
 from bpe.teaching.choices import ChapterName
 from bpe.teaching.lesson import TITLES, Chapter
-from bpe.ui import assets, hosting, learn_focus, messages, shell, state, storage
+from bpe.ui import assets, focus, hosting, messages, shell, state, storage
 from bpe.ui.workspace import Page, Workspace, with_example
 
 _SHORT: dict[ChapterName, str] = {
@@ -44,10 +43,10 @@ def contents() -> None:
 
 def question(name: ChapterName, chapter: Chapter) -> None:
     answer = st.radio(
-        f"**Question.** {literal(chapter.question)}",
+        f"**Question.** {messages.literal(chapter.question)}",
         range(len(chapter.options)),
         index=None,
-        format_func=lambda index: literal(chapter.options[index].text),
+        format_func=lambda index: messages.literal(chapter.options[index].text),
         horizontal=all(len(option.text) < 16 for option in chapter.options),
         key=f"question-{name}",
         persist_state="session",
@@ -58,19 +57,14 @@ def question(name: ChapterName, chapter: Chapter) -> None:
         messages.say(f"{verdict} {option.reason}", "success" if option.right else "warning")
 
 
-def literal(text: str) -> str:
-    """Markdown that shows as this text."""
-    return re.sub(r"([!-/:-@\[-`{-~])", r"\\\1", text)
-
-
 def way_on(name: ChapterName) -> None:
     def turn(to: int) -> None:
         state.change("learn", chapter=_ORDER[to])
-        learn_focus.send_to("chapter")
+        focus.send_to("chapter")
 
     def practise() -> None:
         state.change("practice", tab="exercises")
-        learn_focus.send_to("exercise")
+        focus.send_to("exercise")
         shell.go_to("practice")
 
     place = _ORDER.index(name)

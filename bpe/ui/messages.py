@@ -1,6 +1,7 @@
 """Sentences that may hold a user's text. They bypass Markdown, so that it stays text."""
 
 import html
+import re
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from typing import Literal
@@ -16,6 +17,11 @@ Kind = Literal["plain", "note", "info", "success", "warning", "error"]
 def say(text: str, kind: Kind = "plain") -> None:
     role = ' role="alert"' if kind == "error" else ""
     st.html(f'<p class="message {kind}"{role}>{html.escape(valid_text(text))}</p>')
+
+
+def literal(text: str) -> str:
+    """For a widget's label, which is always Markdown: what shows as this text."""
+    return re.sub(r"([!-/:-@\[-`{-~])", r"\\\1", text)
 
 
 def figures(values: Mapping[str, str]) -> None:

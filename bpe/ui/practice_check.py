@@ -8,14 +8,14 @@ import pandas as pd
 import streamlit as st
 
 from bpe import limits
+from bpe.display.run import size_of
 from bpe.engine.ties import TIE_RULES
 from bpe.errors import BPEError, quoted
-from bpe.formats import files
 from bpe.teaching import merge_lists
 from bpe.teaching.choices import Practice
 from bpe.teaching.diagnosis import diagnose
-from bpe.ui import components, jobs, messages, players, state
-from bpe.ui.train_inputs import ENCODINGS, SPLITS
+from bpe.ui import components, jobs, messages, players, state, uploads
+from bpe.ui.train_inputs import SPLITS
 
 # What a program gives on the Hugging Face course's corpus if it forgets the counts.
 EXAMPLE = {
@@ -51,10 +51,7 @@ def inputs() -> None:
                 **state.bound("practice", "corpus_form"),
             )
             with st.popover("Corpus file", key="check-corpus-menu", on_change="rerun"):
-                st.file_uploader(
-                    "Text, or a CSV of word counts", key="check-corpus", on_change=_read_corpus
-                )
-                st.selectbox("Encoding", ENCODINGS, key="check-encoding", on_change=_read_corpus)
+                uploads.text_file("Text, or a CSV of word counts", "check-corpus", _keep_corpus)
     with right.container(gap="xsmall"):
         hint = "One a line, such as:  e s\nOr as your program prints them:  [(b'e', b's'), …]"
         components.text_box(
@@ -137,37 +134,29 @@ def _fill(**fields: object) -> None:
         st.session_state["checked"] = work
 
 
-def _read_corpus() -> None:
-    if (upload := st.session_state.get("check-corpus")) is None:
-        return
+def _keep_corpus(name: str, text: str) -> None:
     st.session_state["check-corpus-menu"] = False
-    try:
-        if upload.size > limits.TYPED_TEXT:
-            raise BPEError(
-                f"{quoted(upload.name)} is over {limits.megabytes(limits.TYPED_TEXT)}, the limit "
-                "for a check. Run your program on a part of it: a fault shows there too."
-            )
-        text = files.decode(upload.getvalue(), upload.name, st.session_state["check-encoding"])
-    except BPEError as error:
-        messages.defer(str(error))
-        return
-    table = upload.name.lower().endswith((".csv", ".tsv"))
-    _fill(corpus=text, corpus_form="counts" if table else "text")
+    if size_of(text) > limits.TYPED_TEXT:
+        raise BPEError(
+            f"{quoted(name)} is over {limits.megabytes(limits.TYPED_TEXT)}, the limit "
+            "for a check. Run your program on a part of it: a fault shows there too."
+        )
+    _fill(corpus=text, corpus_form="counts" if uploads.is_table(name) else "text")
 
 
 def _read_merges() -> None:
-    if not (uploads := st.session_state.get("check-merges")):
+    if not (given := st.session_state.get("check-merges")):
         return
     st.session_state["check-merges-menu"] = False
-    st.session_state["merge_files"] = tuple((file.name, file.getvalue()) for file in uploads[-2:])
+    st.session_state["merge_files"] = tuple((file.name, file.getvalue()) for file in given[-2:])
 
 
 def _take_merge_files() -> None:
     """A tokenizer file can be large, so it is read as a job, and not in the upload's callback."""
-    uploads = st.session_state["merge_files"]
+    given = st.session_state["merge_files"]
     try:
-        size = sum(len(data) for _, data in uploads)
-        text, found = jobs.run(merge_lists.read_latest, uploads, size=size, label="Reading merges")
+        size = sum(len(data) for _, data in given)
+        text, found = jobs.run(merge_lists.read_latest, given, size=size, label="Reading merges")
     except BPEError:
         del st.session_state["merge_files"]
         raise

@@ -13,8 +13,7 @@ from bpe.teaching import marking, progress, worksheet
 from bpe.teaching.choices import SEEDS, Kind
 from bpe.teaching.exercises import LEVELS, TITLES, Exercise, exercise
 from bpe.teaching.marking import Mark
-from bpe.ui import components, learn_focus, messages, state
-from bpe.ui.learn_chapters import literal
+from bpe.ui import components, focus, messages, state
 
 _HINTS = {
     "count": "A whole number",
@@ -145,7 +144,7 @@ def _choose_merge(task: Exercise, attempt: _Attempt) -> None:
             attempt.chosen.append(pair)
             finished = len(attempt.chosen) == task.merges
             attempt.solved |= finished
-            learn_focus.send_to("feedback" if finished else "pairs")
+            focus.send_to("feedback" if finished else "pairs")
 
     now, step = task.after(attempt.chosen), len(attempt.chosen)
     if attempt.chosen:
@@ -155,7 +154,7 @@ def _choose_merge(task: Exercise, attempt: _Attempt) -> None:
     st.markdown(f"**Choose merge {step + 1} of {task.merges}**")
     with st.container(horizontal=True, gap="xsmall", key="pairs"):
         for pair in sorted(now.run.trace.pair_counts(step), key=now.named):
-            st.button(literal(now.named(pair)), on_click=choose, args=[pair, step])
+            st.button(messages.literal(now.named(pair)), on_click=choose, args=[pair, step])
 
 
 def _type_answer(task: Exercise, attempt: _Attempt) -> None:
@@ -200,15 +199,15 @@ def _feedback(task: Exercise, attempt: _Attempt) -> None:
 def _way_on(task: Exercise, attempt: _Attempt) -> None:
     def reveal() -> None:
         attempt.revealed = True
-        learn_focus.send_to("feedback")
+        focus.send_to("feedback")
 
     def restart() -> None:
         attempt.chosen, attempt.mark, attempt.solved, attempt.revealed = [], None, False, False
-        learn_focus.send_to("pairs")
+        focus.send_to("pairs")
 
     def turn(**fields: str) -> None:
         state.change("practice", **fields)
-        learn_focus.send_to("exercise")
+        focus.send_to("exercise")
 
     kinds, levels = list(TITLES), list(LEVELS)
     unsolved = [kind for kind in kinds if not _attempt(kind).solved]

@@ -6,10 +6,8 @@ import streamlit as st
 
 from bpe import limits
 from bpe.engine.ties import TIE_RULES
-from bpe.errors import BPEError
-from bpe.formats import files
 from bpe.teaching.examples import EXAMPLES, SAMPLES, TEXTBOOK
-from bpe.ui import components, hosting, messages, state, training, workspace
+from bpe.ui import components, messages, state, uploads, workspace
 
 SOURCES = {"text": "Text", "counts": "Word counts", "file": "File"}
 SPLITS = {
@@ -20,10 +18,6 @@ SPLITS = {
     "none": "no split",
     "pattern": "your own pattern",
 }
-ENCODINGS = [
-    "utf-8", "windows-1252", "utf-16le", "utf-16be", "windows-1250", "windows-1251", "windows-1256",
-    "shift_jis", "gb18030", "big5", "euc-kr", "koi8-r", "macintosh",
-]  # fmt: skip
 
 
 def corpus_box() -> None:
@@ -49,29 +43,12 @@ def source_switch() -> None:
 
 
 def _file() -> None:
-    def read() -> None:
-        if (upload := st.session_state.get("corpus-upload")) is None:
-            return
-        try:
-            training.check_file_size(upload.size, hosting.limit())
-            text = files.decode(upload.getvalue(), upload.name, st.session_state["corpus-encoding"])
-        except BPEError as error:
-            messages.defer(str(error))
-            return
-        table = upload.name.lower().endswith((".csv", ".tsv"))
-        state.change(
-            "training", file_name=upload.name, file_text=text, file_has_counts=table, step=0, page=0
-        )
+    def keep(name: str, text: str) -> None:
+        file = {"file_name": name, "file_text": text, "file_has_counts": uploads.is_table(name)}
+        state.change("training", **file, step=0, page=0)
 
     with st.container(horizontal=True, vertical_alignment="center"):
-        st.file_uploader(
-            "A text file, or a CSV of word counts",
-            key="corpus-upload",
-            on_change=read,
-            label_visibility="collapsed",
-            max_upload_size=(hosting.limit().corpus or 0) // limits.MB,
-        )
-        st.selectbox("Encoding", ENCODINGS, key="corpus-encoding", on_change=read, width=150)
+        uploads.text_file("A text file, or a CSV of word counts", "corpus-file", keep, in_row=True)
         st.checkbox("Word counts", **state.bound("training", "file_has_counts"))
 
 

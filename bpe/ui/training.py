@@ -7,12 +7,12 @@ import streamlit as st
 from bpe import limits
 from bpe.display.run import Run, Source, make_run, size_of
 from bpe.errors import BPEError, quoted
-from bpe.ui import components, hosting, jobs, messages, state, tasks
+from bpe.ui import components, jobs, messages, state, tasks, uploads
 
 
 def source() -> Source:
     """The text or the word counts, checked against the limits."""
-    chosen, limit = state.get().training, hosting.limit()
+    chosen = state.get().training
     text, has_counts = chosen.given()
     if chosen.source != "file":
         components.within_limit(text)
@@ -22,18 +22,10 @@ def source() -> Source:
             "Upload it again."
         )
     else:
-        check_file_size(size_of(text), limit)
+        uploads.check_size(size_of(text))
     if not has_counts:
         return text
     return jobs.run(tasks.read_counts, text, size=len(text), label="Reading the counts")
-
-
-def check_file_size(size: int, limit: limits.Limits) -> None:
-    if limit.corpus and size > limit.corpus:
-        raise BPEError(
-            f"This file is over {limits.megabytes(limit.corpus)}, the limit here. "
-            f"Use a part of it.{limit.beyond}"
-        )
 
 
 def current() -> Run:

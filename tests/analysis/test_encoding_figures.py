@@ -16,13 +16,6 @@ def test_figures_count_bytes_and_not_characters():
     assert list(encoding.figures(BYTES.explain("a")))[:4] == ["character", "byte", "chunk", "token"]
 
 
-def test_a_special_token_is_noticed_however_it_is_read():
-    tokenizer = BYTES.with_specials(["<s>"])
-    for text, spelled in (("a<s>", True), ("a<s", False)):
-        summary = encoding.summarise(tokenizer, tokenizer.explain(text, specials=False))
-        assert summary.spells_special == spelled
-
-
 def test_each_loss_is_named():
     tokenizer = TEXTBOOK["sennrich"].trace().tokenizer()
     said = encoding.losses(tokenizer, tokenizer.explain("low  z"))

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 import bpe
 from bpe.analysis import inventory, stones, vocabulary
-from bpe.analysis.label_reading import from_label
+from bpe.display.label_reading import from_label
 from bpe.display.labels import label
 from bpe.teaching.examples import PROSE
 

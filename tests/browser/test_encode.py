@@ -30,6 +30,8 @@ def test_real_ids_are_linked_to_tokens_and_readable_in_every_view(app, ranks):
     assert app.page.evaluate("navigator.clipboard.readText()") == "[9906, 11, 1917, 0, 100257]"
     app.page.get_by_text("Read special tokens as special").click()
     assert 100257 not in app.settle().ids(".view")
+    app.paste("a" + " " * 40 + "b")  # a long token's id must not break across lines
+    expect(app.page.locator(".beside .pane").last.locator(".token.long")).to_have_count(0)
     app.paste("한국어 你好 привет")
     for tab, view in (("Stages", ".beside"), ("Replay", ".player")):
         drawn = app.click(tab, "tab").page.locator(view).text_content()
@@ -66,6 +68,8 @@ def test_replay_takes_the_lowest_rank_and_shows_where_longest_match_differs(app)
         "encode", training=CS336, picker={"merges": 6}, encoding={"text": "nest", "tab": "replay"}
     )
     expect(app.page.locator(".bar")).to_have_text(["st0 next", "ne5 "])
+    winner, loser = (bar.bounding_box()["width"] for bar in app.page.locator(".fill").all())
+    assert winner > loser
     app.press("End")
     expect(app.page.locator(".player .pane .token")).to_have_text(["n", "est"])
     expect(app.page.locator(".view").last.locator(".token")).to_have_text(["ne", "st"])

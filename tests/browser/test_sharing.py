@@ -36,12 +36,14 @@ def test_a_clicker_presents_each_merge_in_three_beats(app):
 
 
 def test_predict_hides_the_answer_and_accepts_any_tied_pair(app):
-    app.open(training=TIED).click("Predict")
+    app.open(training=TIED).press("V")
     expect(app.page.locator(".next-pair")).to_have_count(0)
     expect(app.page.locator(".figure")).to_have_text(["?"] * 3)
     app.page.locator(".bar", has_text="cd").click()
     expect(app.sentence).to_contain_text("Right: it ties.")
-    app.press("ArrowRight").page.locator(".bar", has_text="ef").click()
+    app.press("ArrowRight").page.get_by_role("button", name="e + f").press("Enter")
+    expect(app.page.get_by_role("button", name="e + f: 1")).to_be_focused()
+    expect(app.page.locator(".dimmed")).to_have_count(0)
     expect(app.sentence).to_contain_text("Not quite. e + f has 1.")
 
 

@@ -19,6 +19,7 @@ def test_pasted_text_is_drawn_at_every_step_with_no_help_from_the_server(app):
         assert app.ids() == trace.tokenizer(step).encode(text)
         app.page.get_by_role("button", name="Next merge").click()
     expect(app.sentence).to_contain_text("no pair occurs twice")
+    expect(app.page.locator("[data-mark=tied]")).to_have_count(0)
     app.page.get_by_role("button", name="Previous merge").click()
     expect(app.slider).to_have_value(str(len(trace.steps) - 1))
     app.complaints.clear()  # of the connection that was cut
@@ -76,7 +77,10 @@ def test_a_pair_can_be_merged_instead_and_undone(app):
 def test_settings_change_the_run(app):
     app.open(training={"text": "aaabdaaabac", "split": "none", "step": 1})
     expect(app.sentence).to_contain_text("Next: aa + a")
-    app.click("Settings").choose("Ties", "lowest ids")
+    app.page.get_by_role("button", name="Settings").press("Enter")
+    app.settle().press("Tab")
+    expect(app.page.get_by_role("spinbutton", name="Merges")).to_be_focused()
+    app.choose("Ties", "lowest ids")
     expect(app.sentence).to_contain_text("Next: a + b")
 
 
@@ -89,6 +93,7 @@ def test_a_long_unsplit_text_is_exact_across_pages_and_windows(app):
     app.press("End")
     expect(app.sentence).to_contain_text("stopped after 1,400")
     app.click("Next page")
+    assert app.page.locator(".pane").evaluate("e => e.scrollWidth <= e.clientWidth")
     explanation = tokenizer.explain(text)
     spans = zip(explanation.ids, explanation.offsets, strict=True)
     assert app.ids() == [id for id, (start, end) in spans if end > 5000 and start < 10_000]

@@ -5,8 +5,10 @@ import { h, number } from "./dom.js";
 /** `veil` is "" to show all, "winner" to show only the counts, or "counts" to show only pairs. */
 export function drawBars(frame, painter, { training, veil, guess, choose, light }) {
   const figures = frame.pairs.map(([, , figure]) => figure);
-  const top = Math.max(...figures, 1);
-  const tie = training && figures.filter((figure) => figure === top).length > 1;
+  const [top, lowest] = [Math.max(...figures, 1), Math.min(...figures)];
+  // The winner's bar is the longest: the highest count, or the lowest rank.
+  const length = (figure) => (training ? figure / top : (lowest + 1) / (figure + 1));
+  const tie = training && frame.next && figures.filter((figure) => figure === top).length > 1;
   // While the class votes, the order must not give the answer away.
   const mixed = ([left, right]) => (left * 7919 + right * 104729) % 1009;
   const pairs =
@@ -32,7 +34,7 @@ export function drawBars(frame, painter, { training, veil, guess, choose, light 
       h(
         ".track",
         {},
-        h(".fill", { style: `width:${veil === "counts" ? 0 : (100 * figure) / top}%` }),
+        h(".fill", { style: `width:${veil === "counts" ? 0 : 100 * length(figure)}%` }),
       ),
       h(".figure", {}, veil === "counts" ? "?" : number(figure), " ", h("em", {}, mark)),
     );

@@ -1,8 +1,14 @@
 // Keeps the workspace in this tab, and hands it back when a reload has started a new session.
 
+import { tabIntoMenu } from "./menus.js";
+
 const KEY = "bpe-lab";
 
 export class Keeper {
+  constructor() {
+    document.addEventListener("keydown", tabIntoMenu, true); // this component is on every page
+  }
+
   update({ session, packed, settled }) {
     try {
       const kept = JSON.parse(sessionStorage.getItem(KEY));

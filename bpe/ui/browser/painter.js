@@ -88,7 +88,7 @@ export class Painter {
       const parts = bytes.map((byte) => (byte === MARKER ? this.legend.marker : write(byte)));
       element.append(this.mode === "ids" ? id : parts.join(this.mode === "hex" ? " " : ""));
     }
-    if (end - start > 16) element.classList.add("long");
+    if (end - start > 16 && this.mode !== "ids") element.classList.add("long");
     return element;
   }
 

@@ -25,8 +25,12 @@ export class Player {
     const toggle = (name, label, title) =>
       h("button", { type: "button", title, onclick: () => this.toggle(name) }, label);
     this.toggles = {
-      predict: toggle("predict", "Predict", "Hide the answer until the class has voted"),
-      beats: toggle("beats", "3 beats", "Play each merge as count, choose, merge, with the code"),
+      predict: toggle("predict", "Predict", "Hide the answer until the class has voted (V)"),
+      beats: toggle(
+        "beats",
+        "3 beats",
+        "Play each merge as count, choose, merge, with the code (3)",
+      ),
     };
     this.presenter = h("button", { type: "button", onclick: () => this.act("present") }, "Present");
     this.undo = h("button", { type: "button", onclick: () => this.report({ undo: true }) });
@@ -142,6 +146,7 @@ export class Player {
 
   act(name) {
     if (name === "present" || name === "leave") return this.present(!this.presenting);
+    if (name in this.toggles) return this.toggles[name].hidden || this.toggle(name);
     if (name === "play") return this.timer ? this.pause() : this.play();
     this.pause();
     if (name === "first" || name === "last") this.go(name === "first" ? 0 : Infinity);
@@ -260,7 +265,11 @@ export class Player {
     this.bars.replaceChildren(
       ...(bars.length ? bars : [h("p.hint", {}, "No pairs to choose from.")]),
     );
-    if (focused >= 0) (bars[focused] ?? this.root).focus({ preventScroll: true });
+    if (focused >= 0) {
+      const guessed = this.bars.querySelector("[data-guess]"); // an answer has sorted the bars
+      (guessed ?? bars[focused] ?? this.root).focus({ preventScroll: true });
+      if (guessed) this.text.lightPair();
+    }
     const title = training ? "Most frequent pairs" : "Learned pairs, by rank";
     const hint = phase === "guess" ? "click your answer" : choosable && "click one to merge it";
     this.barsTitle.replaceChildren(phase === "guess" ? "Pairs" : title, h(".hint", {}, hint));

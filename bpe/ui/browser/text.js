@@ -43,6 +43,7 @@ export class TokenText {
         }
         part ??= block.appendChild(h(end - start > LONG_CHUNK ? ".chunk.long" : ".chunk"));
         this.parts[cell] = part;
+        if (letters[cell] === "") part.classList.add("multibyte");
         const flow = this.painter.readable && this.painter.legend.glyphs[letters[cell]]?.[3];
         if (flow && !block.dir && !weights) block.dir = flow;
       }

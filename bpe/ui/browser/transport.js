@@ -18,6 +18,8 @@ const KEYS = {
   End: "last",
   " ": "play",
   p: "present",
+  v: "predict",
+  3: "beats",
   Escape: "leave",
 };
 // These use the keys themselves.
@@ -86,5 +88,5 @@ export function actionFor(event, root) {
   if (path.some((node) => node.matches?.(BUSY))) return null;
   if (!ours && target.matches?.("input, [role=slider]")) return null;
   if (event.key === " " && target.matches?.("button, a, summary")) return null;
-  return KEYS[event.key];
+  return KEYS[event.key] ?? KEYS[event.key?.toLowerCase()];
 }

@@ -1,4 +1,4 @@
-"""The reverse of `display.labels.label`, for tokens that are copied from a table or the screen."""
+"""The reverse of `labels.label`, for tokens that are copied from a table or the screen."""
 
 import re
 from functools import cache
