@@ -14,7 +14,7 @@ expect.set_options(timeout=PATIENCE)
 @pytest.fixture(scope="session")
 def browser():
     with sync_playwright() as playwright:
-        chromium = launch(playwright)
+        chromium = launch(playwright, light=True)
         if chromium is None:
             missing("Chromium is not on PATH")
         yield chromium

@@ -25,8 +25,9 @@ NO_CHARTS = {"tab": "hidden"}  # for the Train page: Plotly takes a new tab seco
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
 
 
-def launch(playwright):
-    names = ("chromium", "chromium-browser", "google-chrome")
+def launch(playwright, light=False):
+    """With `light`, Chromium's headless shell is preferred: it takes a quarter less time."""
+    names = ["chromium-headless-shell"] * light + ["chromium", "chromium-browser", "google-chrome"]
     path = next(filter(None, map(shutil.which, names)), None)
     return path and playwright.chromium.launch(executable_path=path, args=QUIET)
 
@@ -101,6 +102,8 @@ class App:
     def forget(self):
         """Become a new visitor. A new tab would take seconds to compile Streamlit's scripts."""
         self.context.set_offline(False)
+        self.context.set_extra_http_headers({})
+        self.page.emulate_media(color_scheme="light", reduced_motion="no-preference")
         self.page.goto(f"{self.url}/_stcore/health")
         self.page.evaluate("sessionStorage.clear()")
         self.page.set_viewport_size(self._viewport())

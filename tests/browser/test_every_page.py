@@ -6,7 +6,7 @@ import pytest
 
 from bpe.teaching.examples import HIDDEN, PROSE
 from bpe.ui.workspace import Page
-from tests.browser.driving import ROOT, App
+from tests.browser.driving import ROOT
 from tests.needs import missing
 
 AXE = ROOT / "node_modules/axe-core/axe.min.js"
@@ -20,17 +20,16 @@ FAULTS = """async () => {
 
 
 @pytest.mark.parametrize("scheme", ["light", "dark"])
-def test_our_markup_is_accessible(browser, server, scheme):
+def test_our_markup_is_accessible(app, scheme):
     if not AXE.exists():
         missing("axe-core is not installed: run `npm install`")
-    with App(browser, server.url, color_scheme=scheme, reduced_motion="reduce") as app:
-        app.open(training={"text": HIDDEN + PROSE[:280], "step": 30})
-        app.page.add_script_tag(path=AXE)
-        for page in get_args(Page):
-            tabs = app.go(page.capitalize()).page.get_by_role("tab")
-            assert app.page.evaluate(FAULTS) == [], page
-            for index in range(1, tabs.count() if scheme == "light" else 0):
-                tabs.nth(index).click()
-                assert app.settle().page.evaluate(FAULTS) == [], (page, index)
-                assert app.error.count() == 0
-        assert app.complaints == []
+    app.page.emulate_media(color_scheme=scheme, reduced_motion="reduce")
+    app.open(training={"text": HIDDEN + PROSE[:280], "step": 30})
+    app.page.add_script_tag(path=AXE)
+    for page in get_args(Page):
+        tabs = app.go(page.capitalize()).page.get_by_role("tab")
+        assert app.page.evaluate(FAULTS) == [], page
+        for index in range(1, tabs.count() if scheme == "light" else 0):
+            tabs.nth(index).click()
+            assert app.settle().page.evaluate(FAULTS) == [], (page, index)
+            assert app.error.count() == 0

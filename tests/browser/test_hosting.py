@@ -30,20 +30,19 @@ def start_training(app):
     expect(app.page.get_by_role("progressbar").last).to_be_visible()
 
 
-def test_long_work_can_be_cancelled_retried_and_abandoned(browser):
-    with Server() as server:
-        with App(browser, server.url) as app:
-            start_training(app)
-            workers(server, 1)[0].suspend()  # so that it cannot finish first
-            app.click("Cancel")
-            expect(app.page.get_by_text("Training was cancelled")).to_be_visible()
-            workers(server, 0)
-            app.page.get_by_role("button", name="Try again").click()
-            workers(server, 1)[0].kill()
-            expect(app.page.get_by_text("stopped without an answer")).to_be_visible()
-            app.page.get_by_role("button", name="Try again").click()
-            workers(server, 1)[0].suspend()
-        workers(server, 0)
+def test_long_work_can_be_cancelled_retried_and_abandoned(app, server):
+    start_training(app)
+    workers(server, 1)[0].suspend()  # so that it cannot finish first
+    app.click("Cancel")
+    expect(app.page.get_by_text("Training was cancelled")).to_be_visible()
+    workers(server, 0)
+    app.page.get_by_role("button", name="Try again").click()
+    workers(server, 1)[0].kill()
+    expect(app.page.get_by_text("stopped without an answer")).to_be_visible()
+    app.page.get_by_role("button", name="Try again").click()
+    workers(server, 1)[0].suspend()
+    app.forget()
+    workers(server, 0)
 
 
 def test_the_server_listens_on_loopback_only(server):
@@ -64,18 +63,17 @@ def test_a_classroom_offers_only_what_the_host_allows_and_a_qr_code(browser, ran
         assert "Students open" in server.output() or "No network" in server.output()
 
 
-def test_a_shared_server_sends_later_steps_and_charts_when_they_are_wanted(browser, server):
-    with App(browser, server.url, extra_http_headers=PROXIED) as app:
-        expect(app.open(training={"text": PROSE}).slider).to_be_visible()
-        app.press(*["ArrowRight"] * 30)  # beyond the glimpse
-        expect(app.page.locator(".merge").first).to_contain_text("30.")
-        chart = app.settle().page.locator(".js-plotly-plot").first
-        expect(chart).to_have_count(0)
-        app.page.get_by_role("tab", name="Words").hover()
-        app.page.mouse.wheel(0, 400)
-        expect(chart).to_be_in_viewport()
-        expect(app.page.get_by_text("most frequent pairs at step 30.")).to_be_visible()
-        assert app.complaints == []
+def test_a_shared_server_sends_later_steps_and_charts_when_they_are_wanted(app):
+    app.context.set_extra_http_headers(PROXIED)
+    expect(app.open(training={"text": PROSE}).slider).to_be_visible()
+    app.press(*["ArrowRight"] * 30)  # beyond the glimpse
+    expect(app.page.locator(".merge").first).to_contain_text("30.")
+    chart = app.settle().page.locator(".js-plotly-plot").first
+    expect(chart).to_have_count(0)
+    app.page.get_by_role("tab", name="Words").hover()
+    app.page.mouse.wheel(0, 400)
+    expect(chart).to_be_in_viewport()
+    expect(app.page.get_by_text("most frequent pairs at step 30.")).to_be_visible()
 
 
 @pytest.mark.parametrize(
@@ -85,9 +83,7 @@ def test_a_shared_server_sends_later_steps_and_charts_when_they_are_wanted(brows
         ({}, "./tests/samples/tokenizer-v1.json", "not a vocabulary's name"),
     ],
 )
-def test_visitors_cannot_name_a_path_or_through_a_proxy_a_model(
-    browser, server, headers, name, message
-):
-    with App(browser, server.url, extra_http_headers=headers) as app:
-        app.open("encode", picker={"name": "hub", "hub_id": name})
-        expect(app.error).to_contain_text(message)
+def test_visitors_cannot_name_a_path_or_through_a_proxy_a_model(app, headers, name, message):
+    app.context.set_extra_http_headers(headers)
+    app.open("encode", picker={"name": "hub", "hub_id": name})
+    expect(app.error).to_contain_text(message)

@@ -42,7 +42,7 @@ def test_predict_hides_the_answer_and_accepts_any_tied_pair(app):
     app.page.locator(".bar", has_text="cd").click()
     expect(app.sentence).to_contain_text("Right: it ties.")
     app.press("ArrowRight").page.get_by_role("button", name="e + f").press("Enter")
-    expect(app.page.get_by_role("button", name="e + f: 1")).to_be_focused()
+    expect(app.page.get_by_role("button", name="e + f 1")).to_be_focused()
     expect(app.page.locator(".dimmed")).to_have_count(0)
     expect(app.sentence).to_contain_text("Not quite. e + f has 1.")
 
@@ -71,17 +71,27 @@ def test_a_link_from_every_page_opens_on_a_restarted_server(browser):
         expect(app.page.get_by_role("button", name="Undo the pick at merge 1")).to_be_visible()
 
 
-def test_a_reload_or_a_dropped_connection_keeps_the_text(browser):
+def test_the_text_and_an_exported_player_outlast_the_server(browser, tmp_path):
+    text, file = "</script><!--</script><script>alert(1)</script>", tmp_path / "player.html"
     with Server() as first:
         app = App(browser, first.url).open(training=NO_CHARTS)
-        app.paste("kept kept").press("ArrowRight").settle()
-        app.page.reload()
-        expect(app.box()).to_have_value("kept kept")
+        file.write_bytes(app.paste(text).click("Share").download("Player as HTML"))
+        app.press("Escape").settle().click("Next merge").page.reload()
+        expect(app.box()).to_have_value(text)
         expect(app.slider).to_have_value("1")
         app.settle().box().click()
     app.page.keyboard.type(" too")
+
+    trace = bpe.train(text, min_count=2)
+    with App(browser, first.url, offline=True) as exported:
+        exported.page.goto(file.as_uri())
+        for step in range(len(trace.steps) + 1):
+            assert exported.ids() == trace.tokenizer(step).encode(text)
+            exported.press("ArrowRight")
+        assert exported.complaints == []
+
     with Server(port=first.port), app:
-        expect(app.page.locator(".pane")).to_have_text("kept␣kept␣too", timeout=90_000)
+        expect(app.page.locator(".pane")).to_have_text(f"{text}␣too", timeout=90_000)
         expect(app.slider).to_have_value("1")
 
 
@@ -107,19 +117,3 @@ def test_a_bad_link_gets_a_message_and_the_default_page(app, packed, message):
     app.page.goto(f"{app.url}/encode?w={packed}")
     expect(app.error).to_contain_text(message)
     expect(app.box()).to_have_value(OPENING_TEXT)
-
-
-def test_the_exported_player_steps_with_the_server_stopped(browser, tmp_path):
-    text = "</script><!-- </script><script>alert(1)</script>"
-    with Server() as server, App(browser, server.url) as app:
-        html = (
-            app.open(training={"text": text} | NO_CHARTS).click("Share").download("Player as HTML")
-        )
-    (tmp_path / "player.html").write_bytes(html)
-    trace = bpe.train(text, min_count=2)
-    with App(browser, server.url, offline=True) as app:
-        app.page.goto((tmp_path / "player.html").as_uri())
-        for step in range(len(trace.steps) + 1):
-            assert app.ids() == trace.tokenizer(step).encode(text)
-            app.press("ArrowRight")
-        assert app.complaints == []

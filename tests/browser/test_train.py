@@ -66,7 +66,7 @@ def test_a_textbook_example_explains_its_count_word_by_word(app):
 
 def test_a_pair_can_be_merged_instead_and_undone(app):
     app.open(training=HUG)
-    app.page.get_by_role("button", name="h + u: 15").click()
+    app.page.get_by_role("button", name="h + u 15").click()
     expect(app.page.locator(".merge")).to_have_text(["1.h+u→hu"])
     expect(app.sentence).to_contain_text("Next: p + u")
     app.click("Undo the pick")

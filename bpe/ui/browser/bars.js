@@ -17,20 +17,16 @@ export function drawBars(frame, painter, { training, veil, guess, choose, light 
     const [left, right, figure] = pair;
     const is = (other) => other?.[0] === left && other[1] === right;
     const mark = veil ? "" : is(frame.next) ? "next" : tie && figure === top ? "tied" : "";
-    const chips = [painter.chip(left, 9), painter.chip(right, 9)];
-    const name = chips.map((chip) => chip.textContent).join(" + ");
-    const worth = veil === "counts" ? "" : `: ${training ? "" : "rank "}${figure} ${mark}`;
     const bar = h(
       "button.bar",
       {
         type: "button",
         title: veil === "counts" ? "Answer with this pair" : choose && "Merge this pair",
-        "aria-label": (name + worth).trim(), // or a screen reader would run the two tokens together
         "data-mark": mark,
         "data-guess": is(guess) ? "" : null,
         onclick: () => choose?.(pair),
       },
-      h(".pair", {}, chips),
+      h(".pair", {}, painter.chip(left, 9), painter.chip(right, 9)),
       h(
         ".track",
         {},
@@ -39,7 +35,8 @@ export function drawBars(frame, painter, { training, veil, guess, choose, light 
       h(".figure", {}, veil === "counts" ? "?" : number(figure), " ", h("em", {}, mark)),
     );
     if (veil !== "counts") {
-      for (const event of ["pointerenter", "focus"]) bar.addEventListener(event, () => light(pair));
+      // Not on entering: a step puts another pair under a pointer that has not moved.
+      for (const event of ["pointermove", "focus"]) bar.addEventListener(event, () => light(pair));
       for (const event of ["pointerleave", "blur"]) bar.addEventListener(event, () => light([]));
     }
     return bar;
