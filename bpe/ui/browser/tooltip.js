@@ -49,7 +49,9 @@ export function addTooltip(root) {
   const hide = () => {
     tip.hidden = true;
   };
-  const show = ({ target }) => {
+  let tapped = false; // then a mouse that rests elsewhere must not take the tip away
+  const show = ({ target, pointerType }) => {
+    tapped = pointerType === "touch";
     const token = target.closest?.(".token");
     if (!token?.drawn || token.closest(".bar")) return hide();
     token.setAttribute("aria-describedby", tip.id);
@@ -61,7 +63,8 @@ export function addTooltip(root) {
     tip.style.top = `${fits ? box.bottom + 6 : Math.max(4, box.top - tip.offsetHeight - 6)}px`;
   };
   for (const event of ["pointermove", "focusin", "click"]) root.addEventListener(event, show);
-  for (const event of ["mouseleave", "focusout"]) root.addEventListener(event, hide);
+  root.addEventListener("mouseleave", () => tapped || hide());
+  root.addEventListener("focusout", hide);
   root.addEventListener("keydown", (event) => event.key === "Escape" && hide());
   root.addEventListener("wheel", hide, { passive: true });
   root.append(tip);
