@@ -14,7 +14,7 @@ import time
 
 from benchmarks.engine import source
 from benchmarks.fresh_process import print_table
-from benchmarks.visitor import Reply, memory, visit
+from benchmarks.visitor import Reply, cpu_seconds, memory, visit
 from bpe.engine.ties import TIE_RULES
 from bpe.limits import MB
 from bpe.teaching.corpora import english
@@ -65,12 +65,13 @@ def summary(replies: list[Reply]) -> str:
 
 async def measure(port: int, pid: int, seconds: float) -> list[list[str]]:
     alone = await student(port, VISITORS + 1, time.monotonic() + 12, 0.2)
-    end = time.monotonic() + seconds
+    end, cpu_before = time.monotonic() + seconds, cpu_seconds(pid)
     students = asyncio.gather(*(student(port, n, end, EVERY) for n in range(VISITORS)))
     trainer, samples = asyncio.create_task(heavy(port, end)), []
     while time.monotonic() < end:
         samples.append(memory(pid))
         await asyncio.sleep(1)
+    busy = (cpu_seconds(pid) - cpu_before) / seconds
     fifth = len(samples) // 5
     peaks = ", ".join(f"{max(samples[n * fifth :][:fifth]):,.0f}" for n in range(5))
     together = [reply for replies in await students for reply in replies]
@@ -80,6 +81,7 @@ async def measure(port: int, pid: int, seconds: float) -> list[list[str]]:
         [f"{VISITORS} visitors for {seconds:.0f} s", summary(together), "p95 under 1 s, no errors"],
         ["Those of them with the charts in view", summary(with_charts), ""],
         ["The visitor who trains on 5 MB", summary(await trainer), ""],
+        ["The server's CPU time, without its workers", f"{busy:.0%} of one core", ""],
         ["Peak memory in each fifth of that time", f"{peaks} MB", "level, under 1,500 MB"],
     ]
 

@@ -86,3 +86,8 @@ def memory(pid: int) -> float:
         with suppress(psutil.Error):
             total += process.memory_info().rss
     return total / MB
+
+
+def cpu_seconds(pid: int) -> float:
+    times = psutil.Process(pid).cpu_times()
+    return times.user + times.system

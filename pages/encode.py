@@ -62,12 +62,13 @@ with state.tabs("encoding", TABS) as tab:
         st.caption(
             "Click a token above to follow it from characters to ids. Shift-click takes more."
         )
-        with st.container(horizontal=True, gap="medium"):
+        left, right = st.columns([3, 2], gap="medium")
+        with left:
             components.view(views.stages_view(encoded, *selected), "stages")
-            if (id := encoded.items(selected[0], selected[0] + 1)[0].id) >= 0:
-                with st.container(width="content"):
-                    st.markdown(f"**Merge tree of token {id}**")
-                    components.view(views.tree_view(encoded.legend(), id), "tree")
+        if (id := encoded.items(selected[0], selected[0] + 1)[0].id) >= 0:
+            with right:
+                st.markdown(f"**Merge tree of token {id}**")
+                components.view(views.tree_view(encoded.legend(), id), "tree")
     elif tab == "replay":
         players.encoding(encoded, section="encoding")
         if summary.merged:

@@ -58,6 +58,7 @@ def run_command(command, expected):
             assert doctest.OutputChecker().check_output(expected, result.stdout, FLAGS), seen
 
 
+@pytest.mark.filterwarnings("ignore:The file does not")  # the text around an example says so
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_the_examples_do_what_they_show(page, tmp_path, monkeypatch, real):
     script = tmp_path / "bin" / "bpe-lab"
