@@ -142,10 +142,11 @@ def train(
         if progress and done % 64 == 0:
             progress(done, wanted)
         picked = done < len(settings.picks)
+        best_left, best_right, best_count = best[:3]
         if picked:
             pair = _find_pick(settings.picks[done], done + 1, text)
-        elif best[2] >= settings.min_count:
-            pair = best[0], best[1]
+        elif best_count >= settings.min_count:
+            pair = best_left, best_right
         else:
             reason = StopReason.MIN_COUNT if text.counts else StopReason.NO_PAIRS
             break
