@@ -15,7 +15,7 @@ def send_to(key: str) -> None:
 def deliver() -> None:
     """A page's last call, so that the container is there."""
     with st.container(key="focus-extras"):
-        st.html(f"<style>{assets.read('learn.css')}</style>")
+        st.html(f"<style>{assets.read('focus.css')}</style>")
         if key := st.session_state.pop("focus", None):
             # A script runs again only when its text changes.
             script = f"""<script>{{ // {secrets.token_hex(4)}
