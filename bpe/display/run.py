@@ -50,7 +50,8 @@ class Run:
         return heapq.nlargest(3, found, key=itemgetter(1)), len(found) - 3
 
     def prepared(self) -> "Run":
-        """Work out the slow shares now, in the worker, and not when a window is asked for."""
+        """Do what is slow now, in the worker, and not when a window is asked for."""
+        len(self.pages)
         for index, (start, end) in enumerate(pairwise(self.trace.place_ends)):
             if end - start > _SLOW_PLACES:
                 self._shares[index] = self.shares(index)
@@ -89,12 +90,15 @@ def make_run(
     if isinstance(source, str):
         layout = settings.cutter.layout(source)
         ids = {name: id for id, name in enumerate(settings.reserved, len(trace.tokens))}
-        pieces = [p._replace(id=ids[p.text]) if p.role == "special" else p for p in layout.pieces]
+        parts = [
+            p._replace(id=ids[p.text]) if isinstance(p, Piece) and p.role == "special" else p
+            for p in layout.parts
+        ]
         hidden = {
             character: source.count(character) for character in labels.hidden_in(source)[:200]
         }
-        return Run(trace, Pages(Layout(pieces, layout.order), trace.record), hidden).prepared()
-    words = Layout(list(map(Piece, counted.chunks)), array("i", range(len(counted.chunks))))
+        return Run(trace, Pages(Layout(parts, layout.order), trace.record), hidden).prepared()
+    words = Layout(list(counted.chunks), array("i", range(len(counted.chunks))))
     found = labels.hidden_in("".join(counted.chunks))[:200]
     hidden = {c: sum(word.count(c) * n for word, n in counted.chunks.items()) for c in found}
     return Run(trace, Pages(words, trace.record, trace.weights), hidden).prepared()

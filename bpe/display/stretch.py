@@ -13,7 +13,6 @@ from itertools import accumulate
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from bpe import limits
 from bpe.display import labels
@@ -107,12 +106,18 @@ class Pages:
     weights: Sequence[int] = ()  # of each piece, if the text is a table of word counts
 
     @cached_property
-    def _offsets(self) -> NDArray[np.int64]:
-        sizes = np.array([len(piece.text.encode()) for piece in self.layout.pieces], np.int64)
-        return np.concatenate([[0], np.cumsum(sizes[np.asarray(self.layout.order, np.intp)])])
+    def _starts(self) -> list[tuple[int, int]]:
+        """For each page, the piece of the text that its first byte is in, and how far into it."""
+        texts = (part if isinstance(part, str) else part.text for part in self.layout.parts)
+        sizes = np.array([len(text.encode()) for text in texts], np.int64)
+        offsets = np.concatenate([[0], np.cumsum(sizes[np.asarray(self.layout.order, np.intp)])])
+        pages = max(1, round(int(offsets[-1]) / limits.TOKENS_DRAWN + 0.3))
+        firsts = np.arange(pages) * limits.TOKENS_DRAWN
+        positions = np.searchsorted(offsets, firsts, "right") - 1
+        return list(zip(positions.tolist(), (firsts - offsets[positions]).tolist(), strict=True))
 
     def __len__(self) -> int:
-        return max(1, round(int(self._offsets[-1]) / limits.TOKENS_DRAWN + 0.3))
+        return len(self._starts)
 
     def stretch(self, page: int, legend: Legend) -> Json:
         (first, skip), (last, stop) = self._cut(page), self._cut(page + 1)
@@ -120,7 +125,7 @@ class Pages:
         edges: list[list[int]] = [[], []]
         shown = self.layout.order[first : last + bool(stop)]
         for position, index in enumerate(shown, first):
-            piece = self.layout.pieces[index]
+            piece = self.layout.piece(index)
             start, end = skip * (position == first), stop if position == last else None
             cells.chunks.append(len(cells.values))
             if piece.role == "chunk":
@@ -139,10 +144,9 @@ class Pages:
         """Where a page starts: at which piece of the text, and how many bytes into it."""
         if page >= len(self) or not self.layout.order:
             return len(self.layout.order), 0
-        target = page * limits.TOKENS_DRAWN
-        position = int(np.searchsorted(self._offsets, target, "right")) - 1
-        data = self.layout.pieces[self.layout.order[position]].text.encode()
-        inside = target - int(self._offsets[position]) if len(data) > _WHOLE_PIECE else 0
+        position, inside = self._starts[page]
+        data = self.layout.piece(self.layout.order[position]).text.encode()
+        inside = inside if len(data) > _WHOLE_PIECE else 0
         while data[inside] & 0xC0 == 0x80:  # not within a character
             inside -= 1
         return position, inside

@@ -13,7 +13,6 @@ from bpe.engine.normalising import to_nfc
 from bpe.engine.splitting import Budget, Split, split_in_turn
 from bpe.errors import BPEError, quoted
 
-_SURROGATE = re.compile("[\ud800-\udfff]")
 # Unicode's White_Space, which unlike str.strip leaves out U+001C to U+001F.
 _WHITE = "".join(c for c in map(chr, range(0x3001)) if c.isspace() and not "\x1c" <= c <= "\x1f")
 
@@ -22,9 +21,12 @@ def valid_text(text: object) -> str:
     """Replace lone surrogates, which UTF-8 cannot spell, by U+FFFD."""
     if not isinstance(text, str):
         raise BPEError(f"Expected text (a str), not {type(text).__name__}. Decode or convert it.")
-    if text.isascii() or not _SURROGATE.search(text):
-        return text
-    return text.encode("utf-16-le", "surrogatepass").decode("utf-16-le", "replace")
+    try:
+        if not text.isascii():
+            text.encode()
+    except UnicodeEncodeError:
+        return text.encode("utf-16-le", "surrogatepass").decode("utf-16-le", "replace")
+    return text
 
 
 def special_names(names: Iterable[str]) -> tuple[str, ...]:
@@ -65,8 +67,16 @@ class Piece(NamedTuple):
 class Layout:
     """A text as its distinct pieces, and the order in which they come."""
 
-    pieces: list[Piece]
+    parts: list[str | Piece]  # a chunk is its bare text, which is far quicker to pickle
     order: "array[int]"
+
+    def piece(self, index: int) -> Piece:
+        part = self.parts[index]
+        return Piece(part) if isinstance(part, str) else part
+
+    @cached_property
+    def pieces(self) -> list[Piece]:
+        return list(map(self.piece, range(len(self.parts))))
 
     def __iter__(self) -> Iterator[Piece]:
         return map(self.pieces.__getitem__, self.order)
@@ -159,12 +169,8 @@ class Cutter:
         for cut in self.cut(text, specials):
             parts = [cut] if isinstance(cut, Piece) else cut
             order.extend([index.setdefault(part, len(index)) for part in parts])
-        return Layout([self._piece(part) for part in index], order)
-
-    def _piece(self, part: str | Piece) -> Piece:
-        if isinstance(part, Piece):
-            return part
-        return Piece(part, "dropped" if self.drops(part) else "chunk")
+        marked = [Piece(p, "dropped") if isinstance(p, str) and self.drops(p) else p for p in index]
+        return Layout(marked, order)
 
     @cached_property
     def _finders(self) -> tuple[_Finder, _Finder]:

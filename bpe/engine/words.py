@@ -79,12 +79,12 @@ class WordTokenizer(Tokenizer):
 
     def layout(self, text: str, specials: bool = True) -> Layout:
         layout = super().layout(text, specials)
-        pieces, order = list(layout.pieces), array("i", layout.order)
+        parts, order = list(layout.parts), array("i", layout.order)
         for id, place in ((self.end_id, len(order)), (self.start_id, 0)):
             if id is not None:
-                order.insert(place, len(pieces))
-                pieces.append(Piece(self.tokens[id].decode(), "added", id))
-        return Layout(pieces, order)
+                order.insert(place, len(parts))
+                parts.append(Piece(self.tokens[id].decode(), "added", id))
+        return Layout(parts, order)
 
 
 def train_words(corpus: Corpus, settings: WordSettings) -> WordTokenizer:
