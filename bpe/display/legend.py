@@ -1,5 +1,6 @@
 """What the browser must know to draw some tokens. It looks things up here and decides nothing."""
 
+import json
 import unicodedata
 from collections.abc import Callable, Iterable
 from functools import lru_cache, partial
@@ -13,6 +14,10 @@ Json = dict[str, Any]
 Origin = tuple[int, int, str]  # a token's two parents, and the name of the merge that joined them
 
 _LONGEST = 40  # characters of a token that are sent for chips and tooltips
+
+
+def as_json(value: Json) -> str:
+    return json.dumps(value, separators=(",", ":"), check_circular=False)
 
 
 class Legend:

@@ -29,6 +29,7 @@ class Run:
     pages: Pages
     hidden: dict[str, int]  # each hidden character, and how often it occurs
     name: str = field(default_factory=lambda: secrets.token_hex(8))  # tells runs apart
+    ready: dict[tuple[range, int], str] = field(default_factory=dict)  # windows, by steps and page
     _shares: dict[int, Shares] = field(default_factory=dict)
 
     @cached_property

@@ -20,6 +20,7 @@ STEPS = 1000
 BARS = 10
 HISTORY = 30  # merges listed
 _GLIMPSE = 12
+_STEPPED_PAST = 30  # a second of a key held down
 _CURVE_POINTS = 100
 
 
@@ -29,6 +30,11 @@ def steps_around(step: int, total: int, glimpse: bool = False) -> range:
         return range(max(0, step - _GLIMPSE // 3), min(step + _GLIMPSE, total) + 1)
     first = 0 if total <= STEPS else max(0, step - STEPS // 4) // (STEPS // 2) * (STEPS // 2)
     return range(first, min(first + STEPS, total) + 1)
+
+
+def is_jump(step: int, shown: range, total: int) -> bool:
+    """Whether a step is too far from those shown to have been reached by stepping."""
+    return total > STEPS and not shown.start - _STEPPED_PAST <= step < shown.stop + _STEPPED_PAST
 
 
 def training_window(run: Run, shown: range, page: int) -> Json:

@@ -1,6 +1,5 @@
 """Our own elements on a Streamlit page: the text box and the still pictures."""
 
-import json
 from collections.abc import Callable
 from functools import cache
 from typing import Any
@@ -8,7 +7,7 @@ from typing import Any
 import streamlit as st
 
 from bpe import limits
-from bpe.display.legend import Json
+from bpe.display.legend import Json, as_json
 from bpe.engine.cutter import valid_text
 from bpe.errors import BPEError
 from bpe.ui import assets, state
@@ -32,10 +31,6 @@ def mount(kind: str, key: str, data: Json, hear: Callable[[Json], None] = lambda
 
     runtime = st.runtime.get_instance() if st.runtime.exists() else None
     _declared(kind, runtime)(key=key, data=data, on_said_change=heard)
-
-
-def as_json(value: Json) -> str:
-    return json.dumps(value, separators=(",", ":"), check_circular=False)
 
 
 def text_box(

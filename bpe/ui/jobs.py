@@ -10,14 +10,16 @@ import streamlit as st
 from bpe.errors import BPEError
 from bpe.limits import MB
 from bpe.ui import messages
-from bpe.ui.pool import Cache, Call, Job, Pool, WorkerError
-from bpe.ui.worker import make_call
+from bpe.ui.pool import Cache, Job, Pool, WorkerError
+from bpe.ui.standby import Standby
+from bpe.ui.worker import Call, outcome_of
 
 T = TypeVar("T")
-AT_ONCE = 20_000  # up to this many bytes of text, a process would cost more than the work
+AT_ONCE = 20_000  # up to this many bytes of text, a new process would cost more than the work
 _RESULT_PER_BYTE = 400  # memory that a small result takes, for each byte of its input
 
 POOL = Pool()
+_STANDBY = Standby()
 _QUICK = Cache(24 * MB)  # apart, so that a class's typing cannot push out what took long to make
 
 
@@ -27,16 +29,18 @@ def run(
     size: int,
     label: str = "Working",
     keep: bool = True,
+    standby: bool = False,
 ) -> T:
     """`function(*arguments)`, computed once for all visitors who ask the same.
 
     `size` is about how many bytes of text the work goes through. The function must be a module's
     own, and its arguments hashable and picklable. If it takes `progress`, the bar follows that.
+    With `standby`, small work leaves the server too, which pays only if its arguments are small.
     """
     call: Call = (function, arguments)
     outcome = (POOL.cache if size > AT_ONCE else _QUICK).get(call)
     if outcome is None:
-        outcome = _wait(call, label, keep) if size > AT_ONCE else _at_once(call, size)
+        outcome = _wait(call, label, keep) if size > AT_ONCE else _at_once(call, size, standby)
     if isinstance(outcome, BPEError):
         raise BPEError(str(outcome))
     return cast(T, outcome)
@@ -52,11 +56,8 @@ def remember(function: Callable[..., T], *arguments: Hashable, memory: int) -> T
     return cast(T, result)
 
 
-def _at_once(call: Call, size: int) -> object:
-    try:
-        outcome = make_call(*call, progress=lambda done, total: None)
-    except BPEError as error:
-        outcome = BPEError(str(error))
+def _at_once(call: Call, size: int, standby: bool) -> object:
+    outcome = _STANDBY.outcome_of(call) if standby else outcome_of(call)
     memory = 20_000 + _RESULT_PER_BYTE * size + getattr(outcome, "extra_memory", 0)
     _QUICK.put(call, outcome, memory)
     return outcome

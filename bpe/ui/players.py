@@ -2,13 +2,12 @@
 
 from collections.abc import Callable, Hashable
 from dataclasses import asdict, dataclass
-from functools import partial
 
 import streamlit as st
 
 from bpe.display import window
 from bpe.display.encoded import Encoded
-from bpe.display.legend import Json
+from bpe.display.legend import Json, as_json
 from bpe.display.run import Run
 from bpe.ui import components, hosting, state, workspace
 
@@ -20,14 +19,14 @@ class _Place:
     owner: Hashable = None
     step: int = 0
     page: int = 0
-    used: bool = False  # the player has reported on this run
+    glimpse: bool = False  # it has just been given a new run, or has jumped
 
 
 @dataclass
 class _Subject:
     """What a player replays. Holding it lets the cache go on finding it."""
 
-    build: Callable[[range, int], Json]
+    build: Callable[[range, int], str]
     edit: Callable[[Json], None] | None
     window_key: Hashable = None
     window: str = ""
@@ -56,13 +55,16 @@ def training(run: Run, key: str = "player", section: str | None = None, step: in
         elif "undo" in said:
             state.put(workspace.without_last_pick(state.get(), run))
 
-    subject = _Subject(partial(window.training_window, run), edit if section else None)
+    def build(shown: range, page: int) -> str:
+        return run.ready.pop((shown, page), "") or as_json(window.training_window(run, shown, page))
+
+    subject = _Subject(build, edit if section else None)
     return _show(key, run.name, len(run.trace.steps), subject, section, step)
 
 
 def encoding(encoded: Encoded, key: str = "replay", section: str | None = None) -> int:
     """Replay an encoding, in the same way."""
-    subject = _Subject(partial(window.encoding_window, encoded), None)
+    subject = _Subject(lambda *asked: as_json(window.encoding_window(encoded, *asked)), None)
     return _show(key, encoded.name, len(encoded.explanation.events), subject, section, 0)
 
 
@@ -71,7 +73,7 @@ def take_last_shown() -> Callable[[], Json] | None:
     key, data, steps, page = st.session_state.pop("last_player", (None,) * 4)
     if (subject := _subjects().get(key)) is None:
         return None
-    return lambda: data | {"window": components.as_json(subject.build(steps, page))}
+    return lambda: data | {"window": subject.build(steps, page)}
 
 
 def _show(
@@ -79,7 +81,8 @@ def _show(
 ) -> int:
     place: _Place = st.session_state.setdefault(f"{key}-place", _Place())
     if place.owner != (owner, start):
-        place.owner, place.step, place.page, place.used = (owner, start), start, 0, False
+        place.owner, place.step, place.page = (owner, start), start, 0
+        place.glimpse = hosting.is_shared()  # most new texts are typed over, not stepped through
     if section:
         place.step, place.page = state.value(section, "step"), state.value(section, "page")
     seek, display = state.seek() + ("" if section else f"{owner}{start}"), state.get().display
@@ -87,20 +90,20 @@ def _show(
         state.put(state.get().changed(section, step=total), by_player=True)
     step, page = min(place.step, total), place.page
 
-    # While someone types, most windows are never stepped through, so a shared server saves on them.
     usual = window.steps_around(step, total)
-    shown = window.steps_around(step, total, glimpse=not place.used and hosting.is_shared())
+    shown = window.steps_around(step, total, place.glimpse)
     subjects, subject.window_key = _subjects(), (owner, shown, page)
     if (before := subjects.get(key)) and before.window_key == subject.window_key:
         subject.window = before.window
     else:
-        subject.window = components.as_json(subject.build(shown, page))
+        subject.window = subject.build(shown, page)
     subjects[key] = subject
 
     def hear(said: Json) -> None:
         if said["seek"] != seek or not seek.startswith(state.seek()):  # it has been moved since
             return
-        place.step, place.page, place.used = said["step"], said.get("page", place.page), True
+        place.step, place.page = said["step"], said.get("page", place.page)
+        place.glimpse = window.is_jump(place.step, shown, total)
         heard = state.get().changed("display", **{name: said[name] for name in asdict(display)})
         heard = heard.changed(section, step=place.step, page=place.page) if section else heard
         state.put(heard, by_player=True)

@@ -1,34 +1,28 @@
 """Long work in a bounded number of child processes, and a bounded cache of what it gave.
 
-Python in one visitor's thread holds up every other visitor, hence the processes. They are started
-with `subprocess`: Windows has no fork, and under Streamlit a spawned child would run the page.
+Python in one visitor's thread holds up every other visitor, hence the processes.
 """
 
 import contextlib
 import os
-import pickle
-import subprocess
-import sys
 import threading
 import time
 from collections import OrderedDict
-from collections.abc import Callable, Hashable, Iterator
+from collections.abc import Hashable, Iterator
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import Any
 from weakref import WeakValueDictionary
 
-import bpe
 from bpe import limits
 from bpe.errors import BPEError
+from bpe.ui import worker
+from bpe.ui.worker import Call
 
 WORKERS = max(2, min(4, (os.cpu_count() or 2) - 1))
 CACHE_BYTES = 120 * limits.MB
 LONGEST_SECONDS = 600
 GRACE_SECONDS = 1.5  # a job outlives its last watcher by this much, to span a rerun
 _OBJECTS_PER_PICKLE = 3  # results take about this many times their pickled size
-
-Call = tuple[Callable[..., Any], tuple[Hashable, ...]]
 
 
 class WorkerError(BPEError):
@@ -76,7 +70,6 @@ class Job:
     watchers: int = 0
     watched: float = 0.0  # when its last watcher left
     grace: float = GRACE_SECONDS
-    process: "subprocess.Popen[bytes] | None" = None
 
 
 class Pool:
@@ -133,14 +126,8 @@ class Pool:
             job.done.set()
 
     def _run(self, job: Job) -> None:
-        command, pipe = [sys.executable, "-m", "bpe.ui.worker"], subprocess.PIPE
-        errors = None if os.environ.get("BPE_LAB_DEBUG") else subprocess.DEVNULL
-        home = Path(bpe.__file__).parents[1]
-        environment = os.environ | {"PYTHONPATH": str(home), "PYTHONSAFEPATH": "1"}
-        with subprocess.Popen(
-            command, stdin=pipe, stdout=pipe, stderr=errors, env=environment
-        ) as job.process:
-            talk = threading.Thread(target=self._talk, args=(job, job.process), daemon=True)
+        with worker.start() as process:
+            talk = threading.Thread(target=self._talk, args=(job, process), daemon=True)
             talk.start()
             end = time.monotonic() + LONGEST_SECONDS
             while talk.is_alive() and self._wanted(job):
@@ -148,19 +135,14 @@ class Pool:
                     job.outcome = WorkerError("This work took over ten minutes and was stopped.")
                     break
                 talk.join(0.1)
-            job.process.kill()
+            process.kill()
             talk.join()
 
-    def _talk(self, job: Job, process: "subprocess.Popen[bytes]") -> None:
-        assert process.stdin and process.stdout
-        with contextlib.suppress(OSError, EOFError, pickle.UnpicklingError):  # it was killed
-            request = pickle.dumps(job.call)
-            process.stdin.write(request)
-            process.stdin.flush()
-            while (message := pickle.load(process.stdout))[0] == "progress":  # noqa: S301
-                job.progress = message[1]
-            kind, content = message
-            job.outcome = pickle.loads(content) if kind == "result" else BPEError(content)  # noqa: S301
+    def _talk(self, job: Job, process: worker.Process) -> None:
+        def note(done: int, total: int) -> None:
+            job.progress = done, total
+
+        with contextlib.suppress(*worker.ENDED):
+            job.outcome, pickled = worker.ask(process, job.call, note)
             if job.keep:
-                size = _OBJECTS_PER_PICKLE * (len(request) + len(content))
-                self.cache.put(job.call, job.outcome, size)
+                self.cache.put(job.call, job.outcome, _OBJECTS_PER_PICKLE * pickled)

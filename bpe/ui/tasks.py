@@ -1,14 +1,39 @@
 """Calls in the shape that `jobs.run` wants. They live apart so that a worker needs no Streamlit."""
 
+from dataclasses import dataclass, field
+
 from bpe import limits
-from bpe.display.run import Source, as_corpus
+from bpe.display import window
+from bpe.display.legend import as_json
+from bpe.display.run import Run, Source, as_corpus, make_run
 from bpe.engine import corpus, words
 from bpe.engine.explanation import Explanation
+from bpe.engine.settings import Settings
 from bpe.engine.splitting import as_split
 from bpe.engine.tokenizer import Tokenizer
+from bpe.engine.trainer import Progress
 from bpe.errors import BPEError
 from bpe.formats import registry
 from bpe.formats.word_counts import read_word_counts
+
+
+@dataclass(frozen=True)
+class Opening:
+    """Where a player will open a run, if one will. All are equal: the run is the same for any."""
+
+    step: int | None = field(compare=False)
+    page: int = field(compare=False)
+    glimpse: bool = field(compare=False)
+
+
+def train(source: Source, settings: Settings, opening: Opening, progress: Progress) -> Run:
+    """A run, with its first window ready, so that the server need not make that either."""
+    run = make_run(source, settings, limits.APP, progress)
+    if opening.step is not None:
+        total = len(run.trace.steps)
+        asked = window.steps_around(min(opening.step, total), total, opening.glimpse), opening.page
+        run.ready[asked] = as_json(window.training_window(run, *asked))
+    return run
 
 
 def read_counts(text: str) -> Source:

@@ -4,10 +4,9 @@ from functools import partial
 
 import streamlit as st
 
-from bpe import limits
-from bpe.display.run import Run, Source, make_run, size_of
+from bpe.display.run import Run, Source, size_of
 from bpe.errors import BPEError, quoted
-from bpe.ui import components, jobs, messages, state, tasks, uploads
+from bpe.ui import components, hosting, jobs, messages, state, tasks, uploads
 
 
 def source() -> Source:
@@ -29,11 +28,14 @@ def source() -> Source:
 
 
 def current() -> Run:
-    chosen = state.get().training
+    chosen, shared = state.get().training, hosting.is_shared()
+    opening = tasks.Opening(
+        chosen.step if state.get().page == "train" else None, chosen.page, shared
+    )
     try:
         corpus = source()
-        asked = corpus, chosen.settings(), limits.APP
-        return jobs.run(make_run, *asked, size=size_of(corpus), label="Training")
+        asked = corpus, chosen.settings(), opening
+        return jobs.run(tasks.train, *asked, size=size_of(corpus), label="Training", standby=shared)
     except BPEError as error:
         if not chosen.picks:
             raise

@@ -1,7 +1,10 @@
-"""A child process that makes one call for the server: `python -m bpe.ui.worker`.
+"""A child process that makes calls for the server, and the server's end of its pipes.
 
 It reads a pickled (function, arguments), and writes pickled messages: ("progress", (done, total))
 any number of times, then ("result", pickled value) or ("error", message).
+
+It is started with `subprocess`: Windows has no fork, and under Streamlit a spawned child would run
+the page.
 """
 
 import contextlib
@@ -9,44 +12,88 @@ import inspect
 import os
 import pickle
 import signal
+import subprocess
 import sys
 import threading
-from collections.abc import Callable, Iterable
-from typing import TypeVar
+from collections.abc import Callable, Hashable
+from pathlib import Path
+from typing import Any, TypeAlias
 
 import psutil
 
+import bpe
 from bpe.engine.trainer import Progress
 from bpe.errors import BPEError
 
-T = TypeVar("T")
+Call = tuple[Callable[..., Any], tuple[Hashable, ...]]
+Process: TypeAlias = "subprocess.Popen[bytes]"
+
+ENDED = (OSError, EOFError, pickle.UnpicklingError)  # what asking a killed worker raises
 
 
-def make_call(function: Callable[..., T], arguments: Iterable[object], progress: Progress) -> T:
-    """A function reports its progress if it has a parameter of that name."""
-    if "progress" in inspect.signature(function).parameters:
-        return function(*arguments, progress=progress)
-    return function(*arguments)
+def start(standby: bool = False) -> Process:
+    """A worker for one long call or, on standby, for any number of quick ones."""
+    command, pipe = [sys.executable, "-m", "bpe.ui.worker", *["standby"] * standby], subprocess.PIPE
+    errors = None if os.environ.get("BPE_LAB_DEBUG") else subprocess.DEVNULL
+    home = Path(bpe.__file__).parents[1]
+    environment = os.environ | {"PYTHONPATH": str(home), "PYTHONSAFEPATH": "1"}
+    return subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=errors, env=environment)
 
 
-def main() -> None:
+def unwatched(done: int, total: int) -> None:
+    """The progress of a call that nobody follows."""
+
+
+def ask(process: Process, call: Call, progress: Progress = unwatched) -> tuple[object, int]:
+    """The result or a BPEError, and how many bytes went there and back."""
+    assert process.stdin and process.stdout
+    request = pickle.dumps(call)
+    process.stdin.write(request)
+    process.stdin.flush()
+    while (message := pickle.load(process.stdout))[0] == "progress":  # noqa: S301
+        progress(*message[1])
+    kind, content = message
+    outcome = pickle.loads(content) if kind == "result" else BPEError(content)  # noqa: S301
+    return outcome, len(request) + len(content)
+
+
+def outcome_of(call: Call, progress: Progress = unwatched) -> object:
+    """The result or a BPEError. A function reports its progress if it has that parameter."""
+    function, arguments = call
+    reports = "progress" in inspect.signature(function).parameters
+    try:
+        return function(*arguments, progress=progress) if reports else function(*arguments)
+    except BPEError as error:
+        return BPEError(str(error))  # without the traceback, which holds the call's memory
+
+
+def main(standby: bool) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the server's to handle
-    with contextlib.suppress(psutil.Error):  # replies to visitors come first
-        psutil.Process().nice(getattr(psutil, "BELOW_NORMAL_PRIORITY_CLASS", 10))
     replies, sys.stdout = sys.stdout.buffer, sys.stderr
+
+    def receive() -> Call:
+        call: Call = pickle.load(sys.stdin.buffer)  # noqa: S301 (from our own server)
+        return call
 
     def send(kind: str, content: object) -> None:
         pickle.dump((kind, content), replies)
         replies.flush()
 
-    function, arguments = pickle.load(sys.stdin.buffer)  # noqa: S301 (from our own server)
-    threading.Thread(target=_end_with_the_server, daemon=True).start()
-    try:
-        result = make_call(function, arguments, lambda *figures: send("progress", figures))
-        send("result", pickle.dumps(result))
-    except BPEError as error:
-        send("error", str(error))
-    os._exit(0)  # freeing a large trace piece by piece would only hold up the queue
+    def answer(outcome: object) -> None:
+        if isinstance(outcome, BPEError):
+            send("error", str(outcome))
+        else:
+            send("result", pickle.dumps(outcome))
+
+    with contextlib.suppress(EOFError, BrokenPipeError):  # the server has ended
+        while standby:
+            answer(outcome_of(receive()))
+        with contextlib.suppress(psutil.Error):  # replies to visitors come first
+            psutil.Process().nice(getattr(psutil, "BELOW_NORMAL_PRIORITY_CLASS", 10))
+        call = receive()
+        threading.Thread(target=_end_with_the_server, daemon=True).start()
+        answer(outcome_of(call, lambda *figures: send("progress", figures)))
+    os._exit(0)
 
 
 def _end_with_the_server() -> None:
@@ -55,4 +102,4 @@ def _end_with_the_server() -> None:
 
 
 if __name__ == "__main__":
-    main()
+    main(standby="standby" in sys.argv)

@@ -176,7 +176,7 @@ export class Player {
   }
 
   report(more = {}) {
-    this.glimpse = false; // any report brings the whole window
+    this.glimpse = false; // a report brings the whole window, or after a jump another glimpse
     clearTimeout(this.settling);
     this.send?.({ seek: this.seek, owner: this.owner, step: this.step, ...this.options, ...more });
   }
