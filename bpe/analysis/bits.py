@@ -6,8 +6,9 @@ import numpy as np
 import pandas as pd
 
 from bpe.analysis.curve import lengths
-from bpe.analysis.figures import Figures, Progress, percent, silent
+from bpe.analysis.figures import Figures, percent
 from bpe.display.sentences import counted
+from bpe.engine.progress import Progress, silent
 from bpe.engine.trace import Trace
 
 _BLOCK = 1 << 20

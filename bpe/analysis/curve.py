@@ -9,10 +9,11 @@ from numpy.typing import NDArray
 
 from bpe import limits
 from bpe.analysis import held_out
-from bpe.analysis.figures import Figures, Progress, percent, silent
+from bpe.analysis.figures import Figures, percent
 from bpe.analysis.held_out import HeldOut
 from bpe.display.run import Source
 from bpe.display.sentences import counted
+from bpe.engine.progress import Progress, silent
 from bpe.engine.settings import Settings
 from bpe.engine.trace import Trace
 

@@ -7,9 +7,10 @@ import pandas as pd
 
 from bpe import limits
 from bpe.analysis import held_out
-from bpe.analysis.figures import Figures, Progress, percent, silent
+from bpe.analysis.figures import Figures, percent
 from bpe.analysis.held_out import TooLittleTextError
 from bpe.display.run import Source
+from bpe.engine.progress import Progress, silent
 from bpe.engine.settings import Settings
 
 HELD_OUT_PERCENT = 20

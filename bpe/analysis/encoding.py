@@ -14,8 +14,8 @@ from bpe.display import labels
 from bpe.display.sentences import counted
 from bpe.engine.alphabet import DROPPED
 from bpe.engine.explanation import Explanation
+from bpe.engine.progress import Progress
 from bpe.engine.tokenizer import Tokenizer
-from bpe.engine.trainer import Progress
 from bpe.errors import BPEError
 
 _STRAY = re.compile("[\udc80-\udcff]")

@@ -1,18 +1,12 @@
 """The result of an experiment: a table, what it shows, and the settings that made it."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 import pandas as pd
 
 from bpe.engine.settings import Settings
 from bpe.formats.tables import write_csv
-
-Progress = Callable[[int, int], object]
-
-
-def silent(done: int, total: int) -> None:
-    """Progress that nobody watches."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -8,12 +8,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from bpe import limits
-from bpe.analysis.figures import Progress, silent
 from bpe.display.run import Source, as_corpus
 from bpe.engine import trainer
 from bpe.engine.corpus import Corpus, count
 from bpe.engine.cutter import Cutter
 from bpe.engine.merging import Join, merge_all
+from bpe.engine.progress import Progress, silent
 from bpe.engine.settings import Settings
 from bpe.engine.tokenizer import Tokenizer
 from bpe.engine.trace import Trace

@@ -8,9 +8,9 @@ import regex
 from numpy.typing import NDArray
 
 from bpe.analysis.choices import KindFilter, Match, Order
-from bpe.analysis.figures import Progress, silent
 from bpe.display.label_reading import from_label
 from bpe.engine.cutter import valid_text
+from bpe.engine.progress import Progress, silent
 from bpe.engine.tokenizer import Tokenizer
 from bpe.errors import BPEError, quoted
 

@@ -6,9 +6,10 @@ import pandas as pd
 
 from bpe import limits
 from bpe.analysis import held_out
-from bpe.analysis.figures import Figures, Progress, silent
+from bpe.analysis.figures import Figures
 from bpe.analysis.held_out import TooLittleTextError
 from bpe.analysis.tallies import Tally, tally
+from bpe.engine.progress import Progress, silent
 from bpe.engine.settings import Settings
 from bpe.engine.splitting import as_split
 from bpe.errors import BPEError

@@ -10,10 +10,11 @@ from bpe import limits
 from bpe.analysis import held_out
 from bpe.analysis.choices import Varied
 from bpe.analysis.counts import pair_history
-from bpe.analysis.figures import Figures, Progress, percent, silent, times
+from bpe.analysis.figures import Figures, percent, times
 from bpe.display.labels import pair_label
 from bpe.display.run import Source
 from bpe.display.sentences import counted
+from bpe.engine.progress import Progress, silent
 from bpe.engine.settings import ALPHABETS, Settings
 from bpe.engine.splitting import SPLIT_NAMES, as_split
 from bpe.engine.ties import TIE_RULES

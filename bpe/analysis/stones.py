@@ -6,12 +6,13 @@ from dataclasses import dataclass
 import pandas as pd
 
 from bpe.analysis import held_out
-from bpe.analysis.figures import Figures, Progress, percent, silent, times
+from bpe.analysis.figures import Figures, percent, times
 from bpe.display.labels import label
 from bpe.display.run import Source
 from bpe.display.sentences import counted
 from bpe.engine.alphabet import DROPPED
 from bpe.engine.merging import Join, merge_all
+from bpe.engine.progress import Progress, silent
 from bpe.engine.tokenizer import Tokenizer
 
 

@@ -5,8 +5,9 @@ from typing import NamedTuple
 
 import pandas as pd
 
-from bpe.analysis.figures import Figures, Progress, percent, silent
+from bpe.analysis.figures import Figures, percent
 from bpe.display.sentences import counted
+from bpe.engine.progress import Progress, silent
 from bpe.engine.tokenizer import Tokenizer
 
 

@@ -7,9 +7,10 @@ import pandas as pd
 
 from bpe.analysis import held_out
 from bpe.analysis.curve import Curve
-from bpe.analysis.figures import Figures, Progress, percent, silent
+from bpe.analysis.figures import Figures, percent
 from bpe.display.run import Source
 from bpe.engine.cutter import Cutter
+from bpe.engine.progress import Progress, silent
 from bpe.engine.splitting import as_split
 
 

@@ -6,10 +6,11 @@ from itertools import islice
 import numpy as np
 import pandas as pd
 
-from bpe.analysis.figures import Figures, Progress, described, percent, silent, times
+from bpe.analysis.figures import Figures, described, percent, times
 from bpe.analysis.inventory import KINDS, Inventory, Rows, holding
 from bpe.display.labels import in_hex, label, pair_label
 from bpe.display.sentences import counted
+from bpe.engine.progress import Progress, silent
 from bpe.engine.tokenizer import Tokenizer
 from bpe.engine.trace import Trace
 from bpe.formats.tables import write_csv

@@ -13,6 +13,7 @@ from bpe.display import labels
 from bpe.display.stretch import Pages
 from bpe.engine import corpus, trainer
 from bpe.engine.cutter import Layout, Piece
+from bpe.engine.progress import Progress
 from bpe.engine.settings import Settings
 from bpe.engine.tokenizer import Tokenizer
 from bpe.engine.trace import Trace
@@ -84,7 +85,7 @@ def make_run(
     source: Source,
     settings: Settings,
     limit: limits.Limits = limits.APP,
-    progress: trainer.Progress | None = None,
+    progress: Progress | None = None,
 ) -> Run:
     counted = corpus.count(as_corpus(source), settings.cutter, limit)
     trace = trainer.train(counted, settings, progress, limit)

@@ -16,6 +16,7 @@ from bpe import limits
 from bpe.engine.alphabet import new_alphabet
 from bpe.engine.corpus import Corpus
 from bpe.engine.cutter import valid_text
+from bpe.engine.progress import Progress
 from bpe.engine.ranking import Ranking
 from bpe.engine.record import EDGE, NEVER, Record, end_to_end
 from bpe.engine.settings import Pick, Settings, TokenName
@@ -23,7 +24,6 @@ from bpe.engine.ties import TIE_RULES, Pair, TieKey
 from bpe.engine.trace import Step, StopReason, Trace
 from bpe.errors import BPEError, quoted
 
-Progress = Callable[[int, int], object]
 GONE = -3  # a symbol that has become part of the token on its left
 
 

@@ -8,7 +8,6 @@ import io
 import os
 import re
 import tempfile
-from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -17,13 +16,12 @@ import platformdirs
 
 from bpe import limits
 from bpe.engine.cutter import Special
+from bpe.engine.progress import Progress, silent
 from bpe.engine.splitting import as_split
 from bpe.engine.tokenizer import Tokenizer
 from bpe.errors import BPEError, quoted
 from bpe.formats import files, registry
 from bpe.formats.source import Source, with_special_tokens
-
-Progress = Callable[[int, int], object]  # bytes so far, and in all
 
 _OPENAI = "https://openaipublic.blob.core.windows.net/encodings"
 _PATIENCE = 5  # seconds to wait for a server
@@ -106,7 +104,7 @@ def read(name: str) -> Tokenizer:
     )
 
 
-def fetch(name: str, progress: Progress = lambda done, total: None) -> Path:
+def fetch(name: str, progress: Progress = silent) -> Path:
     """Download a vocabulary unless it is here, check it, and keep it."""
     path = place(name)
     if is_kept(name):

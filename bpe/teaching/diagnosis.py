@@ -9,8 +9,8 @@ from typing import Literal
 from bpe.display.labels import label, pair_label
 from bpe.display.run import Run, make_run
 from bpe.display.sentences import counted
+from bpe.engine.progress import Progress
 from bpe.engine.ties import TIE_RULES
-from bpe.engine.trainer import Progress
 from bpe.teaching.causes import CAUSES
 from bpe.teaching.choices import Practice
 from bpe.teaching.merge_lists import read_merges

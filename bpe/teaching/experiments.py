@@ -5,11 +5,12 @@ from functools import cache, lru_cache
 
 from bpe import limits
 from bpe.analysis import curve, parity
-from bpe.analysis.figures import Figures, Progress, silent
+from bpe.analysis.figures import Figures
 from bpe.display.encoded import Encoded
 from bpe.display.run import Run, Source, make_run
 from bpe.engine import corpus, words
 from bpe.engine.cutter import valid_text
+from bpe.engine.progress import Progress, silent
 from bpe.engine.settings import Settings
 from bpe.engine.splitting import as_split
 from bpe.engine.tokenizer import Tokenizer

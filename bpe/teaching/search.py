@@ -7,8 +7,8 @@ the simplest that gives the whole list.
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+from bpe.engine.progress import Progress
 from bpe.engine.ties import TIE_RULES
-from bpe.engine.trainer import Progress
 from bpe.teaching.replay import RULES, Agreement, follow
 from bpe.teaching.spellings import Reading
 from bpe.teaching.trials import SLIPS, Assignment, Trial

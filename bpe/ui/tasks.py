@@ -8,10 +8,10 @@ from bpe.display.legend import as_json
 from bpe.display.run import Run, Source, as_corpus, make_run
 from bpe.engine import corpus, words
 from bpe.engine.explanation import Explanation
+from bpe.engine.progress import Progress
 from bpe.engine.settings import Settings
 from bpe.engine.splitting import as_split
 from bpe.engine.tokenizer import Tokenizer
-from bpe.engine.trainer import Progress
 from bpe.errors import BPEError
 from bpe.formats import registry
 from bpe.formats.word_counts import read_word_counts

@@ -6,7 +6,7 @@ Tokenizers that differ only in their counts are equal, so the counts are part of
 from dataclasses import replace
 
 from bpe.analysis import vocabulary
-from bpe.analysis.figures import Progress
+from bpe.engine.progress import Progress
 from bpe.engine.tokenizer import Tokenizer
 from bpe.formats import registry
 from bpe.formats.export import Export

@@ -22,7 +22,7 @@ from typing import Any, TypeAlias
 import psutil
 
 import bpe
-from bpe.engine.trainer import Progress
+from bpe.engine.progress import Progress, silent
 from bpe.errors import BPEError
 
 Call = tuple[Callable[..., Any], tuple[Hashable, ...]]
@@ -40,11 +40,7 @@ def start(standby: bool = False) -> Process:
     return subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=errors, env=environment)
 
 
-def unwatched(done: int, total: int) -> None:
-    """The progress of a call that nobody follows."""
-
-
-def ask(process: Process, call: Call, progress: Progress = unwatched) -> tuple[object, int]:
+def ask(process: Process, call: Call, progress: Progress = silent) -> tuple[object, int]:
     """The result or a BPEError, and how many bytes went there and back."""
     assert process.stdin and process.stdout
     request = pickle.dumps(call)
@@ -57,7 +53,7 @@ def ask(process: Process, call: Call, progress: Progress = unwatched) -> tuple[o
     return outcome, len(request) + len(content)
 
 
-def outcome_of(call: Call, progress: Progress = unwatched) -> object:
+def outcome_of(call: Call, progress: Progress = silent) -> object:
     """The result or a BPEError. A function reports its progress if it has that parameter."""
     function, arguments = call
     reports = "progress" in inspect.signature(function).parameters
