@@ -1,3 +1,4 @@
+import contextlib
 import random
 import time
 
@@ -14,14 +15,15 @@ NOISE = random.Random(1).randbytes(480_000).hex().encode()
 
 
 def workers(server, wanted):
-    """The server's children, once there are as many as wanted or patience has run out."""
+    """The workers on long jobs, once there are as many as wanted or patience has run out."""
     for _ in range(300):
-        children = psutil.Process(server.process.pid).children()
-        if len(children) == wanted:
-            break
+        with contextlib.suppress(psutil.Error):  # one has just ended
+            family = psutil.Process(server.process.pid).children()
+            children = [child for child in family if "standby" not in child.cmdline()]
+            if len(children) == wanted:
+                return children
         time.sleep(0.05)
-    assert len(children) == wanted
-    return children
+    pytest.fail(f"The server does not have {wanted} workers.")
 
 
 def start_training(app):

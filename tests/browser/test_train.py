@@ -97,6 +97,12 @@ def test_a_long_unsplit_text_is_exact_across_pages_and_windows(app):
     explanation = tokenizer.explain(text)
     spans = zip(explanation.ids, explanation.offsets, strict=True)
     assert app.ids() == [id for id, (start, end) in spans if end > 5000 and start < 10_000]
+    app.press("Home")
+    expect(app.page.locator(".figures")).to_contain_text("0 of 1,400")
+    app.slider.fill("1300")
+    expect(app.page.locator(".merge").first).to_contain_text("1300.")
+    app.press(*["ArrowLeft"] * 10)  # out of the few steps that a jump brings
+    expect(app.page.locator(".merge").first).to_contain_text("1290.")
 
 
 def test_nothing_is_invisible_and_parts_of_characters_show_in_hex(app):

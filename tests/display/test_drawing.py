@@ -78,6 +78,15 @@ def test_a_window_reaches_well_to_both_sides_of_its_step(step):
     assert len(shown) <= 1001
 
 
+@pytest.mark.parametrize(("step", "jump"), [(1510, False), (490, False), (9000, True), (0, True)])
+def test_a_step_just_past_the_window_is_no_jump(step, jump):
+    assert window.is_jump(step, range(500, 1501), 32_000) == jump
+
+
+def test_nothing_is_a_jump_in_a_run_that_fits_one_window():
+    assert not window.is_jump(900, range(13), 1000)
+
+
 @given(texts, options())
 def test_every_view_of_an_encoding_has_its_ids(text, options):
     tokenizer = bpe.train(PROSE[:200], **options).tokenizer()
