@@ -15,6 +15,11 @@ export function h(name, attributes = {}, ...children) {
   return element;
 }
 
+/** Setting the same text again would have the browser lay it out again. */
+export function setText(element, text) {
+  if (element.textContent !== text) element.textContent = text;
+}
+
 export const number = new Intl.NumberFormat("en").format;
 
 export const clamp = (value, low, high) => Math.max(low, Math.min(high, value));

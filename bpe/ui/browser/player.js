@@ -3,8 +3,8 @@
 // A step can have phases. With "3 beats" they are count, choose and merge. With "Predict" the
 // class first sees the bare pairs. Otherwise there is only "choose": the next merge, explained.
 
-import { drawBars } from "./bars.js";
-import { clamp, h, number, pager } from "./dom.js";
+import { Bars } from "./bars.js";
+import { clamp, h, number, pager, setText } from "./dom.js";
 import { MergeList } from "./history.js";
 import { modeMenu, Painter } from "./painter.js";
 import { drawSentence } from "./sentence.js";
@@ -34,22 +34,28 @@ export class Player {
     };
     this.presenter = h("button", { type: "button", onclick: () => this.act("present") }, "Present");
     this.undo = h("button", { type: "button", onclick: () => this.report({ undo: true }) });
-    this.figures = h("div.figures");
+    this.total = h("");
+    const units = [["of ", this.total, " merges"], "tokens", "in vocabulary", "bytes per token"];
+    this.values = units.map(() => h("strong"));
+    const figures = units.map((unit, n) => h("", {}, this.values[n], " ", unit));
     this.sentence = h("div.sentence", { role: "status" });
     this.pane = tokenPane("Tokens");
     this.tools = h(".tools");
-    this.barsTitle = h("div.title");
-    this.bars = h("div.bars");
+    [this.barsTitle, this.barsHint] = [h(""), h(".hint")];
+    this.bars = new Bars(
+      (pair) => this.choose(pair),
+      (pair) => this.text.lightPair(...pair),
+    );
     this.code = h("div.card.code");
     this.history = new MergeList();
     const modes = h(".modes", {}, this.toggles.predict, this.toggles.beats, this.presenter);
     this.root = h(
       "div.lab.player",
       { tabindex: -1, role: "group", "aria-label": "Merge player" },
-      h("div.transport", {}, this.transport.elements, this.figures),
+      h("div.transport", {}, this.transport.elements, h("div.figures", {}, figures)),
       h("div.said", {}, this.sentence, this.undo),
       h("div.card.tokens", {}, h("div.title", {}, "Tokens", this.tools, modes), this.pane),
-      h("div.card.pairs", {}, this.barsTitle, this.bars),
+      h("div.card.pairs", {}, h("div.title", {}, this.barsTitle, this.barsHint), this.bars.element),
       this.code,
       h("div.card.merges", {}, h(".title", {}, "Merges so far"), this.history.element),
     );
@@ -231,7 +237,6 @@ export class Player {
   draw() {
     const { frame, phase, guess, step, painter, window, training, editable } = this;
     const shown = step + (phase === "merge");
-    const focused = [...this.bars.children].indexOf(this.root.getRootNode().activeElement);
     this.hideTooltip();
     this.transport.show(step, window.total);
     this.text.show(shown);
@@ -244,35 +249,19 @@ export class Player {
     if (!frame) return; // its window is on the way
 
     const { figures } = window.frames[shown - window.first] ?? frame;
-    const figure = (value, label) => h("", {}, h("strong", {}, value), ` ${label}`);
-    this.figures.replaceChildren(
-      figure(number(shown), `of ${number(window.total)} merges`),
-      figure(number(figures[0]), "tokens"),
-      figure(number(figures[1]), "in vocabulary"),
-      figure(figures[2].toFixed(2), "bytes per token"),
-    );
+    const values = [number(shown), number(figures[0]), number(figures[1]), figures[2].toFixed(2)];
+    for (const [n, value] of values.entries()) setText(this.values[n], value);
+    setText(this.total, number(window.total));
     this.sentence.replaceChildren(
       ...drawSentence(frame, painter, { phase, guess, training, editable }),
     );
     const choosable = frame.pairs.length > 0 && (phase === "guess" || editable);
-    const bars = drawBars(frame, painter, {
-      training,
-      veil: { guess: "counts", count: "winner" }[phase] ?? "",
-      guess,
-      choose: choosable ? (pair) => this.choose(pair) : null,
-      light: (pair) => this.text.lightPair(...pair),
-    });
-    this.bars.replaceChildren(
-      ...(bars.length ? bars : [h("p.hint", {}, "No pairs to choose from.")]),
-    );
-    if (focused >= 0) {
-      const guessed = this.bars.querySelector("[data-guess]"); // an answer has sorted the bars
-      (guessed ?? bars[focused] ?? this.root).focus({ preventScroll: true });
-      if (guessed) this.text.lightPair();
-    }
+    const veil = { guess: "counts", count: "winner" }[phase] ?? "";
+    this.bars.show(frame, painter, { training, veil, guess, choosable });
     const title = training ? "Most frequent pairs" : "Learned pairs, by rank";
-    const hint = phase === "guess" ? "click your answer" : choosable && "click one to merge it";
-    this.barsTitle.replaceChildren(phase === "guess" ? "Pairs" : title, h(".hint", {}, hint));
+    const hint = choosable ? "click one to merge it" : "";
+    setText(this.barsTitle, phase === "guess" ? "Pairs" : title);
+    setText(this.barsHint, phase === "guess" ? "click your answer" : hint);
     this.history.show(shown, window, painter);
   }
 

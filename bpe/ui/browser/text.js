@@ -13,7 +13,7 @@ const LONG_CHUNK = 16;
 
 export class TokenText {
   constructor(stretch, painter) {
-    Object.assign(this, { stretch, painter, step: 0, tokens: [], outlines: [] });
+    Object.assign(this, { stretch, painter, step: 0, tokens: [], outlines: [], marked: {} });
     this.parts = []; // for each cell, the part of a chunk that holds it
     this.element = h("div.text");
     this.element.classList.toggle("words", Boolean(stretch.weights));
@@ -69,40 +69,39 @@ export class TokenText {
     return gap === OPEN || gap === undefined || gap > this.step;
   };
 
-  /** The tokens at this step. The last merge inside each is the one that made it. */
-  cut(cells) {
-    const { gaps, ids, made, edges } = this.stretch;
+  /** Give each token of this step to `take`. The last merge inside a token is the one that made it. */
+  cut(cells, take) {
+    const { gaps, ids, made, edges, letters } = this.stretch;
     const beyond = (steps) => steps.findLast((step) => step <= this.step) ?? 0;
-    const tokens = [];
     for (let start = 0, end = 1; start < cells; start = end++) {
       let latest = start ? 0 : beyond(edges[0]);
       for (; !this.isOpen(end); end++) latest = Math.max(latest, gaps[end]);
       if (end === gaps.length) latest = Math.max(latest, beyond(edges[1]));
       // A character's caption is as wide as the gaps within it, so those matter too.
-      const shape = this.isOpen(end + 1) + 2 * this.isOpen(end + 2);
-      const split = this.stretch.letters[end] === "";
-      tokens.push({ start, end, id: latest ? made[latest] : ids[start], shape: split && shape });
+      const shape = letters[end] === "" ? this.isOpen(end + 1) + 2 * this.isOpen(end + 2) : -1;
+      take(start, end, latest ? made[latest] : ids[start], shape);
     }
-    return tokens;
   }
 
   /** Draw a step, or for a quick first sight only its first `cells`. */
   show(step, cells = Infinity) {
     this.clearOutlines();
-    this.step = step;
-    const tokens = this.cut(Math.min(cells, this.stretch.gaps.length));
+    const [before, tokens, fresh] = [this.tokens, [], []];
+    Object.assign(this, { step, tokens });
     let at = 0;
-    for (const old of this.tokens) {
-      while (tokens[at]?.start < old.start) at++;
-      const now = tokens[at];
-      const same = now?.start === old.start && now.end === old.end && now.id === old.id;
-      if (same && now.shape === old.shape) tokens[at] = old;
-      else for (const node of old.nodes) node.remove();
-    }
-    for (let n = tokens.length - 1; n >= 0; n--) {
-      if (!tokens[n].nodes) this.insert(tokens[n], tokens[n + 1]);
-    }
-    this.tokens = tokens;
+    const removeUntil = (cell) => {
+      for (; before[at]?.start < cell; at++) for (const node of before[at].nodes) node.remove();
+    };
+    this.cut(Math.min(cells, this.stretch.gaps.length), (start, end, id, shape) => {
+      const old = before[at];
+      if (old?.start === start && old.end === end && old.id === id && old.shape === shape) {
+        tokens.push(before[at++]);
+      } else {
+        removeUntil(end);
+        fresh.push(tokens.push({ start, end, id, shape, nodes: null }) - 1);
+      }
+    });
+    for (const n of fresh.reverse()) this.insert(tokens[n], tokens[n + 1]);
   }
 
   insert(token, next) {
@@ -121,14 +120,19 @@ export class TokenText {
 
   /** Outline the tokens that the next step joins. */
   outline() {
-    const joins = (token) => token && this.stretch.gaps[token.start] === this.step + 1;
-    this.tokens.forEach((token, n) => {
-      if (!joins(token) && joins(this.tokens[n + 1])) {
-        this.outlines.push(h(".next-pair"));
-        token.nodes[0].before(this.outlines.at(-1));
-      } else if (!joins(token)) return;
-      this.outlines.at(-1).append(...token.nodes);
-    });
+    const { tokens, step, stretch } = this;
+    let last = -1;
+    for (let n = 1; n < tokens.length; n++) {
+      if (stretch.gaps[tokens[n].start] !== step + 1) continue;
+      if (last !== n - 1) {
+        const [outline, { nodes }] = [h(".next-pair"), tokens[n - 1]];
+        nodes[0].before(outline);
+        outline.append(...nodes);
+        this.outlines.push(outline);
+      }
+      this.outlines.at(-1).append(...tokens[n].nodes);
+      last = n;
+    }
   }
 
   clearOutlines() {
@@ -136,15 +140,13 @@ export class TokenText {
   }
 
   /** Light the tokens that pass a test, and no others. */
-  light(test = () => false, name = "lit") {
-    let any = false;
-    this.tokens.forEach((token, n) => {
-      const lit = Boolean(test(token, n));
-      if (lit !== Boolean(token[name])) token.nodes[0].classList.toggle(name, lit);
-      token[name] = lit;
-      any ||= lit;
-    });
-    return any;
+  light(test, name = "lit") {
+    const lit = new Set(test ? this.tokens.filter(test) : []);
+    for (const token of [...(this.marked[name] ?? []), ...lit]) {
+      token.nodes[0].classList.toggle(name, lit.has(token));
+    }
+    this.marked[name] = lit;
+    return lit.size > 0;
   }
 
   lightPair(left, right) {
@@ -153,10 +155,8 @@ export class TokenText {
       const [first, second] = [this.tokens[n], this.tokens[n + 1]];
       return first?.id === left && second?.id === right && !this.chunkStarts.has(second.start);
     };
-    this.element.classList.toggle(
-      "dimmed",
-      this.light((_, n) => starts(n) || starts(n - 1)),
-    );
+    const test = left === undefined ? null : (_, n) => starts(n) || starts(n - 1);
+    this.element.classList.toggle("dimmed", this.light(test));
   }
 
   indexOf(element) {
