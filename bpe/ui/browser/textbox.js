@@ -74,9 +74,10 @@ export class TextBox {
       text = this.earlier.findLast((kept) => asShown(kept) === now) ?? text;
     }
     if (this.text.includes("\r")) this.earlier = [...this.earlier.slice(-UNDO_DEPTH), this.text];
+    const quiet = this.pending ? QUIET_MS : 0; // with no answer awaited, there is no need to wait
     Object.assign(this, { text, shown: now, pending: Math.random(), unsent: true, from: 0 });
     clearTimeout(this.timer);
-    this.timer = setTimeout(() => this.report(), QUIET_MS + now.length / 2000);
+    this.timer = setTimeout(() => this.report(), quiet + now.length / 2000);
   }
 
   /** Send the text, and again until it is heard: the connection may be down. */
