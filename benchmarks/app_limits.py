@@ -76,6 +76,14 @@ def padded(size: int) -> str:
     return ranks + (" " * 99 + "\n") * ((size - len(ranks)) // 100)
 
 
+def json_vocabulary(size: int) -> str:
+    """A tokenizer.json with as many tokens as fit."""
+    document = json.loads(registry.export(bpe.train("", 0).tokenizer(), "huggingface").files[0])
+    vocabulary = document["model"]["vocab"]
+    vocabulary |= {f"{id:06x}": id for id in range(len(vocabulary), size // 17)}
+    return json.dumps(document, separators=(",", ":"))
+
+
 def in_a_browser(port: int, link: str, page: str, file: Path) -> Reply:
     with (
         sync_playwright() as playwright,
@@ -151,6 +159,17 @@ CASES = [
     ),
     Case("A 63 MB tokenizer file", for_upload, False, "encode", lambda: padded(63 * MB)),
     Case("63 MB of 3.7 million tokens", for_upload, True, "encode", lambda: rank_file(63 * MB)),
+    Case(
+        "63 MB of 3.7 million tokens in JSON",
+        for_upload,
+        True,
+        "encode",
+        lambda: json_vocabulary(63 * MB),
+    ),
+    Case(
+        "63 MB of empty JSON", for_upload, True, "encode", lambda: f'{{"a":[{"{}," * 21 * MB}0]}}'
+    ),
+    Case("63 MB of pickled tables", for_upload, True, "encode", lambda: "}q\0" + "}" * 63 * MB),
     Case("A 200 MB tokenizer file", for_upload, True, "encode", lambda: "a" * 200 * MB),
     Case("A link that inflates to 2 GB", inflating, True),
 ]

@@ -10,7 +10,7 @@ from bpe.engine.cutter import valid_text
 from bpe.engine.splitting import as_split
 from bpe.engine.tokenizer import Tokenizer
 from bpe.errors import BPEError
-from bpe.formats import files, registry
+from bpe.formats import files, registry, sizing
 from bpe.formats.export import merge_list
 from bpe.formats.source import Source
 from bpe.formats.tables import without_hint
@@ -46,6 +46,7 @@ def read_merges(text: str) -> MergeList:
 
 def read_files(uploads: Mapping[str, bytes]) -> tuple[str, MergeList]:
     """The merges in any tokenizer file or saved list, and a text that says the same."""
+    sizing.check(uploads)
     try:
         found = _of_tokenizer(registry.read_uploads(uploads, as_split("gpt2")))
     except BPEError:

@@ -12,14 +12,16 @@ from bpe.engine.progress import Progress
 from bpe.engine.settings import Settings
 from bpe.engine.splitting import as_split
 from bpe.engine.tokenizer import Tokenizer
-from bpe.errors import BPEError
-from bpe.formats import registry
+from bpe.formats import registry, sizing
 from bpe.formats.word_counts import read_word_counts
 
 
 @dataclass(frozen=True)
 class Opening:
-    """Where a player will open a run, if one will. All are equal: the run is the same for any."""
+    """Where a player will open a run, if one will.
+
+    All are equal, so that the cache gives one run to visitors who are on different steps of it.
+    """
 
     step: int | None = field(compare=False)
     page: int = field(compare=False)
@@ -45,20 +47,11 @@ def train_words(source: Source, settings: words.WordSettings) -> Tokenizer:
 
 
 def read_files(files: tuple[tuple[str, bytes], ...], split: str) -> Tokenizer:
-    for _, data in files:
-        if b"{" not in data[:100]:  # all but JSON have a token a line, and can be refused unread
-            _check_tokens(sum(bool(line.strip()) for line in data.splitlines()))
+    sizing.check(dict(files))
     tokenizer = registry.read_uploads(dict(files), as_split(split) if split else None)
-    _check_tokens(len(tokenizer))
+    if len(tokenizer) > limits.APP_TOKENS:
+        raise sizing.too_many(files[0][0])
     return tokenizer
-
-
-def _check_tokens(count: int) -> None:
-    if count > limits.APP_TOKENS:
-        raise BPEError(
-            f"This vocabulary has over {limits.APP_TOKENS:,} tokens, the limit in the app. "
-            "The command `bpe-lab encode` can use it."
-        )
 
 
 def explain(tokenizer: Tokenizer, text: str, specials: bool, replay: bool) -> Explanation:

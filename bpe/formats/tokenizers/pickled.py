@@ -11,6 +11,7 @@ from bpe.engine.splitting import Split, as_split
 from bpe.engine.tokenizer import Tokenizer
 from bpe.formats.source import DamagedError, Source, expect, expect_id, expect_items, over_bytes
 
+_MOST_TABLES = 1000  # each takes one byte in the file, and seventy in memory
 _NUMBERS = {"BININT", "BININT1", "BININT2"}
 _GLOBALS = {"GLOBAL", "STACK_GLOBAL", "INST", "OBJ", "EXT1", "EXT2", "EXT4"}
 _PLAIN = _NUMBERS | {
@@ -42,8 +43,12 @@ def read(source: Source, split: Split | None) -> Tokenizer:
 
 def _check_instructions(data: bytes) -> None:
     numbers, odd = 0, ""  # how many numbers were pushed last, and the first thing out of place
+    tables = 0
     for instruction, argument, _ in pickletools.genops(data):
         name = instruction.name
+        tables += name == "EMPTY_DICT"
+        if tables > _MOST_TABLES:
+            raise DamagedError("the pickle holds more than a table of merges (many tables)")
         if name in _GLOBALS:
             raise DamagedError("the pickle names a global, which could run code, so it is refused")
         small = isinstance(argument, int) and argument <= len(data)

@@ -1,0 +1,60 @@
+import json
+
+import pytest
+
+import bpe
+from bpe.formats import registry
+from bpe.formats.sizing import lists_more_than
+from bpe.teaching import merge_lists
+from bpe.teaching.examples import PROSE
+
+MANY = 150_000
+
+
+@pytest.mark.parametrize("format", registry.WRITABLE)
+def test_no_export_seems_larger_than_it_is(format, monkeypatch):
+    monkeypatch.setattr("bpe.formats.sizing._OTHER_NAMES", 60)
+    options = {
+        "pair-table": {"split": "none"},
+        "subword-nmt": {
+            "split": "whitespace",
+            "alphabet": "characters",
+            "end_of_word": "</w>",
+            "attach_end": True,
+        },
+    }.get(format, {})
+    words = format == "words"
+    tokenizer = bpe.train_words(PROSE) if words else bpe.train(PROSE, **options).tokenizer()
+    for file in registry.export(tokenizer, format).files:
+        assert not lists_more_than(len(tokenizer), file)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+@pytest.mark.parametrize(
+    "text",
+    [
+        "a\r\n\r\n" * 11,
+        "\n " + json.dumps(dict.fromkeys(range(MANY), 0)),
+        json.dumps({"merges": [{}] * MANY}),
+        '{"merges":' + "[" * MANY,
+    ],
+    ids=["lines", "names", "values", "depth"],
+)
+def test_a_long_listing_is_told_by_its_lines_or_its_punctuation(text, encoding):
+    assert lists_more_than(10, text.encode(encoding))
+
+
+def test_blank_lines_and_punctuation_within_tokens_do_not_count():
+    assert not lists_more_than(10, ("a\r\n \r\n" * 10).encode())
+    assert not lists_more_than(10, json.dumps({"\\": 0, '":,[' * MANY: 1}).encode())
+
+
+def test_a_pickle_of_countless_tables_is_refused_before_it_is_loaded():
+    with pytest.raises(bpe.BPEError, match="many tables"):
+        registry.read_uploads({"a.pkl": b"\x80\x04" + b"}" * 2000 + b"."})
+
+
+def test_the_checker_refuses_a_long_listing_too(monkeypatch):
+    monkeypatch.setattr("bpe.limits.APP_TOKENS", 10)
+    with pytest.raises(bpe.BPEError, match="over 10 tokens"):
+        merge_lists.read_files({"merges.txt": b"a b\n" * 11})
