@@ -74,6 +74,19 @@ def test_a_pair_can_be_merged_instead_and_undone(app):
     expect(app.slider).to_have_value("0")
 
 
+def test_a_click_on_a_bars_token_is_a_click_on_the_pair_that_was_there(app):
+    app.open(training={"text": PROSE})
+    box = app.page.locator(".bar .chip").first.bounding_box()
+    app.page.mouse.click(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2)
+    expect(app.slider).to_have_value("1")
+    expect(app.page.locator(".player")).to_be_focused()
+    expect(app.page.get_by_role("tooltip")).to_be_hidden()
+    app.page.mouse.down()
+    app.press("ArrowRight")  # another pair comes under the pointer
+    app.page.mouse.up()
+    expect(app.settle().slider).to_have_value("2")
+
+
 def test_settings_change_the_run(app):
     app.open(training={"text": "aaabdaaabac", "split": "none", "step": 1})
     expect(app.sentence).to_contain_text("Next: aa + a")

@@ -15,12 +15,18 @@ export class Bars {
     const row = { chips: h(".pair"), fill: h(".fill"), figure: h(""), mark: h("em") };
     row.button = h(
       "button.bar",
-      { type: "button", onclick: () => this.choosable && this.choose(row.pair) },
+      { type: "button" },
       row.chips,
       h(".track", {}, row.fill),
       h(".figure", {}, row.figure, " ", row.mark),
     );
     const on = (event, listener) => row.button.addEventListener(event, listener);
+    on("pointerdown", () => Object.assign(row, { pressed: row.pair.join() }));
+    on("click", ({ detail }) => {
+      const overtaken = detail && row.pressed && row.pressed !== row.pair.join(); // by play
+      row.pressed = null;
+      if (this.choosable && !overtaken) this.choose(row.pair);
+    });
     // Not on entering: a step puts another pair under a pointer that has not moved.
     for (const event of ["pointermove", "focus"]) on(event, () => this.point(row));
     for (const event of ["pointerleave", "blur"]) on(event, () => this.light([]));
@@ -45,7 +51,9 @@ export class Bars {
     const mixed = ([left, right]) => (left * 7919 + right * 104729) % 1009;
     const pairs = voting ? frame.pairs.toSorted((a, b) => mixed(a) - mixed(b)) : frame.pairs;
 
-    const focused = this.rows.find(({ button }) => button.matches(":focus"));
+    const focused = this.rows.find(
+      ({ button }) => button === this.element.getRootNode().activeElement,
+    );
     for (const { button } of this.rows.splice(pairs.length)) button.remove();
     while (this.rows.length < pairs.length) this.addRow();
     this.none.hidden = pairs.length > 0;

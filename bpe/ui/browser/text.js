@@ -101,6 +101,7 @@ export class TokenText {
         fresh.push(tokens.push({ start, end, id, shape, nodes: null }) - 1);
       }
     });
+    removeUntil(Infinity);
     for (const n of fresh.reverse()) this.insert(tokens[n], tokens[n + 1]);
   }
 

@@ -53,7 +53,7 @@ export function addTooltip(root) {
   const show = ({ target, pointerType }) => {
     tapped = pointerType === "touch";
     const token = target.closest?.(".token");
-    if (!token?.drawn || token.closest(".bar")) return hide();
+    if (!token?.drawn) return hide();
     token.setAttribute("aria-describedby", tip.id);
     tip.replaceChildren(...describe(token.drawn));
     tip.hidden = false;
