@@ -1,5 +1,6 @@
 """How a page asks for work: small work is done at once, and long work in the pool."""
 
+import threading
 import weakref
 from collections.abc import Callable, Hashable
 from functools import partial
@@ -21,6 +22,8 @@ _RESULT_PER_BYTE = 400  # memory that a small result takes, for each byte of its
 POOL = Pool()
 _STANDBY = Standby()
 _QUICK = Cache(24 * MB)  # apart, so that a class's typing cannot push out what took long to make
+_turns: weakref.WeakValueDictionary[Call, threading.Lock] = weakref.WeakValueDictionary()
+_turns_lock = threading.Lock()
 
 
 def run(
@@ -57,9 +60,14 @@ def remember(function: Callable[..., T], *arguments: Hashable, memory: int) -> T
 
 
 def _at_once(call: Call, size: int, standby: bool) -> object:
-    outcome = _STANDBY.outcome_of(call) if standby else outcome_of(call)
-    memory = 20_000 + _RESULT_PER_BYTE * size + getattr(outcome, "extra_memory", 0)
-    _QUICK.put(call, outcome, memory)
+    """Of visitors who ask the same together, as by opening one link, the first does the work."""
+    with _turns_lock:
+        turn = _turns.setdefault(call, threading.Lock())
+    with turn:
+        if (outcome := _QUICK.get(call)) is None:
+            outcome = _STANDBY.outcome_of(call) if standby else outcome_of(call)
+            memory = 20_000 + _RESULT_PER_BYTE * size + getattr(outcome, "extra_memory", 0)
+            _QUICK.put(call, outcome, memory)
     return outcome
 
 
