@@ -68,7 +68,7 @@ def decode(tokenizer: Tokenizer, ids: list[int]) -> tuple[str, str]:
 def figures(explanation: Explanation) -> dict[str, str]:
     text, tokens, layout = explanation.text, len(explanation.ids), explanation.layout
     size = len(text.encode())
-    chunks = sum(n for i, n in Counter(layout.order).items() if layout.pieces[i].role == "chunk")
+    chunks = sum(n for i, n in Counter(layout.order).items() if layout.piece(i).role == "chunk")
     counts = {"character": len(text), "byte": size, "chunk": chunks, "token": tokens}
     shown = {noun + "s" * (count != 1): f"{count:,}" for noun, count in counts.items()}
     return shown | {"bytes per token": f"{size / tokens:.2f}" if tokens else "0"}
@@ -92,7 +92,7 @@ def losses(tokenizer: Tokenizer, explanation: Explanation) -> str | None:
     listed = ", ".join(missing[:8]) + " …" * (len(missing) > 8)
     causes = {
         f"{alphabet.unit} outside the vocabulary are {fate} ({listed})": bool(missing),
-        "what separates the chunks is dropped": any(p.role == "dropped" for p in layout.pieces),
+        "what separates the chunks is dropped": any(p.role == "dropped" for p in layout.pieces()),
         "each end-of-word marker comes back as a space": bool(alphabet.marker),
         "capitals are lower-cased": alphabet.lowercase and text != text.lower(),
         "the text is normalised to NFC": tokenizer.cutter.nfc

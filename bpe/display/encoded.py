@@ -30,10 +30,10 @@ class Encoded:
     def _spans(self) -> list[list[Span]]:
         """The items of each distinct piece. Most pieces drop nothing, and need no work here."""
         explanation = self.explanation
-        drops = DROPPED in explanation.record.symbols
+        pieces, drops = explanation.layout.pieces(), DROPPED in explanation.record.symbols
         return [
             spans if piece.role == "chunk" and not drops else _with_dropped(piece, spans)
-            for piece, spans in zip(explanation.layout.pieces, explanation.piece_spans, strict=True)
+            for piece, spans in zip(pieces, explanation.piece_spans, strict=True)
         ]
 
     @cached_property
@@ -50,7 +50,7 @@ class Encoded:
         position = int(np.searchsorted(self._firsts, start, "right")) - 1
         skip = start - int(self._firsts[position])
         for index in layout.order[position : position + end - start]:
-            data, wanted = layout.pieces[index].text.encode(), end - start - len(items)
+            data, wanted = layout.piece(index).text.encode(), end - start - len(items)
             spans = enumerate(self._spans[index][skip : skip + wanted], skip)
             items += [Drawn(id, data[a:b], n == 0) for n, (id, a, b) in spans]
             skip = 0

@@ -53,7 +53,7 @@ class Run:
 
     def prepared(self) -> "Run":
         """Do what is slow now, in the worker, and not when a window is asked for."""
-        len(self.pages)
+        len(self.pages)  # which finds where each page starts
         for index, (start, end) in enumerate(pairwise(self.trace.place_ends)):
             if end - start > _SLOW_PLACES:
                 self._shares[index] = self.shares(index)

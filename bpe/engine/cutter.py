@@ -74,12 +74,11 @@ class Layout:
         part = self.parts[index]
         return Piece(part) if isinstance(part, str) else part
 
-    @cached_property
     def pieces(self) -> list[Piece]:
         return list(map(self.piece, range(len(self.parts))))
 
     def __iter__(self) -> Iterator[Piece]:
-        return map(self.pieces.__getitem__, self.order)
+        return map(self.pieces().__getitem__, self.order)
 
 
 class _Finder:

@@ -61,9 +61,9 @@ class Explanation:
         data, source = self.text.encode(), None
         if seen.replace(" ", "") != self.text.replace(" ", ""):
             data, source = nfc_with_sources(self.text)
-        offsets, done = [], 0
+        offsets, done, pieces = [], 0, self.layout.pieces()
         for index in self.layout.order:
-            piece, start = self.layout.pieces[index], done
+            piece, start = pieces[index], done
             if piece.text.startswith(" ") and data[done : done + 1] != b" ":
                 start -= 1  # the tokenizer put this space in
             offsets += [(max(start + a, done), start + b) for _, a, b in self.piece_spans[index]]
@@ -75,7 +75,7 @@ class Explanation:
     @cached_property
     def piece_spans(self) -> list[list[Span]]:
         """The final tokens of each distinct piece, with their bytes counted from its start."""
-        return [self._spans(piece) for piece in self.layout.pieces]
+        return [self._spans(piece) for piece in self.layout.pieces()]
 
     def _spans(self, piece: Piece) -> list[Span]:
         if piece.role != "chunk":
@@ -105,7 +105,7 @@ def explain(
     weights: Counter[str] = Counter()
     length = 0
     for index, times in Counter(layout.order).items():
-        piece = layout.pieces[index]
+        piece = layout.piece(index)
         if piece.role == "chunk":
             weights[piece.text] += times
         elif piece.role != "dropped":

@@ -8,7 +8,7 @@ import queue
 
 from bpe.ui import worker
 
-WORKERS = 2  # more would idle: the rest of a reply takes the server twice as long
+WORKERS = 2  # more would idle: training is the smaller part of a reply
 PATIENCE_SECONDS = 0.25
 
 

@@ -17,7 +17,7 @@ import sys
 import threading
 from collections.abc import Callable, Hashable
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any, BinaryIO, TypeAlias
 
 import psutil
 
@@ -33,10 +33,12 @@ ENDED = (OSError, EOFError, pickle.UnpicklingError)  # what asking a killed work
 
 def start(standby: bool = False) -> Process:
     """A worker for one long call or, on standby, for any number of quick ones."""
-    command, pipe = [sys.executable, "-m", "bpe.ui.worker", *["standby"] * standby], subprocess.PIPE
+    command = [sys.executable, "-m", "bpe.ui.worker", "standby" if standby else "once"]
+    pipe = subprocess.PIPE
     errors = None if os.environ.get("BPE_LAB_DEBUG") else subprocess.DEVNULL
-    home = Path(bpe.__file__).parents[1]
-    environment = os.environ | {"PYTHONPATH": str(home), "PYTHONSAFEPATH": "1"}
+    places = [str(Path(bpe.__file__).parents[1]), os.environ.get("PYTHONPATH")]
+    path = os.pathsep.join(filter(None, places))
+    environment = os.environ | {"PYTHONPATH": path, "PYTHONSAFEPATH": "1"}
     return subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=errors, env=environment)
 
 
@@ -63,33 +65,29 @@ def outcome_of(call: Call, progress: Progress = silent) -> object:
         return BPEError(str(error))  # without the traceback, which holds the call's memory
 
 
-def main(standby: bool) -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the server's to handle
-    replies, sys.stdout = sys.stdout.buffer, sys.stderr
+def _stand_by(requests: BinaryIO, replies: BinaryIO) -> None:
+    while True:
+        _answer(replies, outcome_of(pickle.load(requests)))  # noqa: S301 (from our own server)
 
-    def receive() -> Call:
-        call: Call = pickle.load(sys.stdin.buffer)  # noqa: S301 (from our own server)
-        return call
 
-    def send(kind: str, content: object) -> None:
-        pickle.dump((kind, content), replies)
-        replies.flush()
+def _work_once(requests: BinaryIO, replies: BinaryIO) -> None:
+    with contextlib.suppress(psutil.Error):  # replies to visitors come first
+        psutil.Process().nice(getattr(psutil, "BELOW_NORMAL_PRIORITY_CLASS", 10))
+    call = pickle.load(requests)  # noqa: S301
+    threading.Thread(target=_end_with_the_server, daemon=True).start()
+    _answer(replies, outcome_of(call, lambda *figures: _send(replies, "progress", figures)))
 
-    def answer(outcome: object) -> None:
-        if isinstance(outcome, BPEError):
-            send("error", str(outcome))
-        else:
-            send("result", pickle.dumps(outcome))
 
-    with contextlib.suppress(EOFError, BrokenPipeError):  # the server has ended
-        while standby:
-            answer(outcome_of(receive()))
-        with contextlib.suppress(psutil.Error):  # replies to visitors come first
-            psutil.Process().nice(getattr(psutil, "BELOW_NORMAL_PRIORITY_CLASS", 10))
-        call = receive()
-        threading.Thread(target=_end_with_the_server, daemon=True).start()
-        answer(outcome_of(call, lambda *figures: send("progress", figures)))
-    os._exit(0)
+def _answer(replies: BinaryIO, outcome: object) -> None:
+    if isinstance(outcome, BPEError):
+        _send(replies, "error", str(outcome))
+    else:
+        _send(replies, "result", pickle.dumps(outcome))
+
+
+def _send(replies: BinaryIO, kind: str, content: object) -> None:
+    pickle.dump((kind, content), replies)
+    replies.flush()
 
 
 def _end_with_the_server() -> None:
@@ -97,5 +95,14 @@ def _end_with_the_server() -> None:
     os._exit(1)
 
 
+def main() -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the server's to handle
+    replies, sys.stdout = sys.stdout.buffer, sys.stderr
+    work = _stand_by if "standby" in sys.argv else _work_once
+    with contextlib.suppress(EOFError, BrokenPipeError):  # the server has ended
+        work(sys.stdin.buffer, replies)
+    os._exit(0)  # an orderly end would only hold up the queue
+
+
 if __name__ == "__main__":
-    main(standby="standby" in sys.argv)
+    main()
