@@ -1,16 +1,16 @@
-"""A class on one server, over loopback: `python -m benchmarks.classroom [seconds [characters]]`.
+"""A class on one server, over loopback: `python -m benchmarks.classroom [--help]`.
 
 Sixty visitors each change a text or a setting every five seconds, all differently, so that no
-result is shared. Their texts range from the size of the opening one to 2 KB, or all have the size
-given. One in three keeps the charts in view as well as the player. One more visitor sends 5 MB
-and trains on it, again and again.
+result is shared. Their texts range from the size of the opening one to 2 KB. One in three keeps the
+charts in view as well as the player. One more visitor sends 5 MB and trains on it, again and again.
 """
 
 import asyncio
 import random
 import statistics
-import sys
 import time
+
+import click
 
 from benchmarks.engine import source
 from benchmarks.fresh_process import print_table
@@ -21,15 +21,12 @@ from bpe.teaching.corpora import english
 from bpe.ui.storage import pack
 from tests.browser.driving import Server, workspace
 
-VISITORS = 60
 EVERY = 5  # seconds
 
 
-async def student(port: int, number: int, end: float, every: float) -> list[Reply]:
+async def student(port: int, number: int, size: int, end: float, every: float) -> list[Reply]:
     draw, replies = random.Random(number), []
-    size = int(sys.argv[2]) if sys.argv[2:] else 200 + 1800 * number // VISITORS
     text = english()[number * 2000 :][:size]
-    await asyncio.sleep(number % VISITORS * EVERY / VISITORS)
     async with visit(port) as visitor:
         await visitor.open(pack(workspace(training={"text": text})))
         if number % 3 == 0:
@@ -63,10 +60,14 @@ def summary(replies: list[Reply]) -> str:
     return f"{median:,.0f} ms median, {p95:,.0f} ms p95; {failed} errors in {len(times):,}"
 
 
-async def measure(port: int, pid: int, seconds: float) -> list[list[str]]:
-    alone = await student(port, VISITORS + 1, time.monotonic() + 12, 0.2)
+async def measure(port: int, pid: int, seconds: int, visitors: int) -> list[list[str]]:
+    async def in_turn(number: int) -> list[Reply]:
+        await asyncio.sleep(number * EVERY / visitors)
+        return await student(port, number, 200 + 1800 * number // visitors, end, EVERY)
+
+    alone = await student(port, 1, 2000, time.monotonic() + 12, 0.2)
     end, cpu_before = time.monotonic() + seconds, cpu_seconds(pid)
-    students = asyncio.gather(*(student(port, n, end, EVERY) for n in range(VISITORS)))
+    students = asyncio.gather(*map(in_turn, range(visitors)))
     trainer, samples = asyncio.create_task(heavy(port, end)), []
     while time.monotonic() < end:
         samples.append(memory(pid))
@@ -77,8 +78,8 @@ async def measure(port: int, pid: int, seconds: float) -> list[list[str]]:
     together = [reply for replies in await students for reply in replies]
     with_charts = [reply for replies in students.result()[::3] for reply in replies]
     return [
-        ["One visitor alone", summary(alone), ""],
-        [f"{VISITORS} visitors for {seconds:.0f} s", summary(together), "p95 under 1 s, no errors"],
+        ["One visitor alone, on 2 KB", summary(alone), ""],
+        [f"{visitors} visitors for {seconds} s", summary(together), "p95 under 1 s, no errors"],
         ["Those of them with the charts in view", summary(with_charts), ""],
         ["The visitor who trains on 5 MB", summary(await trainer), ""],
         ["The server's CPU time, without its workers", f"{busy:.0%} of one core", ""],
@@ -86,8 +87,14 @@ async def measure(port: int, pid: int, seconds: float) -> list[list[str]]:
     ]
 
 
-if __name__ == "__main__":
+@click.command()
+@click.option("--seconds", type=click.IntRange(10, 1800), default=600)
+@click.option("--visitors", type=click.IntRange(1, 120), default=60)
+def main(seconds: int, visitors: int) -> None:
     with Server(environment={"BPE_LAB_ALLOW": "", "BPE_LAB_DEBUG": ""}) as server:
-        duration = min(float(sys.argv[1]), 1800) if sys.argv[1:] else 600
-        rows = asyncio.run(measure(server.port, server.process.pid, duration))
+        rows = asyncio.run(measure(server.port, server.process.pid, seconds, visitors))
         print_table(["Work", "Measured", "Target"], rows)
+
+
+if __name__ == "__main__":
+    main()

@@ -4,7 +4,6 @@ import shutil
 import statistics
 import sys
 import tempfile
-import time
 from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
@@ -71,17 +70,25 @@ def jumping(app: Any) -> Iterator[Row]:
     sent.clear()
     app.upload("source.txt", source(10 * MB).encode())
     app.page.get_by_text("of 32,000 merges").wait_for(timeout=300_000)
-    sizes, times = [], []
-    for step in (31_000, 16_000, 300, 24_000, 4000, 32_000, 9000, 1500, 20_000, 0):
-        app.settle()
-        time.sleep(0.5)
-        sizes.append(sum(sent))
+
+    def taken() -> float:
+        """MB received since the last call, once the page is at rest."""
+        app.settle().page.wait_for_timeout(500)
+        total = sum(sent)
         sent.clear()
+        return total / MB
+
+    yield ["Opening a 32,000-merge trace", f"{taken():.2f} MB sent", "", "1 MB"]
+    times, jumps, windows = [], [], []
+    for step in (31_000, 16_000, 300, 24_000, 4000, 32_000, 9000, 1500, 20_000, 0):
         move = partial(app.slider.fill, str(step))
         times.append(timed(app, "input", ".player:not(.waiting) .figures", f"{step:,} of", move))
-    yield ["Opening a 32,000-merge trace", f"{sizes[0] / MB:.2f} MB sent", "", "1 MB"]
+        jumps.append(taken())
+        app.press("ArrowLeft" if step else "ArrowRight")
+        windows.append(taken())
     result = f"{statistics.median(times):.0f} ms median, {max(times):.0f} ms at most"
-    yield ["Jumping in it", f"{result}; {max(sizes[1:]) / MB:.2f} MB at most", "", "500 ms, 1 MB"]
+    yield ["Jumping in it", f"{result}; {max(jumps):.2f} MB at most", "", "500 ms, 1 MB"]
+    yield ["The window that the next step asks for", f"{max(windows):.2f} MB at most", "", "1 MB"]
 
 
 def rows() -> Iterator[Row]:
