@@ -89,7 +89,7 @@ async def measure(port: int, pid: int, seconds: int, visitors: int) -> list[list
 
 @click.command()
 @click.option("--seconds", type=click.IntRange(10, 1800), default=600)
-@click.option("--visitors", type=click.IntRange(1, 120), default=60)
+@click.option("--visitors", type=click.IntRange(1, 90), default=60)
 def main(seconds: int, visitors: int) -> None:
     with Server(environment={"BPE_LAB_ALLOW": "", "BPE_LAB_DEBUG": ""}) as server:
         rows = asyncio.run(measure(server.port, server.process.pid, seconds, visitors))

@@ -8,7 +8,7 @@ texts, so a full collection is still needed now and then.
 import gc
 import time
 
-_EVERY_SECONDS = 60
+_EVERY_SECONDS = 20
 _NEVER = 10**9
 _last: float | None = None
 
