@@ -51,24 +51,27 @@ def run(
 
 def remember(function: Callable[..., T], *arguments: Hashable, memory: int) -> T:
     """Keep a quick result, which takes about `memory` bytes, in the same bounded caches."""
-    cache = POOL.cache if memory > 4 * MB else _QUICK
-    result = cache.get((function, arguments))
-    if result is None:
-        result = function(*arguments)
-        cache.put((function, arguments), result, memory)
+    call, cache = (function, arguments), POOL.cache if memory > 4 * MB else _QUICK
+    with _turn(call):
+        if (result := cache.get(call)) is None:
+            result = function(*arguments)
+            cache.put(call, result, memory)
     return cast(T, result)
 
 
 def _at_once(call: Call, size: int, standby: bool) -> object:
-    """Of visitors who ask the same together, as by opening one link, the first does the work."""
-    with _turns_lock:
-        turn = _turns.setdefault(call, threading.Lock())
-    with turn:
+    with _turn(call):
         if (outcome := _QUICK.get(call)) is None:
             outcome = _STANDBY.outcome_of(call) if standby else outcome_of(call)
             memory = 20_000 + _RESULT_PER_BYTE * size + getattr(outcome, "extra_memory", 0)
             _QUICK.put(call, outcome, memory)
     return outcome
+
+
+def _turn(call: Call) -> threading.Lock:
+    """Of visitors who ask the same together, as by opening one link, the first does the work."""
+    with _turns_lock:
+        return _turns.setdefault(call, threading.Lock())
 
 
 def _wait(call: Call, label: str, keep: bool) -> object:

@@ -1,10 +1,14 @@
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+
+import pytest
 
 from bpe.ui import jobs
 
 
-def test_visitors_who_ask_the_same_together_get_one_result():
+@pytest.mark.parametrize("ask", [partial(jobs.run, size=0), partial(jobs.remember, memory=0)])
+def test_visitors_who_ask_the_same_together_get_one_result(ask):
     both_working = threading.Barrier(2)
 
     def work():
@@ -15,6 +19,6 @@ def test_visitors_who_ask_the_same_together_get_one_result():
         return "done twice"
 
     with ThreadPoolExecutor() as visitors:
-        first, second = visitors.map(lambda _: jobs.run(work, size=0), range(2))
+        first, second = visitors.map(ask, [work, work])
     assert first is second
     assert first != "done twice"
