@@ -41,3 +41,7 @@ PROBES = [
     "The ferryman's 12345678901 crates    weren't there.\n\n\n  Then  ",
     "one<|end|> two\r\n\r\n\t你好 😀 # x \n ",
 ]
+
+
+NMT = {"alphabet": "characters", "split": "whitespace", "end_of_word": "</w>", "attach_end": True}
+FORMAT_OPTIONS = {"pair-table": {"split": "none"}, "subword-nmt": NMT}  # all that these can hold

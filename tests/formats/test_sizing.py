@@ -7,6 +7,7 @@ from bpe.formats import registry
 from bpe.formats.sizing import lists_more_than
 from bpe.teaching import merge_lists
 from bpe.teaching.examples import PROSE
+from tests.strategies import FORMAT_OPTIONS
 
 MANY = 150_000
 
@@ -14,15 +15,7 @@ MANY = 150_000
 @pytest.mark.parametrize("format", registry.WRITABLE)
 def test_no_export_seems_larger_than_it_is(format, monkeypatch):
     monkeypatch.setattr("bpe.formats.sizing._OTHER_NAMES", 60)
-    options = {
-        "pair-table": {"split": "none"},
-        "subword-nmt": {
-            "split": "whitespace",
-            "alphabet": "characters",
-            "end_of_word": "</w>",
-            "attach_end": True,
-        },
-    }.get(format, {})
+    options = FORMAT_OPTIONS.get(format, {})
     words = format == "words"
     tokenizer = bpe.train_words(PROSE) if words else bpe.train(PROSE, **options).tokenizer()
     for file in registry.export(tokenizer, format).files:

@@ -17,11 +17,10 @@ import bpe
 from bpe.engine.splitting import GPT_PATTERNS
 from bpe.formats import registry
 from bpe.formats.tokenizers.tiktoken import usage
-from tests.strategies import CORPUS, PROBES, options, texts
+from tests.strategies import CORPUS, NMT, PROBES, options, texts
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
 SAMPLES = Path(__file__).parents[1] / "samples"
-NMT = {"alphabet": "characters", "split": "whitespace", "end_of_word": "</w>", "attach_end": True}
 
 
 def trained(**options):

@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 import bpe
 from bpe.formats import registry
 from bpe.teaching.merge_lists import read_files, read_latest, read_merges
+from tests.strategies import FORMAT_OPTIONS
 
 PAIRS = (("e", "s"), ("es", "t"), ("l", "o"))
 
@@ -141,15 +142,7 @@ def test_any_text_is_read_or_refused_plainly(text):
 
 @pytest.mark.parametrize("format", [name for name in registry.WRITABLE if name != "words"])
 def test_a_tokenizer_file_of_any_format_gives_its_merges(format):
-    options = {
-        "pair-table": {"split": "none"},
-        "subword-nmt": {
-            "split": "whitespace",
-            "alphabet": "characters",
-            "end_of_word": "</w>",
-            "attach_end": True,
-        },
-    }.get(format, {})
+    options = FORMAT_OPTIONS.get(format, {})
     trace = bpe.train("the théâtre, the thé, the other", 9, **options)
     contents = registry.export(trace.tokenizer(), format).files
     text, found = read_files(
