@@ -1,6 +1,5 @@
 """How a page asks for work: small work is done at once, and long work in the pool."""
 
-import threading
 import weakref
 from collections.abc import Callable, Hashable
 from functools import partial
@@ -22,8 +21,6 @@ _RESULT_PER_BYTE = 400  # memory that a small result takes, for each byte of its
 POOL = Pool()
 _STANDBY = Standby()
 _QUICK = Cache(24 * MB)  # apart, so that a class's typing cannot push out what took long to make
-_turns: weakref.WeakValueDictionary[Call, threading.Lock] = weakref.WeakValueDictionary()
-_turns_lock = threading.Lock()
 
 
 def run(
@@ -41,9 +38,10 @@ def run(
     With `standby`, small work leaves the server too, which pays only if its arguments are small.
     """
     call: Call = (function, arguments)
-    outcome = (POOL.cache if size > AT_ONCE else _QUICK).get(call)
-    if outcome is None:
-        outcome = _wait(call, label, keep) if size > AT_ONCE else _at_once(call, size, standby)
+    if size <= AT_ONCE:
+        outcome = _QUICK.get_or_make(call, partial(_at_once, call, size, standby))
+    elif (outcome := POOL.cache.get(call)) is None:
+        outcome = _wait(call, label, keep)
     if isinstance(outcome, BPEError):
         raise BPEError(str(outcome))
     return cast(T, outcome)
@@ -51,27 +49,14 @@ def run(
 
 def remember(function: Callable[..., T], *arguments: Hashable, memory: int) -> T:
     """Keep a quick result, which takes about `memory` bytes, in the same bounded caches."""
-    call, cache = (function, arguments), POOL.cache if memory > 4 * MB else _QUICK
-    with _turn(call):
-        if (result := cache.get(call)) is None:
-            result = function(*arguments)
-            cache.put(call, result, memory)
-    return cast(T, result)
+    cache = POOL.cache if memory > 4 * MB else _QUICK
+    return cast(T, cache.get_or_make((function, arguments), lambda: (function(*arguments), memory)))
 
 
-def _at_once(call: Call, size: int, standby: bool) -> object:
-    with _turn(call):
-        if (outcome := _QUICK.get(call)) is None:
-            outcome = _STANDBY.outcome_of(call) if standby else outcome_of(call)
-            memory = 20_000 + _RESULT_PER_BYTE * size + getattr(outcome, "extra_memory", 0)
-            _QUICK.put(call, outcome, memory)
-    return outcome
-
-
-def _turn(call: Call) -> threading.Lock:
-    """Of visitors who ask the same together, as by opening one link, the first does the work."""
-    with _turns_lock:
-        return _turns.setdefault(call, threading.Lock())
+def _at_once(call: Call, size: int, standby: bool) -> tuple[object, int]:
+    """The outcome, and about how much memory it takes."""
+    outcome = _STANDBY.outcome_of(call) if standby else outcome_of(call)
+    return outcome, 20_000 + _RESULT_PER_BYTE * size + getattr(outcome, "extra_memory", 0)
 
 
 def _wait(call: Call, label: str, keep: bool) -> object:

@@ -8,7 +8,7 @@ import os
 import threading
 import time
 from collections import OrderedDict
-from collections.abc import Hashable, Iterator
+from collections.abc import Callable, Hashable, Iterator
 from dataclasses import dataclass, field
 from typing import Any
 from weakref import WeakValueDictionary
@@ -40,6 +40,7 @@ class Cache:
         self.capacity, self.size = capacity, 0
         self._entries: OrderedDict[Hashable, tuple[object, int]] = OrderedDict()
         self._held: WeakValueDictionary[Hashable, Any] = WeakValueDictionary()
+        self._turns: WeakValueDictionary[Hashable, threading.Lock] = WeakValueDictionary()
         self._lock = threading.Lock()
 
     def get(self, key: Hashable) -> object | None:
@@ -48,6 +49,16 @@ class Cache:
                 return self._held.get(key)
             self._entries.move_to_end(key)
             return self._entries[key][0]
+
+    def get_or_make(self, key: Hashable, make: Callable[[], tuple[object, int]]) -> object:
+        """`make` gives a value and its size. Of those who ask together, only the first calls it."""
+        with self._lock:
+            turn = self._turns.setdefault(key, threading.Lock())
+        with turn:
+            if (value := self.get(key)) is None:
+                value, size = make()
+                self.put(key, value, size)
+        return value
 
     def put(self, key: Hashable, value: object, size: int) -> None:
         size = min(size, self.capacity // 6)  # a page may need a few large results at once
