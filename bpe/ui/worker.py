@@ -1,7 +1,7 @@
 """A child process that makes calls for the server, and the server's end of its pipes.
 
 It reads a pickled (function, arguments), and writes pickled messages: ("progress", (done, total))
-any number of times, then ("result", pickled value) or ("error", message).
+any number of times, then ("outcome", the pickled result or BPEError).
 
 It is started with `subprocess`: Windows has no fork, and under Streamlit a spawned child would run
 the page.
@@ -50,9 +50,8 @@ def ask(process: Process, call: Call, progress: Progress = silent) -> tuple[obje
     process.stdin.flush()
     while (message := pickle.load(process.stdout))[0] == "progress":  # noqa: S301
         progress(*message[1])
-    kind, content = message
-    outcome = pickle.loads(content) if kind == "result" else BPEError(content)  # noqa: S301
-    return outcome, len(request) + len(content)
+    _, content = message
+    return pickle.loads(content), len(request) + len(content)  # noqa: S301
 
 
 def outcome_of(call: Call, progress: Progress = silent) -> object:
@@ -79,10 +78,7 @@ def _work_once(requests: BinaryIO, replies: BinaryIO) -> None:
 
 
 def _answer(replies: BinaryIO, outcome: object) -> None:
-    if isinstance(outcome, BPEError):
-        _send(replies, "error", str(outcome))
-    else:
-        _send(replies, "result", pickle.dumps(outcome))
+    _send(replies, "outcome", pickle.dumps(outcome))  # pickled apart, so that its size is known
 
 
 def _send(replies: BinaryIO, kind: str, content: object) -> None:
