@@ -8,17 +8,10 @@
 [258, 97, 99]
 """
 
-from bpe.api import (
-    check,
-    figure,
-    load,
-    save,
-    show,
-    train,
-    train_unigram,
-    train_wordpiece,
-    train_words,
-)
+from bpe.api.checking import check
+from bpe.api.drawing import figure, show
+from bpe.api.loading import load, save
+from bpe.api.training import train, train_unigram, train_wordpiece, train_words
 from bpe.engine.explanation import Explanation
 from bpe.engine.models.model import Event
 from bpe.engine.tokenizer import Tokenizer

@@ -15,6 +15,7 @@ from subword_nmt.apply_bpe import BPE
 
 import bpe
 from bpe.engine.pipeline.gpt_patterns import GPT_PATTERNS
+from bpe.engine.pipeline.splits import as_split
 from bpe.formats import registry
 from bpe.formats.tokenizers.byte_level.tiktoken import usage
 from tests.formats.families import BERT_FILES, sentencepiece_model
@@ -53,7 +54,7 @@ def example(format):
 
 
 def load(uploads):
-    return registry.read_uploads(uploads, bpe.api.as_split("cl100k"))
+    return registry.read_uploads(uploads, as_split("cl100k"))
 
 
 def edited(format, change):

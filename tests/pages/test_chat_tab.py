@@ -9,7 +9,8 @@ import bpe
 from bpe.engine.chat.template import ChatTemplate
 from bpe.formats import registry
 from bpe.ui.workspace import contents, storage
-from bpe.ui.workspace.schema import ChatMessage, Workspace
+from bpe.ui.workspace.schema import Workspace
+from bpe.ui.workspace.sections.encoding import ChatMessage
 
 BYTES = bpe.train("", 0, specials=["</s>"]).tokenizer()  # </s> is 256
 STRICT = (

@@ -11,7 +11,7 @@ from bpe.teaching.lesson import lesson
 from bpe.ui.jobs import runner
 from bpe.ui.widgets import picker
 from bpe.ui.workspace import storage
-from bpe.ui.workspace.schema import TYPED_IN_LEARN, Learn
+from bpe.ui.workspace.sections.learn import TYPED_IN_LEARN, Learn
 from tests.pages.test_work_is_kept import reloaded, shared
 
 

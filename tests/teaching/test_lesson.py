@@ -13,7 +13,7 @@ from bpe.teaching.lesson import basics, demonstrations, lesson, stumbles
 from bpe.teaching.lesson.chapter import ChapterName
 from bpe.teaching.texts import corpora
 from bpe.teaching.texts.examples import PROSE
-from bpe.ui.workspace.schema import SplitName, Ties
+from bpe.ui.workspace.sections.fields import SplitName, Ties
 
 
 def right(name):

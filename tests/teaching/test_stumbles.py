@@ -4,7 +4,7 @@ import pytest
 
 from bpe.teaching.lesson import experiments, lesson, specimens
 from bpe.teaching.lesson.chapter import cut
-from bpe.ui.workspace.schema import Learn
+from bpe.ui.workspace.sections.learn import Learn
 
 START = Learn()
 

@@ -11,8 +11,9 @@ from bpe.analysis.running import make_run
 from bpe.display import standalone
 from bpe.formats.word_counts import read_word_counts
 from bpe.teaching.texts.examples import TEXTBOOK
-from bpe.ui.workspace import migrations, schema, storage, train_actions
+from bpe.ui.workspace import migrations, storage, train_actions
 from bpe.ui.workspace.schema import Workspace
+from bpe.ui.workspace.sections.encoding import AddedSpecials, Picker
 
 SAMPLES = Path(__file__).parents[1] / "samples"
 
@@ -85,7 +86,7 @@ def test_the_frozen_version_2_file_and_link_still_open():
     opened = storage.from_file((SAMPLES / "workspace-v2.json").read_bytes())
     assert opened == storage.unpack((SAMPLES / "link-v2.txt").read_text().strip())
     assert (opened.training.algorithm, opened.training.bookmarks[0].step) == ("wordpiece", 2)
-    assert opened.picker.added_to_others == (schema.AddedSpecials("trained", "<pad>"),)
+    assert opened.picker.added_to_others == (AddedSpecials("trained", "<pad>"),)
     assert [message.content for message in opened.encoding.messages] == ["word </script>", "ok"]
     assert (opened.encoding.dropout, opened.learn.letters_text) == (10, "banana")
 
@@ -126,6 +127,6 @@ def test_an_exported_player_says_when_the_run_is_longer():
 
 
 def test_a_numbered_run_is_checked_before_it_is_made():
-    assert schema.Picker(run_length=2).extra_specials() == ("<|dn_0|>", "<|dn_1|>")
+    assert Picker(run_length=2).extra_specials() == ("<|dn_0|>", "<|dn_1|>")
     with pytest.raises(BPEError, match="has 1,000,002"):
-        schema.Picker(run_name="x" * 10**6 + "{}", run_length=10_000).extra_specials()
+        Picker(run_name="x" * 10**6 + "{}", run_length=10_000).extra_specials()

@@ -17,7 +17,8 @@ from bpe.ui.compare import two_runs
 from bpe.ui.jobs import runner
 from bpe.ui.train import training
 from bpe.ui.widgets import components, messages, picker, reports
-from bpe.ui.workspace import schema, state
+from bpe.ui.workspace import state
+from bpe.ui.workspace.sections.training import PRESETS
 
 _PIECES = 60  # drawn for each algorithm
 _ORDERS = {
@@ -93,7 +94,7 @@ def _what_is_shared(words: SharedWords, size: int) -> str:
 
 def _new_text(tokenizers: Mapping[str, Tokenizer], words: SharedWords) -> None:
     """Take a text, and draw it cut three ways."""
-    example = schema.PRESETS.get(state.get().training.example)
+    example = PRESETS.get(state.get().training.example)
     sample = example.new_text if example else words.new_text()
     label = "A new text, cut three ways"
     typed = components.text_box(

@@ -11,7 +11,7 @@ from bpe.engine.pipeline.text import valid_text
 from bpe.errors import BPEError
 from bpe.ui.widgets import components
 from bpe.ui.workspace import state
-from bpe.ui.workspace.schema import ChatMessage, Role
+from bpe.ui.workspace.sections.encoding import ChatMessage, Role
 
 
 def rows() -> None:

@@ -11,7 +11,8 @@ from bpe.teaching.lesson.specimens import Specimens
 from bpe.ui import hosting
 from bpe.ui.workspace import state, storage
 from bpe.ui.workspace.contents import for_link
-from bpe.ui.workspace.schema import ChatMessage, Page, Role, Workspace
+from bpe.ui.workspace.schema import Page, Workspace
+from bpe.ui.workspace.sections.encoding import ChatMessage, Role
 from bpe.ui.workspace.train_actions import with_example
 
 

@@ -18,7 +18,7 @@ from bpe.ui.practice import verdicts
 from bpe.ui.train.settings_menu import SPLITS
 from bpe.ui.widgets import components, messages, uploads
 from bpe.ui.workspace import state
-from bpe.ui.workspace.schema import Practice
+from bpe.ui.workspace.sections.practice import Practice
 
 # What a program gives on the Hugging Face course's corpus if it forgets the counts.
 EXAMPLE = {

@@ -8,7 +8,7 @@ from bpe.teaching.exercises import own_corpus, worksheet
 from bpe.teaching.exercises.exercises import SEEDS
 from bpe.ui.widgets import components, messages
 from bpe.ui.workspace import state
-from bpe.ui.workspace.schema import Practice
+from bpe.ui.workspace.sections.practice import Practice
 
 _SOURCES = {"set": "From the set", "text": "My own text", "counts": "My own word counts"}
 _SECRET_SEEDS = range(100_000, SEEDS.stop)  # too many for a student to try one after another

@@ -12,7 +12,8 @@ from bpe.engine.training.algorithms import TITLES
 from bpe.engine.training.ties import TIE_RULES
 from bpe.errors import quoted
 from bpe.ui.widgets import components, messages, switches
-from bpe.ui.workspace import schema, state
+from bpe.ui.workspace import state
+from bpe.ui.workspace.sections.training import Training
 
 SPLITS = {
     "gpt2": "GPT-2",
@@ -48,7 +49,7 @@ def menu(bpe_only: bool = False) -> None:
     show["bpe" if bpe_only else chosen.algorithm](chosen, first, second)
 
 
-def _for_bpe(chosen: schema.Training, first: DeltaGenerator, second: DeltaGenerator) -> None:
+def _for_bpe(chosen: Training, first: DeltaGenerator, second: DeltaGenerator) -> None:
     with first:
         _merges()
         _split(chosen)
@@ -71,7 +72,7 @@ def _for_bpe(chosen: schema.Training, first: DeltaGenerator, second: DeltaGenera
         _specials()
 
 
-def _for_wordpiece(chosen: schema.Training, first: DeltaGenerator, second: DeltaGenerator) -> None:
+def _for_wordpiece(chosen: Training, first: DeltaGenerator, second: DeltaGenerator) -> None:
     with first:
         _merges()
         st.caption(
@@ -83,7 +84,7 @@ def _for_wordpiece(chosen: schema.Training, first: DeltaGenerator, second: Delta
         _specials()
 
 
-def _for_unigram(chosen: schema.Training, first: DeltaGenerator, second: DeltaGenerator) -> None:
+def _for_unigram(chosen: Training, first: DeltaGenerator, second: DeltaGenerator) -> None:
     with first:
         bound = state.bound("training", "vocab_size")
         st.number_input("Vocabulary size", 0, limits.UNIGRAM_VOCABULARY, **bound)
@@ -109,7 +110,7 @@ def _merges() -> None:
     st.caption("The most to learn. Each adds one token.")
 
 
-def _ties(chosen: schema.Training) -> None:
+def _ties(chosen: Training) -> None:
     rule, bound = TIE_RULES[chosen.ties], state.bound("training", "ties")
     st.selectbox("Ties", TIE_RULES, format_func=lambda name: TIE_RULES[name].title, **bound)
     st.caption(f"Of equal pairs, the one that {rule.winner} wins, as in {rule.used_by}.")
@@ -121,7 +122,7 @@ def _specials() -> None:
     st.caption("Kept whole, never merged. Separate with spaces.")
 
 
-def _split(chosen: schema.Training) -> None:
+def _split(chosen: Training) -> None:
     bound = state.bound("training", "split")
     st.selectbox("Split (pre-tokenization)", SPLITS, format_func=SPLITS.__getitem__, **bound)
     st.caption(
@@ -135,12 +136,12 @@ def _split(chosen: schema.Training) -> None:
         components.code(pattern, "split-pattern", None, wrap_lines=True)
 
 
-def sentence(chosen: schema.Training) -> str:
+def sentence(chosen: Training) -> str:
     """Say in words all the settings that decide the run.
 
-    >>> sentence(schema.Training(merges=3, split="none", min_count=1))
+    >>> sentence(Training(merges=3, split="none", min_count=1))
     'Up to 3 merges, from bytes, not split. Ties: first seen.'
-    >>> sentence(schema.Training(algorithm="unigram", vocab_size=40, source="counts"))
+    >>> sentence(Training(algorithm="unigram", vocab_size=40, source="counts"))
     'Unigram: from the most frequent substrings, down to 40 tokens.'
     """
     say = {"bpe": _of_bpe, "wordpiece": _of_wordpiece, "unigram": _of_unigram}
@@ -151,9 +152,9 @@ def sentence(chosen: schema.Training) -> str:
     return f"{', '.join(parts)}.{ties}"
 
 
-def _of_bpe(chosen: schema.Training) -> list[str]:
+def _of_bpe(chosen: Training) -> list[str]:
     parts = [f"Up to {counted(chosen.merges, 'merge')}", f"from {chosen.alphabet}"]
-    if chosen.min_count > schema.Training.min_count:
+    if chosen.min_count > Training.min_count:
         parts[0] += f" of pairs seen {chosen.min_count:,} times or more"
     if not chosen.given()[1]:  # in a table of word counts, each word is one chunk already
         parts.append(_HOW_IT_SPLITS[chosen.split])
@@ -163,12 +164,12 @@ def _of_bpe(chosen: schema.Training) -> list[str]:
     return parts
 
 
-def _of_wordpiece(chosen: schema.Training) -> list[str]:
+def _of_wordpiece(chosen: Training) -> list[str]:
     parts = [f"WordPiece: up to {counted(chosen.merges, 'merge')}"]
     return parts if chosen.given()[1] else [*parts, "split at whitespace and punctuation"]
 
 
-def _of_unigram(chosen: schema.Training) -> list[str]:
+def _of_unigram(chosen: Training) -> list[str]:
     start = "the most frequent substrings"
     if pieces := chosen.starting_pieces():
         whose = "your" if chosen.pieces.split() else "the course's"

@@ -8,7 +8,8 @@ from bpe.errors import quoted
 from bpe.teaching.texts.examples import SAMPLES, TEXTBOOK
 from bpe.teaching.texts.rivals import RIVALS
 from bpe.ui.widgets import components, messages, uploads
-from bpe.ui.workspace import schema, state, train_actions
+from bpe.ui.workspace import state, train_actions
+from bpe.ui.workspace.sections.training import PRESETS
 
 SOURCES = {"text": "Text", "counts": "Word counts", "file": "File"}
 _FILE_BOX = "corpus-file"
@@ -64,7 +65,7 @@ def examples_menu() -> None:
     """Show the menu of the textbooks' examples and the sample texts."""
 
     def choose(key: str) -> None:
-        cause = f"the example “{schema.PRESETS[key].title}”"
+        cause = f"the example “{PRESETS[key].title}”"
         state.put(train_actions.with_example(state.get(), key), cause=cause)
         st.session_state["examples"] = False
 
@@ -79,12 +80,12 @@ def examples_menu() -> None:
     ):
         column.caption(title)
         for key in keys:
-            column.button(schema.PRESETS[key].title, on_click=choose, args=[key], type="tertiary")
+            column.button(PRESETS[key].title, on_click=choose, args=[key], type="tertiary")
 
 
 def source_line() -> None:
     """Say which book an example comes from."""
-    example, place = schema.PRESETS.get(state.get().training.example), st.empty()
+    example, place = PRESETS.get(state.get().training.example), st.empty()
     if example and example.source:
         with place:
             messages.say(example.source, "note")

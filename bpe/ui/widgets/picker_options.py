@@ -6,7 +6,7 @@ from bpe import limits
 from bpe.display.sentences import counted
 from bpe.errors import quoted
 from bpe.ui.workspace import state
-from bpe.ui.workspace.schema import Picker
+from bpe.ui.workspace.sections.encoding import Picker
 
 
 def merges() -> None:

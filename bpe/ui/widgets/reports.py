@@ -14,7 +14,7 @@ from bpe.ui import shell
 from bpe.ui.train import settings_menu
 from bpe.ui.widgets import messages
 from bpe.ui.workspace import state
-from bpe.ui.workspace.schema import Training
+from bpe.ui.workspace.sections.training import Training
 
 _OWN = "Your text"
 _CORPUS_FIELDS = ("source", "file_name", "file_text", "file_has_counts", "example", "picks", "step")

@@ -8,7 +8,7 @@ from typing import Annotated
 
 from bpe.engine.record import Pair
 from bpe.teaching.exercises.exercises import SEEDS
-from bpe.ui.workspace.schema import Count
+from bpe.ui.workspace.sections.fields import Count
 
 
 @dataclass(frozen=True)

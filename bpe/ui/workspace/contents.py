@@ -7,13 +7,9 @@ from bpe.errors import quoted
 from bpe.teaching.texts.corpora import CORPORA
 from bpe.ui.workspace import storage
 from bpe.ui.workspace.migrations import VERSION
-from bpe.ui.workspace.schema import (
-    CORPUS_FIELDS,
-    PRESETS,
-    TYPED_IN_LEARN,
-    Workspace,
-    corpus_as_typed,
-)
+from bpe.ui.workspace.schema import Workspace
+from bpe.ui.workspace.sections.learn import TYPED_IN_LEARN
+from bpe.ui.workspace.sections.training import CORPUS_FIELDS, PRESETS, corpus_as_typed
 
 Fields = dict[str, set[str]]  # the names of some fields, by section
 

@@ -9,7 +9,8 @@ from dataclasses import dataclass, field, replace
 from bpe import limits
 from bpe.ui.workspace import contents
 from bpe.ui.workspace.json_values import texts
-from bpe.ui.workspace.schema import Training, Workspace
+from bpe.ui.workspace.schema import Workspace
+from bpe.ui.workspace.sections.training import Training
 from bpe.ui.workspace.train_actions import example_picks
 
 MOST_ENTRIES = 20

@@ -7,7 +7,8 @@ from bpe.engine.training.unigram.trace import UnigramTrace
 from bpe.engine.training.wordpiece.trace import WordPieceSettings
 from bpe.teaching.texts.examples import SAMPLES, Example
 from bpe.teaching.texts.rivals import UnigramExample
-from bpe.ui.workspace.schema import PRESETS, Workspace, corpus_as_typed
+from bpe.ui.workspace.schema import Workspace
+from bpe.ui.workspace.sections.training import PRESETS, corpus_as_typed
 
 
 def with_example(workspace: Workspace, key: str) -> Workspace:
