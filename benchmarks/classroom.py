@@ -17,7 +17,7 @@ import click
 from benchmarks.fresh_process import print_table
 from benchmarks.texts import source
 from benchmarks.visitor import Reply, cpu_seconds, memory, visit, workers_cpu_seconds
-from bpe.engine.training.ties import TIE_RULES
+from bpe.engine.training.ranking import TIE_RULES
 from bpe.limits import MB
 from bpe.teaching.texts.corpora import english
 from bpe.ui.workspace.storage import pack

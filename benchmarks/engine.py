@@ -16,7 +16,7 @@ from pathlib import Path
 import bpe
 from benchmarks.fresh_process import Cost, Setup, Work, measure, print_table
 from benchmarks.texts import DATA, TEXTS, invented_words, source
-from bpe.engine.pipeline.gpt_patterns import GPT_PATTERNS
+from bpe.engine.pipeline.patterns import GPT_PATTERNS
 from bpe.limits import MB
 
 RUNS = 3

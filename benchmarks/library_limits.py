@@ -22,10 +22,10 @@ from benchmarks.fresh_process import Work, measure, print_table
 from benchmarks.texts import invented_words, source
 from bpe import limits
 from bpe.engine.models.alphabet import new_alphabet
-from bpe.engine.models.ranks import Ranks
+from bpe.engine.models.bpe import Ranks
+from bpe.engine.pipeline.normal_forms import NormalForm
 from bpe.engine.pipeline.splits import SPLIT_NAMES
-from bpe.engine.pipeline.unicode_forms import NormalForm
-from bpe.engine.training.ties import TIE_RULES
+from bpe.engine.training.ranking import TIE_RULES
 from bpe.limits import MB
 
 MEMORY = 6_000 * MB

@@ -12,9 +12,8 @@ from bpe.api.checking import check
 from bpe.api.drawing import figure, show
 from bpe.api.loading import load, save
 from bpe.api.training import train, train_unigram, train_wordpiece, train_words
-from bpe.engine.explanation import Explanation
 from bpe.engine.models.model import Event
-from bpe.engine.tokenizer import Tokenizer
+from bpe.engine.tokenizer import Explanation, Tokenizer
 from bpe.engine.training.trace import PairCount, Step, StopReason, Trace
 from bpe.engine.training.words import WordTokenizer
 from bpe.errors import BPEError

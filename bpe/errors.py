@@ -1,4 +1,4 @@
-"""The error that a user can cause, and how its message quotes what they gave."""
+"""The error that a user can cause, and the checks of the values that they give."""
 
 
 class BPEError(Exception):
@@ -20,3 +20,15 @@ def whole_number(value: object, name: str, least: int) -> int:
     if isinstance(value, bool) or not hasattr(value, "__index__") or value.__index__() < least:
         raise BPEError(f"{name} must be a whole number, {least} or more, not {quoted(value)}.")
     return int(value.__index__())
+
+
+def valid_text(text: object) -> str:
+    """Check that a value is text, and replace lone surrogates, which UTF-8 lacks, by U+FFFD."""
+    if not isinstance(text, str):
+        raise BPEError(f"Expected text (a str), not {type(text).__name__}. Decode or convert it.")
+    try:
+        if not text.isascii():
+            text.encode()
+    except UnicodeEncodeError:
+        return text.encode("utf-16-le", "surrogatepass").decode("utf-16-le", "replace")
+    return text

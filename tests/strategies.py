@@ -4,7 +4,7 @@ import regex
 from hypothesis import strategies as st
 
 from bpe.engine.pipeline.splits import SPLIT_NAMES
-from bpe.engine.training.ties import TIE_RULES
+from bpe.engine.training.ranking import TIE_RULES
 
 FRAGMENTS = [
     *"aaabbc  \n\r\t_'é你😀AZ19.!/",

@@ -10,12 +10,11 @@ from pathlib import Path
 
 import pytest
 import regex
-from click.testing import CliRunner
 
 import bpe
-from bpe.cli import main
 from bpe.engine.training import trainer
 from bpe.formats import catalogue, registry
+from tests.command import fails, run, succeeds
 from tests.formats.families import BERT_FILES
 from tests.strategies import CORPUS
 
@@ -41,25 +40,6 @@ def no_training(monkeypatch):
         pytest.fail("The corpus was read before the refusal.")
 
     monkeypatch.setattr("bpe.cli.training.count_documents", read)
-
-
-def run(line, *more, input=None):
-    return CliRunner().invoke(main, [*line.split(), *more], input, catch_exceptions=False)
-
-
-def succeeds(line, *more, input=None):
-    result = run(line, *more, input=input)
-    assert result.exit_code == 0, result.stderr
-    return result
-
-
-def fails(line, *more, input=None):
-    result = run(line, *more, input=input)
-    assert result.exit_code != 0
-    assert result.stdout == ""
-    (message,) = result.stderr.splitlines()
-    assert message.startswith("Error: ")
-    return message
 
 
 @pytest.mark.parametrize("command", ["", "serve", "train", "encode", "decode", "convert", "fetch"])

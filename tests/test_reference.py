@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 import bpe
 from bpe import reference
-from bpe.engine.training.ties import TIE_RULES
+from bpe.engine.training.ranking import TIE_RULES
 from tests.strategies import crowded, options, tables, texts
 
 
@@ -99,9 +99,7 @@ def test_the_fast_encoder_gives_the_references_ids(corpus, text, options):
     ranks = {pair: rank for rank, pair in enumerate(run.merges)}
     run.names.append(b"unknown")
     for chunk in tokenizer.explain(text).record.chunks:
-        symbols = [
-            id if id < trace.log.first_id else -1 for id in unmerged.about.encode_chunk(chunk)
-        ]
+        symbols = [id if id < trace.log.first_id else -1 for id in unmerged.model.encode(chunk)]
         expected = reference.encode_chunk(run.spell(symbols), ranks)
         last = len(run.names) - 1
-        assert run.spell(min(id, last) for id in tokenizer.about.encode_chunk(chunk)) == expected
+        assert run.spell(min(id, last) for id in tokenizer.model.encode(chunk)) == expected

@@ -13,10 +13,8 @@ from bpe import limits
 from bpe.analysis.training import hidden_table
 from bpe.display import labels
 from bpe.display.sentences import counted
-from bpe.engine.effort import effort
-from bpe.engine.explanation import Explanation
-from bpe.engine.progress import Progress
-from bpe.engine.tokenizer import Tokenizer
+from bpe.engine.tokenizer import Explanation, Tokenizer
+from bpe.engine.work import Progress, effort
 from bpe.errors import BPEError
 
 _STRAY = re.compile("[\udc80-\udcff]")
@@ -74,7 +72,7 @@ class Decoded:
 
 def decode(tokenizer: Tokenizer, ids: list[int]) -> Decoded:
     """Decode ids for the screen, and say how many tokens and bytes they are."""
-    if sum(len(tokenizer.token(id)) for id in tokenizer.about.checked_ids(ids)) > limits.TYPED_TEXT:
+    if sum(len(tokenizer.token(id)) for id in tokenizer.checked_ids(ids)) > limits.TYPED_TEXT:
         most = limits.megabytes(limits.TYPED_TEXT)
         raise BPEError(f"These ids spell over {most}. Decode fewer, or use `bpe-lab decode`.")
     data = tokenizer.decode_bytes(ids)
@@ -113,33 +111,33 @@ def losses(tokenizer: Tokenizer, explanation: Explanation) -> str | None:
 
 def _decoded(tokenizer: Tokenizer, explanation: Explanation) -> str:
     """Decode the text's own tokens, without any start and end tokens."""
-    ids, about = explanation.ids, tokenizer.about
+    ids = explanation.ids
     if explanation.has_ends:
-        ids = ids[len(about.start_ids) : len(ids) - len(about.end_ids)]
+        ids = ids[len(tokenizer.ends.start) : len(ids) - len(tokenizer.ends.end)]
     return tokenizer.decode(ids)
 
 
 def _causes_of_loss(tokenizer: Tokenizer, explanation: Explanation, decoded: str) -> list[str]:
     """List the reasons why a text does not come back from its ids."""
-    text, about, causes = explanation.text, tokenizer.about, []
-    if changes := about.changes(text, explanation.specials, space_marks=False):
+    text, causes = explanation.text, []
+    if changes := tokenizer.pretokenizer.changes(text, explanation.specials, space_marks=False):
         causes.append(f"the tokenizer {', then '.join(dict.fromkeys(changes))}")
     missing = [
         f"{letter:02X}" if isinstance(letter, int) else labels.label(letter, longest=20)
-        for letter in about.missing_letters(explanation.record.chunks)
+        for letter in tokenizer.alphabet.missing_letters(explanation.record.chunks)
     ]
     if missing:
-        fate = "dropped" if about.unknown_id is None else "replaced by the unknown token"
+        fate = "dropped" if tokenizer.unknown_id is None else "replaced by the unknown token"
         listed = ", ".join(missing[:8]) + (" …" if len(missing) > 8 else "")
-        causes.append(f"{about.unit} outside the vocabulary are {fate} ({listed})")
-    elif about.count_unknown(explanation.ids):
+        causes.append(f"{tokenizer.alphabet.unit} outside the vocabulary are {fate} ({listed})")
+    elif tokenizer.alphabet.count_unknown(explanation.ids):
         causes.append("a word that the tokens cannot spell is replaced by the unknown token")
-    if about.space_mark and about.space_mark in text:
-        causes.append(f"a typed {about.space_mark} is taken for a space")
+    if tokenizer.pretokenizer.space_mark and tokenizer.pretokenizer.space_mark in text:
+        causes.append(f"a typed {tokenizer.pretokenizer.space_mark} is taken for a space")
     drops = any(piece.role == "dropped" for piece in explanation.layout.pieces())
-    if drops and not about.marks_words:
+    if drops and not tokenizer.marks_words:
         causes.append("what separates the chunks is dropped")
-    if about.marker:
+    if tokenizer.alphabet.marker:
         causes.append("each end-of-word marker comes back as a space")
     if not causes and "".join(decoded.split()) == "".join(text.split()):
         causes.append("the tokens do not record the exact spacing")
@@ -201,11 +199,11 @@ def longest_match_differences(
 ) -> list[tuple[list[int], list[int]]]:
     """Find chunks that taking the longest token would cut differently: (the model's, longest)."""
     record, differences = explanation.record, list[tuple[list[int], list[int]]]()
-    if tokenizer.about.family in ("words", "WordPiece") or tokenizer.about.prefix:
+    if tokenizer.family in ("words", "WordPiece") or tokenizer.alphabet.prefix:
         return differences
     for chunk in record.chunks[:2000]:
-        symbols = tokenizer.about.spell(chunk) if len(chunk) <= _LONGEST_MATCHED else []
-        if not symbols or tokenizer.about.count_unknown(symbols):
+        symbols = tokenizer.alphabet.symbols(chunk) if len(chunk) <= _LONGEST_MATCHED else []
+        if not symbols or tokenizer.alphabet.count_unknown(symbols):
             continue
         merged = record.ids(chunk, len(explanation.events))
         longest = merged if len(merged) == 1 else _longest_match(tokenizer, symbols)
@@ -224,8 +222,8 @@ def _longest_match(tokenizer: Tokenizer, symbols: list[int]) -> list[int]:
         best, spelling = (symbols[start], start + 1), spellings[start]
         for end in range(start + 1, len(symbols)):
             spelling += spellings[end]
-            if spelling in tokenizer.about.ordinary_ids:
-                best = tokenizer.about.ordinary_ids[spelling], end + 1
+            if spelling in tokenizer.ordinary_ids:
+                best = tokenizer.ordinary_ids[spelling], end + 1
         ids.append(best[0])
         start = best[1]
     return ids

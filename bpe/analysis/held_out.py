@@ -9,15 +9,13 @@ from numpy.typing import NDArray
 
 from bpe import limits
 from bpe.display.run import Corpus, as_corpus
-from bpe.engine.effort import effort
-from bpe.engine.models.merging import AppliedMerge
 from bpe.engine.pipeline.pretokenizer import PreTokenizer
-from bpe.engine.progress import Progress, silent
 from bpe.engine.tokenizer import Tokenizer
 from bpe.engine.training import trainer
 from bpe.engine.training.corpus import ChunkCounts, count
 from bpe.engine.training.settings import Settings
 from bpe.engine.training.trace import Trace
+from bpe.engine.work import Progress, effort, silent
 from bpe.errors import BPEError
 
 FEWEST_CHARACTERS = 20  # on each side of the cut; with fewer, one word decides the result
@@ -113,17 +111,15 @@ def measure(tokenizer: Tokenizer, source: Corpus, *, progress: Progress = silent
     A trained merge can only make way for later ones, so the first k merges of this one encoding
     are exactly what the tokenizer of step k would do.
     """
-    corpus = chunks_of(source, tokenizer.about.pretokenizer)
-    saved_by_merge = [0] * (len(tokenizer.about.merges) + 1)
+    corpus = chunks_of(source, tokenizer.pretokenizer)
+    saved_by_merge = [0] * (len(tokenizer.merges) + 1)
     length, unknown = corpus.specials, 0
     for chunk, weight in watched(corpus, progress):
-        symbols = tokenizer.about.spell(chunk)
+        symbols = tokenizer.alphabet.symbols(chunk)
         length += weight * len(symbols)
-        unknown += weight * tokenizer.about.count_unknown(symbols)
-        joins: list[AppliedMerge] = []
-        tokenizer.about.encode_chunk(chunk, joins)
-        for rank, *_ in joins:
-            saved_by_merge[rank + 1] += weight
+        unknown += weight * tokenizer.alphabet.count_unknown(symbols)
+        for join in tokenizer.model.joins(chunk):
+            saved_by_merge[join.rank + 1] += weight
     if not length:
         raise TooLittleTextError("The held-out text has no tokens in it. Give it some words.")
     return HeldOut(corpus.size, length - np.cumsum(saved_by_merge, dtype=np.int64), unknown)

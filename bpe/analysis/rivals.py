@@ -5,9 +5,9 @@ import pandas as pd
 from bpe.analysis.training import MOST_ROWS, spaced
 from bpe.display.labels import label
 from bpe.display.replays.wordpiece_training import fraction
-from bpe.engine.effort import effort
 from bpe.engine.training.unigram.trace import UnigramTrace
 from bpe.engine.training.wordpiece.trace import WordPieceTrace
+from bpe.engine.work import effort
 
 
 @effort(trace=0.2)

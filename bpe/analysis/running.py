@@ -4,11 +4,11 @@ from typing import overload
 
 from bpe import limits
 from bpe.display.run import AnyRun, Corpus, Run, UnigramRun, as_corpus, lay_out
-from bpe.engine.progress import Progress
 from bpe.engine.training import algorithms, corpus
 from bpe.engine.training.algorithms import AnySettings
 from bpe.engine.training.settings import Settings
 from bpe.engine.training.unigram.trace import UnigramSettings
+from bpe.engine.work import Progress
 
 
 @overload

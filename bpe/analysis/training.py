@@ -8,9 +8,9 @@ import pandas as pd
 from bpe.display import labels
 from bpe.display.replays.wordpiece_training import fraction
 from bpe.display.run import Run
-from bpe.engine.effort import effort
 from bpe.engine.training.trace import Trace
 from bpe.engine.training.wordpiece.trace import WordPieceTrace
+from bpe.engine.work import effort
 
 TOP_PAIRS = 50
 HEAT_MAP_SIDE = 20

@@ -4,8 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Literal
 
 from bpe.engine.drawable import Drawable
-from bpe.engine.explanation import Explanation
-from bpe.engine.tokenizer import Tokenizer
+from bpe.engine.tokenizer import Explanation, Tokenizer
 from bpe.engine.training.trace import Trace
 from bpe.engine.training.unigram.trace import UnigramTrace
 

@@ -10,8 +10,8 @@ import click
 from bpe.cli import arguments, terminal
 from bpe.cli.training import read_picks
 from bpe.engine.pipeline.specials import special_names
+from bpe.engine.training.ranking import TIE_RULES
 from bpe.engine.training.settings import ALPHABETS
-from bpe.engine.training.ties import TIE_RULES
 from bpe.errors import BPEError, quoted
 from bpe.formats import files
 from bpe.teaching.checker import submissions

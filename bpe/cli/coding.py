@@ -73,7 +73,7 @@ def encode(
     if add_ends and chat:
         raise click.UsageError("A chat template writes its own start and end: drop --add-ends.")
     tokenizer = arguments.load(source, arguments.chosen_split(split, pattern))
-    if add_ends and not tokenizer.about.has_ends:
+    if add_ends and not tokenizer.ends:
         terminal.tell("Warning: This tokenizer has no start or end token to add.")
     if chat:
         prompt = not no_generation_prompt

@@ -24,15 +24,15 @@ def draw_tokens(tokenizer: Tokenizer, ids: Sequence[int], mode: labels.Mode, col
 
 
 def _draw(tokenizer: Tokenizer, id: int, mode: labels.Mode, colour: bool) -> str:
-    token, about = tokenizer.token(id), tokenizer.about
+    token = tokenizer.token(id)
     text = str(id) if mode == "ids" else labels.label(token, mode, None)
     text = text.replace(BOUNDARY, BOUNDARY.encode("unicode_escape").decode())
-    if colour and id == about.unknown_id:
+    if colour and id == tokenizer.unknown_id:
         text = click.style(text, fg=_WHITE, bg=_RED)
     elif colour:
         background = _BACKGROUNDS[labels.colour(token) % len(_BACKGROUNDS)]
         text = click.style(text, fg=_BLACK, bg=background)
-    return text + ("\n" if b"\n" in about.unmarked(id) else BOUNDARY)
+    return text + ("\n" if b"\n" in tokenizer.unmarked(id) else BOUNDARY)
 
 
 def explain_signs(tokenizer: Tokenizer, ids: Sequence[int]) -> None:

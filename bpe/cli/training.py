@@ -19,8 +19,8 @@ from bpe.engine.pipeline.splits import as_split
 from bpe.engine.training import algorithms
 from bpe.engine.training.algorithms import TITLES, AnySettings, AnyTrace
 from bpe.engine.training.corpus import ChunkCounts, count, count_documents
+from bpe.engine.training.ranking import TIE_RULES
 from bpe.engine.training.settings import ALPHABETS, Pick, Settings, TokenName
-from bpe.engine.training.ties import TIE_RULES
 from bpe.engine.training.trace import StopReason, Trace
 from bpe.engine.training.unigram.trace import UnigramSettings, as_pieces
 from bpe.engine.training.wordpiece.trace import WHITESPACE, WordPieceSettings

@@ -3,12 +3,11 @@
 from collections.abc import Sequence
 
 from bpe import limits
+from bpe.chat.template import ChatTemplate, Message
 from bpe.display import views
 from bpe.display.legend import Json
 from bpe.engine.chat import borrowed
 from bpe.engine.chat.conversation import Conversation
-from bpe.engine.chat.messages import Message
-from bpe.engine.chat.template import ChatTemplate
 from bpe.engine.tokenizer import Tokenizer
 from bpe.errors import quoted
 

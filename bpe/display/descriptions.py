@@ -21,71 +21,68 @@ _KEEPS: dict[Family, str] = {
 
 def rule(tokenizer: Tokenizer) -> str:
     """Say how the model cuts a chunk, in words that can follow "This stage"."""
-    return _RULES[tokenizer.about.family]
+    return _RULES[tokenizer.family]
 
 
 def overview(tokenizer: Tokenizer) -> str:
     """Name a tokenizer's family and its rule."""
-    about = tokenizer.about
-    names = {"BPE": f"BPE over {about.unit}", "words": "a word-level tokenizer"}
-    return f"This is {names.get(about.family, about.family)}: it {rule(tokenizer)}."
+    names = {"BPE": f"BPE over {tokenizer.alphabet.unit}", "words": "a word-level tokenizer"}
+    return f"This is {names.get(tokenizer.family, tokenizer.family)}: it {rule(tokenizer)}."
 
 
 def without_merges(tokenizer: Tokenizer, view: str) -> str:
     """Say why a view of merges, such as "no merge tree", is missing. For BPE it is empty."""
-    keeps = _KEEPS.get(tokenizer.about.family)
+    keeps = _KEEPS.get(tokenizer.family)
     return f"{keeps}, so it has {view}." if keeps else ""
 
 
 def end_tokens(tokenizer: Tokenizer) -> str:
     """Name the start and end tokens, as in "[CLS] at the start and [SEP] at the end"."""
-    about = tokenizer.about
     return " and ".join(
         f"{' '.join(label(tokenizer.token(id)) for id in ids)} at the {place}"
-        for place, ids in (("start", about.start_ids), ("end", about.end_ids))
+        for place, ids in (("start", tokenizer.ends.start), ("end", tokenizer.ends.end))
         if ids
     )
 
 
 def signs(tokenizer: Tokenizer, ids: Collection[int]) -> dict[str, str]:
     """Explain the marks that these tokens bear, and no others. Each sentence is under its topic."""
-    about, said = tokenizer.about, {}
-    mark = about.space_mark.encode()
-    if mark and any(mark in about.vocabulary[id] for id in ids):
+    said = {}
+    mark = tokenizer.pretokenizer.space_mark.encode()
+    if mark and any(mark in tokenizer.vocabulary[id] for id in ids):
         said["space"] = f"{label(mark)} stands for a space, and so marks the start of a word."
-    if about.prefix and any(map(about.continues_word, ids)):
-        said["prefix"] = f"{label(about.prefix)} marks a token that continues a word."
-    if fallbacks := about.fallback_bytes.keys() & ids:
-        name = label(about.vocabulary[max(fallbacks)])
+    if tokenizer.alphabet.prefix and any(map(tokenizer.continues_word, ids)):
+        said["prefix"] = f"{label(tokenizer.alphabet.prefix)} marks a token that continues a word."
+    if fallbacks := tokenizer.alphabet.fallback_bytes.keys() & ids:
+        name = label(tokenizer.vocabulary[max(fallbacks)])
         said["fallback"] = f"{name} is one byte of a character that has no token (byte fallback)."
-    spells_anything = len(about.fallback_bytes) == 256
-    if about.unknown_id is not None and about.unknown_id in ids and not spells_anything:
-        name = label(about.vocabulary[about.unknown_id])
+    spells_anything = len(tokenizer.alphabet.fallback_bytes) == 256
+    if tokenizer.unknown_id is not None and tokenizer.unknown_id in ids and not spells_anything:
+        name = label(tokenizer.vocabulary[tokenizer.unknown_id])
         said["unknown"] = f"Text that has no token becomes the unknown token ({name}), and is lost."
     return said
 
 
 def unmerged_token(tokenizer: Tokenizer, id: int) -> str:
     """Say in a sentence what a token is, for one that no merge makes."""
-    about = tokenizer.about
-    if id == about.unknown_id:
-        name = label(about.vocabulary[id])
+    if id == tokenizer.unknown_id:
+        name = label(tokenizer.vocabulary[id])
         return f"The unknown token, {name}: it stands for any text that has no token of its own."
-    if id in about.start_ids + about.end_ids:
-        place = "start" if id in about.start_ids else "end"
+    if id in tokenizer.ends.start + tokenizer.ends.end:
+        place = "start" if id in tokenizer.ends.start else "end"
         return f"A special token, which the tokenizer can add at the {place} of every text."
-    if id in about.special_ids:
+    if id in tokenizer.special_ids:
         return "A special token: it is added whole, and no merge makes it."
-    if id in about.fallback_bytes:
+    if id in tokenizer.alphabet.fallback_bytes:
         return "A fallback byte: a character that has no token is spelled in its UTF-8 bytes."
-    if about.family == "WordPiece":
-        place = "continues" if about.continues_word(id) else "starts"
+    if tokenizer.family == "WordPiece":
+        place = "continues" if tokenizer.continues_word(id) else "starts"
         return f"A WordPiece token that {place} a word."
-    if about.family == "Unigram":
+    if tokenizer.family == "Unigram":
         return "A Unigram token: it is used where it is part of the best way to cut a word."
-    if about.family == "words":
+    if tokenizer.family == "words":
         return "A whole word: it is looked up in the vocabulary."
-    if id in about.symbol_ids:
+    if id in tokenizer.alphabet.symbol_ids:
         return "A symbol of the alphabet: one of the smallest tokens, there before any merge."
     return "It is in the vocabulary, but no merge makes it."
 

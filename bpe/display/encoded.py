@@ -10,10 +10,9 @@ from numpy.typing import NDArray
 
 from bpe.display.legend import Legend, Origin, merge_number, usual_origin
 from bpe.display.stretch import Drawn, Pages
-from bpe.engine.explanation import Explanation, Span
 from bpe.engine.models.alphabet import DROPPED
 from bpe.engine.pipeline.text import Layout, Piece
-from bpe.engine.tokenizer import Tokenizer
+from bpe.engine.tokenizer import Explanation, Span, Tokenizer
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,8 +46,8 @@ class Encoded:
 
         Where ▁ or ## shows how words start, the spaces that are dropped between them are left out.
         """
-        layout, about = self.explanation.layout, self.tokenizer.about
-        return layout.without_dropped_spaces() if about.marks_words else layout
+        layout, tokenizer = self.explanation.layout, self.tokenizer
+        return layout.without_dropped_spaces() if tokenizer.marks_words else layout
 
     @cached_property
     def pages(self) -> Pages:
@@ -105,11 +104,11 @@ class Encoded:
         """
         if len(places) == 2 and places[0] <= places[1] < len(self):
             return tuple(places)
-        about = self.tokenizer.about
+        tokenizer = self.tokenizer
         worth = []
         for id, data, _ in self.items(0, 40):
-            letters = data.removeprefix(about.space_mark.encode())
-            is_ordinary = id >= 0 and id not in about.special_ids
+            letters = data.removeprefix(tokenizer.pretokenizer.space_mark.encode())
+            is_ordinary = id >= 0 and id not in tokenizer.special_ids
             worth.append((is_ordinary, len(letters) > 1, not letters.isascii(), len(letters)))
         return (worth.index(max(worth)),) * 2 if worth else ()
 

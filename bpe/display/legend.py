@@ -58,37 +58,37 @@ class Legend:
         tokens = {id: self._entry(id, origin) for id, origin in origins.items()}
         characters = self._characters.union("".join(entry["text"] for entry in tokens.values()))
         glyphs = {c: _glyph(c) for c in characters if c and not "\udc80" <= c <= "\udcff"}
-        about = self.tokenizer.about
-        if (mark := about.space_mark) in glyphs:
+        tokenizer = self.tokenizer
+        if (mark := tokenizer.pretokenizer.space_mark) in glyphs:
             name = f"{glyphs[mark]['name']}, which stands for a space"
             glyphs[mark] = {"name": name, "standIn": mark, "escape": mark}
         return {
             "tokens": tokens,
             "glyphs": glyphs,
-            "marker": about.marker,
-            "prefix": about.prefix,
+            "marker": tokenizer.alphabet.marker,
+            "prefix": tokenizer.alphabet.prefix,
             "signs": descriptions.signs(self.tokenizer, [id for id in self._ids if id >= 0]),
             "gpt2": GPT2_STAND_INS,
         }
 
     def _entry(self, id: int, origin: Origin | None) -> Json:
         """Describe a token. Its `look` is a colour's number, or the name of a kind of token."""
-        about = self.tokenizer.about
-        token = about.unmarked(id)
+        tokenizer = self.tokenizer
+        token = tokenizer.unmarked(id)
         text = labels.as_text(token[: 4 * _LONGEST + 4])
-        look: int | str = labels.colour(about.vocabulary[id])
-        if id == about.unknown_id:
+        look: int | str = labels.colour(tokenizer.vocabulary[id])
+        if id == tokenizer.unknown_id:
             look = "unknown"
-        elif id in about.special_ids:
+        elif id in tokenizer.special_ids:
             look = "special"
-        elif id in about.fallback_bytes:
+        elif id in tokenizer.alphabet.fallback_bytes:
             look = "fallback"
-        elif len(text if about.unit == "characters" else token) <= 1 and not origin:
+        elif len(text if tokenizer.alphabet.unit == "characters" else token) <= 1 and not origin:
             look = "symbol"
         entry: Json = {"text": text[:_LONGEST], "size": len(token), "look": look}
-        if id in about.word_ends:
+        if id in tokenizer.model.word_ends:
             entry["endsWord"] = True
-        if about.continues_word(id):
+        if tokenizer.continues_word(id):
             entry["continuesWord"] = True
         if not origin:
             entry["note"] = descriptions.unmerged_token(self.tokenizer, id)
@@ -99,13 +99,13 @@ class Legend:
 
 def merge_number(tokenizer: Tokenizer, rank: int) -> int:
     """Turn a rank into a merge's number, counted from 1."""
-    return rank - tokenizer.about.first_rank + 1
+    return rank - tokenizer.model.first_rank + 1
 
 
 def usual_origin(tokenizer: Tokenizer, id: int) -> Origin | None:
     """Find the merge that makes a token, or None if no merge does."""
-    parents = None if id in tokenizer.about.special_ids else tokenizer.about.parents(id)
-    rank = tokenizer.about.rank(parents) if parents else None
+    parents = None if id in tokenizer.special_ids else tokenizer.model.parents(id)
+    rank = tokenizer.model.rank(parents) if parents else None
     if parents is None or rank is None:
         return None
     return Origin(*parents, merge_number(tokenizer, rank))

@@ -10,7 +10,7 @@ from bpe.engine.training.unigram.trace import UnigramTrace
 
 def as_record(trace: UnigramTrace) -> tuple[Record, dict[str, list[Recut]]]:
     """Return a record in which no gap ever closes, and for each word the pieces that it gains."""
-    log, alphabet = trace.log, trace.tokenizer(0).model.symbols
+    log, alphabet = trace.log, trace.tokenizer(0).alphabet
     symbols, starts = end_to_end(log.words, alphabet)
     gaps = array("i", [NEVER]) * len(symbols)
     sizes = [len(piece.encode()) for piece in log.pieces]

@@ -137,7 +137,7 @@ def _pages(
     settings = trace.log.settings
     if isinstance(source, str):
         layout = settings.pretokenizer.layout(source)
-        if trace.tokenizer(0).about.marks_words:
+        if trace.tokenizer(0).marks_words:
             layout = layout.without_dropped_spaces()
         first_id = trace.log.vocabulary_size(0) - len(settings.reserved) + len(record.made)
         ids = {name: id for id, name in enumerate(settings.reserved, first_id)}

@@ -104,7 +104,7 @@ def _letters(text: str) -> list[str]:
 
 def finished(tokens: Sequence[Drawn], legend: Legend) -> Json:
     """Make a stretch of tokens that do not change."""
-    cells, ends = _Cells(), legend.tokenizer.about.word_ends
+    cells, ends = _Cells(), legend.tokenizer.model.word_ends
     too_long = sum(len(token.data) for token in tokens) > _MOST_BYTES
     longest, clipped = max(16, _MOST_BYTES // len(tokens)) if too_long else _MOST_BYTES, []
     for id, data, starts_chunk in tokens:
@@ -118,7 +118,7 @@ def finished(tokens: Sequence[Drawn], legend: Legend) -> Json:
 
 def as_drawn(ids: Iterable[int], legend: Legend, apart: bool = False) -> list[Drawn]:
     """Look up tokens by their ids. With `apart`, each stands alone as a chunk."""
-    return [Drawn(id, legend.tokenizer.about.unmarked(id), apart) for id in ids]
+    return [Drawn(id, legend.tokenizer.unmarked(id), apart) for id in ids]
 
 
 @dataclass(frozen=True, eq=False)
@@ -213,7 +213,7 @@ class Pages:
         for n in range(low, high):
             id, gap = record.symbols[place + n], record.gaps[place + n]
             spelling = data[max(byte[n], start) : min(byte[n + 1], end or len(data))]
-            ends_word = id in legend.tokenizer.about.word_ends
+            ends_word = id in legend.tokenizer.model.word_ends
             cells.add(id, spelling, ends_word, OPEN if gap == NEVER or n == low else gap)
         left = record.gaps[place : place + low + 1][::-1] if low else ()
         return _Growth(_growth(left), _growth(record.gaps[place + high : after]))

@@ -6,34 +6,35 @@ text → specials → normalisers → splits → model → ends → ids       id
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from itertools import chain
-from typing import Any, Self, SupportsIndex
+from itertools import accumulate, chain, pairwise
+from typing import Any, ClassVar, Self, SupportsIndex
 
-from bpe.engine import dropout as bpe_dropout
-from bpe.engine.about import About
+from bpe.chat.template import ChatTemplate, checked_messages
 from bpe.engine.chat import borrowed
-from bpe.engine.chat.messages import checked_messages
-from bpe.engine.chat.template import ChatTemplate
-from bpe.engine.explanation import Explanation
-from bpe.engine.models.merge_list import MergeList
-from bpe.engine.models.model import Model
-from bpe.engine.pickling import PickledByFields
+from bpe.engine.drawable import Drawable, listing
+from bpe.engine.models.alphabet import DROPPED, Alphabet
+from bpe.engine.models.bpe import Merge, MergeList, Ranks
+from bpe.engine.models.dropout import Dropout
+from bpe.engine.models.model import Event, Family, Model
 from bpe.engine.pipeline.decoders import Decoder, Request, WordEnds
-from bpe.engine.pipeline.ends import Ends
 from bpe.engine.pipeline.normalisers import Normaliser, check_growth
-from bpe.engine.pipeline.pretokenizer import Cutting, SplitStep
-from bpe.engine.pipeline.specials import Special, numbered, special_names
-from bpe.engine.pipeline.splits import Split
-from bpe.engine.pipeline.text import Part, readable, valid_text
-from bpe.errors import BPEError, quoted
+from bpe.engine.pipeline.pretokenizer import Cutting, PreTokenizer, SplitStep
+from bpe.engine.pipeline.specials import Ends, Special, numbered, special_names
+from bpe.engine.pipeline.splits import Runs, Split
+from bpe.engine.pipeline.text import Layout, Part, Piece, readable
+from bpe.engine.record import Record
+from bpe.engine.work import PickledByFields
+from bpe.errors import BPEError, quoted, valid_text
 
 
 @dataclass(frozen=True, repr=False)
 class Tokenizer(PickledByFields):
     """Turns text into token ids and back. `Trace.tokenizer`, `train_words` and `load` make one.
 
-    Its methods are public; its fields, and `about`, may change from one release to the next.
+    The methods that docs/api.md lists are public. All else may change from one release to the next.
     """
+
+    adds_ends: ClassVar[bool] = False  # what `add_ends` is by default
 
     vocabulary: Mapping[int, bytes]  # every token by its id, the specials too; ids may have gaps
     specials: tuple[Special, ...]
@@ -50,7 +51,7 @@ class Tokenizer(PickledByFields):
         self,
         text: str,
         specials: bool = True,
-        add_ends: bool = False,
+        add_ends: bool | None = None,
         *,
         dropout: float = 0.0,
         seed: int | None = None,
@@ -61,14 +62,16 @@ class Tokenizer(PickledByFields):
             text: Any text.
             specials: If false, a special token such as "<|endoftext|>" is read as plain text.
             add_ends: Whether to add the start and end tokens, if the tokenizer has any.
+                By default, only a word-level tokenizer adds them.
             dropout: For BPE-dropout, the probability of skipping each merge at each step.
             seed: Makes dropout give the same ids every time.
         """
-        if bpe_dropout.is_wanted(dropout, seed):
-            ids = bpe_dropout.encode(self.about, valid_text(text), specials, dropout, seed)
+        add_ends = self.adds_ends if add_ends is None else add_ends
+        if sampler := Dropout.of(self.model, dropout, seed):
+            ids = sampler.encode(self.pretokenizer.layout(valid_text(text), specials))
             return self.ends.around(ids) if add_ends else ids
         # Take out the special tokens, normalise the rest, and make the first split.
-        cutting = Cutting(self.about.pretokenizer, valid_text(text), specials)
+        cutting = Cutting(self.pretokenizer, valid_text(text), specials)
         parts = cutting.first_cut(keep_dropped=False)
         # Run any later splits, and then the model, once for each distinct part.
         if cutting.has_more_steps:
@@ -85,22 +88,21 @@ class Tokenizer(PickledByFields):
         self,
         text: str,
         specials: bool = True,
-        add_ends: bool = False,
+        add_ends: bool | None = None,
         *,
         dropout: float = 0.0,
         seed: int | None = None,
-    ) -> Explanation:
+    ) -> "Explanation":
         """Encode a text, and keep the record of how, event by event."""
-        asked = valid_text(text), specials, add_ends
-        if bpe_dropout.is_wanted(dropout, seed):
-            return replace(bpe_dropout.explain(self.about, *asked, dropout, seed), tokenizer=self)
-        return replace(self.about.explain(*asked), tokenizer=self)
+        add_ends = self.adds_ends if add_ends is None else add_ends
+        record = self.record_encoding(valid_text(text), specials, add_ends, True, dropout, seed)
+        return replace(record, tokenizer=self)
 
     def tokenize(
         self,
         text: str,
         specials: bool = True,
-        add_ends: bool = False,
+        add_ends: bool | None = None,
         *,
         dropout: float = 0.0,
         seed: int | None = None,
@@ -111,12 +113,12 @@ class Tokenizer(PickledByFields):
 
     def chunks(self, text: str, specials: bool = True) -> list[str]:
         """Return the chunks (pre-tokens) that the model is given. Special tokens go past it."""
-        layout = self.about.pretokenizer.layout(valid_text(text), specials)
+        layout = self.pretokenizer.layout(valid_text(text), specials)
         return [readable(piece.data) for piece in layout if piece.role == "chunk"]
 
     def decode(self, ids: Iterable[SupportsIndex], errors: str = "replace") -> str:
         """Turn ids into text. `errors` is as for `bytes.decode`."""
-        data = self._decode(self.about.checked_ids(ids), replace_invalid=errors == "replace")
+        data = self._decode(self.checked_ids(ids), replace_invalid=errors == "replace")
         try:
             return data.decode("utf-8", errors)
         except UnicodeDecodeError as error:
@@ -129,19 +131,19 @@ class Tokenizer(PickledByFields):
 
     def decode_bytes(self, ids: Iterable[SupportsIndex]) -> bytes:
         """Turn ids into the exact bytes that they stand for."""
-        return self._decode(self.about.checked_ids(ids), replace_invalid=False)
+        return self._decode(self.checked_ids(ids), replace_invalid=False)
 
     def token(self, id: SupportsIndex) -> bytes:
         """Return a token's bytes, with any marker such as </w>, ## or ▁ spelled out."""
         if not hasattr(id, "__index__") or id.__index__() not in self.vocabulary:
-            raise BPEError(f"{quoted(id)} is not an id of this tokenizer. {self.about.id_range}")
+            raise BPEError(f"{quoted(id)} is not an id of this tokenizer. {self.id_range}")
         return self.vocabulary[id.__index__()]
 
     def token_id(self, token: str | bytes) -> int:
         """Return the id of the token with this text or these bytes."""
         spelling = token if isinstance(token, bytes) else valid_text(token).encode()
-        specials = {self.vocabulary[id]: id for id in self.about.special_ids}
-        id = specials.get(spelling, self.about.ordinary_ids.get(spelling))
+        specials = {self.vocabulary[id]: id for id in self.special_ids}
+        id = specials.get(spelling, self.ordinary_ids.get(spelling))
         if id is None:
             raise BPEError(f"{quoted(token)} is not a token. Use encode() to cut it into tokens.")
         return id
@@ -169,11 +171,6 @@ class Tokenizer(PickledByFields):
         vocabulary = {**self.vocabulary, **{special.id: special.text.encode() for special in added}}
         return replace(self, vocabulary=vocabulary, specials=kept + added)
 
-    @cached_property
-    def about(self) -> About:
-        """Answers to the questions that the rest of the package has about this tokenizer."""
-        return About(**{name: getattr(self, name) for name in About.__dataclass_fields__})
-
     def __len__(self) -> int:
         """Count the tokens. Where ids have gaps, the highest id can be above this."""
         return len(self.vocabulary)
@@ -182,8 +179,152 @@ class Tokenizer(PickledByFields):
         return hash((len(self.vocabulary), self.splits))
 
     def __repr__(self) -> str:
-        kind = "" if self.about.family in ("BPE", "words") else f" {self.about.family}"
-        return f"<{type(self).__name__}: {len(self):,}{kind} tokens over {self.about.unit}>"
+        kind = "" if self.family in ("BPE", "words") else f" {self.family}"
+        return f"<{type(self).__name__}: {len(self):,}{kind} tokens over {self.alphabet.unit}>"
+
+    # The rest is for the package's own use.
+
+    @property
+    def family(self) -> Family:
+        """Which algorithm cuts a chunk into tokens."""
+        return self.model.family
+
+    @property
+    def alphabet(self) -> Alphabet:
+        """The smallest tokens, in which a chunk is first spelled."""
+        return self.model.alphabet
+
+    @cached_property
+    def pretokenizer(self) -> PreTokenizer:
+        """The stages before the model. Text is also cut wherever the model says that it may be."""
+        pattern = self.model.chunk_pattern(self.vocabulary)
+        splits = (*self.splits, Runs(pattern)) if pattern else self.splits
+        return PreTokenizer(splits, self.specials, self.normalisers)
+
+    @property
+    def merges(self) -> tuple[Merge, ...]:
+        """The list of merges, in order. It is empty where tokens are ranked instead."""
+        return self.model.merges if isinstance(self.model, MergeList) else ()
+
+    @property
+    def counts(self) -> tuple[int, ...]:
+        """Each merge's count in training, where that is known."""
+        return self.model.counts if isinstance(self.model, MergeList) else ()
+
+    @property
+    def is_ranked(self) -> bool:
+        """Whether this is BPE with ranked tokens in place of a list of merges."""
+        return isinstance(self.model, Ranks)
+
+    @property
+    def marks_words(self) -> bool:
+        """Whether a mark on the tokens, ▁ or ##, tells where each word starts."""
+        return bool(self.pretokenizer.space_mark or self.alphabet.prefix)
+
+    @property
+    def only_splits_and_merges(self) -> bool:
+        """Whether this is plain BPE, in which no stage changes a text or adds to it."""
+        changes = any(isinstance(step, Normaliser) for step in (*self.normalisers, *self.splits))
+        return self.family == "BPE" and not (changes or self.ends or self.decoders)
+
+    @cached_property
+    def unknown_id(self) -> int | None:
+        """The token for text that has no other. Without one, such text is dropped."""
+        missing = self.alphabet.missing
+        return None if missing == DROPPED else missing
+
+    @cached_property
+    def special_ids(self) -> frozenset[int]:
+        """The tokens that no chunk spells: special, start and end tokens, and the unknown token."""
+        ids = {special.id for special in self.specials} | {*self.ends.around([]), self.unknown_id}
+        return frozenset(id for id in ids if id is not None)
+
+    @cached_property
+    def ordinary_ids(self) -> dict[bytes, int]:
+        """The id of every other token, by its bytes."""
+        reserved = self.special_ids - set(self.alphabet.ids.values())
+        return {token: id for id, token in self.vocabulary.items() if id not in reserved}
+
+    def continues_word(self, id: int) -> bool:
+        """Say whether a token begins with the prefix, as ##ing does."""
+        if not self.alphabet.prefix or id in self.special_ids:
+            return False
+        token, prefix = self.vocabulary[id], self.alphabet.prefix.encode()
+        return token != prefix and token.startswith(prefix)
+
+    def unmarked(self, id: int) -> bytes:
+        """Return the bytes of a chunk that a token covers: ing for ##ing, and 0A for <0x0A>."""
+        if id in self.alphabet.fallback_bytes:
+            return bytes([self.alphabet.fallback_bytes[id]])
+        token = self.vocabulary[id]
+        if self.continues_word(id):
+            token = token.removeprefix(self.alphabet.prefix.encode())
+        return (
+            token.removesuffix((self.alphabet.marker or "").encode())
+            if id in self.model.word_ends
+            else token
+        )
+
+    def as_typed(self, id: int) -> bytes:
+        """Return the text that a token stands for, with a space for each mark such as ▁."""
+        token = self.unmarked(id)
+        return (
+            token.replace(self.pretokenizer.space_mark.encode(), b" ")
+            if self.pretokenizer.space_mark
+            else token
+        )
+
+    def checked_ids(self, ids: Iterable[SupportsIndex]) -> list[int]:
+        """Return a user's ids as plain numbers, or say which is not an id."""
+        if isinstance(ids, str) or not isinstance(ids, Iterable):
+            raise BPEError(f"Give ids as a list of whole numbers, not {quoted(ids)}.")
+        checked = []
+        for position, id in enumerate(ids, 1):
+            number = id.__index__() if hasattr(id, "__index__") else None
+            if number is None or number not in self.vocabulary:
+                raise BPEError(
+                    f"{quoted(id if number is None else number)}, at position {position}, "
+                    f"is not an id of this tokenizer. {self.id_range}"
+                )
+            checked.append(number)
+        return checked
+
+    @property
+    def id_range(self) -> str:
+        """A sentence that says which ids there are."""
+        last = max(self.vocabulary, default=0)
+        gaps = ", with gaps" if last >= len(self.vocabulary) else ""
+        return f"Its ids run from {min(self.vocabulary, default=0)} to {last}{gaps}."
+
+    @property
+    def text_size(self) -> int:
+        """The bytes of all its tokens, for `work.estimate`."""
+        return sum(map(len, self.vocabulary.values()))
+
+    def record_encoding(
+        self,
+        text: str,
+        specials: bool = True,
+        add_ends: bool = False,
+        replay: bool = True,
+        dropout: float = 0.0,
+        seed: int | None = None,
+    ) -> "Explanation":
+        """Do the work of `explain`. It is quicker without `replay`, if only tokens are shown.
+
+        The result does not hold the tokenizer, so it is small enough to pass between processes.
+        """
+        layout = self.pretokenizer.layout(text, specials)
+        if add_ends:
+            layout = self.ends.around_layout(layout, self.vocabulary)
+        if sampler := Dropout.of(self.model, dropout, seed):
+            steps, layout = sampler.explain(layout, self.vocabulary)
+        else:
+            steps = self.model.explain(*layout.counts(), self.vocabulary, replay)
+        events, record, length = steps
+        return Explanation(
+            text, tuple(events), layout, record, length, self.pretokenizer, specials, dropout
+        )
 
     def _encode_distinct(self, parts: Iterable[Part]) -> dict[Part, list[int]]:
         """Find the ids of each part once, however often it occurs."""
@@ -217,3 +358,94 @@ def merge_tokenizer(
 
 def _joined(known: Mapping[Part, list[int]], parts: Iterable[Part]) -> list[int]:
     return list(chain.from_iterable(map(known.__getitem__, parts)))
+
+
+# How a text was encoded: its events, its ids, and where each token came from.
+
+Span = tuple[int, int, int]  # a token's id, and its first byte and end
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Explanation(Drawable):
+    """The record of one encoding. Its public names are `text`, `events`, `ids` and `offsets`."""
+
+    text: str = field(repr=False)
+    events: tuple[Event, ...] = field(repr=False)
+    layout: Layout = field(repr=False)
+    record: Record = field(repr=False)
+    first_length: int  # of the text in tokens, before any event
+    pretokenizer: PreTokenizer = field(repr=False)
+    specials: bool = field(repr=False)  # whether special tokens were looked for
+    dropout: float = 0.0  # the probability with which each merge was skipped
+    tokenizer: Tokenizer | None = None  # `Tokenizer.explain` adds it, so that this can be drawn
+
+    def __repr__(self) -> str:
+        tokens = [self.tokenizer.vocabulary[id] for id in self.ids] if self.tokenizer else []
+        counts = f"tokens: {len(self.ids):,}, events: {len(self.events):,}"
+        return f"<Explanation: {quoted(self.text, 40)} → [{listing(tokens)}]; {counts}>"
+
+    @cached_property
+    def ids(self) -> list[int]:
+        """The ids that `encode` returns."""
+        ids = [[id for id, _, _ in spans] for spans in self.piece_spans]
+        return list(chain.from_iterable(map(ids.__getitem__, self.layout.order)))
+
+    @property
+    def has_ends(self) -> bool:
+        """Whether start or end tokens were added."""
+        return any(piece.role == "added" for piece in self.layout.pieces())
+
+    @property
+    def text_size(self) -> int:
+        """The length of the text, for `work.estimate`."""
+        return len(self.text)
+
+    @cached_property
+    def offsets(self) -> list[tuple[int, int]]:
+        """For each token, where it starts and ends among the UTF-8 bytes of the text as given.
+
+        Tokens never overlap. One that came from nothing, such as a start token, has no width.
+        """
+        offsets, done = [], 0
+        for start, end in self.sources:
+            first = max(start, done)
+            done = max(end, first)
+            offsets.append((first, done))
+        return offsets
+
+    @cached_property
+    def sources(self) -> list[tuple[int, int]]:
+        """Like `offsets`, but tokens overlap where a normaliser made several of one character."""
+        sizes = [0 if piece.role == "added" else len(piece.data) for piece in self.layout.pieces()]
+        spans, done = [], 0
+        for index in self.layout.order:
+            spans += [(done + start, done + end) for _, start, end in self.piece_spans[index]]
+            done += sizes[index]
+        alignment = self.pretokenizer.alignment(self.text, self.specials)
+        if alignment is None:
+            return spans
+        sources, done = [], 0
+        for start, end in spans:
+            source = (alignment.starts[start], alignment.ends[end - 1]) if start < end else None
+            sources.append(source or (done, done))
+            done = max(done, sources[-1][1])
+        return sources
+
+    @cached_property
+    def piece_spans(self) -> list[list[Span]]:
+        """The final tokens of each distinct piece, with their bytes counted from its start."""
+        return [self._spans(piece) for piece in self.layout.pieces()]
+
+    def _spans(self, piece: Piece) -> list[Span]:
+        if piece.role == "dropped":
+            return []
+        if piece.role != "chunk":
+            return [(piece.id, 0, len(piece.data) if piece.role == "special" else 0)]
+        start, end = self.record.span(piece.text)
+        tokens = self.record.tokens(len(self.events), start, end)
+        byte = [0, *accumulate(self.record.alphabet.widths(piece.text))]
+        return [
+            (tokens[first], byte[first - start], byte[after - start])
+            for first, after in pairwise([*tokens, end])
+            if tokens[first] != DROPPED
+        ]

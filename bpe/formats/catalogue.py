@@ -11,11 +11,10 @@ from urllib.parse import quote, unquote
 import platformdirs
 
 from bpe import limits
-from bpe.engine.effort import effort
 from bpe.engine.pipeline.specials import Special
 from bpe.engine.pipeline.splits import as_split
-from bpe.engine.progress import Progress, silent
 from bpe.engine.tokenizer import Tokenizer
+from bpe.engine.work import Progress, effort, silent
 from bpe.errors import BPEError, quoted
 from bpe.formats import downloads, files, folders, registry
 from bpe.formats.downloads import TOKENIZER_JSON, DownloadError, Repository, UnreachableError

@@ -8,10 +8,9 @@ from dataclasses import replace
 from pathlib import Path
 
 from bpe import limits
-from bpe.engine.chat.template import ChatTemplate
-from bpe.engine.pipeline.text import valid_text
+from bpe.chat.template import ChatTemplate
 from bpe.engine.tokenizer import Tokenizer
-from bpe.errors import BPEError, quoted
+from bpe.errors import BPEError, quoted, valid_text
 from bpe.formats import files
 from bpe.formats.tokenizers.export import Export, json_file
 from bpe.formats.tokenizers.reading import (

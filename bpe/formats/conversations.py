@@ -4,7 +4,7 @@ import json
 import re
 from typing import Any
 
-from bpe.engine.chat.messages import EXAMPLE, Message, checked_messages
+from bpe.chat.template import EXAMPLE, Message, checked_messages
 from bpe.errors import BPEError, quoted
 
 _NOT_SPACE = re.compile(r"\S")

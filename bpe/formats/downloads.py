@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from bpe import limits
-from bpe.engine.progress import Progress, silent
+from bpe.engine.work import Progress, silent
 from bpe.errors import BPEError
 from bpe.formats import folders
 from bpe.formats.tokenizers.reading import COMPANIONS
@@ -85,14 +85,16 @@ class Repository:
         from huggingface_hub import constants, errors, get_hf_file_metadata, hf_hub_download
 
         try:  # With no network, the download itself would keep trying for minutes. This asks once.
-            about = get_hf_file_metadata(self.address(file), timeout=constants.HF_HUB_ETAG_TIMEOUT)
+            metadata = get_hf_file_metadata(
+                self.address(file), timeout=constants.HF_HUB_ETAG_TIMEOUT
+            )
         except (errors.RepositoryNotFoundError, errors.RevisionNotFoundError):
             raise
         except errors.HfHubHTTPError as error:
             if _status(error) == 404:
                 return None
             raise
-        if (about.size or 0) > limits.WHOLE_FILE:
+        if (metadata.size or 0) > limits.WHOLE_FILE:
             raise DownloadError(f"its {file} is over {limits.megabytes(limits.WHOLE_FILE)}")
         meter = _meter_class(silent if file in COMPANIONS else progress)
         with tempfile.TemporaryDirectory() as folder:

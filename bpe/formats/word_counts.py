@@ -8,8 +8,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 
 from bpe import limits
-from bpe.engine.pipeline.text import valid_text
-from bpe.errors import BPEError, quoted
+from bpe.errors import BPEError, quoted, valid_text
 from bpe.formats.literals import Group, Value, groups_in
 from bpe.formats.tables import find_header, headings, read_rows, without_hint
 

@@ -119,7 +119,7 @@ def test_a_rank_file_gives_the_children_and_numbers_that_its_merges_would(tmp_pa
     ranks = bpe.load(path, "gpt2")
     stock = inventory.take_stock(ranks)
     for id in trained.vocabulary:
-        children = [new for *pair, new in trained.about.merges if id in pair]
+        children = [new for *pair, new in trained.merges if id in pair]
         assert listing.built_from(ranks, stock, id, 500) == children
         assert listing.built_from(trained, stock, id, 2) == children[:2]
     for tokenizer in (trained, ranks):

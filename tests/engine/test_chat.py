@@ -14,9 +14,9 @@ from hypothesis import strategies as st
 
 import bpe
 from bpe import limits
+from bpe.chat.template import ChatTemplate
 from bpe.display.chat import remarks
 from bpe.engine.chat.conversation import encode_chat
-from bpe.engine.chat.template import ChatTemplate
 
 BYTES = bpe.train("", 0, specials=["<s>", "</s>"]).tokenizer()  # <s> is 256, and </s> 257
 NAMES = (("bos_token", "<s>"), ("eos_token", "</s>"))
@@ -240,7 +240,7 @@ def test_threads_get_their_own_answers():
 
 def test_jinja_is_never_loaded_into_the_callers_process():
     program = (
-        "import sys, bpe; assert 'bpe.sandbox' not in sys.modules;"
+        "import sys, bpe; assert 'bpe.chat.sandbox' not in sys.modules;"
         "t = bpe.train('', 0, specials=['<|im_start|>', '<|im_end|>']).tokenizer();"
         "print(len(t.chat([{'role': 'u', 'content': ''}], False)), 'jinja2' in sys.modules)"
     )

@@ -35,7 +35,7 @@ def test_no_dropout_gives_the_usual_ids_and_full_dropout_the_symbols(tokenizer):
     assert tokenizer.encode(TEXT, dropout=0, seed=3) == usual
     assert tokenizer.encode(TEXT, dropout=1e-12, seed=3) == usual
     symbols = tokenizer.encode(TEXT, dropout=1)
-    assert set(symbols) <= tokenizer.about.symbol_ids | tokenizer.about.special_ids
+    assert set(symbols) <= tokenizer.alphabet.symbol_ids | tokenizer.special_ids
     assert tokenizer.token_id("<|end|>") in symbols
 
 

@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 
 import bpe
 from bpe.engine.models.merging import merge_all
-from bpe.engine.pipeline.gpt_patterns import GPT_PATTERNS
+from bpe.engine.pipeline.patterns import GPT_PATTERNS
 from bpe.formats import catalogue
 from tests.strategies import crowded, options, texts
 
@@ -52,7 +52,7 @@ def test_rank_files_agree_with_tiktoken(real, name):
     @given(texts | settled)
     def check(text):
         assert ours.encode(text) == theirs.encode(text, allowed_special="all")
-        assert ours.about.explain(text, replay=False).ids == ours.encode(text)
+        assert ours.record_encoding(text, replay=False).ids == ours.encode(text)
         assert ours.explain(text, specials=False).ids == theirs.encode_ordinary(text)
 
     check()

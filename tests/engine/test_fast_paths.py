@@ -11,26 +11,25 @@ from hypothesis import strategies as st
 
 import bpe
 from bpe import reference
+from bpe.engine.models import bpe as bpe_model
 from bpe.engine.models import merging
 from bpe.engine.models.bulk_merging import PairTable, merge_many
 from bpe.engine.models.unigram import Unigram
 from bpe.engine.models.wordpiece import WordPiece
-from bpe.engine.pipeline import gpt_patterns
-from bpe.engine.pipeline.character_map import CharacterMap
-from bpe.engine.pipeline.gpt_patterns import GPT_PATTERNS, all_matches
+from bpe.engine.pipeline import patterns
+from bpe.engine.pipeline.normal_forms import CharacterMap
 from bpe.engine.pipeline.normalisers import CHARACTER_RULES, CharacterRule, Normaliser
-from bpe.engine.pipeline.patterns import Budget
-from bpe.engine.pipeline.separators import _CHUNK_PATTERNS, Separator
-from bpe.engine.pipeline.splits import Splitter
+from bpe.engine.pipeline.patterns import GPT_PATTERNS, Budget, all_matches
+from bpe.engine.pipeline.splits import _CHUNK_PATTERNS, Separator, Splitter
 from tests.strategies import CORPUS, FRAGMENTS, options, texts
 
 
 @pytest.fixture(autouse=True, scope="module")
 def every_text_counts_as_long():
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(gpt_patterns, "_LONG_TEXT", 0)
-        patch.setattr(merging, "_FEWEST_IN_BULK", 0)
-        patch.setattr(merging, "_START_UP", -(10**9))
+        patch.setattr(patterns, "_LONG_TEXT", 0)
+        patch.setattr(bpe_model, "_FEWEST_IN_BULK", 0)
+        patch.setattr(bpe_model, "_START_UP", -(10**9))
         yield
 
 

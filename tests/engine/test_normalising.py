@@ -3,9 +3,9 @@ import unicodedata
 from hypothesis import given
 from hypothesis import strategies as st
 
+from bpe.engine.pipeline.normal_forms import NormalForm
 from bpe.engine.pipeline.normalisers import Lowercase, Normaliser
 from bpe.engine.pipeline.patterns import Budget
-from bpe.engine.pipeline.unicode_forms import NormalForm
 
 # Marks of several classes, some that decompose, and some that are never reordered.
 marks = st.text("\u0301\u0323\u0327\u0308\u0344\u0f73\u0f71\u034f\u09c7\u09be\uff9e", min_size=30)

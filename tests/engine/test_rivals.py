@@ -9,7 +9,7 @@ import tokenizers
 
 import bpe
 from bpe import limits
-from bpe.engine.training.ties import TIE_RULES
+from bpe.engine.training.ranking import TIE_RULES
 from bpe.engine.training.unigram import reference as plain_unigram
 from bpe.engine.training.wordpiece import reference as plain_wordpiece
 from bpe.teaching.texts.examples import CODE, PROSE, SCRIPTS

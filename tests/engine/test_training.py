@@ -31,7 +31,7 @@ def test_recorded_tokens_equal_encoding_with_the_first_merges(text, options, k):
     assert tokenizer == bpe.train(text, k, **options).tokenizer()
     assert len(tokenizer) == trace.log.vocabulary_size(k)
     for chunk in trace.log.record.chunks:
-        assert trace.log.record.ids(chunk, k) == tokenizer.about.encode_chunk(chunk)
+        assert trace.log.record.ids(chunk, k) == tokenizer.model.encode(chunk)
     assert len(tokenizer.encode(text)) == trace.log.corpus_tokens(k)
     assert trace.corpus_bytes == len(text.encode())
 

@@ -8,9 +8,9 @@ import pytest
 from click.testing import CliRunner
 
 import bpe
+from bpe.chat.template import ChatTemplate
 from bpe.cli.coding import encode
-from bpe.engine.chat.template import ChatTemplate
-from bpe.engine.pipeline.ends import Ends
+from bpe.engine.pipeline.specials import Ends
 from bpe.formats import registry
 from bpe.formats.conversations import read_conversation
 

@@ -126,7 +126,7 @@ def test_vocab_txt_cuts_words_as_the_hugging_face_course_does():
     assert b" ".join(tokens) == b"[CLS] hug ##s b ##u ##gs , [UNK] [SEP]"
     explanation = tokenizer.explain("Hugs bügs")
     assert explanation.offsets == [(0, 3), (3, 4), (5, 6), (6, 8), (8, 10)]
-    fitting = tokenizer.about.alternatives(explanation.events[0], 5)
+    fitting = tokenizer.model.alternatives(explanation.events[0], 5)
     assert [(tokenizer.token(*ids), length) for ids, length in fitting] == [(b"hug", 3), (b"h", 1)]
 
 
@@ -150,7 +150,7 @@ def test_unigram_ranks_the_segmentations_of_a_word():
     rows = [["<unk>", 0], ["u", -2], ["n", -2.5], ["un", -3], ["nu", -1]]
     tokenizer = load({"model": {"type": "Unigram", "unk_id": 0, "vocab": rows}})
     first, _ = tokenizer.explain("unu").events
-    assert tokenizer.about.alternatives(first, 5) == [((1, 4), -3), ((3, 1), -5), ((1, 2, 1), -6.5)]
+    assert tokenizer.model.alternatives(first, 5) == [((1, 4), -3), ((3, 1), -5), ((1, 2, 1), -6.5)]
 
 
 @pytest.mark.parametrize("name", ["two-routes", "added-e-acute", "empty-token"])

@@ -86,7 +86,7 @@ def test_a_repository_in_any_form_is_downloaded_once_and_kept(hub, content, fami
     hub.models["a/b@main"] = content
     first = bpe.load("a/b")
     hub.models.clear()
-    assert (first.about.family, bpe.load("a/b"), catalogue.kept_names()) == (family, first, ["a/b"])
+    assert (first.family, bpe.load("a/b"), catalogue.kept_names()) == (family, first, ["a/b"])
 
 
 def test_companion_files_are_kept_with_the_tokenizer(hub):
@@ -97,7 +97,7 @@ def test_companion_files_are_kept_with_the_tokenizer(hub):
 
 def test_each_revision_is_kept_apart(hub):
     hub.models["a/b@refs/pr/1"] = BERT_FILES
-    assert bpe.load("a/b@refs/pr/1").about.family == "WordPiece"
+    assert bpe.load("a/b@refs/pr/1").family == "WordPiece"
     assert bpe.load("a/b").encode("aa") == [256]
     assert catalogue.kept_names() == ["a/b", "a/b@refs/pr/1"]
 

@@ -72,7 +72,7 @@ def test_wide_text_with_no_byte_order_mark_is_refused(encoding, content):
 )
 def test_a_doubtful_word_list_says_how_it_was_read(content, warning):
     with pytest.warns(UserWarning, match=warning):
-        assert load(vocab_txt=content).about.family == "words"
+        assert load(vocab_txt=content).family == "words"
 
 
 def test_berts_added_tokens_follow_its_vocabulary():

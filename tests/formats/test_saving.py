@@ -63,12 +63,12 @@ def test_what_is_saved_loads_with_the_same_ids(made, name, text):
                 assert "cannot hold" in str(error)
                 assert not list(Path(folder).iterdir())
                 continue
-            copies = [bpe.load(path, tokenizer.about.only_split) for path in paths]
+            copies = [bpe.load(path, tokenizer.pretokenizer.only_split) for path in paths]
             excuses = [s for s in said if not s.startswith(NO_EXCUSE) and "split pattern" not in s]
             for sample in () if excuses else (corpus, text):
                 ids = tokenizer.encode(sample, add_ends=True)
                 assert [copy.encode(sample, add_ends=True) for copy in copies] == [ids] * len(paths)
-                if format == "huggingface" and tokenizer.about.family != "Unigram":
+                if format == "huggingface" and tokenizer.family != "Unigram":
                     theirs = their_tokenizer(json.loads(paths[0].read_bytes()))
                     assert not theirs or list(theirs.encode(sample).ids) == ids
 

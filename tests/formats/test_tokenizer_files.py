@@ -14,7 +14,7 @@ from hypothesis import strategies as st
 from subword_nmt.apply_bpe import BPE
 
 import bpe
-from bpe.engine.pipeline.gpt_patterns import GPT_PATTERNS
+from bpe.engine.pipeline.patterns import GPT_PATTERNS
 from bpe.engine.pipeline.splits import as_split
 from bpe.formats import registry
 from bpe.formats.tokenizers.byte_level.tiktoken import usage
@@ -42,7 +42,7 @@ def example(format):
         return dict(BERT_FILES)
     if format == "pickle":
         tokenizer = trained(split="none")
-        merges = {(left, right): id for left, right, id in tokenizer.about.merges}
+        merges = {(left, right): id for left, right, id in tokenizer.merges}
         return {"a.pkl": pickle.dumps({"merges": merges, "vocab": tokenizer.vocabulary})}
     tokenizer = {
         "words": lambda: bpe.train_words(CORPUS),
@@ -91,7 +91,7 @@ def test_a_bom_crlf_and_spare_lines_change_nothing(format):
 def test_our_own_format_loses_nothing(corpus, options):
     tokenizer = bpe.train(corpus, **options).tokenizer()
     loaded = load({"a": registry.export(tokenizer, "bpe-lab").files[0]})
-    assert (loaded, loaded.about.counts) == (tokenizer, tokenizer.about.counts)
+    assert (loaded, loaded.counts) == (tokenizer, tokenizer.counts)
 
 
 def test_our_own_format_holds_words_and_loaded_tokenizers(tmp_path):
@@ -104,7 +104,7 @@ def test_our_own_format_holds_words_and_loaded_tokenizers(tmp_path):
 def test_a_tokenizer_equals_its_copy_from_a_format_without_counts(tmp_path):
     tokenizer = trained()
     loaded = bpe.load(*bpe.save(tokenizer, tmp_path / "a.json", "huggingface"))
-    assert (loaded, loaded.about.counts) == (tokenizer, ())
+    assert (loaded, loaded.counts) == (tokenizer, ())
 
 
 def test_the_frozen_version_1_file_still_opens():

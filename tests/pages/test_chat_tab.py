@@ -6,7 +6,7 @@ from dataclasses import replace
 import pytest
 
 import bpe
-from bpe.engine.chat.template import ChatTemplate
+from bpe.chat.template import ChatTemplate
 from bpe.formats import registry
 from bpe.ui.workspace import contents, storage
 from bpe.ui.workspace.schema import Workspace

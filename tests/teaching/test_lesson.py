@@ -8,7 +8,7 @@ import pytest
 
 import bpe
 from bpe.engine.pipeline.splits import SPLIT_NAMES
-from bpe.engine.training.ties import TIE_RULES
+from bpe.engine.training.ranking import TIE_RULES
 from bpe.teaching.lesson import basics, demonstrations, lesson, stumbles
 from bpe.teaching.lesson.chapter import ChapterName
 from bpe.teaching.texts import corpora
@@ -70,7 +70,7 @@ def test_the_models_own_files_use_the_algorithms_that_the_lesson_says(real, algo
         re.search(rf"\b{model}\b[^.]*? use (\w+)", lesson.chapter("rivals").paragraphs[0])[1]
         == algorithm
     )
-    assert real(name).about.family == algorithm
+    assert real(name).family == algorithm
 
 
 def test_the_undeclared_special_token_is_cut_as_the_picture_cuts_it():

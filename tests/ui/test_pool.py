@@ -66,4 +66,4 @@ def test_equal_tokenizers_that_save_differently_are_remembered_apart(tmp_path):
     for text, count in (("ab", 1), ("ab ab", 2)):
         trained = bpe.train(text, 1).tokenizer()
         kept = runner.remember(bpe.Tokenizer.with_specials, trained, ("<s>",), memory=1)
-        assert kept.about.counts == (count,)
+        assert kept.counts == (count,)

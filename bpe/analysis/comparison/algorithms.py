@@ -10,10 +10,8 @@ import pandas as pd
 from bpe import limits
 from bpe.analysis.report import Report
 from bpe.display.run import Corpus, as_corpus
-from bpe.engine.effort import effort
 from bpe.engine.pipeline.pretokenizer import PreTokenizer
 from bpe.engine.pipeline.specials import numbered
-from bpe.engine.progress import Progress, silent
 from bpe.engine.tokenizer import Tokenizer
 from bpe.engine.training import algorithms
 from bpe.engine.training.algorithms import TITLES, AnySettings
@@ -21,6 +19,7 @@ from bpe.engine.training.corpus import count
 from bpe.engine.training.settings import Settings
 from bpe.engine.training.unigram.trace import UnigramSettings
 from bpe.engine.training.wordpiece.trace import WHITESPACE, WordPieceSettings
+from bpe.engine.work import Progress, effort, silent
 
 Counts = tuple[tuple[str, int], ...]
 
@@ -100,7 +99,7 @@ def train_all(
 
 def learned(tokenizer: Tokenizer) -> list[int]:
     """List the tokens of more than one character, in the order of their ids."""
-    given = tokenizer.about.symbol_ids | tokenizer.about.special_ids
+    given = tokenizer.alphabet.symbol_ids | tokenizer.special_ids
     return [id for id in tokenizer.vocabulary if id not in given]
 
 
@@ -109,7 +108,7 @@ def compression(counts: Counts, tokenizers: Mapping[str, Tokenizer]) -> Report:
     size = sum(times * len(word.encode()) for word, times in counts)
     rows = []
     for title, tokenizer in tokenizers.items():
-        tokens = sum(times * len(tokenizer.about.encode_chunk(word)) for word, times in counts)
+        tokens = sum(times * len(tokenizer.model.encode(word)) for word, times in counts)
         rows.append((title, len(tokenizer), len(learned(tokenizer)), tokens, size / tokens))
     columns = ["algorithm", "vocabulary size", "pieces learned", "tokens", "compression ratio"]
     table = pd.DataFrame(rows, columns=columns)

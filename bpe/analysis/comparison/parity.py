@@ -10,10 +10,9 @@ from bpe.analysis import held_out
 from bpe.analysis.comparison.tallies import Tally, tally
 from bpe.analysis.held_out import TooLittleTextError
 from bpe.analysis.report import Report
-from bpe.engine.effort import effort
 from bpe.engine.pipeline.splits import as_split
-from bpe.engine.progress import Progress, silent
 from bpe.engine.training.settings import Settings
+from bpe.engine.work import Progress, effort, silent
 from bpe.errors import BPEError
 from bpe.formats.language_names import language_code
 from bpe.formats.parallel_text import ParallelText, read_parallel_text

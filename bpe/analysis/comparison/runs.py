@@ -13,12 +13,11 @@ from bpe.analysis.report import Report, percent, times
 from bpe.display.labels import pair_label
 from bpe.display.run import Corpus
 from bpe.display.sentences import counted
-from bpe.engine.effort import effort
 from bpe.engine.pipeline.splits import SPLIT_NAMES, as_split
-from bpe.engine.progress import Progress, silent
+from bpe.engine.training.ranking import TIE_RULES
 from bpe.engine.training.settings import ALPHABETS, Settings
-from bpe.engine.training.ties import TIE_RULES
 from bpe.engine.training.trace import Step, StopReason, Trace
+from bpe.engine.work import Progress, effort, silent
 
 Varied = Literal["ties", "split", "alphabet", "algorithm"]  # the setting in which two runs differ
 

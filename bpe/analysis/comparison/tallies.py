@@ -8,9 +8,8 @@ import pandas as pd
 
 from bpe.analysis.report import Report, percent
 from bpe.display.sentences import counted
-from bpe.engine.effort import effort
-from bpe.engine.progress import Progress, silent
 from bpe.engine.tokenizer import Tokenizer
+from bpe.engine.work import Progress, effort, silent
 
 
 class Tally(NamedTuple):
@@ -34,18 +33,18 @@ def tally(
     for done, text in enumerate(texts):
         progress(done, len(texts))
         ids = tokenizer.encode(text, add_ends=add_ends)
-        unknown = tokenizer.about.count_unknown(ids)
+        unknown = tokenizer.alphabet.count_unknown(ids)
         tallies.append(Tally(len(ids), unknown, _share_lost(tokenizer, text) if unknown else 0))
     return tallies
 
 
 def _share_lost(tokenizer: Tokenizer, text: str) -> float:
     """Find what share of the bytes that reach the model become unknown tokens."""
-    explanation, covered = tokenizer.about.explain(text, replay=False), Counter[int]()
+    explanation, covered = tokenizer.record_encoding(text, replay=False), Counter[int]()
     for piece, times in Counter(explanation.layout.order).items():
         for id, start, end in explanation.piece_spans[piece]:
             covered[id] += times * (end - start)
-    lost = sum(size for id, size in covered.items() if id == tokenizer.about.unknown_id)
+    lost = sum(size for id, size in covered.items() if id == tokenizer.unknown_id)
     return lost / (covered.total() or 1)
 
 

@@ -8,9 +8,8 @@ import pandas as pd
 from bpe.analysis.compression.curve import cut_short_by, lengths, unfinished
 from bpe.analysis.report import Report, percent
 from bpe.display.sentences import counted
-from bpe.engine.effort import effort
-from bpe.engine.progress import Progress, silent
 from bpe.engine.training.trace import Trace
+from bpe.engine.work import Progress, effort, silent
 
 _BLOCK = 1 << 20
 

@@ -13,10 +13,9 @@ from bpe.analysis.held_out import HeldOut
 from bpe.analysis.report import Report, percent
 from bpe.display.run import Corpus
 from bpe.display.sentences import counted
-from bpe.engine.effort import effort
-from bpe.engine.progress import Progress, silent
 from bpe.engine.training.settings import Settings
 from bpe.engine.training.trace import StopReason, Trace
+from bpe.engine.work import Progress, effort, silent
 
 _SETTINGS = {
     StopReason.REACHED: "the limit on merges",

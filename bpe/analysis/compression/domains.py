@@ -10,9 +10,8 @@ from bpe.analysis import held_out
 from bpe.analysis.held_out import TooLittleTextError
 from bpe.analysis.report import Report, percent
 from bpe.display.run import Corpus
-from bpe.engine.effort import effort
-from bpe.engine.progress import Progress, silent
 from bpe.engine.training.settings import Settings
+from bpe.engine.work import Progress, effort, silent
 
 HELD_OUT_PERCENT = 20
 

@@ -9,10 +9,9 @@ from bpe.analysis import held_out
 from bpe.analysis.compression.curve import Curve
 from bpe.analysis.report import Report, percent
 from bpe.display.run import Corpus
-from bpe.engine.effort import effort
 from bpe.engine.pipeline.pretokenizer import PreTokenizer
 from bpe.engine.pipeline.splits import as_split
-from bpe.engine.progress import Progress, silent
+from bpe.engine.work import Progress, effort, silent
 
 
 class Baseline(NamedTuple):

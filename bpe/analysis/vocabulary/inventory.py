@@ -8,9 +8,8 @@ import numpy as np
 import regex
 from numpy.typing import NDArray
 
-from bpe.engine.effort import effort
-from bpe.engine.progress import Progress, silent
 from bpe.engine.tokenizer import Tokenizer
+from bpe.engine.work import Progress, effort, silent
 
 KindFilter = Literal[
     "all", "word", "number", "whitespace", "punctuation", "partial", "mixed", "special"
@@ -70,10 +69,10 @@ def take_stock(tokenizer: Tokenizer, *, progress: Progress = silent) -> Inventor
     for done, id in enumerate(ids):
         if done % 20_000 == 0:
             progress(done, len(ids))
-        bare = tokenizer.about.as_typed(id)
-        kinds.append(numbers["special" if id in tokenizer.about.special_ids else kind_of(bare)])
+        bare = tokenizer.as_typed(id)
+        kinds.append(numbers["special" if id in tokenizer.special_ids else kind_of(bare)])
         lengths.append(len(bare))
-    alphabet = frozenset() if tokenizer.about.unit == "words" else tokenizer.about.symbol_ids
+    alphabet = frozenset() if tokenizer.alphabet.unit == "words" else tokenizer.alphabet.symbol_ids
     return Inventory(
         np.array(ids, np.int64),
         np.array(kinds, np.int8),
@@ -81,7 +80,7 @@ def take_stock(tokenizer: Tokenizer, *, progress: Progress = silent) -> Inventor
         np.isin(ids, list(alphabet)),
         np.frombuffer(b"".join(tokens), np.uint8),
         np.cumsum([0, *map(len, tokens)], dtype=np.int64),
-        tokenizer.about.space_mark.encode(),
+        tokenizer.pretokenizer.space_mark.encode(),
     )
 
 

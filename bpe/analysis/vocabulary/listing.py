@@ -14,10 +14,10 @@ from bpe.display import descriptions
 from bpe.display.labels import in_hex, label, pair_label
 from bpe.display.legend import usual_origin
 from bpe.display.sentences import counted
-from bpe.engine.progress import Progress, silent
 from bpe.engine.tokenizer import Tokenizer
 from bpe.engine.training.algorithms import AnyTrace
 from bpe.engine.training.unigram.trace import UnigramTrace
+from bpe.engine.work import Progress, silent
 from bpe.errors import BPEError
 from bpe.formats.tables import write_csv
 
@@ -31,13 +31,13 @@ def token_table(tokenizer: Tokenizer, stock: Inventory, rows: Rows) -> pd.DataFr
 
     A column that this tokenizer cannot fill is left out.
     """
-    about, described = tokenizer.about, _described(tokenizer, stock.ids[rows].tolist(), 40)
+    described = _described(tokenizer, stock.ids[rows].tolist(), 40)
     table = pd.DataFrame(described, columns=list(_columns(tokenizer)))
-    if about.family == "Unigram":
+    if tokenizer.family == "Unigram":
         return table
-    if not about.merges and not about.is_ranked:
+    if not tokenizer.merges and not tokenizer.is_ranked:
         return table[list(COLUMNS[:4])]
-    if not about.counts:
+    if not tokenizer.counts:
         return table[list(COLUMNS[:-1])]
     return table.astype({COLUMNS[-1]: "Int64"})
 
@@ -77,24 +77,24 @@ def trace_csv(trace: AnyTrace, merges: int | None = None) -> bytes:
 
 
 def _columns(tokenizer: Tokenizer) -> tuple[str, ...]:
-    return (*COLUMNS[:4], "score") if tokenizer.about.family == "Unigram" else COLUMNS
+    return (*COLUMNS[:4], "score") if tokenizer.family == "Unigram" else COLUMNS
 
 
 def _described(
     tokenizer: Tokenizer, ids: Iterable[int], longest: int | None
 ) -> Iterator[tuple[object, ...]]:
     """Yield each token's row. Its bytes are those of the text, with a space for ▁ and no ##."""
-    tokens, about = tokenizer.vocabulary, tokenizer.about
-    counts = {m[2]: n for m, n in zip(about.merges, about.counts, strict=False)}
+    tokens = tokenizer.vocabulary
+    counts = {m[2]: n for m, n in zip(tokenizer.merges, tokenizer.counts, strict=False)}
     for id in ids:
-        text = about.as_typed(id)
-        data = tokens[id] if id in about.word_ends else text
+        text = tokenizer.as_typed(id)
+        data = tokens[id] if id in tokenizer.model.word_ends else text
         spelled = in_hex(data[:longest])
         if longest and len(data) > longest:
             spelled += "…"
         row = id, label(tokens[id], longest=longest), spelled, len(text)
-        if about.family == "Unigram":
-            yield *row, about.score(id)
+        if tokenizer.family == "Unigram":
+            yield *row, tokenizer.model.score(id)
             continue
         pair = parents(tokenizer, id)
         left, right = (label(tokens[p], longest=longest) for p in pair) if pair else ("", "")
@@ -103,7 +103,7 @@ def _described(
 
 def parents(tokenizer: Tokenizer, id: int) -> tuple[int, int] | None:
     """Give the two tokens whose merge makes this one, or None if no merge does."""
-    return None if id in tokenizer.about.special_ids else tokenizer.about.parents(id)
+    return None if id in tokenizer.special_ids else tokenizer.model.parents(id)
 
 
 def same_token(tokenizer: Tokenizer, id: int, spelling: bytes) -> int | None:
@@ -120,11 +120,11 @@ def origin(tokenizer: Tokenizer, id: int) -> str:
     """Say in a sentence where a token comes from. Merges are numbered from 1."""
     if made := usual_origin(tokenizer, id):  # as the merge tree's tooltips have it
         joined = pair_label(tokenizer.vocabulary[made.left], tokenizer.vocabulary[made.right])
-        counts = tokenizer.about.counts
+        counts = tokenizer.counts
         seen = f", a pair seen {times(counts[made.merge - 1])}" if counts else ""
         return f"Made by merge {made.merge:,}: {joined}{seen}."
-    said, score = descriptions.unmerged_token(tokenizer, id), tokenizer.about.score(id)
-    if score is None or not -50 < score < 0 or id in tokenizer.about.special_ids:
+    said, score = descriptions.unmerged_token(tokenizer, id), tokenizer.model.score(id)
+    if score is None or not -50 < score < 0 or id in tokenizer.special_ids:
         return said
     return (
         f"{said} Its score, {descriptions.score(score)}, is the logarithm of its probability: "
@@ -134,15 +134,15 @@ def origin(tokenizer: Tokenizer, id: int) -> str:
 
 def built_from(tokenizer: Tokenizer, stock: Inventory, id: int, most: int) -> list[int]:
     """List the first `most` tokens that have this one as a parent."""
-    if not tokenizer.about.is_ranked:
-        made = (new for left, right, new in tokenizer.about.merges if id in (left, right))
+    if not tokenizer.is_ranked:
+        made = (new for left, right, new in tokenizer.merges if id in (left, right))
         return list(dict.fromkeys(made))[:most]
     # A rank file lists no merges, and finding parents is slow. Only a token that is this one
     # and one other, end to end, is worth asking about.
     token, tokens, known = (
         tokenizer.vocabulary[id],
         tokenizer.vocabulary,
-        tokenizer.about.ordinary_ids,
+        tokenizer.ordinary_ids,
     )
     rows = np.union1d(holding(stock, token, "starts"), holding(stock, token, "ends"))
 

@@ -22,8 +22,7 @@ from bpe.analysis.vocabulary.inventory import (
 )
 from bpe.display.label_reading import from_label
 from bpe.display.labels import in_hex, label
-from bpe.engine.pipeline.text import valid_text
-from bpe.errors import BPEError, quoted
+from bpe.errors import BPEError, quoted, valid_text
 from bpe.formats.tokenizers.stand_ins import from_stand_ins
 
 Order = Literal["id", "newest", "longest"]

@@ -10,10 +10,8 @@ from bpe.analysis.report import Report, percent, times
 from bpe.display.labels import label
 from bpe.display.run import Corpus
 from bpe.display.sentences import counted
-from bpe.engine.effort import effort
-from bpe.engine.models.merging import AppliedMerge
-from bpe.engine.progress import Progress, silent
 from bpe.engine.tokenizer import Tokenizer
+from bpe.engine.work import Progress, effort, silent
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,11 +29,10 @@ def find(tokenizer: Tokenizer, source: Corpus, *, progress: Progress = silent) -
     became: dict[int, Counter[int]] = {}
     kept: set[int] = set()
     for chunk, weight in held_out.watched(
-        held_out.chunks_of(source, tokenizer.about.pretokenizer), progress
+        held_out.chunks_of(source, tokenizer.pretokenizer), progress
     ):
-        joins: list[AppliedMerge] = []
-        kept.update(tokenizer.about.encode_chunk(chunk, joins))
-        for _, _, left, right, new in joins:
+        kept.update(tokenizer.model.encode(chunk))
+        for _, left, right, new, *_ in tokenizer.model.joins(chunk):
             made[new] += weight
             became.setdefault(left, Counter())[new] += weight
             became.setdefault(right, Counter())[new] += weight

@@ -13,11 +13,9 @@ from bpe.display.replays import algorithms
 from bpe.display.replays.frames import Replay
 from bpe.display.run import lay_out
 from bpe.display.svg.styles import Style
-from bpe.engine.explanation import Explanation
-from bpe.engine.pipeline.text import valid_text
-from bpe.engine.tokenizer import Tokenizer
+from bpe.engine.tokenizer import Explanation, Tokenizer
 from bpe.engine.training.algorithms import AnyTrace
-from bpe.errors import BPEError, quoted, whole_number
+from bpe.errors import BPEError, quoted, valid_text, whole_number
 
 _KINDS = ("step", "tokens", "tree", "aligned", "merges")
 _MOST_TREES = 24
@@ -124,7 +122,7 @@ def _encodings(subject: Any, text: str | None, step: int | None) -> dict[str, En
         named = {valid_text(str(name)): _tokenizer(one, step) for name, one in subject.items()}
     else:
         listed = enumerate((_tokenizer(one, step) for one in given), 1)
-        named = {f"{n}. {one.about.family}, {len(one):,}": one for n, one in listed}
+        named = {f"{n}. {one.family}, {len(one):,}": one for n, one in listed}
     if not named:
         raise BPEError("There is no tokenizer to draw. Give at least one.")
     start = valid_text(text)[: limits.EXPORTED_TEXT]
@@ -145,12 +143,12 @@ def _trees(subject: Any, text: str | None, step: int | None) -> list[Json]:
     is_step = isinstance(subject, AnyTrace) and text is None
     encoded = None if is_step else _only(subject, text, step)
     tokenizer = encoded.tokenizer if encoded is not None else subject.tokenizer(step)
-    if tokenizer.about.family != "BPE":
-        raise BPEError(f"A {tokenizer.about.family} tokenizer has no merges, and so no merge tree.")
+    if tokenizer.family != "BPE":
+        raise BPEError(f"A {tokenizer.family} tokenizer has no merges, and so no merge tree.")
     if encoded is None:
-        if not tokenizer.about.merges:
+        if not tokenizer.merges:
             raise BPEError("No merge has been made by this step, so there is no merge tree.")
-        return [views.tree_view(Legend(tokenizer), tokenizer.about.merges[-1][2])]
+        return [views.tree_view(Legend(tokenizer), tokenizer.merges[-1][2])]
     ids = encoded.explanation.ids
     if not 0 < len(ids) <= _MOST_TREES:
         raise BPEError(
@@ -163,8 +161,8 @@ def _table(subject: Any, step: int | range | None) -> tables.TextTable:
     """List the first `step` merges of a trace or a tokenizer, or those numbered in a range."""
     if isinstance(subject, AnyTrace):
         return tables.of_steps(subject, _numbers(step, len(subject.steps)))
-    if isinstance(subject, Tokenizer) and subject.about.merges:
-        return tables.of_merges(subject, _numbers(step, len(subject.about.merges)))
+    if isinstance(subject, Tokenizer) and subject.merges:
+        return tables.of_merges(subject, _numbers(step, len(subject.merges)))
     raise BPEError("A table needs a trace, or a tokenizer that has a list of merges.")
 
 

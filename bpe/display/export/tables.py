@@ -83,7 +83,7 @@ def of_steps(trace: AnyTrace, numbers: range) -> TextTable:
 
 def of_merges(tokenizer: Tokenizer, numbers: range) -> TextTable:
     """List the merges of a finished tokenizer that have these numbers."""
-    merges = ((n, tokenizer.about.merges[n - 1]) for n in numbers)
+    merges = ((n, tokenizer.merges[n - 1]) for n in numbers)
     return TextTable(
         _MERGE, [[f"{n}", *map(tokenizer.token, ids), f"{ids[2]}"] for n, ids in merges]
     )

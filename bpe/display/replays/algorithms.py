@@ -23,7 +23,7 @@ def training_replay(run: AnyRun) -> Replay:
 
 def encoding_replay(encoded: Encoded) -> Replay:
     """Return the replay that suits the tokenizer's family."""
-    match encoded.tokenizer.about.family:
+    match encoded.tokenizer.family:
         case "WordPiece":
             return WordPieceReplay(encoded)
         case "Unigram":

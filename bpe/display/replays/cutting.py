@@ -34,7 +34,7 @@ class _CuttingReplay(ABC):
     code: ClassVar[list[CodeLine]] = []
 
     def __init__(self, encoded: Encoded) -> None:
-        self.encoded, self.name, self.about = encoded, encoded.name, encoded.tokenizer.about
+        self.encoded, self.name, self.tokenizer = encoded, encoded.name, encoded.tokenizer
         choices = [event for event in encoded.explanation.events if isinstance(event, Choice)]
         self.steps = self._as_steps(choices)
         self.total = len(self.steps)
@@ -120,7 +120,7 @@ class WordPieceReplay(_CuttingReplay):
 
     def _explain(self, step: StepChoices) -> tuple[Sentence, list[Candidate]]:
         [choice] = step
-        fitting = self.about.alternatives(choice, _CANDIDATES)
+        fitting = self.tokenizer.model.alternatives(choice, _CANDIDATES)
         if not fitting:
             return self._why_unknown(choice), []
         chunk, rest = choice.chunk, choice.chunk[choice.end :]
@@ -144,7 +144,7 @@ class WordPieceReplay(_CuttingReplay):
         return said, bars
 
     def _why_unknown(self, choice: Choice) -> Sentence:
-        stuck = self.about.stuck_at(choice.chunk)
+        stuck = self.tokenizer.model.stuck_at(choice.chunk)
         outcome: Sentence = [token(choice.id), "."]
         if stuck is None:
             size = f" has {len(choice.chunk):,} letters, more than this tokenizer will cut"
@@ -176,12 +176,12 @@ class UnigramReplay(_CuttingReplay):
     def _as_steps(self, choices: Sequence[Choice]) -> list[StepChoices]:
         """Group tokens into words. Any stretch of the best cut is the best cut of that stretch."""
         steps: list[list[Choice]] = []
-        mark = self.about.space_mark or " "
+        mark = self.tokenizer.pretokenizer.space_mark or " "
         for choice in choices:
             last = steps[-1][-1] if steps else None
             follows = last is not None and (last.chunk, last.end) == (choice.chunk, choice.start)
             in_word = follows and not choice.chunk.startswith(mark, choice.start)
-            is_known = last is not None and self.about.unknown_id not in (last.id, choice.id)
+            is_known = last is not None and self.tokenizer.unknown_id not in (last.id, choice.id)
             if in_word and is_known and _size([*steps[-1], choice]) <= _LONGEST_WORD:
                 steps[-1].append(choice)
             else:
@@ -190,12 +190,12 @@ class UnigramReplay(_CuttingReplay):
 
     def _explain(self, step: StepChoices) -> tuple[Sentence, list[Candidate]]:
         text, ids = _text_of(step), tuple(choice.id for choice in step)
-        if self.about.unknown_id in ids:
+        if self.tokenizer.unknown_id in ids:
             return ["Next: no token fits ", word(text), ", so it becomes ", token(ids[0]), "."], []
-        scores = [self.about.score(id) or 0.0 for id in ids]
+        scores = [self.tokenizer.model.score(id) or 0.0 for id in ids]
         best = Alternative(ids, sum(scores))
-        ways = self.about.segmentations(text, _CANDIDATES)
-        others = [w for w in ways if w.ids != ids and self.about.unknown_id not in w.ids]
+        ways = self.tokenizer.model.segmentations(text, _CANDIDATES)
+        others = [w for w in ways if w.ids != ids and self.tokenizer.unknown_id not in w.ids]
         bars = [self._way(way, best) for way in [best, *others][:_CANDIDATES]]
         if not others:
             only: Sentence = ["Next: ", word(text), " can be cut in only one way: ", *_joined(ids)]

@@ -5,7 +5,7 @@ from typing import ClassVar
 from bpe.display.replays.encoding import EncodingReplay
 from bpe.display.replays.frames import Candidate, Change, CodeLine, Frame, Wording
 from bpe.display.sentences import Sentence, counted, merge_of, strong, token, word
-from bpe.engine.dropout import DropoutEvent
+from bpe.engine.models.dropout import DropoutEvent
 from bpe.engine.models.model import Event
 
 _SKIPS_NAMED = 3

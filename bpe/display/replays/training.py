@@ -9,7 +9,7 @@ from bpe.display.replays.frames import Candidate, Change, CodeLine, Frame, Wordi
 from bpe.display.run import Run
 from bpe.display.sentences import Sentence, counted, merge_of, strong, word
 from bpe.engine.training.algorithms import AnySettings
-from bpe.engine.training.ties import TIE_RULES
+from bpe.engine.training.ranking import TIE_RULES
 from bpe.engine.training.trace import StopReason
 
 BARS = 10

@@ -8,7 +8,7 @@ from bpe.display.replays.frames import Candidate, CodeLine, Wording
 from bpe.display.replays.training import BARS, TrainingReplay
 from bpe.display.run import Run
 from bpe.display.sentences import Sentence, merge_of, strong, token
-from bpe.engine.training.ties import TIE_RULES
+from bpe.engine.training.ranking import TIE_RULES
 from bpe.engine.training.wordpiece import reference
 from bpe.engine.training.wordpiece.trace import Scored, WordPieceTrace
 

@@ -43,7 +43,7 @@ def aligned_view(encodings: Mapping[str, Encoded], most_bytes: int = 3000) -> Js
         columns = [starts[n] for n in firsts]
         rows.append({"name": name, "stretch": drawn, "legend": legend.json(), "columns": columns})
         shapes.append([_shape(row[a:b], data) for a, b in pairwise(firsts)])
-    is_changed = any(one.tokenizer.about.changes(text) for one in encodings.values())
+    is_changed = any(one.tokenizer.pretokenizer.changes(text) for one in encodings.values())
     return {
         "kind": "aligned",
         "rows": rows,
@@ -56,11 +56,11 @@ def aligned_view(encodings: Mapping[str, Encoded], most_bytes: int = 3000) -> Js
 
 def _placed(encoded: Encoded, data: bytes, most_bytes: int) -> Iterator[_Placed]:
     """Yield the first tokens, and between them whatever part of the text none of them came from."""
-    about, done = encoded.tokenizer.about, 0
+    tokenizer, done = encoded.tokenizer, 0
 
     def dropped(start: int, end: int) -> Iterator[_Placed]:
         left_out = data[start:end]  # as in `Encoded.layout`, a mark may stand for the spaces
-        if left_out.strip(b" ") if about.marks_words else left_out:
+        if left_out.strip(b" ") if tokenizer.marks_words else left_out:
             yield _Placed(Drawn(DROPPED, left_out), start, end)
 
     for placed in _tokens(encoded, 2 * most_bytes):
@@ -75,8 +75,10 @@ def _placed(encoded: Encoded, data: bytes, most_bytes: int) -> Iterator[_Placed]
 
 def _tokens(encoded: Encoded, most: int) -> Iterator[_Placed]:
     """Yield the tokens among the first items. No token starts before the one that it follows."""
-    explanation, about = encoded.explanation, encoded.tokenizer.about
-    before, after = (len(about.start_ids), len(about.end_ids)) if explanation.has_ends else (0, 0)
+    explanation, tokenizer = encoded.explanation, encoded.tokenizer
+    before, after = (
+        (len(tokenizer.ends.start), len(tokenizer.ends.end)) if explanation.has_ends else (0, 0)
+    )
     tokens = (item for item in encoded.items(0, most) if item.id >= 0)
     latest = _BEFORE_TEXT
     for n, (item, (start, end)) in enumerate(zip(tokens, explanation.sources, strict=False)):

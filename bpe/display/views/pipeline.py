@@ -10,8 +10,8 @@ from difflib import SequenceMatcher
 from bpe.display import descriptions, labels, stretch
 from bpe.display.encoded import Encoded
 from bpe.display.legend import Json, Legend
-from bpe.engine.explanation import StageResult
 from bpe.engine.pipeline.normalisers import Edit
+from bpe.engine.pipeline.pretokenizer import StageResult
 from bpe.engine.tokenizer import Tokenizer
 
 EXCERPT = 100  # characters, which fill about one line
@@ -34,10 +34,9 @@ def excerpt(text: str, byte: int = 0) -> str:
 
 def pipeline_view(tokenizer: Tokenizer, text: str, specials: bool, add_ends: bool) -> Json:
     """Picture what each stage does to a short text. Those that do nothing to it are only named."""
-    about = tokenizer.about
-    encoded = Encoded(tokenizer, about.explain(text, specials, replay=False))
+    encoded = Encoded(tokenizer, tokenizer.record_encoding(text, specials, replay=False))
     legend, ids = encoded.legend(), encoded.explanation.ids
-    results = about.stage_results(text, specials)
+    results = tokenizer.pretokenizer.stage_results(text, specials)
     rows = [_text_row("Your text", "", [(text, "plain")], legend)]
     before = text
     for result in results:
@@ -46,18 +45,21 @@ def pipeline_view(tokenizer: Tokenizer, text: str, specials: bool, add_ends: boo
         before = "".join(piece.text for piece in result.pieces)
 
     tokens = [item for item in encoded.items(0, len(encoded)) if item.id >= 0]
-    rows.append(_token_row(f"Model: {about.family}", descriptions.rule(tokenizer), tokens, legend))
-    if about.has_ends and add_ends:
+    rows.append(
+        _token_row(f"Model: {tokenizer.family}", descriptions.rule(tokenizer), tokens, legend)
+    )
+    if tokenizer.ends and add_ends:
         first, last = (
-            stretch.as_drawn(added, legend, True) for added in (about.start_ids, about.end_ids)
+            stretch.as_drawn(added, legend, True)
+            for added in (tokenizer.ends.start, tokenizer.ends.end)
         )
         summary = "adds the start and end tokens"
         rows.append(_token_row("Post-processor", summary, [*first, *tokens, *last], legend))
-    elif about.has_ends:
+    elif tokenizer.ends:
         summary = f"would add {descriptions.end_tokens(tokenizer)}, but is switched off above"
         rows.append(_text_row("Post-processor", summary, [], legend))
     rows += _decoding_rows(text, tokenizer.decode(ids), legend)
-    note = _note(rows, results, about.never_read(text))
+    note = _note(rows, results, tokenizer.pretokenizer.never_read(text))
     return {"kind": "pipeline", "rows": rows, "note": note, "legend": legend.json()}
 
 

@@ -3,7 +3,7 @@
 import warnings
 from collections.abc import Iterable
 
-from bpe.engine.chat.template import ChatTemplate
+from bpe.chat.template import ChatTemplate
 from bpe.engine.pipeline.specials import Special
 from bpe.errors import BPEError
 

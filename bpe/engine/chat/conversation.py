@@ -7,13 +7,12 @@ from dataclasses import dataclass, replace
 from itertools import accumulate, groupby, pairwise
 from typing import Any, NamedTuple
 
+from bpe.chat.template import ChatTemplate, checked_messages
 from bpe.engine.chat import borrowed
-from bpe.engine.chat.messages import checked_messages
-from bpe.engine.chat.template import ChatTemplate
 from bpe.engine.chat.tracing import Passage, Traced, text_of_passages, trace
-from bpe.engine.effort import effort
 from bpe.engine.pipeline.specials import SpecialFinder
 from bpe.engine.tokenizer import Tokenizer
+from bpe.engine.work import effort
 
 
 class TokenGroup(NamedTuple):
@@ -98,7 +97,7 @@ def encode_traced(tokenizer: Tokenizer, traced: Traced, specials: bool = True) -
     guarded = {
         special.id
         for special in tokenizer.specials
-        if not special.always and (special.id != tokenizer.about.unknown_id or special.text in said)
+        if not special.always and (special.id != tokenizer.unknown_id or special.text in said)
     }
     pairs = zip(ids, sources, strict=True)
     typed = list(dict.fromkeys(id for id, source in pairs if id in guarded and source is not None))
@@ -111,7 +110,7 @@ def _encode(
     tokenizer: Tokenizer, passages: Sequence[Passage]
 ) -> tuple[list[int], list[int | None]]:
     """Encode the passages as one text. A token with any byte of a message is that message's."""
-    explanation = tokenizer.about.explain(text_of_passages(passages), replay=False)
+    explanation = tokenizer.record_encoding(text_of_passages(passages), replay=False)
     ends = list(accumulate(len(passage.text.encode()) for passage in passages))
     size, sources = sum(ends[-1:]), list[int | None]()
     for start, end in explanation.offsets:

@@ -15,8 +15,7 @@ from itertools import chain
 from typing import NamedTuple
 
 from bpe import limits
-from bpe.engine.chat.messages import Message
-from bpe.engine.chat.template import ChatTemplate
+from bpe.chat.template import ChatTemplate, Message
 from bpe.errors import BPEError
 
 _PRIVATE_USE = range(0xF0000, 0x110000)

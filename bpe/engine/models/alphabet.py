@@ -98,6 +98,25 @@ class Alphabet:
         return ends if self.marker_id is None else ends | {self.marker_id}
 
     @cached_property
+    def symbol_ids(self) -> frozenset[int]:
+        """The ids of all the symbols."""
+        return frozenset(self.tokens())
+
+    @cached_property
+    def fallback_bytes(self) -> dict[int, int]:
+        """The byte that each token such as <0x0A> stands for, by the token's id."""
+        return {id: byte for byte, id in self.fallback.items()}
+
+    def count_unknown(self, ids: Sequence[int]) -> int:
+        """Count the ids, or the symbols, that stand for text with no token."""
+        return ids.count(self.missing)
+
+    def missing_letters(self, chunks: Iterable[str]) -> list[Letter]:
+        """List the bytes, characters or words of some chunks that have no symbol."""
+        letters = dict.fromkeys(letter for chunk in chunks for letter in self.letters(chunk))
+        return [letter for letter in letters if not self.knows(letter)]
+
+    @cached_property
     def _byte_table(self) -> bytes | None:
         """Each byte's id, in the usual case that these are 0 to 255 and nothing else matters."""
         is_plain = self.unit == "bytes" and not self.marker and not self.prefix

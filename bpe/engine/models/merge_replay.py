@@ -7,32 +7,50 @@ possible only after one of high rank.
 from array import array
 from bisect import bisect_left, bisect_right, insort
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping, Sequence
 from functools import cache
 from itertools import groupby, pairwise
-from typing import NamedTuple
 
-from bpe.engine.models.alphabet import DROPPED
-from bpe.engine.models.merging import AppliedMerge, FindMerge, MergeRule, merge_all
-from bpe.engine.models.model import Event, RankedPair, Steps
-from bpe.engine.record import EDGE, NEVER, Record, end_to_end
+from bpe.engine.models.alphabet import DROPPED, Alphabet
+from bpe.engine.models.merging import FindMerge, Join, RankedPair, merge_all
+from bpe.engine.models.model import Event, Steps
+from bpe.engine.pipeline.text import bytes_of
+from bpe.engine.record import NEVER, Pair, Record, end_to_end
 
 CANDIDATES = 10  # kept for each event
 
 
-class _Sweep(NamedTuple):
-    """One merge, applied at one place after another."""
+class Candidates:
+    """The pairs that could merge in some tokens, lowest rank first, kept up to date as they do."""
 
-    rank: int
-    left: int
-    right: int
-    id: int
-    candidates: tuple[RankedPair, ...]  # the pairs that it was chosen from
-    closed: list[int]  # the gaps that it closes
+    def __init__(self, symbols: Sequence[int], find: FindMerge) -> None:
+        self._find = find
+        self.places: Counter[RankedPair] = Counter()  # how many each pair has
+        self.ranked: list[RankedPair] = []
+        for pair in pairwise(symbols):
+            self._count(pair, 1)
+
+    def follow(self, join: Join) -> None:
+        """Forget the three pairs that a merge ends, and count the two that it makes."""
+        for pair in pairwise((join.before, join.left, join.right, join.after)):
+            self._count(pair, -1)
+        for pair in pairwise((join.before, join.id, join.after)):
+            self._count(pair, 1)
+
+    def _count(self, pair: Pair, change: int) -> None:
+        if found := self._find(pair):
+            candidate = (found[0], *pair)
+            self.places[candidate] += change
+            if not self.places[candidate]:
+                del self.ranked[bisect_left(self.ranked, candidate)]
+            elif self.places[candidate] == change:
+                insort(self.ranked, candidate)
 
 
 def explain_merges(
-    rule: MergeRule,
+    alphabet: Alphabet,
+    find: FindMerge,
+    whole_chunks: Mapping[bytes, int],
     chunks: Mapping[str, int],
     others: int,
     tokens: Mapping[int, bytes],
@@ -42,8 +60,8 @@ def explain_merges(
 
     Without `replay`, look-ups stand for the merges that they skip, and no candidates are kept.
     """
-    find, length = cache(rule.find), others
-    symbols, starts = end_to_end(chunks, rule.alphabet)
+    find, length = cache(find), others
+    symbols, starts = end_to_end(chunks, alphabet)
     gaps, weights = array("i", [NEVER]) * len(symbols), list(chunks.values())
 
     # A replay shows a look-up only where merging would not have reached the same token.
@@ -52,7 +70,7 @@ def explain_merges(
     for (start, end), (chunk, weight) in zip(pairwise(starts), chunks.items(), strict=True):
         kept = [place for place in range(start, end) if symbols[place] != DROPPED]
         length += weight * (len(kept) - 1)
-        whole = rule.look_up(chunk)
+        whole = whole_chunks.get(bytes_of(chunk))
         rest = [symbols[place] for place in kept[:-1]]
         if whole is None or rest == [whole] or (replay and merge_all(rest, find) == [whole]):
             places += kept
@@ -67,53 +85,25 @@ def explain_merges(
     for id, weight, saved in looked_up:
         length -= weight * saved
         events.append(Event(id, tokens[id], None, None, None, weight, length, ()))
-    runs = _runs([symbols[place] for place in places], find, replay)
-    for rank, left, right, id, candidates, closed in runs:
-        replaced = 0
-        for middle in closed:
-            for place in range(places[middle - 1] + 1, places[middle] + 1):  # with dropped bytes
-                gaps[place] = len(events) + 1
-            replaced += weights[bisect_right(starts, places[middle]) - 1]
+    to_merge, joins = [symbols[place] for place in places], list[Join]()
+    merge_all(to_merge, find, joins)
+    candidates = Candidates(to_merge if replay else [], find)
+    for (rank, left, right, id), alike in groupby(joins, key=lambda join: join[:4]):
+        leaders, replaced = tuple(candidates.ranked[:CANDIDATES]), 0
+        for join in alike:
+            close_gap(gaps, places, join, len(events) + 1)
+            replaced += weights[bisect_right(starts, places[join.middle]) - 1]
+            if replay:
+                candidates.follow(join)
         length -= replaced
-        events.append(Event(id, tokens[id], rank, left, right, replaced, length, candidates))
+        events.append(Event(id, tokens[id], rank, left, right, replaced, length, leaders))
 
     made = [event.id for event in events]
-    record = Record(rule.alphabet, tuple(chunks), starts, array("i", symbols), gaps, made)
+    record = Record(alphabet, tuple(chunks), starts, array("i", symbols), gaps, made)
     return Steps(events, record, first_length)
 
 
-def _runs(symbols: list[int], find: FindMerge, with_candidates: bool) -> Iterator[_Sweep]:
-    """Merge the symbols, then go through the merges again, keeping count of the candidates."""
-    joins: list[AppliedMerge] = []
-    merge_all(symbols, find, joins)
-    tokens = [*symbols, EDGE]
-    following, previous = list(range(1, len(tokens) + 1)), list(range(-1, len(tokens)))
-    tally: Counter[RankedPair] = Counter()
-    ranked: list[RankedPair] = []
-
-    def note(place: int, change: int) -> None:
-        if not with_candidates or tokens[place] == EDGE:
-            return
-        pair = tokens[place], tokens[following[place]]
-        if found := find(pair):
-            candidate = (found[0], *pair)
-            tally[candidate] += change
-            if not tally[candidate]:
-                del ranked[bisect_left(ranked, candidate)]
-            elif tally[candidate] == change:
-                insort(ranked, candidate)
-
-    for place in range(len(symbols)):
-        note(place, 1)
-    for merge, run in groupby(joins, key=lambda join: (join[0], join[2], join[3], join[4])):
-        candidates, closed = tuple(ranked[:CANDIDATES]), []
-        for _, place, _, _, new in run:
-            before, middle = previous[place], following[place]
-            for affected in (before, place, middle):
-                note(affected, -1)
-            tokens[place], following[place] = new, following[middle]
-            previous[following[place]] = place
-            note(before, 1)
-            note(place, 1)
-            closed.append(middle)
-        yield _Sweep(*merge, candidates, closed)
+def close_gap(gaps: "array[int]", places: Sequence[int], join: Join, event: int) -> None:
+    """Record that an event closes a merge's gap, with any dropped symbols that lie in it."""
+    for place in range(places[join.middle - 1] + 1, places[join.middle] + 1):
+        gaps[place] = event

@@ -5,14 +5,14 @@ from array import array
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
-from typing import ClassVar, Literal, NamedTuple
+from typing import TYPE_CHECKING, ClassVar, Literal, NamedTuple
 
-from bpe.engine.models.alphabet import Alphabet
-from bpe.engine.pickling import PickledByFields
-from bpe.engine.record import NEVER, Record, end_to_end
+from bpe.engine.models.alphabet import DROPPED, Alphabet
+from bpe.engine.models.merging import Join, RankedPair
+from bpe.engine.record import NEVER, Pair, Record, end_to_end
+from bpe.engine.work import PickledByFields
 
 Family = Literal["BPE", "WordPiece", "Unigram", "words"]
-RankedPair = tuple[int, int, int]  # rank, left id, right id
 
 
 @dataclass(frozen=True)
@@ -67,10 +67,11 @@ class Model(PickledByFields, ABC):
 
     family: ClassVar[Family]
 
-    @property
-    @abstractmethod
-    def symbols(self) -> Alphabet:
-        """The alphabet in which a chunk is spelled before the first step."""
+    if TYPE_CHECKING:  # some models keep it in a field, and others work it out
+
+        @property
+        def alphabet(self) -> Alphabet:
+            """The alphabet in which a chunk is spelled before the first step."""
 
     @abstractmethod
     def encode(self, chunk: str) -> list[int]:
@@ -92,6 +93,42 @@ class Model(PickledByFields, ABC):
             tokens: The vocabulary.
             replay: Whether the steps will be shown. If not, only their outcome matters.
         """
+
+    # Each of the questions below applies to some models. The others give an empty answer.
+
+    def joins(self, chunk: str) -> list[Join]:
+        """List the merges that lead to a chunk's tokens."""
+        return []
+
+    def parents(self, id: int) -> Pair | None:
+        """Return the two tokens whose merge makes this one."""
+        return None
+
+    def rank(self, pair: Pair) -> int | None:
+        """Return the rank of the merge that joins two tokens."""
+        return None
+
+    @property
+    def first_rank(self) -> int:
+        """The rank of the first merge."""
+        return 0
+
+    @property
+    def word_ends(self) -> frozenset[int]:
+        """The tokens that finish with the end-of-word marker."""
+        return frozenset()
+
+    def score(self, id: int) -> float | None:
+        """Return a token's score, the logarithm of its probability."""
+        return None
+
+    def segmentations(self, text: str, most: int) -> list[Alternative]:
+        """List the best ways to cut some normalised text, best first."""
+        return []
+
+    def stuck_at(self, word: str) -> int | None:
+        """Find where in a word there is no token to go on with."""
+        return None
 
     def alternatives(self, choice: Choice, most: int) -> list[Alternative]:
         """List what the model weighed in one of its choices, best first."""
@@ -128,3 +165,25 @@ def explain_cuts(
     made = [event.id for event in events]
     record = Record(alphabet, tuple(chunks), starts, array("i", symbols), gaps, made)
     return Steps(events, record, first_length)
+
+
+@dataclass(frozen=True)
+class Words(Model):
+    """Look each chunk up. One that is not listed becomes the unknown token, or is dropped."""
+
+    family = "words"
+
+    alphabet: Alphabet  # its symbols are whole words
+
+    def encode(self, chunk: str) -> list[int]:
+        id = self.alphabet.ids.get(chunk, self.alphabet.missing)
+        return [] if id == DROPPED else [id]
+
+    def explain(
+        self, chunks: Mapping[str, int], others: int, tokens: Mapping[int, bytes], replay: bool
+    ) -> Steps:
+        symbols, starts = end_to_end(chunks, self.alphabet)
+        gaps = array("i", [NEVER]) * len(symbols)
+        record = Record(self.alphabet, tuple(chunks), starts, array("i", symbols), gaps, ())
+        length = sum(times * len(self.encode(chunk)) for chunk, times in chunks.items())
+        return Steps([], record, others + length)

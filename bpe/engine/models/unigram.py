@@ -43,7 +43,7 @@ class Unigram(Model):
         ids = []
         for id, start, end in self.cut(chunk):
             if id == DROPPED:
-                ids += self.symbols.symbols(chunk[start:end])
+                ids += self.alphabet.symbols(chunk[start:end])
             else:
                 ids.append(id)
         return ids
@@ -114,7 +114,10 @@ class Unigram(Model):
     def explain(
         self, chunks: Mapping[str, int], others: int, tokens: Mapping[int, bytes], replay: bool
     ) -> Steps:
-        return explain_cuts(self.cut, self.symbols, chunks, others, tokens)
+        return explain_cuts(self.cut, self.alphabet, chunks, others, tokens)
+
+    def score(self, id: int) -> float | None:
+        return self.scores.get(id)
 
     def alternatives(self, choice: Choice, most: int) -> list[Alternative]:
         """List the best segmentations of the word that the chosen token lies in."""
@@ -137,7 +140,7 @@ class Unigram(Model):
         return heapq.nlargest(most, ways[-1], key=lambda way: way.score)
 
     @cached_property
-    def symbols(self) -> Alphabet:
+    def alphabet(self) -> Alphabet:
         letters: dict[Letter, int] = {name: id for name, id in self.ids.items() if len(name) == 1}
         return Alphabet("characters", letters, self.unknown_id, fallback=self.fallback)
 

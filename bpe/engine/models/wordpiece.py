@@ -64,7 +64,7 @@ class WordPiece(Model):
     def explain(
         self, chunks: Mapping[str, int], others: int, tokens: Mapping[int, bytes], replay: bool
     ) -> Steps:
-        return explain_cuts(self.cut, self.symbols, chunks, others, tokens)
+        return explain_cuts(self.cut, self.alphabet, chunks, others, tokens)
 
     def alternatives(self, choice: Choice, most: int) -> list[Alternative]:
         """List the tokens that fit where the chosen one does. The score is each one's length."""
@@ -73,8 +73,17 @@ class WordPiece(Model):
         fitting = islice(self.matches(choice.chunk, choice.start), most)
         return [Alternative((id,), end - start) for id, start, end in fitting]
 
+    def stuck_at(self, word: str) -> int | None:
+        """Find where in a word there is no token to go on with, or None if it is too long."""
+        if len(word) > self.longest_word:
+            return None
+        start = 0
+        while longest := next(self.matches(word, start), None):
+            start = longest.end
+        return start if start < len(word) else None
+
     @cached_property
-    def symbols(self) -> Alphabet:
+    def alphabet(self) -> Alphabet:
         first: dict[Letter, int] = {name: id for name, id in self.ids.items() if len(name) == 1}
         inner: dict[Letter, int] = {
             name[-1]: id for name, id in self.ids.items() if name and name[:-1] == self.prefix

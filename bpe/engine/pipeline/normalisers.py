@@ -13,9 +13,9 @@ from typing import Literal, NamedTuple
 import regex
 
 from bpe import limits
-from bpe.engine.pickling import PickledByFields
 from bpe.engine.pipeline.patterns import Budget, find_spans_as_rust
 from bpe.engine.pipeline.text import WHITE_SPACE
+from bpe.engine.work import PickledByFields
 from bpe.errors import BPEError
 
 

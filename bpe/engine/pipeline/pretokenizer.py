@@ -8,16 +8,15 @@ from array import array
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import chain
-from typing import NamedTuple
+from itertools import accumulate, chain
+from typing import Literal, NamedTuple, Self
 
-from bpe.engine.pickling import PickledByFields
-from bpe.engine.pipeline.alignment import Alignment
-from bpe.engine.pipeline.normalisers import Edit, Normaliser, Prepend, check_growth
+from bpe.engine.pipeline.normalisers import Edit, Normaliser, Prepend, Replace, check_growth
 from bpe.engine.pipeline.patterns import Budget
 from bpe.engine.pipeline.specials import Special, SpecialFinder
 from bpe.engine.pipeline.splits import Split, Splitter
-from bpe.engine.pipeline.text import Layout, Part, as_piece
+from bpe.engine.pipeline.text import Layout, Part, Piece, as_piece
+from bpe.engine.work import PickledByFields
 
 # Some tokenizers change each chunk after a split: T5 puts ▁ before every word.
 SplitStep = Splitter | Normaliser
@@ -30,6 +29,16 @@ class Pass(NamedTuple):
     stage: CuttingStep
     before: list[Part]
     after: list[Part]
+
+
+class StageResult(NamedTuple):
+    """What one of the stages before the model made of a text."""
+
+    kind: Literal["specials", "normaliser", "split"]
+    summary: str  # what the stage does, in words that can follow "This stage"
+    pieces: list[Piece]  # the text afterwards
+    changed: bool
+    edits: list[Edit]  # a normaliser's, at their places in the text as it was before
 
 
 @dataclass(frozen=True)
@@ -59,11 +68,58 @@ class PreTokenizer(PickledByFields):
         """Take a text through the stages one at a time, for showing what each does."""
         return Cutting(self, text, specials).passes()
 
-    def alignment(self, text: str, specials: bool = True) -> Alignment | None:
+    def alignment(self, text: str, specials: bool = True) -> "Alignment | None":
         """Say where each byte of the layout came from, or return None if nothing was changed."""
         if not self.normalisers and not any(isinstance(s, Normaliser) for s in self.splits):
             return None
         return Cutting(self, text, specials).alignment()
+
+    def stage_results(self, text: str, specials: bool = True) -> list[StageResult]:
+        """Take a text through the stages before the model, and keep what each one made of it."""
+        cutting, results = Cutting(self, text, specials), []
+        for stage, before, after in cutting.passes():
+            pieces, changed = list(map(as_piece, after)), after != before
+            if isinstance(stage, Normaliser):
+                edits = list(cutting.edits(stage, before))
+                results.append(StageResult("normaliser", stage.summary, pieces, changed, edits))
+            elif stage == Split("none"):
+                continue
+            elif isinstance(stage, Splitter):
+                results.append(StageResult("split", stage.summary, pieces, changed, []))
+            else:
+                results.append(StageResult("specials", "", pieces, changed, []))
+        return results
+
+    def changes(self, text: str, specials: bool = True, space_marks: bool = True) -> list[str]:
+        """Say what each stage that changes this text does, as in "lower-cases the text".
+
+        Without `space_marks`, the stages that only write ▁ are left out, as decoding undoes them.
+        """
+        steps = (step for step in (*self.normalisers, *self.splits) if isinstance(step, Normaliser))
+        waiting = [step for step in steps if space_marks or not self._marks_spaces(step)]
+        passes, said = self.passes(text, specials), []
+        while waiting:  # the splits after the last of them would only take time
+            stage, before, after = next(passes)
+            if stage is waiting[0]:
+                summary = waiting.pop(0).summary
+                if before != after:
+                    said.append(summary)
+        return said
+
+    def _marks_spaces(self, stage: Normaliser) -> bool:
+        if isinstance(stage, Prepend):
+            return bool(self.space_mark) and stage.prefix in (" ", self.space_mark)
+        return stage == Replace(" ", self.space_mark) and bool(self.space_mark)
+
+    @cached_property
+    def space_mark(self) -> str:
+        """What the tokens hold in place of a space, such as ▁. It is empty if they hold spaces."""
+        steps = (step for step in (*self.normalisers, *self.splits) if isinstance(step, Replace))
+        return next((step.new for step in steps if step.old == " " and len(step.new) == 1), "")
+
+    def never_read(self, text: str) -> list[str]:
+        """List the special tokens that a text spells, but that no text can give, such as <s>."""
+        return [special.text for special in self.specials if special.never and special.text in text]
 
     @property
     def only_split(self) -> Split | None:
@@ -149,7 +205,7 @@ class Cutting:
             before, parts = parts, self.run([step], parts)
             yield Pass(step, before, parts)
 
-    def alignment(self) -> Alignment | None:
+    def alignment(self) -> "Alignment | None":
         """Align the bytes of the finished parts with the original text, if any stage changed it."""
         alignment, parts = None, list[Part]()
         for stage, before, parts in self.passes():
@@ -181,3 +237,49 @@ def _applies(normaliser: Normaliser, place: int) -> bool:
 
 def _only_at_start(step: CuttingStep) -> bool:
     return isinstance(step, Prepend) and step.only_at_start
+
+
+@dataclass(frozen=True)
+class Alignment:
+    """For each character of a text, the bytes of the original text that it came from.
+
+    An inserted character comes from no bytes: it starts where it ends.
+
+    >>> Alignment.of("aé").after([Edit(0, 0, "▁"), Edit(1, 2, "e")])
+    Alignment(starts=[0, 0, 1], ends=[0, 1, 3])
+    """
+
+    starts: list[int]
+    ends: list[int]
+
+    @classmethod
+    def of(cls, text: str) -> Self:
+        """Align a text with itself."""
+        bounds = [0, *accumulate(map(len, map(str.encode, text)))]
+        return cls(bounds[:-1], bounds[1:])
+
+    def after(self, edits: Iterable[Edit]) -> "Alignment":
+        """Align the text that these edits make."""
+        starts: list[int] = []
+        ends: list[int] = []
+        done = 0
+        for start, end, new in edits:
+            if start < end:
+                first, last = self.starts[start], self.ends[end - 1]
+            else:
+                first = last = self.starts[start] if start < len(self.starts) else self.ends[-1]
+            starts += self.starts[done:start] + [first] * len(new)
+            ends += self.ends[done:start] + [last] * len(new)
+            done = end
+        return Alignment(starts + self.starts[done:], ends + self.ends[done:])
+
+    def by_byte(self, text: str) -> "Alignment":
+        """Align each byte of the text. A character's bytes share out those that it came from."""
+        starts: list[int] = []
+        ends: list[int] = []
+        for character, start, end in zip(text, self.starts, self.ends, strict=True):
+            size = len(character.encode())
+            inner = [min(start + byte, end) for byte in range(1, size)] if size > 1 else []
+            starts += [start, *inner]
+            ends += [*inner, end]
+        return Alignment(starts, ends)

@@ -1,6 +1,7 @@
 """Special tokens, which are cut out of a text before anything else happens to it."""
 
 import re
+from array import array
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
@@ -8,8 +9,8 @@ from dataclasses import dataclass
 import regex
 
 from bpe import limits
-from bpe.engine.pipeline.text import WHITE_SPACE, Part, Piece, valid_text
-from bpe.errors import BPEError, quoted
+from bpe.engine.pipeline.text import WHITE_SPACE, Layout, Part, Piece, text_of
+from bpe.errors import BPEError, quoted, valid_text
 
 _WORD_CHARACTER = regex.compile(r"\w")
 
@@ -110,3 +111,26 @@ class SpecialFinder:
         chain = self._prefixes[bisect_right(self._names, text) - 1]
         found = bisect_left(chain, True, key=lambda name: not text.startswith(name))
         return chain[found - 1] if found else ""
+
+
+@dataclass(frozen=True)
+class Ends:
+    """The ids that go before and after a text, when they are asked for."""
+
+    start: tuple[int, ...] = ()
+    end: tuple[int, ...] = ()
+
+    def __bool__(self) -> bool:
+        """Say whether there are any start or end tokens."""
+        return bool(self.start or self.end)
+
+    def around(self, ids: list[int]) -> list[int]:
+        """Put the start and end tokens round some ids."""
+        return [*self.start, *ids, *self.end]
+
+    def around_layout(self, layout: Layout, vocabulary: Mapping[int, bytes]) -> Layout:
+        """Put the start and end tokens round a layout."""
+        added = [Piece(text_of(vocabulary[id]), "added", id) for id in self.around([])]
+        numbers = array("i", range(len(layout.parts), len(layout.parts) + len(added)))
+        order = numbers[: len(self.start)] + layout.order + numbers[len(self.start) :]
+        return Layout([*layout.parts, *added], order)

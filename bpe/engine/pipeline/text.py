@@ -1,28 +1,15 @@
 """Text on its way through the pipeline, and the parts that it is cut into."""
 
 from array import array
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
-
-from bpe.errors import BPEError
 
 # Unicode's White_Space, which unlike str.isspace leaves out U+001C to U+001F.
 WHITE_SPACE = "".join(
     c for c in map(chr, range(0x3001)) if c.isspace() and not "\x1c" <= c <= "\x1f"
 )
-
-
-def valid_text(text: object) -> str:
-    """Check that a value is text, and replace lone surrogates, which UTF-8 lacks, by U+FFFD."""
-    if not isinstance(text, str):
-        raise BPEError(f"Expected text (a str), not {type(text).__name__}. Decode or convert it.")
-    try:
-        if not text.isascii():
-            text.encode()
-    except UnicodeEncodeError:
-        return text.encode("utf-16-le", "surrogatepass").decode("utf-16-le", "replace")
-    return text
 
 
 def bytes_of(chunk: str) -> bytes:
@@ -79,6 +66,17 @@ class Layout:
     def pieces(self) -> list[Piece]:
         """Return all the distinct parts."""
         return list(map(as_piece, self.parts))
+
+    def counts(self) -> tuple[dict[str, int], int]:
+        """Count how often each chunk occurs, and how many tokens the text has besides."""
+        chunks, others = dict[str, int](), 0
+        for index, times in Counter(self.order).items():
+            part = self.parts[index]
+            if isinstance(part, str):
+                chunks[part] = times
+            elif part.role != "dropped":
+                others += times
+        return chunks, others
 
     def without_dropped_spaces(self) -> "Layout":
         """Leave out the spaces between words, for drawing where ▁ or ## already shows them."""

@@ -3,7 +3,6 @@
 from typing import Literal
 
 from bpe import limits
-from bpe.engine.progress import Progress
 from bpe.engine.training import trainer
 from bpe.engine.training.corpus import ChunkCounts
 from bpe.engine.training.settings import Settings
@@ -12,6 +11,7 @@ from bpe.engine.training.unigram import trainer as unigram
 from bpe.engine.training.unigram.trace import UnigramSettings, UnigramTrace
 from bpe.engine.training.wordpiece import trainer as wordpiece
 from bpe.engine.training.wordpiece.trace import WordPieceSettings
+from bpe.engine.work import Progress
 
 Algorithm = Literal["bpe", "wordpiece", "unigram"]
 AnySettings = Settings | UnigramSettings  # WordPiece's are a kind of `Settings`

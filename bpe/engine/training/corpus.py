@@ -9,10 +9,9 @@ from itertools import filterfalse, islice
 from bpe import limits
 from bpe.engine.pipeline.patterns import Budget
 from bpe.engine.pipeline.pretokenizer import Cutting, PreTokenizer
-from bpe.engine.pipeline.separators import AT_WHITESPACE
-from bpe.engine.pipeline.splits import Split
-from bpe.engine.pipeline.text import Part, Piece, bytes_of, valid_text
-from bpe.errors import BPEError, quoted, whole_number
+from bpe.engine.pipeline.splits import AT_WHITESPACE, Split
+from bpe.engine.pipeline.text import Part, Piece, bytes_of
+from bpe.errors import BPEError, quoted, valid_text, whole_number
 
 BLOCK = 1 << 18  # characters split at a time, so that memory follows the distinct chunks
 _BLANKS = " \t\r\n"

@@ -9,10 +9,9 @@ from bpe.engine.models.alphabet import UNKNOWN_TOKEN, Unit
 from bpe.engine.pipeline.pretokenizer import PreTokenizer
 from bpe.engine.pipeline.specials import numbered, special_names
 from bpe.engine.pipeline.splits import Split, as_split
-from bpe.engine.pipeline.text import valid_text
 from bpe.engine.record import Pair
-from bpe.engine.training.ties import TIE_RULES
-from bpe.errors import BPEError, quoted, whole_number
+from bpe.engine.training.ranking import TIE_RULES
+from bpe.errors import BPEError, quoted, valid_text, whole_number
 
 TokenName = int | str | bytes
 Pick = tuple[TokenName, TokenName]

@@ -14,14 +14,12 @@ from itertools import pairwise
 
 from bpe import limits
 from bpe.engine.models.alphabet import new_alphabet
-from bpe.engine.progress import Progress
 from bpe.engine.record import EDGE, NEVER, Pair, Record, end_to_end
 from bpe.engine.training.corpus import ChunkCounts
-from bpe.engine.training.log import Log
-from bpe.engine.training.ranking import Ranking
+from bpe.engine.training.ranking import TIE_RULES, Ranking, TieKey
 from bpe.engine.training.settings import Settings, find_pick
-from bpe.engine.training.ties import TIE_RULES, TieKey
-from bpe.engine.training.trace import Step, StopReason, Trace
+from bpe.engine.training.trace import Log, Step, StopReason, Trace
+from bpe.engine.work import Progress
 
 GONE = -3  # a symbol that has become part of the token on its left
 

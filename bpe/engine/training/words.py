@@ -7,19 +7,16 @@ from functools import cached_property
 from typing import SupportsIndex
 
 from bpe import limits
-from bpe.engine.explanation import Explanation
 from bpe.engine.models.alphabet import DROPPED, UNKNOWN_TOKEN, Alphabet, Letter
-from bpe.engine.models.words import Words
+from bpe.engine.models.model import Words
 from bpe.engine.pipeline.decoders import Join
-from bpe.engine.pipeline.ends import Ends
 from bpe.engine.pipeline.normalisers import Lowercase
 from bpe.engine.pipeline.pretokenizer import PreTokenizer, SplitStep
-from bpe.engine.pipeline.specials import Special, numbered, special_names
+from bpe.engine.pipeline.specials import Ends, Special, numbered, special_names
 from bpe.engine.pipeline.splits import Split
-from bpe.engine.pipeline.text import valid_text
 from bpe.engine.tokenizer import Tokenizer
 from bpe.engine.training.corpus import ChunkCounts
-from bpe.errors import BPEError, quoted, whole_number
+from bpe.errors import BPEError, quoted, valid_text, whole_number
 
 
 @dataclass(frozen=True)
@@ -65,41 +62,7 @@ class WordSettings:
 class WordTokenizer(Tokenizer):
     """A tokenizer with one token for each word. It adds its start and end tokens by default."""
 
-    def encode(
-        self,
-        text: str,
-        specials: bool = True,
-        add_ends: bool = True,
-        *,
-        dropout: float = 0.0,
-        seed: int | None = None,
-    ) -> list[int]:
-        """Turn a text into ids, between the start and end tokens unless `add_ends` is false."""
-        return super().encode(text, specials, add_ends, dropout=dropout, seed=seed)
-
-    def explain(
-        self,
-        text: str,
-        specials: bool = True,
-        add_ends: bool = True,
-        *,
-        dropout: float = 0.0,
-        seed: int | None = None,
-    ) -> Explanation:
-        """Encode a text, and keep the record of how."""
-        return super().explain(text, specials, add_ends, dropout=dropout, seed=seed)
-
-    def tokenize(
-        self,
-        text: str,
-        specials: bool = True,
-        add_ends: bool = True,
-        *,
-        dropout: float = 0.0,
-        seed: int | None = None,
-    ) -> list[str]:
-        """Return the tokens of `encode` as strings."""
-        return super().tokenize(text, specials, add_ends, dropout=dropout, seed=seed)
+    adds_ends = True
 
     def decode(
         self, ids: Iterable[SupportsIndex], errors: str = "replace", *, strip_ends: bool = True
@@ -113,7 +76,7 @@ class WordTokenizer(Tokenizer):
 
     def _shown(self, ids: Iterable[SupportsIndex], strip_ends: bool) -> list[int]:
         hidden = self.ends.around([]) if strip_ends else []
-        return [id for id in self.about.checked_ids(ids) if id not in hidden]
+        return [id for id in self.checked_ids(ids) if id not in hidden]
 
 
 def train_words(corpus: ChunkCounts, settings: WordSettings) -> WordTokenizer:

@@ -2,10 +2,9 @@
 
 from bpe import limits
 from bpe.engine.pipeline import decoders, normalisers
-from bpe.engine.pipeline.character_map import CharacterMap
+from bpe.engine.pipeline.normal_forms import CharacterMap
 from bpe.engine.pipeline.patterns import Budget, checked_pattern
-from bpe.engine.pipeline.separators import Separator
-from bpe.engine.pipeline.splits import Splitter
+from bpe.engine.pipeline.splits import Separator, Splitter
 from bpe.engine.tokenizer import Tokenizer
 from bpe.errors import quoted
 from bpe.formats.tokenizers.reading import DamagedError
@@ -19,17 +18,17 @@ def checked(tokenizer: Tokenizer) -> Tokenizer:
     for stage in stages:
         _check_stage(stage)
     _check_order(tokenizer)
-    used = {*tokenizer.ends.around([]), tokenizer.about.unknown_id} - {None}
+    used = {*tokenizer.ends.around([]), tokenizer.unknown_id} - {None}
     if not used <= tokenizer.vocabulary.keys():
         raise DamagedError("its unknown, start or end token is not in its vocabulary")
     if len(tokenizer.ends.around([])) > limits.STAGES:
         raise DamagedError(f"it has over {limits.STAGES} start and end tokens")
-    if tokenizer.about.family in ("WordPiece", "Unigram"):
+    if tokenizer.family in ("WordPiece", "Unigram"):
         longest = max(tokenizer.vocabulary.values(), key=len)
         if len(longest) > 4 * limits.SPECIAL_LENGTH:
             raise DamagedError(f"its token {quoted(longest)} is too long to search a text for")
     # Unigram keeps every beginning of every token, so its memory grows with their lengths squared.
-    is_unigram = tokenizer.about.family == "Unigram"
+    is_unigram = tokenizer.family == "Unigram"
     if (
         is_unigram
         and sum(len(t) ** 2 for t in tokenizer.vocabulary.values()) > limits.UNIGRAM_TABLE
@@ -82,5 +81,5 @@ def _check_order(tokenizer: Tokenizer) -> None:
             )
     # A split on stand-ins can cut a character in two, which only bytes can cope with.
     on_bytes = [isinstance(step, Separator) and step.on_stand_ins for step in tokenizer.splits]
-    if any(on_bytes) and (tokenizer.about.unit != "bytes" or on_bytes != sorted(on_bytes)):
+    if any(on_bytes) and (tokenizer.alphabet.unit != "bytes" or on_bytes != sorted(on_bytes)):
         raise DamagedError("it has a stage after ByteLevel that is not supported there")

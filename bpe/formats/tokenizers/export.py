@@ -5,9 +5,8 @@ import json
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from bpe.engine.models.merge_list import Merge, MergeList
+from bpe.engine.models.bpe import Merge, MergeList, Ranks
 from bpe.engine.models.merging import merge_all
-from bpe.engine.models.ranks import Ranks
 from bpe.engine.pipeline.decoders import Suffixes, WordEnds
 from bpe.engine.pipeline.specials import Special
 from bpe.engine.pipeline.splits import Split, as_split, pattern_split
@@ -48,12 +47,12 @@ def to_base64(token: bytes) -> str:
 
 def require_bytes(tokenizer: Tokenizer) -> None:
     """Refuse any tokenizer but a plain byte-level one, which has no marker and no prefix."""
-    if tokenizer.model.symbols.unit != "bytes":
-        raise UnfitError(f"it holds tokenizers over bytes, not {tokenizer.model.symbols.unit}")
-    if tokenizer.model.symbols.marker:
+    if tokenizer.alphabet.unit != "bytes":
+        raise UnfitError(f"it holds tokenizers over bytes, not {tokenizer.alphabet.unit}")
+    if tokenizer.alphabet.marker:
         raise UnfitError("it has no end-of-word marker")
-    if tokenizer.model.symbols.prefix:
-        raise UnfitError(f"it has no prefix such as {quoted(tokenizer.model.symbols.prefix)}")
+    if tokenizer.alphabet.prefix:
+        raise UnfitError(f"it has no prefix such as {quoted(tokenizer.alphabet.prefix)}")
 
 
 def only_split(tokenizer: Tokenizer) -> Split:
@@ -61,10 +60,10 @@ def only_split(tokenizer: Tokenizer) -> Split:
     require_bytes(tokenizer)
     if tokenizer.normalisers:
         raise UnfitError(f"it has no normaliser, and this one {tokenizer.normalisers[0].summary}")
-    split = tokenizer.about.only_split
+    split = tokenizer.pretokenizer.only_split
     if split is None:
         raise UnfitError("it has one split pattern, and this tokenizer cuts text in several stages")
-    if len(tokenizer.model.symbols.ids) < 256:
+    if len(tokenizer.alphabet.ids) < 256:
         raise UnfitError("it needs a token for each of the 256 bytes, and some have none")
     return split
 
@@ -76,8 +75,8 @@ def merge_list(tokenizer: Tokenizer) -> tuple[list[Merge], bool]:
     """
     if isinstance(tokenizer.model, MergeList):
         return list(tokenizer.model.merges), bool(tokenizer.model.whole_chunks)
-    longer = sorted(id for token, id in tokenizer.about.ordinary_ids.items() if len(token) > 1)
-    merges = [(*pair, id) for id in longer if (pair := tokenizer.about.parents(id))]
+    longer = sorted(id for token, id in tokenizer.ordinary_ids.items() if len(token) > 1)
+    merges = [(*pair, id) for id in longer if (pair := tokenizer.model.parents(id))]
     return merges, len(merges) < len(longer)
 
 
@@ -91,7 +90,7 @@ def plain_merges(tokenizer: Tokenizer) -> list[Merge]:
 
 def numbered_merges(tokenizer: Tokenizer) -> list[Merge]:
     """Return the merges, if the bytes have the ids 0 to 255 and the merges count on from there."""
-    if all(byte == id for byte, id in tokenizer.model.symbols.ids.items()):
+    if all(byte == id for byte, id in tokenizer.alphabet.ids.items()):
         merges = plain_merges(tokenizer)
         if all(max(pair) < id == due for due, (*pair, id) in enumerate(merges, 256)):
             return merges
@@ -106,7 +105,7 @@ def makes_itself(tokenizer: Tokenizer, id: int) -> bool:
     if not isinstance(model, MergeList | Ranks):
         return False
     symbols = model.alphabet.symbols(text_of(tokenizer.vocabulary[id]))
-    return merge_all(symbols, model.rule.find) == [id]
+    return merge_all(symbols, model.find) == [id]
 
 
 def pattern_of(split: Split) -> str:

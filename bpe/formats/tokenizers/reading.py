@@ -9,12 +9,11 @@ from typing import Any, TypeVar
 
 from bpe import limits
 from bpe.engine.models.alphabet import GPT2_STAND_INS, Alphabet, new_alphabet
-from bpe.engine.models.merge_list import Merge, MergeList
+from bpe.engine.models.bpe import Merge, MergeList
 from bpe.engine.pipeline.specials import Special, special_names
 from bpe.engine.pipeline.splits import Split
-from bpe.engine.pipeline.text import valid_text
 from bpe.engine.tokenizer import Tokenizer, merge_tokenizer
-from bpe.errors import BPEError, quoted
+from bpe.errors import BPEError, quoted, valid_text
 from bpe.formats import files
 
 T = TypeVar("T")

@@ -6,14 +6,13 @@ from functools import cache
 from typing import Any, Literal
 
 from bpe.engine.models.alphabet import Alphabet, Letter
+from bpe.engine.models.bpe import Ranks
 from bpe.engine.models.model import Model
-from bpe.engine.models.ranks import Ranks
 from bpe.engine.models.unigram import Unigram
-from bpe.engine.pipeline.character_map import CharacterMap
 from bpe.engine.pipeline.decoders import SPACE_MARK, SentencePieces, fallback_byte
-from bpe.engine.pipeline.ends import Ends
+from bpe.engine.pipeline.normal_forms import CharacterMap
 from bpe.engine.pipeline.normalisers import Normaliser, Prepend, Replace, ReplacePattern
-from bpe.engine.pipeline.specials import Special
+from bpe.engine.pipeline.specials import Ends, Special
 from bpe.engine.pipeline.splits import Split, as_split
 from bpe.engine.tokenizer import Tokenizer
 from bpe.errors import quoted

@@ -6,7 +6,7 @@ That spelling writes each byte as one printable character, its stand-in: a space
 from collections.abc import Collection, Iterable, Mapping
 
 from bpe.engine.models.alphabet import GPT2_STAND_INS
-from bpe.engine.models.merge_list import Merge
+from bpe.engine.models.bpe import Merge
 from bpe.engine.pipeline.text import text_of
 from bpe.engine.tokenizer import Tokenizer
 from bpe.errors import quoted
@@ -65,9 +65,9 @@ def read_merges(pairs: Iterable[list[str]], vocabulary: Mapping[str, object]) ->
 
 def token_names(tokenizer: Tokenizer) -> dict[int, str]:
     """Name each token as these files do: bytes in stand-ins, and any other token by its text."""
-    spell = to_stand_ins if tokenizer.about.unit == "bytes" else text_of
+    spell = to_stand_ins if tokenizer.alphabet.unit == "bytes" else text_of
     names = {id: spell(token) for id, token in sorted(tokenizer.vocabulary.items())}
-    symbols = set(tokenizer.model.symbols.ids.values())
+    symbols = set(tokenizer.alphabet.ids.values())
     names |= {s.id: s.text for s in tokenizer.specials if s.id not in symbols}
     if len(set(names.values())) < len(names):
         raise UnfitError("it names tokens by their spelling, and two of these are spelled alike")

@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from bpe.engine.models.alphabet import UNKNOWN_TOKEN, new_alphabet
-from bpe.engine.models.merge_list import MergeList
+from bpe.engine.models.bpe import MergeList
 from bpe.engine.pipeline.splits import Split, as_split
 from bpe.engine.tokenizer import Tokenizer, merge_tokenizer
 from bpe.errors import quoted
@@ -78,15 +78,15 @@ def _tokenizer(listed: Iterable[tuple[str, str]]) -> Tokenizer:
 
 def write(tokenizer: Tokenizer) -> export.Export:
     """Write the merges as subword-nmt's codes."""
-    alphabet = tokenizer.model.symbols
+    alphabet = tokenizer.alphabet
     if alphabet.unit != "characters" or not alphabet.marker or alphabet.marker_id is not None:
         raise export.UnfitError("it holds merges of characters with an attached end-of-word marker")
-    if tokenizer.about.only_split != as_split("whitespace"):
+    if tokenizer.pretokenizer.only_split != as_split("whitespace"):
         raise export.UnfitError("it splits at whitespace, and this tokenizer does not")
     if alphabet.prefix:
         raise export.UnfitError(f"it has no prefix such as {quoted(alphabet.prefix)}")
     names = {id: token.decode(errors="replace") for id, token in tokenizer.vocabulary.items()}
-    letters = {id: names[id].removesuffix(alphabet.marker) for id in tokenizer.about.word_ends}
+    letters = {id: names[id].removesuffix(alphabet.marker) for id in tokenizer.model.word_ends}
     if any(MARKER in name for name in (names | letters).values()):
         raise export.UnfitError(f"it cannot tell {MARKER} in a token from its own marker")
     names |= {id: name + MARKER for id, name in letters.items()}
@@ -103,7 +103,7 @@ def write(tokenizer: Tokenizer) -> export.Export:
         loaded = _tokenizer(pairs).model
     except DamagedError as error:
         raise export.UnfitError(str(error)) from None
-    if replace(loaded.symbols, marker=alphabet.marker) != alphabet:
+    if replace(loaded.alphabet, marker=alphabet.marker) != alphabet:
         warnings.append(
             "The file holds no ids, and omits characters that are in no merge, "
             "so ids change on loading."

@@ -40,7 +40,7 @@ def read(source: TokenizerFile, split: Split | None) -> Tokenizer:
     check_size(len("".join(words).encode()))
     tokenizer = _tokenizer(words)
     read_as = f"{quoted(source.name)} was read as a list of whole words"
-    if tokenizer.about.unknown_id is None:
+    if tokenizer.unknown_id is None:
         source.notes.append(f"{read_as}. It has no <unk>, so any other word gets no id.")
     if spaced := next((word for word in words if len(word.split()) > 1), None):
         source.notes.append(f"{read_as}, split at whitespace, so no text gives {quoted(spaced)}.")

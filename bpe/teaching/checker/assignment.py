@@ -5,11 +5,10 @@ from typing import Literal, NamedTuple
 
 from bpe import limits
 from bpe.display.run import Corpus
-from bpe.engine.effort import effort
 from bpe.engine.pipeline.splits import Split
-from bpe.engine.pipeline.text import valid_text
 from bpe.engine.training.settings import Pick
-from bpe.errors import BPEError, quoted, whole_number
+from bpe.engine.work import effort
+from bpe.errors import BPEError, quoted, valid_text, whole_number
 from bpe.formats.word_counts import (
     WordTable,
     added_up,

@@ -8,9 +8,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from bpe.engine.effort import effort
-from bpe.engine.progress import Progress, silent
-from bpe.engine.training.ties import TIE_RULES
+from bpe.engine.training.ranking import TIE_RULES
+from bpe.engine.work import Progress, effort, silent
 from bpe.errors import BPEError
 from bpe.teaching.checker import certainty
 from bpe.teaching.checker.assignment import Assignment

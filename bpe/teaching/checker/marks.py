@@ -6,8 +6,7 @@ from dataclasses import dataclass, field
 from typing import get_args
 
 from bpe.display.sentences import counted
-from bpe.engine.effort import effort
-from bpe.engine.progress import Progress, silent
+from bpe.engine.work import Progress, effort, silent
 from bpe.formats.tables import write_csv
 from bpe.teaching.checker import wording
 from bpe.teaching.checker.assignment import Assignment

@@ -5,8 +5,8 @@ from dataclasses import replace
 from bpe import limits
 from bpe.analysis.running import make_run
 from bpe.display.run import Run
-from bpe.engine.effort import effort
-from bpe.engine.training.ties import TIE_RULES
+from bpe.engine.training.ranking import TIE_RULES
+from bpe.engine.work import effort
 from bpe.teaching.checker.assignment import Assignment
 from bpe.teaching.checker.diagnosis import Diagnosis
 from bpe.teaching.checker.trying.corpora import Corpora

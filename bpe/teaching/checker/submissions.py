@@ -13,9 +13,8 @@ from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
 from bpe import limits
-from bpe.engine.effort import effort
-from bpe.engine.pipeline.text import valid_text
-from bpe.errors import BPEError
+from bpe.engine.work import effort
+from bpe.errors import BPEError, valid_text
 from bpe.formats import files
 
 # What operating systems and editors leave beside a student's files.

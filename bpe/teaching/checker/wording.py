@@ -2,7 +2,7 @@
 
 from bpe.display.labels import label, pair_label
 from bpe.display.sentences import counted
-from bpe.engine.training.ties import TIE_RULES
+from bpe.engine.training.ranking import TIE_RULES
 from bpe.teaching.checker.causes import CAUSES
 from bpe.teaching.checker.diagnosis import CauseFit, Diagnosis, Finding, Mistake, NearestTrainer
 from bpe.teaching.checker.trying.replay import RULES

@@ -144,7 +144,7 @@ class Exercise:
 
     def symbols(self) -> list[int]:
         """List the ids of the single symbols in the corpus and the word, for decoding."""
-        in_word = self.tokenizer.about.spell(self.word)
+        in_word = self.tokenizer.alphabet.symbols(self.word)
         return sorted({*in_word, *(id for row, _ in self.rows(0) for id in row)})
 
     @property
@@ -251,7 +251,7 @@ def _with_word(drawn: Exercise, dice: Dice, family: list[str]) -> Exercise | Non
         for word in words
         if len((found := drawn.tokenizer.explain(word)).events) >= 2
         and len(found.ids) > 1
-        and not drawn.tokenizer.about.special_ids.intersection(found.ids)
+        and not drawn.tokenizer.special_ids.intersection(found.ids)
     ]
     return replace(drawn, word=dice.pick(good)) if good else None
 

@@ -10,9 +10,8 @@ from itertools import accumulate, pairwise
 from bpe import reference
 from bpe.display.labels import label, pair_label
 from bpe.display.sentences import counted
-from bpe.engine.pipeline.text import valid_text
 from bpe.engine.record import Pair
-from bpe.errors import BPEError, quoted
+from bpe.errors import BPEError, quoted, valid_text
 from bpe.formats.id_lists import read_ids
 from bpe.teaching.exercises.exercises import Exercise
 
@@ -164,9 +163,7 @@ def _stages(exercise: Exercise) -> list[tuple[int, list[int]]]:
 def _typed_tokens(exercise: Exercise, answer: str) -> list[bytes]:
     """Read an answer as tokens, whether it spells them out or gives their ids."""
     if not re.search(r"[^\W\d]", answer):
-        return list(
-            map(exercise.tokenizer.token, exercise.tokenizer.about.checked_ids(read_ids(answer)))
-        )
+        return list(map(exercise.tokenizer.token, exercise.tokenizer.checked_ids(read_ids(answer))))
     marker = exercise.settings.end_of_word
     answer = answer.lower().replace("</w>", "_").replace("ġ", "_").replace("␣", "_")
     tokens = re.findall(r"""[^\s,;|+/·\-\[\]()'"‘’“”]+""", answer)
@@ -185,7 +182,7 @@ def _encoding(exercise: Exercise, answer: str) -> str:
         return (
             f"Your tokens spell {label(typed) or 'nothing'}, and should spell {label(whole)}.{hint}"
         )
-    if unknown := [token for token in given if token not in tokenizer.about.ordinary_ids]:
+    if unknown := [token for token in given if token not in tokenizer.ordinary_ids]:
         return f"{label(unknown[0])} is not a token: none of the {exercise.merges} merges makes it."
     # The same letters, cut differently. So some merge closes a gap that the student left open.
     cuts = set(accumulate(map(len, given)))
@@ -211,7 +208,7 @@ def _decoding(exercise: Exercise, answer: str) -> str:
     for id in exercise.ids:
         part = exercise.tokenizer.decode_bytes([id])
         if not (given + b" ").startswith(part, done):
-            parents = exercise.tokenizer.about.parents(id)
+            parents = exercise.tokenizer.model.parents(id)
             made = f"{parents[0]} + {parents[1]}, which is " if parents else ""
             after = f"You are right as far as {label(given[:done])}. Then " if done else "First, "
             return f"{after}{id} is {made}{label(exercise.tokenizer.token(id))}."

@@ -90,7 +90,7 @@ def _new_words(base: Exercise, dice: Dice) -> tuple[str, str]:
 
 
 def _is_spellable(base: Exercise, word: str) -> bool:
-    return not base.tokenizer.about.special_ids.intersection(base.tokenizer.encode(word))
+    return not base.tokenizer.special_ids.intersection(base.tokenizer.encode(word))
 
 
 def _checked(base: Exercise, word: str) -> str:

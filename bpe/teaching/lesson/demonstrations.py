@@ -14,11 +14,11 @@ from bpe.display.encoded import Encoded
 from bpe.display.labels import label
 from bpe.display.run import AnyRun, Corpus, Run
 from bpe.engine.pipeline.splits import as_split
-from bpe.engine.progress import Progress, silent
 from bpe.engine.tokenizer import Tokenizer
 from bpe.engine.training import corpus, words
 from bpe.engine.training.algorithms import TITLES, Algorithm
 from bpe.engine.training.settings import Settings
+from bpe.engine.work import Progress, silent
 from bpe.errors import BPEError
 from bpe.teaching.lesson.chapter import cut
 from bpe.teaching.texts import corpora

@@ -134,7 +134,7 @@ class Unseen:
 def unseen_tokens(tokenizer_text: str, model_text: str) -> Unseen:
     """Train on one text until no pair repeats, and find its tokens that the other text lacks."""
     tokenizer = make_run(tokenizer_text, Settings(min_count=2)).tokenizer
-    learned = set(tokenizer.vocabulary) - tokenizer.about.symbol_ids
+    learned = set(tokenizer.vocabulary) - tokenizer.alphabet.symbol_ids
     uses, seen = Counter(tokenizer.encode(tokenizer_text)), set(tokenizer.encode(model_text))
     ids = _longest_first(tokenizer, [id for id in learned - seen if uses[id]])
     if not learned:
@@ -162,7 +162,7 @@ def suspects(tokenizer: Tokenizer, query: str) -> list[int]:
     wanted = query.strip().casefold()
     found = [
         id
-        for token, id in tokenizer.about.ordinary_ids.items()
+        for token, id in tokenizer.ordinary_ids.items()
         if (wanted in as_text(token).casefold() if wanted else _CAPITAL_INSIDE.search(token))
     ]
     return _longest_first(tokenizer, found)

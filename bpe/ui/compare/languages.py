@@ -109,7 +109,7 @@ def tokens(tokenizers: Mapping[str, Tokenizer], texts: Mapping[str, str]) -> Non
         encoded, place = picker.encoded(tokenizer, texts[language]), (name, language)
         ids = encoded.explanation.ids
         title = f"{name}: {counted(len(ids), 'token')}"
-        if unknown := tokenizer.about.count_unknown(ids):
+        if unknown := tokenizer.alphabet.count_unknown(ids):
             title += f", {unknown:,} unknown"
         components.view(
             views.tokens_view(encoded, pages.get(place, 0)),
@@ -118,7 +118,7 @@ def tokens(tokenizers: Mapping[str, Tokenizer], texts: Mapping[str, str]) -> Non
             on_page=partial(pages.__setitem__, place),
         )
         notes = list(descriptions.signs(tokenizer, set(ids)).values())
-        if changes := tokenizer.about.changes(texts[language], space_marks=False):
+        if changes := tokenizer.pretokenizer.changes(texts[language], space_marks=False):
             notes.insert(0, f"Before it cuts this passage, {name} {', then '.join(changes)}.")
         if notes:
             messages.say(" ".join(notes), "note")

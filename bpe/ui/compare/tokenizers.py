@@ -117,7 +117,7 @@ def text(tokenizers: Mapping[str, Tokenizer]) -> str:
 
 def _ends_switch(tokenizers: Mapping[str, Tokenizer]) -> None:
     """Draw the switch for start and end tokens, if any of the tokenizers has them."""
-    if any(tokenizer.about.has_ends for tokenizer in tokenizers.values()):
+    if any(tokenizer.ends for tokenizer in tokenizers.values()):
         st.toggle("Add start and end tokens", **state.bound("compare", "ends"))
 
 

@@ -12,7 +12,7 @@ from bpe.analysis.comparison import runs
 from bpe.analysis.report import as_csv
 from bpe.display import views
 from bpe.display.run import Run
-from bpe.engine.training.ties import TIE_RULES
+from bpe.engine.training.ranking import TIE_RULES
 from bpe.engine.training.trace import Trace
 from bpe.ui.jobs import runner
 from bpe.ui.train import settings_menu, training

@@ -8,9 +8,9 @@ from datetime import date
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
+from bpe.chat.template import ChatTemplate
 from bpe.display import chat
 from bpe.engine.chat.conversation import Conversation, chat_template, encode_traced, for_chat
-from bpe.engine.chat.template import ChatTemplate
 from bpe.engine.chat.tracing import Traced
 from bpe.engine.tokenizer import Tokenizer
 from bpe.errors import BPEError

@@ -7,8 +7,7 @@ from typing import Any, get_args
 import streamlit as st
 
 from bpe import limits
-from bpe.engine.pipeline.text import valid_text
-from bpe.errors import BPEError
+from bpe.errors import BPEError, valid_text
 from bpe.ui.widgets import components
 from bpe.ui.workspace import state
 from bpe.ui.workspace.sections.encoding import ChatMessage, Role

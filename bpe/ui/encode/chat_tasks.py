@@ -4,10 +4,9 @@ from dataclasses import dataclass
 from datetime import date
 
 from bpe import limits
-from bpe.engine.chat.messages import checked_messages
-from bpe.engine.chat.template import ChatTemplate
+from bpe.chat.template import ChatTemplate, checked_messages
 from bpe.engine.chat.tracing import Traced, trace
-from bpe.engine.effort import effort, size_of
+from bpe.engine.work import effort, size_of
 from bpe.errors import BPEError
 
 Turns = tuple[tuple[str, str], ...]  # each message's role and content

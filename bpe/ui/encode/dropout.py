@@ -5,8 +5,8 @@ import streamlit as st
 from bpe import limits
 from bpe.display import views
 from bpe.display.encoded import Encoded
-from bpe.engine.effort import size_of
 from bpe.engine.tokenizer import Tokenizer
+from bpe.engine.work import size_of
 from bpe.errors import BPEError
 from bpe.ui.jobs import runner, tasks
 from bpe.ui.widgets import components, messages, picker
@@ -22,7 +22,7 @@ _HELP = (
 
 def controls(tokenizer: Tokenizer) -> bool:
     """Draw the probability and the seed for a BPE tokenizer, and say whether dropout is on."""
-    if tokenizer.about.family != "BPE":
+    if tokenizer.family != "BPE":
         return False
     bound = state.bound("encoding", "dropout")
     st.number_input("Dropout, in %", 0, 100, step=10, width=130, help=_HELP, **bound)

@@ -12,10 +12,10 @@ _KEY = "encoding-ends"
 
 def switch(tokenizer: Tokenizer) -> bool:
     """Draw the switch if the tokenizer has start or end tokens, and say whether to add them."""
-    if not tokenizer.about.has_ends:
+    if not tokenizer.ends:
         return False
     chosen = state.get().encoding.ends
-    is_on = tokenizer.about.family == "words" if chosen == "usual" else chosen == "added"
+    is_on = tokenizer.family == "words" if chosen == "usual" else chosen == "added"
 
     def keep() -> None:
         state.change("encoding", ends="added" if st.session_state[_KEY] else "left out")

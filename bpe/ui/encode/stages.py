@@ -16,7 +16,7 @@ _CLICK = "Click a token above to follow it from characters to ids. Shift-click t
 
 def show(encoded: Encoded, selected: tuple[int, ...], add_ends: bool) -> None:
     """Draw the tab. For plain BPE, the close-up is already the whole pipeline."""
-    if encoded.tokenizer.about.only_splits_and_merges:
+    if encoded.tokenizer.only_splits_and_merges:
         st.caption(f"{_CLICK} This tokenizer has no normaliser, and no start or end tokens.")
     else:
         _pipeline(encoded, selected, add_ends)

@@ -20,7 +20,7 @@ _RULES = {
 def replay(encoded: Encoded) -> None:
     """Step through the encoding, and show chunks that the longest match would cut differently."""
     tokenizer = encoded.tokenizer
-    if tokenizer.about.family == "words":
+    if tokenizer.family == "words":
         st.caption("A word-level tokenizer looks each word up whole, so it has no steps to replay.")
         return
     players.encoding(encoded, section="encoding")
@@ -29,7 +29,7 @@ def replay(encoded: Encoded) -> None:
     differences = runner.run(encoding.longest_match_differences, tokenizer, encoded.explanation)
     if not differences:
         return
-    rule, title = _RULES[tokenizer.about.family]
+    rule, title = _RULES[tokenizer.family]
     st.caption(f"{rule} differs from taking the longest token that fits:")
     for name, chunks in zip((title, "Longest match"), zip(*differences, strict=True), strict=True):
         with st.container(horizontal=True, vertical_alignment="center"):

@@ -17,5 +17,5 @@ class Call(NamedTuple):
 def call_of(function: Callable[..., Any], *arguments: Hashable) -> Call:
     """Describe `function(*arguments)`, without making the call."""
     tokenizers = [argument for argument in arguments if isinstance(argument, Tokenizer)]
-    unseen = tuple((one.about.counts, repr(one.extras)) for one in tokenizers)
+    unseen = tuple((one.counts, repr(one.extras)) for one in tokenizers)
     return Call(function, arguments, unseen)

@@ -8,7 +8,7 @@ from typing import TypeVar, cast
 
 import streamlit as st
 
-from bpe.engine import effort
+from bpe.engine import work
 from bpe.errors import BPEError
 from bpe.limits import MB
 from bpe.ui.jobs.cache import Cache
@@ -39,7 +39,7 @@ def run(
     arguments hashable and picklable. If it takes `progress`, the bar follows that.
     """
     call = call_of(function, *arguments)
-    size = effort.estimate(function, arguments)
+    size = work.estimate(function, arguments)
     if size <= AT_ONCE:
         outcome = _QUICK.get_or_make(call, partial(_at_once, call, size))
     elif (outcome := POOL.cache.get(call)) is None:

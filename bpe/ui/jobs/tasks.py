@@ -6,14 +6,11 @@ from typing import NamedTuple
 from bpe import limits
 from bpe.analysis.running import make_run
 from bpe.display.run import AnyRun, Corpus, as_corpus
-from bpe.engine import dropout
-from bpe.engine.effort import effort
-from bpe.engine.explanation import Explanation
 from bpe.engine.pipeline.splits import Split, as_split
-from bpe.engine.progress import Progress
-from bpe.engine.tokenizer import Tokenizer
+from bpe.engine.tokenizer import Explanation, Tokenizer
 from bpe.engine.training import corpus, words
 from bpe.engine.training.algorithms import AnySettings
+from bpe.engine.work import Progress, effort
 from bpe.errors import BPEError, quoted
 from bpe.formats import registry, sizing
 from bpe.formats.tokenizers.reading import COMPANIONS
@@ -110,7 +107,7 @@ def explain(
     tokenizer: Tokenizer, text: str, specials: bool, add_ends: bool, replay: bool
 ) -> Explanation:
     """Encode a text, and record how. With `replay`, every merge is recorded too."""
-    explanation = tokenizer.about.explain(text, specials, add_ends, replay)
+    explanation = tokenizer.record_encoding(text, specials, add_ends, replay)
     explanation.ids  # noqa: B018 (worked out here, in case this is a worker)
     return explanation
 
@@ -120,4 +117,4 @@ def explain_dropout(
     tokenizer: Tokenizer, text: str, specials: bool, add_ends: bool, probability: float, seed: int
 ) -> Explanation:
     """Encode a text with BPE-dropout, and record every step."""
-    return dropout.explain(tokenizer.about, text, specials, add_ends, probability, seed)
+    return tokenizer.record_encoding(text, specials, add_ends, True, probability, seed)

@@ -21,7 +21,7 @@ from typing import BinaryIO, TypeAlias
 import psutil
 
 import bpe
-from bpe.engine.progress import Progress, silent
+from bpe.engine.work import Progress, silent
 from bpe.errors import BPEError
 from bpe.ui.jobs.call import Call
 

@@ -7,7 +7,7 @@ from bpe.analysis.compression import curve
 from bpe.display import views
 from bpe.display.sentences import counted
 from bpe.engine.training import algorithms
-from bpe.engine.training.ties import TIE_RULES
+from bpe.engine.training.ranking import TIE_RULES
 from bpe.teaching.lesson import demonstrations
 from bpe.teaching.lesson.chapter import ChapterName
 from bpe.teaching.texts import languages
@@ -35,7 +35,7 @@ def _words() -> None:
     for name, tokenizer in demonstrations.three_ways().items():
         encoded = inputs.encoded(tokenizer, text)
         ids = encoded.explanation.ids
-        unknown = tokenizer.about.count_unknown(ids)
+        unknown = tokenizer.alphabet.count_unknown(ids)
         title = f"{name}: {counted(len(ids), 'token')}"
         if unknown:
             title += f", {unknown} unknown"

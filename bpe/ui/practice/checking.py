@@ -4,9 +4,9 @@ import streamlit as st
 
 from bpe import limits
 from bpe.display.sentences import counted
-from bpe.engine.effort import size_of
 from bpe.engine.pipeline.splits import as_split, pattern_split
-from bpe.engine.training.ties import TIE_RULES
+from bpe.engine.training.ranking import TIE_RULES
+from bpe.engine.work import size_of
 from bpe.errors import BPEError, quoted
 from bpe.teaching.checker import submissions
 from bpe.teaching.checker.assignment import Assignment

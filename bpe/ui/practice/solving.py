@@ -9,9 +9,8 @@ import streamlit as st
 
 from bpe.display import views
 from bpe.display.labels import label
-from bpe.engine.pipeline.text import valid_text
 from bpe.engine.record import Pair
-from bpe.errors import BPEError
+from bpe.errors import BPEError, valid_text
 from bpe.teaching.exercises import address, marking
 from bpe.teaching.exercises.exercises import LEVELS, SEEDS, TITLES, Exercise, ExerciseKind, exercise
 from bpe.ui.widgets import components, focus, messages

@@ -7,9 +7,9 @@ from streamlit.delta_generator import DeltaGenerator
 
 from bpe import limits
 from bpe.display.sentences import counted
-from bpe.engine.pipeline.gpt_patterns import GPT_PATTERNS
+from bpe.engine.pipeline.patterns import GPT_PATTERNS
 from bpe.engine.training.algorithms import TITLES
-from bpe.engine.training.ties import TIE_RULES
+from bpe.engine.training.ranking import TIE_RULES
 from bpe.errors import quoted
 from bpe.ui.widgets import components, messages, switches
 from bpe.ui.workspace import state

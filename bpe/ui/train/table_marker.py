@@ -4,7 +4,7 @@ from contextlib import suppress
 
 import streamlit as st
 
-from bpe.engine.effort import effort
+from bpe.engine.work import effort
 from bpe.errors import BPEError
 from bpe.formats.word_counts import read_word_table
 from bpe.ui.jobs import runner

@@ -3,7 +3,7 @@
 import streamlit as st
 
 from bpe.display.sentences import counted
-from bpe.engine.effort import size_of
+from bpe.engine.work import size_of
 from bpe.errors import quoted
 from bpe.teaching.texts.examples import SAMPLES, TEXTBOOK
 from bpe.teaching.texts.rivals import RIVALS

@@ -7,9 +7,9 @@ from typing import cast
 import streamlit as st
 
 from bpe.display.run import AnyRun, Corpus, Run
-from bpe.engine.effort import size_of
 from bpe.engine.training.algorithms import TITLES, AnySettings
 from bpe.engine.training.unigram.trace import UnigramSettings
+from bpe.engine.work import size_of
 from bpe.errors import BPEError, quoted
 from bpe.ui.jobs import runner, tasks
 from bpe.ui.widgets import components, messages, uploads

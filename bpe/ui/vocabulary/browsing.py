@@ -100,8 +100,8 @@ def paged_table(tokenizer: Tokenizer, stock: Inventory, rows: Rows) -> list[int]
     page = min(state.get().vocabulary.page, pages)
     shown = rows[(page - 1) * ROWS : page * ROWS]
     with st.container(horizontal=True, vertical_alignment="center", wrap=False):
-        sight = "how it was made" if tokenizer.about.family == "BPE" else "what it is"
-        space = messages.literal(label(tokenizer.about.space_mark or " "))
+        sight = "how it was made" if tokenizer.family == "BPE" else "what it is"
+        space = messages.literal(label(tokenizer.pretokenizer.space_mark or " "))
         st.caption(
             f"{counted(len(rows), 'token')}. Click one to see {sight}. Bytes are in hex (base 16), "
             f"two digits for each: 20 is a space, drawn as {space}."
@@ -150,7 +150,7 @@ def family(tokenizer: Tokenizer, stock: Inventory, listed: Sequence[int]) -> Non
     """
     id = _selected(tokenizer)
     if id is None:
-        id = next((id for id in listed if id not in tokenizer.about.special_ids), listed[0])
+        id = next((id for id in listed if id not in tokenizer.special_ids), listed[0])
     no_tree = descriptions.without_merges(tokenizer, "no merge tree")
     st.markdown(f"**Token {id}**" if no_tree else f"**Merge tree of token {id}**")
     components.view(views.tree_view(Legend(tokenizer), id), "tree")

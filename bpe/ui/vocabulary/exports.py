@@ -1,9 +1,8 @@
 """Writing the Vocabulary page's files. A worker process runs these, so Streamlit stays out."""
 
 from bpe.analysis.vocabulary import listing
-from bpe.engine.effort import effort
-from bpe.engine.progress import Progress
 from bpe.engine.tokenizer import Tokenizer
+from bpe.engine.work import Progress, effort
 from bpe.formats import registry
 from bpe.formats.tokenizers.export import Export
 

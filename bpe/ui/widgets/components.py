@@ -9,8 +9,7 @@ import streamlit as st
 from bpe import limits
 from bpe.display import assets
 from bpe.display.legend import Json, as_json
-from bpe.engine.pipeline.text import valid_text
-from bpe.errors import BPEError
+from bpe.errors import BPEError, valid_text
 from bpe.ui import browser
 from bpe.ui.figures import offers
 from bpe.ui.workspace import state

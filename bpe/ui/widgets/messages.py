@@ -8,8 +8,7 @@ from typing import Literal
 
 import streamlit as st
 
-from bpe.engine.pipeline.text import valid_text
-from bpe.errors import BPEError
+from bpe.errors import BPEError, valid_text
 
 Tone = Literal["plain", "note", "info", "success", "warning", "error"]
 

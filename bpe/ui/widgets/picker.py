@@ -8,8 +8,8 @@ import streamlit as st
 from bpe.analysis import encoding
 from bpe.display.encoded import Encoded
 from bpe.display.run import AnyRun
-from bpe.engine.effort import size_of
 from bpe.engine.tokenizer import Tokenizer
+from bpe.engine.work import size_of
 from bpe.errors import BPEError, quoted
 from bpe.formats import catalogue
 from bpe.ui import hosting
@@ -121,7 +121,7 @@ def encoded(
 ) -> Encoded:
     """Encode a text for drawing. Only the player needs `replay`, which is several times slower."""
     size = size_of(text)
-    asked = tokenizer, text, specials, add_ends, replay and tokenizer.about.family == "BPE"
+    asked = tokenizer, text, specials, add_ends, replay and tokenizer.family == "BPE"
     explanation = runner.run(tasks.explain, *asked, label="Encoding")
     return runner.remember(Encoded, tokenizer, explanation, memory=5000 + 200 * size)
 

@@ -6,8 +6,7 @@ from dataclasses import fields, is_dataclass
 from functools import cache
 from typing import Annotated, Any, Literal, get_args, get_origin, get_type_hints
 
-from bpe.engine.pipeline.text import valid_text
-from bpe.errors import quoted
+from bpe.errors import quoted, valid_text
 
 TextWriter = Callable[[str | bytes], object]
 

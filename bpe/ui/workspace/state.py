@@ -7,7 +7,7 @@ from typing import Any
 
 import streamlit as st
 
-from bpe.engine.pipeline.text import valid_text
+from bpe.errors import valid_text
 from bpe.ui.widgets import messages
 from bpe.ui.workspace import history
 from bpe.ui.workspace.answers import Answers

@@ -13,16 +13,14 @@ from bpe.engine.models.unigram import Unigram
 from bpe.engine.pipeline.decoders import SPACE_MARK, SpaceMarks
 from bpe.engine.pipeline.normalisers import Prepend, Replace
 from bpe.engine.pipeline.pretokenizer import PreTokenizer, SplitStep
-from bpe.engine.pipeline.separators import AT_WHITESPACE, Separator
 from bpe.engine.pipeline.specials import numbered
-from bpe.engine.pipeline.splits import Split
-from bpe.engine.pipeline.text import text_of, valid_text
+from bpe.engine.pipeline.splits import AT_WHITESPACE, Separator, Split
+from bpe.engine.pipeline.text import text_of
 from bpe.engine.tokenizer import Tokenizer
-from bpe.engine.training.finished import FinishedRun
 from bpe.engine.training.settings import TokenName
-from bpe.engine.training.trace import StopReason, checked_step
+from bpe.engine.training.trace import FinishedRun, StopReason, checked_step
 from bpe.engine.training.unigram.cutting import Cutter, Segmentation
-from bpe.errors import BPEError, quoted, whole_number
+from bpe.errors import BPEError, quoted, valid_text, whole_number
 
 # As for T5 and XLNet: cut at whitespace, and start each word with ▁.
 MARKED_WORDS = (
@@ -169,6 +167,11 @@ class UnigramTrace(FinishedRun):
             model=Unigram(ids, dict(enumerate(scores)), unknown_id=len(names) - 1),
             decoders=() if settings.split else (SpaceMarks(SPACE_MARK, drop_first=True),),
         )
+
+    @property
+    def text_size(self) -> int:
+        """The length of the distinct words, for `work.estimate`."""
+        return sum(map(len, self.log.words))
 
     def __repr__(self) -> str:
         lengths = self.log.corpus_tokens(0), self.log.corpus_tokens(len(self.steps))

@@ -3,7 +3,6 @@
 from collections.abc import Mapping, Sequence
 
 from bpe import limits
-from bpe.engine.progress import Progress, silent
 from bpe.engine.training.corpus import ChunkCounts
 from bpe.engine.training.settings import TokenName, ids_named
 from bpe.engine.training.trace import StopReason
@@ -16,6 +15,7 @@ from bpe.engine.training.unigram.trace import (
     UnigramSettings,
     UnigramTrace,
 )
+from bpe.engine.work import Progress, silent
 from bpe.errors import BPEError, quoted
 
 CHEAPEST, DEAREST = 7, 3  # pieces kept on record for each step

@@ -10,16 +10,13 @@ from bpe.engine.models.alphabet import Unit
 from bpe.engine.models.wordpiece import WordPiece
 from bpe.engine.pipeline.decoders import Continuations
 from bpe.engine.pipeline.pretokenizer import PreTokenizer, SplitStep
-from bpe.engine.pipeline.separators import AT_WHITESPACE, PUNCTUATION, Separator
 from bpe.engine.pipeline.specials import numbered
-from bpe.engine.pipeline.splits import Split, as_split
+from bpe.engine.pipeline.splits import AT_WHITESPACE, PUNCTUATION, Separator, Split, as_split
 from bpe.engine.record import Pair
 from bpe.engine.tokenizer import Tokenizer
-from bpe.engine.training.log import Log
-from bpe.engine.training.ranking import LEADERS
+from bpe.engine.training.ranking import LEADERS, TIE_RULES
 from bpe.engine.training.settings import Settings
-from bpe.engine.training.ties import TIE_RULES
-from bpe.engine.training.trace import PairCount, Step, Trace
+from bpe.engine.training.trace import Log, PairCount, Step, Trace
 from bpe.errors import whole_number
 
 PREFIX = "##"

@@ -14,12 +14,10 @@ from typing import Any
 
 from bpe import limits
 from bpe.engine.models.alphabet import Alphabet, Letter
-from bpe.engine.progress import Progress, silent
 from bpe.engine.record import EDGE, NEVER, Pair, Record, end_to_end
 from bpe.engine.training.corpus import ChunkCounts
-from bpe.engine.training.ranking import LEADERS
+from bpe.engine.training.ranking import LEADERS, TIE_RULES, TieKey
 from bpe.engine.training.settings import find_pick
-from bpe.engine.training.ties import TIE_RULES, TieKey
 from bpe.engine.training.trace import StopReason
 from bpe.engine.training.wordpiece.trace import (
     PREFIX,
@@ -30,6 +28,7 @@ from bpe.engine.training.wordpiece.trace import (
     WordPieceTrace,
     may_merge,
 )
+from bpe.engine.work import Progress, silent
 
 Entry = tuple[int, Any, Pair]  # what pairs are ranked by, the tie key, the pair
 

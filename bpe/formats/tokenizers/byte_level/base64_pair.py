@@ -1,6 +1,6 @@
 """`base64`: X.model.json (pattern, specials, merges) with X.vocab.json (each id's bytes)."""
 
-from bpe.engine.models.merge_list import MergeList
+from bpe.engine.models.bpe import MergeList
 from bpe.engine.pipeline.specials import Special
 from bpe.engine.pipeline.splits import Split
 from bpe.engine.tokenizer import Tokenizer, merge_tokenizer

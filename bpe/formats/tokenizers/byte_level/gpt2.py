@@ -5,8 +5,8 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from bpe.engine.models.alphabet import Alphabet
-from bpe.engine.models.merge_list import MergeList
-from bpe.engine.pipeline.ends import Ends
+from bpe.engine.models.bpe import MergeList
+from bpe.engine.pipeline.specials import Ends
 from bpe.engine.pipeline.splits import Split, as_split
 from bpe.engine.tokenizer import Tokenizer, merge_tokenizer
 from bpe.errors import quoted
@@ -132,7 +132,7 @@ def write(tokenizer: Tokenizer) -> export.Export:
     """Write the list of merges, and the vocabulary."""
     split, merges = export.only_split(tokenizer), export.plain_merges(tokenizer)
     names, specials = stand_ins.token_names(tokenizer), export.specials_of(tokenizer)
-    in_use = {*tokenizer.about.symbol_ids, *(id for merge in merges for id in merge)}
+    in_use = {*tokenizer.alphabet.symbol_ids, *(id for merge in merges for id in merge)}
     unmarked = {id for text, id in specials.items() if not _BRACKETED.fullmatch(text)} - in_use
     lines = ["#version: 0.2", *(f"{names[left]} {names[right]}" for left, right, _ in merges)]
     vocabulary = {name: id for id, name in names.items() if id not in unmarked}

@@ -2,7 +2,7 @@
 
 import re
 
-from bpe.engine.models.ranks import Ranks
+from bpe.engine.models.bpe import Ranks
 from bpe.engine.pipeline.splits import SPLIT_NAMES, Split
 from bpe.engine.tokenizer import Tokenizer
 from bpe.formats.tokenizers import export
@@ -44,12 +44,12 @@ def read(source: TokenizerFile, split: Split | None) -> Tokenizer:
 def write(tokenizer: Tokenizer) -> export.Export:
     """Write a rank file, if merging by rank gives the same tokens as this tokenizer does."""
     split = export.only_split(tokenizer)
-    ids = sorted(tokenizer.about.ordinary_ids.values())
-    if not tokenizer.about.is_ranked:
-        made = [id for _, _, id in tokenizer.about.merges]
-        ids = sorted({*tokenizer.model.symbols.ids.values(), *made})
+    ids = sorted(tokenizer.ordinary_ids.values())
+    if not tokenizer.is_ranked:
+        made = [id for _, _, id in tokenizer.merges]
+        ids = sorted({*tokenizer.alphabet.ids.values(), *made})
         # Ranks say the same as merges if each token's bytes merge into it, as training ensures.
-        agree = tokenizer.about.counts or all(export.makes_itself(tokenizer, id) for id in made)
+        agree = tokenizer.counts or all(export.makes_itself(tokenizer, id) for id in made)
         if made != sorted(set(made)) or not agree:
             raise export.UnfitError("it merges by token id, which would cut some texts differently")
     lines = [f"{export.to_base64(tokenizer.vocabulary[id])} {id}" for id in ids]

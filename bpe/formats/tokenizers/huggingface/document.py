@@ -3,14 +3,12 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
-from bpe.engine.models.merge_list import MergeList
+from bpe.engine.models.bpe import MergeList
 from bpe.engine.models.model import Model
 from bpe.engine.pipeline.decoders import Decoder, Join, WordEnds
-from bpe.engine.pipeline.ends import Ends
 from bpe.engine.pipeline.pretokenizer import SplitStep
-from bpe.engine.pipeline.separators import Separator
-from bpe.engine.pipeline.specials import Special
-from bpe.engine.pipeline.splits import Split, as_split
+from bpe.engine.pipeline.specials import Ends, Special
+from bpe.engine.pipeline.splits import Separator, Split, as_split
 from bpe.engine.tokenizer import Tokenizer
 from bpe.errors import quoted
 from bpe.formats.tokenizers.checks import checked

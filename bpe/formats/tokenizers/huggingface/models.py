@@ -6,11 +6,10 @@ from dataclasses import replace
 from typing import Any, NamedTuple
 
 from bpe.engine.models.alphabet import DROPPED, GPT2_STAND_INS, Alphabet, Letter
-from bpe.engine.models.merge_list import Merge, MergeList
-from bpe.engine.models.model import Model
+from bpe.engine.models.bpe import Merge, MergeList
+from bpe.engine.models.model import Model, Words
 from bpe.engine.models.unigram import Unigram
 from bpe.engine.models.wordpiece import WordPiece
-from bpe.engine.models.words import Words
 from bpe.engine.pipeline.specials import Special
 from bpe.errors import quoted
 from bpe.formats.tokenizers import stand_ins

@@ -15,8 +15,7 @@ from typing import NamedTuple
 
 import regex
 
-from bpe.engine.pipeline.gpt_patterns import GPT_PATTERNS
-from bpe.engine.pipeline.patterns import checked_length
+from bpe.engine.pipeline.patterns import GPT_PATTERNS, checked_length
 from bpe.engine.pipeline.splits import Split, as_split, pattern_split
 from bpe.errors import quoted
 from bpe.formats.tokenizers.export import UnfitError

@@ -11,8 +11,8 @@ import regex
 
 from bpe import limits
 from bpe.engine.pipeline import decoders
-from bpe.engine.pipeline.character_map import CharacterMap
 from bpe.engine.pipeline.decoders import Decoder
+from bpe.engine.pipeline.normal_forms import CharacterMap, NormalForm
 from bpe.engine.pipeline.normalisers import (
     CharacterRule,
     Lowercase,
@@ -23,15 +23,16 @@ from bpe.engine.pipeline.normalisers import (
     Strip,
 )
 from bpe.engine.pipeline.pretokenizer import SplitStep
-from bpe.engine.pipeline.separators import (
+from bpe.engine.pipeline.splits import (
     AT_WHITESPACE,
     BEHAVIOURS,
     PUNCTUATION,
     Behaviour,
     Separator,
+    Split,
+    as_split,
+    pattern_split,
 )
-from bpe.engine.pipeline.splits import Split, as_split, pattern_split
-from bpe.engine.pipeline.unicode_forms import NormalForm
 from bpe.errors import quoted
 from bpe.formats.tokenizers.huggingface.oniguruma import read_pattern
 from bpe.formats.tokenizers.reading import DamagedError, Json, expect, expect_id, from_base64

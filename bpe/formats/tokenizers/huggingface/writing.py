@@ -10,15 +10,13 @@ from itertools import product
 from typing import Any
 
 from bpe.engine.models.alphabet import DROPPED
-from bpe.engine.models.merge_list import MergeList
-from bpe.engine.models.ranks import Ranks
+from bpe.engine.models.bpe import MergeList, Ranks
 from bpe.engine.models.unigram import Unigram
 from bpe.engine.models.wordpiece import WordPiece
 from bpe.engine.pipeline import decoders, normalisers
-from bpe.engine.pipeline.character_map import CharacterMap
+from bpe.engine.pipeline.normal_forms import CharacterMap
 from bpe.engine.pipeline.pretokenizer import SplitStep
-from bpe.engine.pipeline.separators import BEHAVIOURS, Separator
-from bpe.engine.pipeline.splits import Split, as_split
+from bpe.engine.pipeline.splits import BEHAVIOURS, Separator, Split, as_split
 from bpe.engine.pipeline.text import text_of
 from bpe.engine.tokenizer import Tokenizer
 from bpe.engine.training.words import WordTokenizer
@@ -51,9 +49,9 @@ def write(tokenizer: Tokenizer) -> Export:
     """Write a tokenizer as tokenizer.json."""
     if any(isinstance(decoder, decoders.SentencePieces) for decoder in tokenizer.decoders):
         raise UnfitError("its rules differ from SentencePiece's, so some texts would get other ids")
-    if tokenizer.model.symbols.marker_id is not None:
+    if tokenizer.alphabet.marker_id is not None:
         raise UnfitError("its end-of-word marker must be attached to the last symbol")
-    names, byte_level = stand_ins.token_names(tokenizer), tokenizer.about.unit == "bytes"
+    names, byte_level = stand_ins.token_names(tokenizer), tokenizer.alphabet.unit == "bytes"
     normalizers = _entries(tokenizer.normalisers, _normaliser_entries, stages.NORMALISERS)
     document = {
         "version": "1.0",
@@ -71,7 +69,7 @@ def write(tokenizer: Tokenizer) -> Export:
 
 def _warnings(tokenizer: Tokenizer) -> list[str]:
     warnings = []
-    texts = [special.text for special in tokenizer.specials if tokenizer.about.unit == "bytes"]
+    texts = [special.text for special in tokenizer.specials if tokenizer.alphabet.unit == "bytes"]
     if misread := [text for text in texts if stand_ins.from_stand_ins(text) != text.encode()]:
         warnings.append(
             f"tokenizers gives the special token {quoted(misread[0])} the right id, but decodes it "
@@ -254,7 +252,7 @@ def _post_processor(tokenizer: Tokenizer, names: dict[int, str]) -> object:
 
 
 def _model(tokenizer: Tokenizer, names: dict[int, str]) -> Json:
-    model, alphabet = tokenizer.model, tokenizer.model.symbols
+    model, alphabet = tokenizer.model, tokenizer.alphabet
     ids = {name: id for id, name in names.items()}  # the specials too, or they are renumbered
     unknown = names.get(alphabet.missing)
     if isinstance(model, Unigram):

@@ -3,12 +3,11 @@
 from dataclasses import replace
 from typing import Any
 
-from bpe.engine.chat.template import ChatTemplate
-from bpe.engine.models.merge_list import MergeList
+from bpe.chat.template import ChatTemplate
+from bpe.engine.models.bpe import MergeList
 from bpe.engine.pipeline.decoders import Decoder, WordEnds
-from bpe.engine.pipeline.ends import Ends
 from bpe.engine.pipeline.normalisers import Normaliser
-from bpe.engine.pipeline.specials import Special
+from bpe.engine.pipeline.specials import Ends, Special
 from bpe.engine.pipeline.splits import Split, Splitter
 from bpe.engine.tokenizer import Tokenizer
 from bpe.engine.training.words import WordTokenizer
@@ -60,9 +59,9 @@ def write(tokenizer: Tokenizer) -> Export:
 def _tokens_to_list(tokenizer: Tokenizer, has_alphabet: bool) -> list[int]:
     """Find the tokens whose bytes a reader could not work out from the other fields."""
     vocabulary = tokenizer.vocabulary
-    symbols = tokenizer.about.symbol_ids if has_alphabet else frozenset()
+    symbols = tokenizer.alphabet.symbol_ids if has_alphabet else frozenset()
     spelled, listed = set(symbols), set[int]()
-    for left, right, id in tokenizer.about.merges:
+    for left, right, id in tokenizer.merges:
         listed.update(parent for parent in (left, right) if parent not in spelled)
         if id not in listed:
             spelled.add(id)

@@ -4,12 +4,10 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from bpe.engine.models.alphabet import DROPPED, Alphabet, Letter
-from bpe.engine.models.merge_list import Merge, MergeList
-from bpe.engine.models.model import Model
-from bpe.engine.models.ranks import Ranks
+from bpe.engine.models.bpe import Merge, MergeList, Ranks
+from bpe.engine.models.model import Model, Words
 from bpe.engine.models.unigram import Unigram
 from bpe.engine.models.wordpiece import WordPiece
-from bpe.engine.models.words import Words
 from bpe.engine.pipeline.specials import Special
 from bpe.engine.pipeline.text import text_of
 from bpe.errors import quoted
@@ -51,7 +49,7 @@ def to_json(model: Model, vocabulary: Mapping[int, bytes]) -> Json:
             entry = {"kind": "unigram", "unknown_id": unknown_id, "float32": float32}
             entry |= {"fallback": list(fallback.items()), "scores": list(scores.items())}
             return {"model": entry}
-    return _with_alphabet({"kind": "words"}, model.symbols)
+    return _with_alphabet({"kind": "words"}, model.alphabet)
 
 
 def _with_alphabet(entry: Json, alphabet: Alphabet) -> Json:

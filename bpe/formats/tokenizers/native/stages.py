@@ -4,10 +4,8 @@ from dataclasses import MISSING, fields
 from typing import Any, Literal, TypeVar, get_args, get_origin, get_type_hints
 
 from bpe.engine.pipeline import decoders, normalisers
-from bpe.engine.pipeline.character_map import CharacterMap
-from bpe.engine.pipeline.separators import Separator
-from bpe.engine.pipeline.splits import Split, as_split, pattern_split
-from bpe.engine.pipeline.unicode_forms import NormalForm
+from bpe.engine.pipeline.normal_forms import CharacterMap, NormalForm
+from bpe.engine.pipeline.splits import Separator, Split, as_split, pattern_split
 from bpe.errors import quoted
 from bpe.formats.tokenizers.export import to_base64
 from bpe.formats.tokenizers.reading import DamagedError, expect, expect_id, from_base64

@@ -10,12 +10,11 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from bpe import limits
-from bpe.engine.effort import effort
 from bpe.engine.pipeline.splits import as_split
-from bpe.engine.pipeline.text import valid_text
 from bpe.engine.tokenizer import Tokenizer
 from bpe.engine.training.algorithms import AnyTrace
-from bpe.errors import BPEError, quoted
+from bpe.engine.work import effort
+from bpe.errors import BPEError, quoted, valid_text
 from bpe.formats import files, registry, sizing
 from bpe.formats.literals import write_literal
 from bpe.formats.tables import without_hint
@@ -56,8 +55,8 @@ def as_submission(given: object) -> Submission:
     try:
         if isinstance(given, AnyTrace | Tokenizer):
             tokenizer = given if isinstance(given, Tokenizer) else given.tokenizer()
-            if tokenizer.about.family in ("WordPiece", "Unigram"):
-                raise BPEError(f"This is {tokenizer.about.family}. Only BPE's merges are checked.")
+            if tokenizer.family in ("WordPiece", "Unigram"):
+                raise BPEError(f"This is {tokenizer.family}. Only BPE's merges are checked.")
             return Submission("", registry.export(tokenizer, "bpe-lab").files[0])
         if not isinstance(given, Iterable):
             raise BPEError(f"{quoted(given)} is not a list of merges.")
@@ -93,14 +92,14 @@ def read_document(submission: Submission) -> SubmittedText:
 
 def of_tokenizer(tokenizer: Tokenizer) -> SubmittedText:
     """List a tokenizer's merges, with the settings that the checker could not guess."""
-    if tokenizer.about.unit == "words":
+    if tokenizer.alphabet.unit == "words":
         raise BPEError("This is a list of words, and holds no merges.")
     merges, _ = merge_list(tokenizer)
     pairs = [(tokenizer.token(left), tokenizer.token(right)) for left, right, _ in merges]
-    split = tokenizer.about.only_split
+    split = tokenizer.pretokenizer.only_split
     return SubmittedText(
         write_literal(pairs, limits.SUBMISSION),
-        end_of_word=tokenizer.about.marker or "",
+        end_of_word=tokenizer.alphabet.marker or "",
         specials=tuple(special.text for special in tokenizer.specials),
         pattern=split.pattern if split and split.kind == "pattern" else "",
     )

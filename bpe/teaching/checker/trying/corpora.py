@@ -14,10 +14,9 @@ from bpe.display.run import Corpus
 from bpe.engine.models.alphabet import new_alphabet
 from bpe.engine.pipeline.specials import special_names
 from bpe.engine.pipeline.splits import as_split
-from bpe.engine.pipeline.text import valid_text
 from bpe.engine.training import corpus, trainer
 from bpe.engine.training.settings import Settings
-from bpe.errors import BPEError, quoted
+from bpe.errors import BPEError, quoted, valid_text
 from bpe.teaching.checker.assignment import BETWEEN_TEXTS, Assignment
 from bpe.teaching.checker.reading.spellings import Spelled
 from bpe.teaching.checker.trying.trainers import Trainer

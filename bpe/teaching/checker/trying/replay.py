@@ -8,7 +8,7 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from bpe.engine.training.ties import TIE_RULES, TieKey, TieRule
+from bpe.engine.training.ranking import TIE_RULES, TieKey, TieRule
 from bpe.teaching.checker.reading.losses import Damaged
 from bpe.teaching.checker.reading.spellings import Spelled
 from bpe.teaching.checker.trying.trainers import Trainer

@@ -10,9 +10,9 @@ from dataclasses import dataclass, replace
 from functools import lru_cache
 from itertools import takewhile
 
-from bpe.engine.progress import Progress, silent
+from bpe.engine.training.ranking import TIE_RULES
 from bpe.engine.training.settings import Settings
-from bpe.engine.training.ties import TIE_RULES
+from bpe.engine.work import Progress, silent
 from bpe.teaching.checker.assignment import Assignment
 from bpe.teaching.checker.reading.choosing import Reader, Reading
 from bpe.teaching.checker.reading.losses import Damaged

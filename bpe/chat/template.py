@@ -1,14 +1,42 @@
-"""The messages of a conversation, checked and reduced to plain JSON values."""
+"""A chat template: a small Jinja program that comes with a model, and lays out its messages."""
 
 import json
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from datetime import datetime
 from typing import Any
 
 from bpe import limits
-from bpe.engine.pipeline.text import valid_text
-from bpe.errors import BPEError, quoted
+from bpe.errors import BPEError, quoted, valid_text
 
 Message = dict[str, Any]  # "role" and "content", and whatever else a template reads
+
+
+@dataclass(frozen=True)
+class ChatTemplate:
+    """A template's source, and the special tokens that it knows by name, such as `bos_token`."""
+
+    source: str
+    named_tokens: tuple[tuple[str, str], ...] = ()
+    borrowed: str = ""  # the name of the format, if the template is ours and not the model's
+
+    def render(
+        self, messages: Sequence[Message], add_generation_prompt: bool, now: datetime | None = None
+    ) -> str:
+        """Return the text for some checked messages. `now` is for templates that write the date."""
+        from bpe.chat.sandbox import shared_pool  # only now, so that `import bpe` stays quick
+
+        if len(self.source) > limits.TEMPLATE_LENGTH:
+            raise BPEError(f"The chat template has over {limits.TEMPLATE_LENGTH:,} characters.")
+        variables = {
+            **dict(self.named_tokens),
+            "messages": messages,
+            "add_generation_prompt": bool(add_generation_prompt),
+            "tools": None,
+            "documents": None,
+        }
+        return valid_text(shared_pool().render(self.source, variables, now or datetime.now()))
+
 
 EXAMPLE = '[{"role": "user", "content": "Hello"}]'
 _REASONING_KEYS = ("reasoning_content", "thinking", "reasoning")

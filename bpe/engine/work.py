@@ -1,17 +1,21 @@
-"""How much work a call is, so that the app can tell quick calls from those that need a process.
+"""Long work: its progress, its cost, and what it takes along to another process.
 
-The unit is the work of training on one byte of text. A function that can take long states its
-cost beside its code, with `@effort`. Any other function counts as quick.
+The app tells quick calls from those that need a process by their cost. The unit is the work of
+training on one byte of text. A function that can take long states its cost beside its code, with
+`@effort`. Any other function counts as quick.
 """
 
 import inspect
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from typing import Any, TypeVar
 
-from bpe.engine.explanation import Explanation
-from bpe.engine.tokenizer import Tokenizer
-from bpe.engine.training.trace import Trace
-from bpe.engine.training.unigram.trace import UnigramTrace
+Progress = Callable[[int, int], object]  # is told how much is done, and how much there is in all
+
+
+def silent(done: int, total: int) -> None:
+    """Progress that nobody watches."""
+
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -52,12 +56,13 @@ def size_of(value: object) -> int:
             return len(value)
         case tuple():
             return sum(map(size_of, value))
-        case Tokenizer():
-            return sum(map(len, value.vocabulary.values()))
-        case Trace():
-            return len(value.log.record.symbols)
-        case UnigramTrace():
-            return sum(map(len, value.log.words))
-        case Explanation():
-            return len(value.text)
-    return 1
+    return int(getattr(value, "text_size", 1))  # a tokenizer, a trace or an explanation
+
+
+@dataclass(frozen=True)
+class PickledByFields:
+    """A frozen value that is pickled without the tables that it has cached."""
+
+    def __getstate__(self) -> dict[str, object]:
+        """Pickle the fields, and not the cached tables."""
+        return {name: getattr(self, name) for name in self.__dataclass_fields__}

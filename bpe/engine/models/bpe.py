@@ -1,0 +1,228 @@
+"""BPE's encoder: spell a chunk in symbols, then merge neighbours for as long as a rule allows.
+
+There are two kinds of rule. Training makes a `MergeList`, as a tokenizer.json holds. tiktoken and
+SentencePiece keep no merges, only the `Ranks` of the tokens.
+"""
+
+import re
+from abc import abstractmethod
+from collections import Counter
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property, partial
+from itertools import compress
+
+from bpe.engine.models.alphabet import DROPPED, Alphabet
+from bpe.engine.models.merge_replay import explain_merges
+from bpe.engine.models.merging import FindMerge, Join, RankedMerge, merge_all
+from bpe.engine.models.model import Model, Steps
+from bpe.engine.pipeline.decoders import SPACE_MARK
+from bpe.engine.pipeline.text import bytes_of, text_of
+from bpe.engine.record import Pair
+
+Merge = tuple[int, int, int]  # left, right, and the token that they make
+
+# These three are numbers of symbols.
+_START_UP = 50_000  # merged one by one in the time that NumPy takes to load
+_FEWEST_IN_BULK = 5000  # fewer do not repay the cost of a round
+_LONGEST_IN_BULK = 400  # in bulk, a chunk's time grows with the square of its length
+
+
+@dataclass(frozen=True)
+class MergingModel(Model):
+    """What the two kinds of BPE share. They differ only in how they find a pair's merge."""
+
+    family = "BPE"
+
+    alphabet: Alphabet
+
+    @property
+    @abstractmethod
+    def find(self) -> FindMerge:
+        """The rule: a function from a pair to its rank and the token that it makes."""
+
+    @abstractmethod
+    def every_merge(self) -> Iterator[RankedMerge]:
+        """Yield all that `find` can find."""
+
+    @property
+    @abstractmethod
+    def looked_up(self) -> Mapping[bytes, int]:
+        """The ids of the chunks that skip merging."""
+
+    @property
+    @abstractmethod
+    def size(self) -> int:
+        """The number of merges or of tokens."""
+
+    def encode(self, chunk: str) -> list[int]:
+        return merge_all(self._start(chunk), self.find)
+
+    def joins(self, chunk: str) -> list[Join]:
+        joins: list[Join] = []
+        merged = merge_all(self.alphabet.known_symbols(chunk), self.find, joins)
+        return joins if merged == self.encode(chunk) else []
+
+    def rank(self, pair: Pair) -> int | None:
+        found = self.find(pair)
+        return found[0] if found else None
+
+    def explain(
+        self, chunks: Mapping[str, int], others: int, tokens: Mapping[int, bytes], replay: bool
+    ) -> Steps:
+        return explain_merges(
+            self.alphabet, self.find, self.looked_up, chunks, others, tokens, replay
+        )
+
+    def encode_many(self, chunks: Sequence[str]) -> list[list[int]]:
+        """Encode each chunk. If there is enough to merge, NumPy merges them all at once."""
+        starts = list(map(self._start, chunks))
+        is_bulk = [1 < len(symbols) <= _LONGEST_IN_BULK for symbols in starts]
+        bulk = list(compress(starts, is_bulk))
+        work = sum(map(len, bulk))
+        self._work["symbols"] += work
+        # The table of pairs is built once merging without it has cost about as much as it will.
+        if work < _FEWEST_IN_BULK or self._work["symbols"] < _START_UP + 3 * self.size:
+            return [merge_all(symbols, self.find) for symbols in starts]
+        merged = iter(self._merge_many(bulk))
+        return [
+            next(merged) if is_merged else merge_all(symbols, self.find)
+            for symbols, is_merged in zip(starts, is_bulk, strict=True)
+        ]
+
+    @cached_property
+    def _work(self) -> Counter[str]:
+        return Counter()
+
+    @cached_property
+    def _merge_many(self) -> Callable[[list[Sequence[int]]], list[list[int]]]:
+        # Imported here, so that `import bpe` does not wait for NumPy.
+        from bpe.engine.models.bulk_merging import PairTable, merge_many
+
+        return partial(merge_many, pairs=PairTable(self.every_merge()))
+
+    def _start(self, chunk: str) -> Sequence[int]:
+        """Return what merging starts from: the chunk's symbols, or its token if it skips them."""
+        whole = self.looked_up.get(bytes_of(chunk)) if self.looked_up else None
+        return self.alphabet.known_symbols(chunk) if whole is None else [whole]
+
+    def chunk_pattern(self, tokens: Mapping[int, bytes]) -> str | None:
+        """Return a pattern that cuts unsplit text, such as Llama 2's, where no token can cross.
+
+        No token can cross the gap before a ▁ unless it holds the character on the left of that gap
+        followed by ▁. In most vocabularies only another ▁ comes before one.
+        """
+        alphabet = self.alphabet
+        goes_by_place = alphabet.marker or alphabet.prefix or self.looked_up
+        may_drop = alphabet.missing == DROPPED  # and then the text on either side would meet
+        is_sentencepiece = SPACE_MARK in alphabet.ids and (
+            alphabet.fallback or alphabet.fuse_unknown
+        )
+        if goes_by_place or may_drop or not is_sentencepiece:
+            return None
+        mark = SPACE_MARK.encode()
+        inner = [text_of(token) for token in tokens.values() if token.find(mark, 1) > 0]
+        before = {c for token in inner for c in re.findall(f"(?s)(.)(?={SPACE_MARK})", token)}
+        others = [tokens[id] for id in (alphabet.missing, *alphabet.fallback.values())]
+        if any(other + mark in token.encode() for token in inner for other in others):
+            return None  # some token joins ▁ to a byte, or to the unknown token
+        joined = re.escape("".join(sorted(before | {SPACE_MARK})))
+        return f"(?s).[^{SPACE_MARK}]*(?:(?<=[{joined}]){SPACE_MARK}[^{SPACE_MARK}]*)*"
+
+
+@dataclass(frozen=True)
+class MergeList(MergingModel):
+    """Spell a chunk in symbols, then apply the merges, the earliest in the list first."""
+
+    merges: tuple[Merge, ...]
+    # The ids of chunks that skip merging. Hugging Face calls this `ignore_merges`.
+    whole_chunks: Mapping[bytes, int] = field(default_factory=dict)
+    # Each merge's count in training. Most formats drop them, and what they load must be equal.
+    counts: tuple[int, ...] = field(default=(), compare=False)
+
+    @cached_property
+    def find(self) -> FindMerge:
+        return self._table.get
+
+    def every_merge(self) -> Iterator[RankedMerge]:
+        return (pair + found for pair, found in self._table.items())
+
+    @property
+    def looked_up(self) -> Mapping[bytes, int]:
+        return self.whole_chunks
+
+    @property
+    def size(self) -> int:
+        return len(self.merges)
+
+    def parents(self, id: int) -> Pair | None:
+        return self._parents.get(id)
+
+    @cached_property
+    def word_ends(self) -> frozenset[int]:
+        """The tokens that finish with the end-of-word marker."""
+        ends = self.alphabet.word_ends()
+        for _, right, id in self.merges if ends else ():
+            if right in ends:
+                ends.add(id)
+        return frozenset(ends)
+
+    @cached_property
+    def _table(self) -> dict[Pair, tuple[int, int]]:
+        return {(left, right): (rank, id) for rank, (left, right, id) in enumerate(self.merges)}
+
+    @cached_property
+    def _parents(self) -> dict[int, Pair]:
+        return {id: (left, right) for left, right, id in reversed(self.merges)}
+
+
+@dataclass(frozen=True)
+class Ranks(MergingModel):
+    """Merge any two neighbours that spell a token, the token of lowest rank first."""
+
+    tokens: Mapping[int, bytes]  # those that can merge or be made, by id
+    whole_chunks: bool  # whether a chunk that is itself a token skips merging, as in tiktoken
+    ranks: Mapping[int, int] = field(default_factory=dict)  # where a token's rank is not its id
+
+    @cached_property
+    def find(self) -> FindMerge:
+        token_of, id_of, rank_of = self.tokens.get, self._ids.get, self.ranks.get
+
+        def find(pair: Pair) -> tuple[int, int] | None:
+            left, right = token_of(pair[0]), token_of(pair[1])
+            id = None if left is None or right is None else id_of(left + right)
+            return None if id is None else (rank_of(id, id), id)
+
+        return find
+
+    def every_merge(self) -> Iterator[RankedMerge]:
+        ids = self._ids
+        for token, id in ids.items():
+            for cut in range(1, len(token)):
+                if (left := ids.get(token[:cut])) is not None and token[cut:] in ids:
+                    yield left, ids[token[cut:]], self.ranks.get(id, id), id
+
+    @cached_property
+    def looked_up(self) -> Mapping[bytes, int]:
+        return self._ids if self.whole_chunks else {}
+
+    @property
+    def size(self) -> int:
+        return len(self.tokens)
+
+    @property
+    def first_rank(self) -> int:
+        """A tiktoken file gives its first 256 ranks to the bytes."""
+        return 256 if self.alphabet.unit == "bytes" else 0
+
+    def parents(self, id: int) -> Pair | None:
+        """Ranks do not name a token's parents, so merge its own text and see what joins last."""
+        joins: list[Join] = []
+        symbols = self.alphabet.symbols(text_of(self.tokens.get(id, b"")))
+        if merge_all(symbols, self.find, joins) == [id] and joins:
+            return joins[-1].left, joins[-1].right
+        return None
+
+    @cached_property
+    def _ids(self) -> dict[bytes, int]:
+        return dict(zip(self.tokens.values(), self.tokens, strict=True))
