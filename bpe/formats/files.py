@@ -1,25 +1,71 @@
-"""Turning bytes into text, and reading and writing files safely."""
+"""Turning bytes into text and escapes into bytes, and reading and writing files safely."""
 
 import contextlib
 import os
 import re
 import secrets
 import shutil
-from collections.abc import Iterable, Iterator, Mapping
-from pathlib import Path
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from pathlib import Path, PurePath
 
 import webencodings
 
-from bpe.errors import BPEError, quoted
+from bpe.errors import BPEError, quoted, valid_text
 
 BLOCK = 1 << 18
 
+_SPREADSHEETS = (".xlsx", ".xlsm", ".xls", ".ods", ".numbers")
+_DOCUMENTS = (".docx", ".doc", ".odt", ".pages", ".pdf")
+# JSON writes an emoji as two escapes, so a run of \u escapes is taken as one.
+_ESCAPE = re.compile(
+    r"""(\\[bfnrt"'\\/]|\\xHH|(?:\\uHHHH)+|\\U00(?:0H|10)HHHH)""".replace("H", "[0-9a-fA-F]")
+)
 
-def decode(data: bytes, name: str, encoding: str = "utf-8") -> str:
-    """Turn bytes into text, in the encoding that a BOM names or else in the one given."""
+
+def decode(data: bytes, name: str, encoding: str | None = None, *, keep_bom: bool = False) -> str:
+    """Turn bytes into text, in the encoding that a BOM names, or else the one given, or UTF-8.
+
+    Pass `encoding` only where the user can choose it, since the error then suggests another.
+    With `keep_bom` the data is plain UTF-8, and a BOM is a character like any other.
+    """
     with _decoding(name, encoding):
-        text: str = webencodings.decode(data, encoding, errors="strict")[0]
+        if keep_bom:
+            return data.decode()
+        text: str = webencodings.decode(data, encoding or "utf-8", errors="strict")[0]
         return text
+
+
+def unescape(
+    written: str, *, of_bytes: bool = False, plain: Callable[[str], bytes] | None = None
+) -> bytes:
+    r"""Read the backslash escapes that Python and JSON print. Any other backslash stays.
+
+    In a printed string \xe9 is the letter é, and in printed bytes (`of_bytes`) it is one byte.
+    `plain` reads the text between the escapes, where that has a notation of its own.
+
+    >>> unescape(r"caf\xe9\n"), unescape(r"caf\xe9\n", of_bytes=True), unescape(r"\d")
+    (b'caf\xc3\xa9\n', b'caf\xe9\n', b'\\d')
+    >>> unescape(r"\ud83c\udf75").decode()
+    '🍵'
+    """
+    parts = []
+    for index, part in enumerate(_ESCAPE.split(written)):
+        if index % 2 == 0:
+            parts.append((plain or _utf8)(part))
+        elif of_bytes and part.startswith(r"\x"):
+            parts.append(bytes.fromhex(part[2:]))
+        else:
+            parts.append(_utf8(part.replace(r"\/", "/").encode().decode("unicode_escape")))
+    return b"".join(parts)
+
+
+def _utf8(text: str) -> bytes:
+    """Encode text whose surrogates are pairs from JSON, or stray bytes as Python keeps them."""
+    joined = text.encode("utf-16-le", "surrogatepass").decode("utf-16-le", "surrogatepass")
+    try:
+        return joined.encode(errors="surrogateescape")
+    except UnicodeEncodeError:
+        return valid_text(joined).encode()
 
 
 def stream(path: Path, encoding: str = "utf-8") -> Iterator[str]:
@@ -36,7 +82,7 @@ def blocks(path: Path) -> Iterator[bytes]:
 def decode_blocks(data: Iterable[bytes], name: str, encoding: str = "utf-8") -> Iterator[str]:
     """Turn blocks of bytes into blocks of text, choosing the encoding as `decode` does."""
     with _decoding(name, encoding):
-        yield from webencodings.iter_decode(data, encoding, errors="strict")[0]
+        yield from webencodings.iter_decode(data, encoding or "utf-8", errors="strict")[0]
 
 
 def lines(text: str) -> list[str]:
@@ -113,17 +159,27 @@ def on_disk(action: str, path: Path) -> Iterator[None]:
 
 
 @contextlib.contextmanager
-def _decoding(name: str, encoding: str) -> Iterator[None]:
+def _decoding(name: str, encoding: str | None) -> Iterator[None]:
     """Check an encoding's name, and turn a failure to decode into a message."""
-    if not isinstance(encoding, str) or not encoding.isascii() or not webencodings.lookup(encoding):
+    is_known = isinstance(encoding, str) and encoding.isascii() and webencodings.lookup(encoding)
+    if encoding is not None and not is_known:
         raise BPEError(
             f"There is no encoding called {quoted(encoding)}. Try utf-8, windows-1252 or utf-16."
         )
     try:
         yield
     except UnicodeError as error:
-        tried = getattr(error, "encoding", encoding).replace("charmap", encoding)
-        raise BPEError(
-            f"{quoted(name)} is not {tried.upper()} text. If it is text in another encoding, "
-            "such as windows-1252, choose that encoding or save the file as UTF-8."
-        ) from None
+        tried = getattr(error, "encoding", "charmap").replace("charmap", encoding or "utf-8")
+        suffix = PurePath(name).suffix.lower()
+        if suffix in _SPREADSHEETS:
+            cause = "is a spreadsheet. Save it as CSV, with the file type “CSV UTF-8”."
+        elif suffix in _DOCUMENTS:
+            cause = "is a document. Save it as plain text, in UTF-8."
+        elif encoding is None:
+            cause = f"is not {tried.upper()} text. If it is text, save it as UTF-8."
+        else:
+            cause = (
+                f"is not {tried.upper()} text. If it is text in another encoding, "
+                "such as windows-1252, choose that encoding or save the file as UTF-8."
+            )
+        raise BPEError(f"{quoted(name, 300)} {cause}") from None

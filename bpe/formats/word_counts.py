@@ -9,6 +9,7 @@ from fractions import Fraction
 
 from bpe import limits
 from bpe.errors import BPEError, quoted, valid_text
+from bpe.formats.files import unescape
 from bpe.formats.literals import Group, Value, groups_in
 from bpe.formats.tables import find_header, headings, read_rows, without_hint
 
@@ -20,7 +21,6 @@ _WORD_HEADS = {"word", "words", "token", "tokens", "term", "chunk", "text", "typ
 
 _ESCAPED = r""""(?:[^"\\]|\\.)*+"|'(?:[^'\\]|\\.)*+'"""  # as JSON and Python quote
 _QUOTED = rf"""{_ESCAPED}|"(?:[^"]|"")*+"|'[^']*+'"""
-_ESCAPE = re.compile(r"""\\(?:[bfnrt"'\\/]|(?:x|u[0-9a-fA-F]{2}|U000[0-9a-f]{3})[0-9a-fA-F]{2})""")
 _NUMBER = r"[-+]?\d(?:[\d.,]|[\u00a0\u202f](?=\d))*+(?:[eE]\+?\d++)?"
 _WORD = rf"{_QUOTED}|[^\s,;]+?|[,;]"
 _BETWEEN = r"\s*+[:=,;|]\s*+|\s++"
@@ -239,11 +239,7 @@ def _unquoted(word: str) -> str:
         return word
     if not re.fullmatch(_ESCAPED, word):
         return word[1:-1].replace('""', '"')
-    return valid_text(_ESCAPE.sub(_unescaped, word[1:-1]))  # joins JSON's surrogate pairs
-
-
-def _unescaped(escape: re.Match[str]) -> str:
-    return "/" if escape[0] == r"\/" else escape[0].encode().decode("unicode_escape")
+    return unescape(word[1:-1]).decode(errors="replace")
 
 
 def _items(body: str) -> Iterator[tuple[int, str]]:
