@@ -55,7 +55,7 @@ def train(
         alphabet: "bytes", or the corpus's "characters" and an unknown token.
         end_of_word: A marker such as "</w>" that ends each chunk and decodes as a space.
         attach_end: Make the marker part of the last symbol, not a symbol of its own.
-        ties: "first-seen", "greatest", "lowest-ids" or "huggingface".
+        ties: "first-seen", "greatest", "smallest", "lowest-ids" or "huggingface".
         min_count: Stop when the best pair is rarer than this.
         specials: Tokens that are cut out before splitting, and never merged.
         picks: The first merges, by hand: (left, right) as ids, str or bytes.

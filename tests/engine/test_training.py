@@ -225,3 +225,10 @@ def test_a_run_of_one_character_halves_at_each_step(text, split):
 def test_a_count_over_the_limit_is_found_however_it_is_written(pattern):
     with pytest.raises(bpe.BPEError, match="multiply"):
         splits.pattern_split(pattern)
+
+
+def test_the_smallest_pair_wins_in_dictionary_order():
+    counts = {"abz": 1, "ab": 1, "az": 1, "ba": 1}  # after a + b, the rest tie
+    steps = bpe.train(counts, 4, ties="smallest").steps
+    expected = [(b"a", b"b"), (b"a", b"z"), (b"ab", b"z"), (b"b", b"a")]
+    assert [(step.left, step.right) for step in steps] == expected

@@ -36,6 +36,12 @@ def _greatest(pair: Pair, place: int, tokens: Sequence[bytes]) -> tuple[bytes, b
     return tokens[pair[0]], tokens[pair[1]], pair
 
 
+def _smallest(pair: Pair, place: int, tokens: Sequence[bytes]) -> tuple[tuple[int, ...], ...]:
+    # Negated bytes turn the order round. The 1 after them puts "a" before "ab".
+    left, right = ((*(-byte for byte in tokens[id]), 1) for id in pair)
+    return left, right, (-pair[0], -pair[1])
+
+
 def _lowest_ids(pair: Pair, place: int, tokens: Sequence[bytes]) -> Pair:
     return -pair[0], -pair[1]
 
@@ -56,6 +62,11 @@ class TieRule:
     winner: str  # completes "this one …"
     used_by: str
 
+    @property
+    def uses_place(self) -> bool:
+        """Whether the winner can depend on the order of the corpus."""
+        return bool(self.key((0, 1), 0, [b"a", b"b"]) != self.key((0, 1), 1, [b"a", b"b"]))
+
 
 TIE_RULES = {
     "first-seen": TieRule(
@@ -66,6 +77,9 @@ TIE_RULES = {
     ),
     "greatest": TieRule(
         _greatest, "greatest", "has the greatest bytes", "Stanford CS336, subword-nmt"
+    ),
+    "smallest": TieRule(
+        _smallest, "alphabetical", "comes first in alphabetical order", "many courses' assignments"
     ),
     "lowest-ids": TieRule(_lowest_ids, "lowest ids", "has the lowest ids", "rustbpe, Wikipedia"),
     "huggingface": TieRule(

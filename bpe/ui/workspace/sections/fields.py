@@ -6,6 +6,6 @@ from bpe import limits
 
 Count = Annotated[int, range(2**31)]
 Positive = Annotated[int, range(1, 2**31)]
-Ties = Literal["first-seen", "greatest", "lowest-ids", "huggingface"]
+Ties = Literal["first-seen", "greatest", "smallest", "lowest-ids", "huggingface"]
 SplitName = Literal["none", "whitespace", "gpt2", "cl100k", "o200k"]
 MergeCount = Annotated[int, range(limits.APP.merges + 1)]
