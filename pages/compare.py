@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from bpe.analysis.comparison import parity, runs
+from bpe.analysis import parity, runs
 from bpe.ui import shell
 from bpe.ui.compare import languages, three_algorithms, two_runs
 from bpe.ui.compare import tokenizers as compared

@@ -4,13 +4,12 @@ from functools import partial
 
 import streamlit as st
 
-from bpe.analysis.charts import compression as draw
-from bpe.analysis.compression import counts, curve, units
+from bpe.analysis import counts, curve
 from bpe.ui import shell
 from bpe.ui.compression import advice, inputs
 from bpe.ui.train import training
 from bpe.ui.widgets import charts, messages, reports
-from bpe.ui.widgets.folds import Fold
+from bpe.ui.workspace import state
 
 shell.guard()
 
@@ -28,20 +27,12 @@ TABS = {
     "curve": "How many merges?",
     "counts": "Counts",
     "units": "Bytes, words or BPE",
-    "domains": "Other kinds of text",
+    "bits": "Size in bits",
 }
-BITS = Fold("compression", "bits", tab="curve", title="Size in bits")
-with BITS.tabs(TABS) as tab:
-    if tab == "domains":
-        st.caption(
-            "A tokenizer is trained on each text and tested on all of them. The English is "
-            "Python's reference manual and the code its standard library, both already installed."
-        )
-        report, settings = inputs.across_domains(run)
-        charts.show(draw.domains(report.table), "domains", "Compression across kinds of text")
-        reports.conclude(report, "kinds-of-text", settings)
-
-    elif not run.trace.steps:
+if state.get().compression.tab == "domains":
+    state.change("compression", tab="curve")
+with state.tabs("compression", TABS) as tab:
+    if not run.trace.steps:
         reports.no_merges()
 
     elif tab == "curve":
@@ -57,7 +48,7 @@ with BITS.tabs(TABS) as tab:
             advice.offer_more_merges(result)
         report = curve.ratios(result)
         charts.show(
-            draw.ratios(report.table, result.no_repeats),
+            curve.ratios_chart(report.table, result.no_repeats),
             "curve",
             "Compression ratio against merges",
             on_select=inputs.open_clicked_step,
@@ -65,9 +56,9 @@ with BITS.tabs(TABS) as tab:
         )
         reports.conclude(report, "compression", settings | inputs.held_out_settings())
         inputs.step_opener(result.merges, retrained=result.size != run.trace.corpus_bytes)
-        with BITS.draw() as is_open:
-            if is_open:
-                inputs.size_in_bits(run, settings)
+
+    elif tab == "bits":
+        inputs.size_in_bits(run, settings)
 
     elif tab == "counts":
         winners, frequencies = inputs.winners_and_frequencies(run)
@@ -75,19 +66,23 @@ with BITS.tabs(TABS) as tab:
         left, right = st.columns(2, gap="medium")
         with left:
             st.markdown("**The winning pair's count**")
-            charts.show(draw.winners(run.trace, winners.table), "winners", "Count at each merge")
+            charts.show(
+                counts.winners_chart(run.trace, winners.table), "winners", "Count at each merge"
+            )
             reports.conclude(winners, "winning-pairs", settings, named)
         with right:
             st.markdown("**Token frequency, after the last merge**")
             charts.show(
-                draw.frequencies(run.trace, frequencies.table),
+                counts.frequencies_chart(run.trace, frequencies.table),
                 "ranks",
                 "Tokens in order of frequency",
             )
             reports.conclude(frequencies, "token-frequencies", settings, named)
         st.markdown("**Pairs to follow through training**")
         report = inputs.followed_pairs(run)
-        charts.show(draw.histories(report.table), "pairs", "The chosen pairs' counts over time")
+        charts.show(
+            counts.histories_chart(report.table), "pairs", "The chosen pairs' counts over time"
+        )
         reports.conclude(report, "pair-counts", settings)
 
     else:
@@ -98,7 +93,7 @@ with BITS.tabs(TABS) as tab:
         inputs.held_out_controls()
         result = inputs.tested(run)
         if result.held:
-            report = units.side_by_side(inputs.baselines(run), result, result.held)
+            report = curve.side_by_side(inputs.baselines(run), result, result.held)
             titles = {
                 "vocabulary size": "Vocabulary size",
                 "held-out tokens": "Length of the held-out text, in tokens",
@@ -107,5 +102,5 @@ with BITS.tabs(TABS) as tab:
             for place, (column, title) in zip(st.columns(3), titles.items(), strict=True):
                 with place:
                     st.markdown(f"**{title}**")
-                    charts.show(draw.units(report.table, column), column, title)
+                    charts.show(curve.units_chart(report.table, column), column, title)
             reports.conclude(report, "units", settings | inputs.held_out_settings())

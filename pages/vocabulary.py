@@ -2,13 +2,11 @@
 
 import streamlit as st
 
-from bpe.analysis.charts import vocabulary as draw
-from bpe.analysis.vocabulary import listing
+from bpe.analysis import listing
 from bpe.formats.registry import FORMATS
 from bpe.ui import shell
 from bpe.ui.vocabulary import browsing, downloads
 from bpe.ui.widgets import charts, messages, picker, reports
-from bpe.ui.widgets.folds import Fold
 from bpe.ui.workspace import state
 
 shell.guard()
@@ -27,9 +25,10 @@ with controls, st.container():
 name = state.get().picker.name
 settings = reports.tokenizer_settings([name])
 
+if state.get().vocabulary.tab == "stones":
+    state.change("vocabulary", tab="shape")
 TABS = {"tokens": "Tokens", "shape": "Lengths and kinds", "files": "Upload and download"}
-STONES = Fold("vocabulary", "stones", tab="shape", title="Stepping stones")
-with STONES.tabs(TABS) as tab:
+with state.tabs("vocabulary", TABS) as tab:
     if tab == "tokens":
         left, right = st.columns([3, 2], gap="medium")
         with left:
@@ -50,19 +49,16 @@ with STONES.tabs(TABS) as tab:
         with left:
             st.markdown("**Token lengths**")
             report = listing.lengths(stock, rows)
-            charts.show(draw.lengths(report.table), "lengths", "Tokens of each length")
+            charts.show(listing.lengths_chart(report.table), "lengths", "Tokens of each length")
             reports.conclude(report, "token-lengths", settings)
         with right:
             st.markdown("**Kinds of token**")
             report = listing.kinds(stock, rows)
-            charts.show(draw.kinds(report.table), "kinds", "Tokens of each kind")
+            charts.show(listing.kinds_chart(report.table), "kinds", "Tokens of each kind")
             reports.conclude(report, "token-kinds", settings)
         st.markdown("**The longest tokens**")
         longest = listing.token_table(tokenizer, stock, listing.longest(stock, 20))
         st.dataframe(longest[["length", "id", "token"]], hide_index=True, width="content")
-        with STONES.draw() as is_open:
-            if is_open:
-                browsing.stepping_stones(tokenizer, stock, settings)
 
     else:
         left, right = st.columns(2, gap="large")

@@ -1,6 +1,7 @@
 """Setting part of a corpus aside, and measuring a tokenizer on text that it never saw."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 
@@ -14,7 +15,7 @@ from bpe.engine.tokenizer import Tokenizer
 from bpe.engine.training import trainer
 from bpe.engine.training.corpus import ChunkCounts, count
 from bpe.engine.training.settings import Settings
-from bpe.engine.training.trace import Trace
+from bpe.engine.training.trace import StopReason, Trace
 from bpe.engine.work import Progress, effort, silent
 from bpe.errors import BPEError
 
@@ -131,3 +132,70 @@ def watched(corpus: ChunkCounts, progress: Progress) -> Iterator[tuple[str, int]
         if done % 2000 == 0:
             progress(done, len(corpus.chunks))
         yield entry
+
+
+@dataclass(frozen=True, eq=False)
+class Curve:
+    """The length of the training text, and of any held-out text, at each step of a run."""
+
+    size: int  # of the training text, in UTF-8 bytes
+    tokens: NDArray[np.int64]  # after 0, 1, 2, … merges
+    first_vocabulary: int
+    no_repeats: int | None  # the step from which no pair occurs twice, if training got there
+    held: HeldOut | None
+    cut_short_by: StopReason | None  # what stopped training while some pair still repeated
+
+    @property
+    def merges(self) -> int:
+        """The number of merges that the run made."""
+        return len(self.tokens) - 1
+
+
+def of_trace(trace: Trace, held: HeldOut | None = None) -> Curve:
+    """Read the curve from a run that is already trained."""
+    return Curve(
+        size=trace.corpus_bytes,
+        tokens=lengths(trace),
+        first_vocabulary=trace.log.vocabulary_size(0),
+        no_repeats=no_repeats(trace),
+        held=held,
+        cut_short_by=cut_short_by(trace),
+    )
+
+
+@effort(source=1)
+def of_share(
+    source: Corpus,
+    settings: Settings,
+    percent: int,
+    limit: limits.Limits,
+    *,
+    progress: Progress = silent,
+) -> Curve:
+    """Train again without a share of the corpus, and test on that share."""
+    kept, held = set_aside(source, percent, settings.specials)
+    trace = train(kept, settings, limit, progress)
+    return of_trace(trace, measure(trace.tokenizer(), held))
+
+
+def lengths(trace: Trace) -> NDArray[np.int64]:
+    """List the corpus's length in tokens after 0, 1, 2, … merges."""
+    return np.array(
+        [trace.log.first_length, *(step.corpus_tokens for step in trace.steps)], np.int64
+    )
+
+
+def no_repeats(trace: Trace) -> int | None:
+    """Find the first step after which no pair occurs twice, or None if there is none.
+
+    The highest count never rises from one step to the next, so a binary search finds it.
+    """
+    steps = range(len(trace.steps) + 1)
+    step = bisect_left(steps, True, key=lambda k: all(p.count < 2 for p in trace.pairs(k, 1)))
+    return step if step in steps else None
+
+
+def cut_short_by(trace: Trace) -> StopReason | None:
+    """Give the reason why training stopped, if it stopped while some pair still occurred twice."""
+    repeats = any(pair.count >= 2 for pair in trace.pairs(len(trace.steps), 1))
+    return trace.stop_reason if repeats else None

@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 import bpe
 from bpe import limits
-from bpe.analysis.comparison import parity, runs, tallies
+from bpe.analysis import parity, runs, tallies
 from bpe.formats.parallel_text import read_parallel_text
 from bpe.teaching.texts.languages import PASSAGES
 

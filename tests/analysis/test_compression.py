@@ -10,12 +10,11 @@ from hypothesis import strategies as st
 
 import bpe
 from bpe import limits
-from bpe.analysis import held_out
-from bpe.analysis.compression import bits, counts, curve, domains, units
+from bpe.analysis import counts, curve, held_out
 from bpe.analysis.report import described
 from bpe.engine.pipeline.splits import as_split
 from bpe.engine.training.settings import Settings
-from bpe.teaching.texts.examples import CODE, PROSE
+from bpe.teaching.texts.examples import PROSE
 
 HUGS = {"hug": 10, "pug": 5, "pun": 12, "bun": 4, "hugs": 5}
 texts = st.text("aab é\n", min_size=1, max_size=60)
@@ -49,31 +48,31 @@ def test_pair_and_token_counts_equal_counting_again(text, options):
         assert counts.pair_history(trace, pair).tolist() == [at.get(pair, 0) for at in recounted]
     ids = Counter(trace.tokenizer().encode(text))
     assert counts.token_counts(trace).tolist() == [ids[id] for id in range(len(trace.log.tokens))]
-    for figures in (counts.winners(trace), counts.frequencies(trace), bits.sizes(trace, 8)):
+    for figures in (counts.winners(trace), counts.frequencies(trace), curve.sizes(trace, 8)):
         assert figures.sentence.endswith(".")
     assert counts.pair_histories(trace, []).sentence.endswith(".")
 
 
 def test_the_ratios_of_the_hugging_face_example():
     held = held_out.measure(hugs().tokenizer(), "hug")
-    table = curve.ratios(curve.of_trace(hugs(), held)).table
+    table = curve.ratios(held_out.of_trace(hugs(), held)).table
     assert table["training tokens"].tolist() == [113, 93, 77, 62]
     assert table["held-out ratio"].tolist() == [1, 1.5, 1.5, 3]
 
 
 def test_the_step_from_which_no_pair_repeats():
-    assert curve.no_repeats(bpe.train("aaabdaaabac", split="none")) == 3  # XdXac
-    assert curve.no_repeats(bpe.train("aaabdaaabac", 2, split="none")) is None
-    assert curve.no_repeats(bpe.train("abc")) == 0
+    assert held_out.no_repeats(bpe.train("aaabdaaabac", split="none")) == 3  # XdXac
+    assert held_out.no_repeats(bpe.train("aaabdaaabac", 2, split="none")) is None
+    assert held_out.no_repeats(bpe.train("abc")) == 0
 
 
 def test_overfitting_shows_and_is_said():
-    result = curve.of_share(PROSE, Settings(merges=600), 20, limits.APP)
+    result = held_out.of_share(PROSE, Settings(merges=600), 20, limits.APP)
     last = curve.ratios(result).table.iloc[-1]
     assert last["training ratio"] > 1.5 * last["held-out ratio"]
     trace = bpe.train("ab ab ab cd cd ef", split="whitespace")
     sentence = curve.ratios(
-        curve.of_trace(trace, held_out.measure(trace.tokenizer(), "ab"))
+        held_out.of_trace(trace, held_out.measure(trace.tokenizer(), "ab"))
     ).sentence
     assert sentence.endswith("gains nothing from any merge after number 1.")
 
@@ -83,8 +82,8 @@ def test_overfitting_shows_and_is_said():
 )
 def test_no_conclusion_is_drawn_from_a_run_that_a_setting_cut_short(options, cause):
     trace = bpe.train(HUGS, **options)  # h + ug still occurs 15 times
-    measured = curve.of_trace(trace, held_out.measure(trace.tokenizer(), "hug"))
-    for figures in (curve.ratios(measured), bits.sizes(trace, None)):
+    measured = held_out.of_trace(trace, held_out.measure(trace.tokenizer(), "hug"))
+    for figures in (curve.ratios(measured), curve.sizes(trace, None)):
         assert f"Training stopped at the {cause}" in figures.sentence
         assert "gains nothing" not in figures.sentence
 
@@ -105,7 +104,7 @@ def test_too_little_text_is_explained(source):
 
 def test_a_pick_that_only_the_held_out_part_has_is_left_out():
     settings = Settings(merges=3, picks=(("x", "y"),))
-    assert curve.of_share("ab " * 60 + "xy", settings, 20, limits.APP).merges == 2
+    assert held_out.of_share("ab " * 60 + "xy", settings, 20, limits.APP).merges == 2
 
 
 def test_a_pair_loses_to_the_merge_that_overlaps_it():
@@ -122,33 +121,26 @@ def test_tokens_are_ranked_by_frequency():
 
 def test_the_size_in_bits_counts_ids_and_the_table():
     text = "ab" * 8
-    table = bits.sizes(bpe.train(text, split="none"), bits.zlib_bits(text)).table
+    table = curve.sizes(bpe.train(text, split="none"), curve.zlib_bits(text)).table
     # 16 ids of 8 bits; then 8, 4, 2 and 1 ids of 9 bits, with 18 bits for each merge.
     assert table["total bits"].tolist() == [128, 90, 72, 72, 81]
-    assert table["vocabulary size"][bits.smallest(table)] == 258
+    assert table["vocabulary size"][curve.smallest(table)] == 258
     assert table["zlib bits"][0] == 8 * len(zlib.compress(text.encode()))
 
 
 def test_an_alphabet_of_characters_is_paid_for():
     # Seven letters and the unknown token make 3 bits an id.
-    assert bits.sizes(hugs(), None).table["total bits"][0] == 113 * 3 + 7 * 8
+    assert curve.sizes(hugs(), None).table["total bits"][0] == 113 * 3 + 7 * 8
 
 
 def test_bytes_characters_words_and_bpe():
     trace = bpe.train("low low lot", 2)
     held = held_out.measure(trace.tokenizer(), "low olé")
-    baselines = units.baselines("low low lot", "low olé")
-    table = units.side_by_side(baselines, curve.of_trace(trace, held), held).table
+    baselines = curve.baselines("low low lot", "low olé")
+    table = curve.side_by_side(baselines, held_out.of_trace(trace, held), held).table
     assert table["vocabulary size"].tolist() == [256, 6, 3, 258]
     assert table["held-out tokens"].tolist() == [8, 7, 2, 6]
     assert table["unknown share"].tolist() == [0, 1 / 7, 1 / 2, 0]
-
-
-def test_each_kind_of_text_is_cheapest_under_its_own_tokenizer():
-    corpora = (("Tiny", "ab"), ("Prose", PROSE), ("Code", CODE))
-    table = domains.cross(corpora, Settings(merges=100), limits.APP).table
-    best = table.loc[table.groupby("tested on")["ratio"].idxmax()]
-    assert best["trained on"].tolist() == best["tested on"].tolist() == ["Code", "Prose"]
 
 
 def test_figures_download_with_their_settings():

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import bpe
-from bpe.analysis.vocabulary import inventory, listing, searching, stones
+from bpe.analysis import listing, search
 from bpe.display.label_reading import from_label
 from bpe.display.labels import label
 from bpe.teaching.texts.examples import PROSE
@@ -20,8 +20,8 @@ def sennrich():
 
 
 def found(tokenizer, query, match="contains", kind="all", order="id"):
-    stock = inventory.take_stock(tokenizer)
-    rows = searching.search(stock, query, match, kind, order).rows
+    stock = search.take_stock(tokenizer)
+    rows = search.find(stock, query, match, kind, order).rows
     return [tokenizer.token(id) for id in stock.ids[rows]]
 
 
@@ -93,13 +93,13 @@ def test_a_label_is_read_back_as_its_token(token):
 
 def test_a_row_has_parents_and_the_count_when_merged():
     tokenizer = sennrich().tokenizer()
-    stock = inventory.take_stock(tokenizer)
+    stock = search.take_stock(tokenizer)
     row = listing.token_table(tokenizer, stock, listing.longest(stock, 1)).iloc[0]
     assert row.drop(["id", "bytes"]).tolist() == ["newest</w>", 6, "new", "est</w>", 6]
 
 
 def test_the_kinds_and_lengths_of_the_bytes():
-    stock = inventory.take_stock(bpe.train("", specials=["<|end|>"]).tokenizer())
+    stock = search.take_stock(bpe.train("", specials=["<|end|>"]).tokenizer())
     rows = listing.charted(stock, with_alphabet=False)  # there is nothing else to count
     # 52 letters, 10 digits, 6 spaces, 32 marks, 128 high bytes, 28 other controls, 1 special.
     assert listing.kinds(stock, rows).table["tokens"].tolist() == [52, 10, 6, 32, 128, 28, 1]
@@ -107,7 +107,7 @@ def test_the_kinds_and_lengths_of_the_bytes():
 
 
 def test_the_lengths_of_learned_tokens_leave_out_the_marker():
-    stock = inventory.take_stock(sennrich().tokenizer())
+    stock = search.take_stock(sennrich().tokenizer())
     table = listing.lengths(stock, listing.charted(stock, with_alphabet=False)).table
     assert dict(table.to_numpy()) == {"2": 4, "3": 5, "4": 0, "5": 0, "6": 1}
 
@@ -117,7 +117,7 @@ def test_a_rank_file_gives_the_children_and_numbers_that_its_merges_would(tmp_pa
     with pytest.warns(UserWarning):
         [path] = bpe.save(trained, tmp_path / "prose.tiktoken", "tiktoken")
     ranks = bpe.load(path, "gpt2")
-    stock = inventory.take_stock(ranks)
+    stock = search.take_stock(ranks)
     for id in trained.vocabulary:
         children = [new for *pair, new in trained.merges if id in pair]
         assert listing.built_from(ranks, stock, id, 500) == children
@@ -125,17 +125,6 @@ def test_a_rank_file_gives_the_children_and_numbers_that_its_merges_would(tmp_pa
     for tokenizer in (trained, ranks):
         assert listing.origin(tokenizer, 256).startswith("Made by merge 1: ")
         assert listing.origin(tokenizer, 455).startswith("Made by merge 200: ")
-
-
-def test_the_stepping_stones_of_sennrichs_example():
-    table = stones.find(sennrich().tokenizer(), tuple(WORDS.items())).figures.table
-    assert table.drop(columns="id").to_numpy().tolist() == [
-        ["es", 9, "est"],
-        ["est", 9, "est</w>"],
-        ["lo", 7, "low"],
-        ["ne", 6, "new"],
-        ["new", 6, "newest</w>"],
-    ]
 
 
 def test_csv_keeps_accents_and_runs_no_formula():
@@ -148,8 +137,8 @@ def test_csv_keeps_accents_and_runs_no_formula():
 
 def test_o200k(real):
     tokenizer = real("o200k_base")
-    stock = inventory.take_stock(tokenizer)
-    rows = searching.search(stock, " world", "contains", "all", "id").rows
+    stock = search.take_stock(tokenizer)
+    rows = search.find(stock, " world", "contains", "all", "id").rows
     assert stock.ids[rows[0]] == 2375  # as tiktoken has it
-    special = searching.search(stock, "", "contains", "special", "id").rows
+    special = search.find(stock, "", "contains", "special", "id").rows
     assert listing.token_table(tokenizer, stock, special)["left parent"].tolist() == ["", ""]

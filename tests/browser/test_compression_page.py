@@ -9,10 +9,8 @@ def test_a_click_on_the_curve_opens_that_step(app):
     expect(app.slider).to_have_value("7")
 
 
-def test_a_link_to_a_fold_scrolls_to_it_and_its_chart_saves_as_an_image(app):
+def test_a_chart_saves_as_an_image(app):
     app.open("compression", compression={"tab": "bits"})
-    fold = app.page.locator(".st-key-fold")
-    expect(fold.get_by_text("the size is least")).to_be_in_viewport()
     with app.page.expect_download() as download:
-        fold.locator(".modebar-btn").click()
+        app.page.locator(".modebar-btn").click()
     assert download.value.path().read_bytes().startswith(b"\x89PNG")

@@ -6,9 +6,7 @@ import pytest
 from hypothesis import given, settings
 
 import bpe
-from bpe.analysis import encoding
-from bpe.analysis.comparison import parity, tallies
-from bpe.analysis.vocabulary import inventory, listing, searching
+from bpe.analysis import encoding, listing, parity, search, tallies
 from bpe.cli import drawing
 from bpe.display import views, window
 from bpe.display.encoded import Encoded
@@ -218,8 +216,8 @@ def test_one_unknown_token_that_hides_much_of_a_passage_takes_away_its_bar():
 
 
 def found(tokenizer, query):
-    stock = inventory.take_stock(tokenizer)
-    rows = searching.search(stock, query, "contains", "all", "id").rows
+    stock = search.take_stock(tokenizer)
+    rows = search.find(stock, query, "contains", "all", "id").rows
     return listing.token_table(tokenizer, stock, rows).to_numpy().tolist()
 
 

@@ -4,7 +4,6 @@ import json
 
 import pytest
 
-from bpe.analysis.comparison import algorithms
 from bpe.ui.workspace import contents, storage, train_actions
 from bpe.ui.workspace.schema import Workspace
 
@@ -90,7 +89,7 @@ def test_compare_trains_all_three_to_one_size(visitor):
 def test_compare_cuts_a_large_corpus_down_for_all_three(visitor):
     text = " ".join(f"{n:040}" for n in range(251)) + " " + "x" * 101
     runs = {"tab": "runs", "varied": "algorithm", "vocab_size": 300}
-    words = algorithms.shared_words(text, ())
+    words = runs.shared_words(text, ())
     assert (len(words.counts), words.left_out) == (250, 2)
     assert "has no words" in visitor.open("compare", training={"text": " "}, compare=runs).text
 

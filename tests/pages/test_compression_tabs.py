@@ -22,11 +22,10 @@ def test_too_little_text_to_hold_out_is_explained(visitor):
         ("counts", "The first merge joined a pair seen 4 times"),
         ("bits", "(no merges at all): 88 bits"),
         ("units", "6 tokens as bytes, 1 as words with 100% unknown, and 3 under BPE"),
-        ("domains", "more tokens under the tokenizer trained on English prose"),
     ],
 )
 def test_each_tab_gives_its_figures_and_says_that_the_text_is_short(visitor, tab, said):
-    chosen = {"tab": tab, "held_out": "text", "second_text": "aaabac", "domain_merges": 100}
+    chosen = {"tab": tab, "held_out": "text", "second_text": "aaabac"}
     visitor.open("compression", training=WIKIPEDIA, compression=chosen)
     assert said in visitor.text
     assert "Your text is only 11 bytes" in visitor.text

@@ -45,15 +45,6 @@ def test_a_numbered_run_of_special_tokens_is_folded_away(visitor):
     assert len(listed(visitor.open("vocabulary", vocabulary={"kind": "special"}))) == 6
 
 
-def test_stepping_stones_are_folded_away_but_a_link_still_opens_them(visitor):
-    visitor.open("vocabulary", training=HUGS, vocabulary={"tab": "shape"})
-    assert "The commonest length is 2 bytes" in visitor.text
-    assert "stepping stone is" not in visitor.text
-    assert len(visitor.app.tabs) == 3
-    visitor.open("vocabulary", vocabulary={"tab": "stones"})
-    assert "is still in use at the end" in visitor.text
-
-
 def test_rarer_formats_show_on_request_or_when_a_link_names_one(visitor):
     visitor.open("vocabulary", vocabulary={"tab": "files"})
     assert len(visitor.app.radio[0].options) == 4

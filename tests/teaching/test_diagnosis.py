@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import bpe
-from bpe.analysis.vocabulary.listing import trace_csv
+from bpe.analysis.listing import trace_csv
 from bpe.teaching.checker import wording
 from bpe.teaching.checker.assignment import Assignment
 from bpe.teaching.checker.diagnosis import diagnose

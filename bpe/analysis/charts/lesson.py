@@ -3,7 +3,7 @@
 import pandas as pd
 import plotly.graph_objects as go
 
-from bpe.analysis.charts import plotting
+from bpe.analysis import plotting
 
 
 def ratios(table: pd.DataFrame) -> go.Figure:

@@ -3,7 +3,7 @@
 import numpy as np
 import plotly.graph_objects as go
 
-from bpe.analysis.charts import plotting
+from bpe.analysis import plotting
 from bpe.analysis.training import LeadingPairs
 
 BARS_HEIGHT = 320

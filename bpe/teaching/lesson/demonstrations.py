@@ -6,8 +6,7 @@ from functools import cache, lru_cache
 import pandas as pd
 
 from bpe import limits
-from bpe.analysis.comparison import parity
-from bpe.analysis.compression import curve
+from bpe.analysis import held_out, parity
 from bpe.analysis.report import Report
 from bpe.analysis.running import make_run
 from bpe.display.encoded import Encoded
@@ -118,13 +117,13 @@ def encoded(tokenizer: Tokenizer, text: str) -> Encoded:
     return Encoded(tokenizer, tokenizer.explain(text))
 
 
-def vocabulary_curve(*, progress: Progress = silent) -> curve.Curve:
+def vocabulary_curve(*, progress: Progress = silent) -> held_out.Curve:
     """Train on some English until no pair is left, and test on the pages that follow."""
     try:
         text = corpora.english()[:_MANUAL_CHARACTERS]
     except BPEError:  # a Python without its manual
         text = PROSE
-    return curve.of_share(text, Settings(), HELD_OUT_PERCENT, limits.APP, progress=progress)
+    return held_out.of_share(text, Settings(), HELD_OUT_PERCENT, limits.APP, progress=progress)
 
 
 def language_costs(*, progress: Progress = silent) -> Report:

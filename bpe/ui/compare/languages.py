@@ -7,8 +7,7 @@ import pandas as pd
 import streamlit as st
 
 from bpe import limits
-from bpe.analysis.charts import comparison as draw
-from bpe.analysis.comparison import parity
+from bpe.analysis import parity
 from bpe.analysis.report import Report, described
 from bpe.display import descriptions, views
 from bpe.display.sentences import counted
@@ -90,7 +89,7 @@ def cost_chart(table: pd.DataFrame, key: str) -> None:
 
     if len(relative.columns):
         messages.say(parity.baseline_costs(table), "note")
-        chart = draw.language_costs(relative, parity.baseline_of(table))
+        chart = parity.costs_chart(relative, parity.baseline_of(table))
         alt = "Tokens in each language, relative to the baseline"
         charts.show(chart, key, alt, on_select=show_tokens, selection_mode="points")
 

@@ -5,8 +5,8 @@ from collections.abc import Mapping
 import streamlit as st
 
 from bpe import limits
-from bpe.analysis.comparison import algorithms
-from bpe.analysis.comparison.algorithms import SharedWords
+from bpe.analysis import runs
+from bpe.analysis.runs import SharedWords
 from bpe.display import views
 from bpe.display.sentences import counted
 from bpe.engine.pipeline.specials import special_names
@@ -34,18 +34,18 @@ def show() -> None:
     with (row := st.container(horizontal=True, vertical_alignment="center")):
         two_runs.varied_switch()
     asked = training.source(), special_names(chosen.specials.split())
-    words = runner.run(algorithms.shared_words, *asked, label="Counting words")
+    words = runner.run(runs.shared_words, *asked, label="Counting words")
     _check(words)
     with row:
         size = _size(words)
     st.caption(_what_is_shared(words, size))
-    tokenizers = runner.run(algorithms.train_all, words.counts, size, chosen.ties, label="Training")
+    tokenizers = runner.run(runs.train_all, words.counts, size, chosen.ties, label="Training")
 
     _new_text(tokenizers, words)
     for column, (title, tokenizer) in zip(st.columns(3), tokenizers.items(), strict=True):
         with column:
             _pieces(title, tokenizer)
-    report = algorithms.compression(words.counts, tokenizers)
+    report = runs.compression(words.counts, tokenizers)
     compared.table(report.table)
     st.caption("These figures are for the training words, without the whitespace between them.")
     settings = {"vocabulary size asked": size, "tie rule": chosen.ties, "left out": words.left_out}
@@ -106,7 +106,7 @@ def _new_text(tokenizers: Mapping[str, Tokenizer], words: SharedWords) -> None:
 
 
 def _pieces(title: str, tokenizer: Tokenizer) -> None:
-    ids = algorithms.learned(tokenizer)
+    ids = runs.learned(tokenizer)
     more = f" (the first {_PIECES} are drawn)" if len(ids) > _PIECES else ""
     st.markdown(f"**{title}** learned {counted(len(ids), 'piece')}")
     if ids:

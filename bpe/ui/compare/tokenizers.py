@@ -5,8 +5,7 @@ from collections.abc import Mapping
 import pandas as pd
 import streamlit as st
 
-from bpe.analysis.charts import comparison as draw
-from bpe.analysis.comparison import tallies
+from bpe.analysis import tallies
 from bpe.analysis.report import Report
 from bpe.display import views
 from bpe.engine.tokenizer import Tokenizer
@@ -150,7 +149,7 @@ def figures(tokenizers: Mapping[str, Tokenizer], text: str) -> Report:
 
 def count_chart(rows: pd.DataFrame) -> None:
     """Draw a bar for the text's length under each tokenizer."""
-    charts.show(draw.token_counts(rows), "counts", "Tokens under each tokenizer")
+    charts.show(tallies.tokens_chart(rows), "counts", "Tokens under each tokenizer")
 
 
 def table(rows: pd.DataFrame) -> None:

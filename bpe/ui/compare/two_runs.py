@@ -7,8 +7,7 @@ import pandas as pd
 import streamlit as st
 
 from bpe import limits
-from bpe.analysis.charts import comparison as draw
-from bpe.analysis.comparison import runs
+from bpe.analysis import runs
 from bpe.analysis.report import as_csv
 from bpe.display import views
 from bpe.display.run import Run
@@ -107,7 +106,7 @@ def merge_download(first: Trace, second: Trace, settings: Mapping[str, object]) 
 
 def share_chart(shares: pd.DataFrame) -> None:
     """Draw how many learned tokens the runs share."""
-    charts.show(draw.shared_tokens(shares), "shared", "What the two vocabularies share")
+    charts.show(runs.shares_chart(shares), "shared", "What the two vocabularies share")
 
 
 def own_tokens(trace: Trace, ids: list[int], name: str) -> None:

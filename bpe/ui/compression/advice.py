@@ -5,7 +5,7 @@ from functools import partial
 import streamlit as st
 
 from bpe import limits
-from bpe.analysis.compression.curve import Curve
+from bpe.analysis.held_out import Curve
 from bpe.display.sentences import counted
 from bpe.engine.training.trace import StopReason, Trace
 from bpe.ui.widgets import messages, reports

@@ -4,14 +4,11 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from bpe import limits
-from bpe.analysis import held_out
-from bpe.analysis.charts import compression as draw
-from bpe.analysis.compression import bits, counts, curve, domains, units
-from bpe.analysis.report import Report, described
+from bpe.analysis import counts, curve, held_out
+from bpe.analysis.report import Report
 from bpe.display.labels import pair_label
 from bpe.display.run import Corpus, Run
 from bpe.errors import BPEError
-from bpe.teaching.texts.corpora import CORPORA
 from bpe.ui import shell
 from bpe.ui.compression import advice
 from bpe.ui.jobs import runner
@@ -46,7 +43,7 @@ def held_out_settings() -> dict[str, object]:
     return {"held out": f"{chosen.held_out_percent}%" if share else "a second text"}
 
 
-def tested(run: Run) -> curve.Curve:
+def tested(run: Run) -> held_out.Curve:
     """Measure the curve on the training text and on the held-out text.
 
     If there is nothing to test on, say why and give the training text's curve alone.
@@ -56,26 +53,26 @@ def tested(run: Run) -> curve.Curve:
         if chosen.held_out == "share":
             asked = (source, run.trace.log.settings, chosen.held_out_percent, limits.APP)
             label = "Training without the held-out share"
-            return runner.run(curve.of_share, *asked, label=label)
+            return runner.run(held_out.of_share, *asked, label=label)
         text = components.within_limit(chosen.second_text)
         if text:
             held = runner.run(held_out.measure, run.tokenizer, text, label="Encoding")
             if held.size < advice.SHORT_TEST:
                 advice.short_test(held.size)
-            return curve.of_trace(run.trace, held)
+            return held_out.of_trace(run.trace, held)
         messages.say("Give a second text to see how the tokenizer does on it.", "info")
     except BPEError as error:
         messages.say(str(error), "warning")
-    return curve.of_trace(run.trace)
+    return held_out.of_trace(run.trace)
 
 
-def baselines(run: Run) -> list[units.Baseline]:
+def baselines(run: Run) -> list[curve.Baseline]:
     """Measure the held-out text in bytes, in characters and in words."""
     chosen, source = state.get().compression, training.source()
     parts: tuple[Corpus, Corpus] = source, chosen.second_text
     if chosen.held_out == "share":
         parts = held_out.set_aside(source, chosen.held_out_percent, run.trace.log.settings.specials)
-    return runner.run(units.baselines, *parts, label="Counting")
+    return runner.run(curve.baselines, *parts, label="Counting")
 
 
 def size_in_bits(run: Run, settings: dict[str, object]) -> None:
@@ -86,9 +83,9 @@ def size_in_bits(run: Run, settings: dict[str, object]) -> None:
     )
     source, zipped = training.source(), None
     if isinstance(source, str):
-        zipped = runner.run(bits.zlib_bits, source, label="Running zlib")
-    report = runner.remember(bits.sizes, run.trace, zipped, memory=_memory(run))
-    charts.show(draw.sizes(report.table), "bits", "Size in bits against vocabulary size")
+        zipped = runner.run(curve.zlib_bits, source, label="Running zlib")
+    report = runner.remember(curve.sizes, run.trace, zipped, memory=_memory(run))
+    charts.show(curve.sizes_chart(report.table), "bits", "Size in bits against vocabulary size")
     reports.conclude(report, "size-in-bits", settings)
     if zipped is None:
         st.caption("A table of word counts has no running text for zlib to compress.")
@@ -118,21 +115,6 @@ def followed_pairs(run: Run) -> Report:
         **state.bound("compression", "pairs", tuple(keys)),
     )
     return runner.remember(counts.pair_histories, run.trace, tuple(keys), memory=_memory(run))
-
-
-def across_domains(run: Run) -> tuple[Report, dict[str, object]]:
-    """Train on each kind of text and test on all. Return the figures and their settings."""
-    bound = state.bound("compression", "domain_merges")
-    merges = st.number_input("Merges for each tokenizer", 1, 5000, step=250, width=200, **bound)
-    corpora: dict[str, Corpus] = {name: read() for name, read in CORPORA.items()}
-    if (source := training.source()) not in corpora.values():
-        corpora = {"your text": source, **corpora}
-    settings = domains.domain_settings(run.trace.log.settings, merges)
-    asked = tuple(corpora.items()), settings, limits.APP
-    report = runner.run(domains.cross, *asked, label="Training on each text")
-    if not report.table["tested on"].eq(next(iter(corpora))).any():
-        messages.say("Your text is left out: there is too little of it to hold any out.", "note")
-    return report, described(settings) | {"held out": f"{domains.HELD_OUT_PERCENT}%"}
 
 
 def open_clicked_step() -> None:

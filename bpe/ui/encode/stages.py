@@ -2,8 +2,7 @@
 
 import streamlit as st
 
-from bpe.analysis import encoding
-from bpe.analysis.vocabulary import listing
+from bpe.analysis import encoding, listing
 from bpe.display import descriptions, views
 from bpe.display.encoded import Encoded
 from bpe.display.views.pipeline import EXCERPT, excerpt

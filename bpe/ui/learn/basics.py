@@ -2,8 +2,8 @@
 
 import streamlit as st
 
+from bpe.analysis import curve
 from bpe.analysis.charts import lesson as draw
-from bpe.analysis.compression import curve
 from bpe.display import views
 from bpe.display.sentences import counted
 from bpe.engine.training import algorithms

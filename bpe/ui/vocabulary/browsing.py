@@ -10,16 +10,15 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
-from bpe.analysis.vocabulary import inventory, listing, searching, stones
-from bpe.analysis.vocabulary.inventory import Inventory, Rows
+from bpe.analysis import listing, search
+from bpe.analysis.search import Inventory, Rows
 from bpe.display import descriptions, views
 from bpe.display.labels import label
 from bpe.display.legend import Legend
 from bpe.display.sentences import counted
 from bpe.engine.tokenizer import Tokenizer
 from bpe.ui.jobs import runner
-from bpe.ui.train import training
-from bpe.ui.widgets import components, messages, reports
+from bpe.ui.widgets import components, messages
 from bpe.ui.workspace import state
 
 ROWS = 100  # of the table at a time
@@ -27,9 +26,8 @@ _ROWS_IN_VIEW = 14  # in a small window
 _ROW_HEIGHT = 26  # in pixels
 _FILL_WINDOW = "<style>.st-key-long-table { flex: none; height: max(400px, 100vh - 410px) }</style>"
 _CHILDREN = 60
-_STONES = 1000
 _MATCHES = {"contains": "contains", "starts": "starts with", "ends": "ends with", "hex": "has hex"}
-_KINDS = {"all": "any", **inventory.KINDS}
+_KINDS = {"all": "any", **search.KINDS}
 _ORDERS = {"newest": "highest id first", "id": "lowest id first", "longest": "longest first"}
 # Heading, width and tooltip. Left to itself, one long token pushes the rest out of sight.
 _COLUMNS = {
@@ -44,7 +42,7 @@ _COLUMNS = {
 
 def stock_of(tokenizer: Tokenizer) -> Inventory:
     """Get the searchable inventory of a tokenizer, which is built once and then kept."""
-    return runner.run(inventory.take_stock, tokenizer, label="Sorting tokens")
+    return runner.run(search.take_stock, tokenizer, label="Sorting tokens")
 
 
 def overview(tokenizer: Tokenizer) -> None:
@@ -81,10 +79,10 @@ def search_controls() -> None:
 def found(stock: Inventory) -> Rows:
     """Run the search, and say how the query was read if that was not as plain text."""
     chosen = state.get().vocabulary
-    result = searching.search(stock, chosen.search, chosen.match, chosen.kind, chosen.order)
+    result = search.find(stock, chosen.search, chosen.match, chosen.kind, chosen.order)
     if result.note:
         messages.say(result.note, "note")
-    folded = inventory.numbered_specials(stock)
+    folded = search.numbered_specials(stock)
     if chosen.search or chosen.kind != "all" or not len(folded):
         return result.rows
     st.caption(
@@ -166,29 +164,6 @@ def family(tokenizer: Tokenizer, stock: Inventory, listed: Sequence[int]) -> Non
     st.markdown(f"**Tokens built from it**{more}")
     picture = views.ids_view(tokenizer, children[:_CHILDREN], apart=True)
     components.view(picture, "children", on_select=lambda id, _: _select(tokenizer, id))
-
-
-def stepping_stones(tokenizer: Tokenizer, stock: Inventory, settings: dict[str, object]) -> None:
-    """Draw the tokens that encoding the Train page's corpus makes and then merges away again."""
-    if no_stones := descriptions.without_merges(tokenizer, "no stepping stones"):
-        messages.say(no_stones, "note")
-        return
-    st.caption(
-        "A stepping stone is a token that is made on the way to a longer one, and is no longer "
-        "used once the Train page's corpus is encoded. A model would never see it in that text."
-    )
-    result = runner.run(stones.find, tokenizer, training.source(), label="Encoding")
-    if not result.ids:
-        messages.say(result.figures.sentence, "info")
-        return
-    left, right = st.columns([3, 2], gap="medium")
-    with left:
-        table(tokenizer, result.figures.table.head(_STONES), "stones")
-        if len(result.ids) > _STONES:
-            st.caption(f"The {_STONES:,} that are made most often. The CSV has them all.")
-        reports.conclude(result.figures, "stepping-stones", settings | reports.corpus_settings())
-    with right:
-        family(tokenizer, stock, result.ids)
 
 
 def _select(tokenizer: Tokenizer, id: int) -> None:

@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from bpe.analysis.vocabulary import listing
+from bpe.analysis import listing
 from bpe.engine.tokenizer import Tokenizer
 from bpe.formats.registry import FORMATS, WRITABLE
 from bpe.formats.tokenizers.byte_level import tiktoken

@@ -1,6 +1,6 @@
 """Writing the Vocabulary page's files. A worker process runs these, so Streamlit stays out."""
 
-from bpe.analysis.vocabulary import listing
+from bpe.analysis import listing
 from bpe.engine.tokenizer import Tokenizer
 from bpe.engine.work import Progress, effort
 from bpe.formats import registry

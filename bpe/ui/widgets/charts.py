@@ -1,4 +1,4 @@
-"""Putting a Plotly figure from `bpe.analysis.charts` on the page."""
+"""Putting a Plotly figure from `bpe.analysis` on the page."""
 
 from typing import Any
 

@@ -4,9 +4,10 @@ from dataclasses import dataclass
 from typing import Annotated, Literal
 
 from bpe import limits
-from bpe.analysis.comparison.runs import Varied
-from bpe.analysis.vocabulary.inventory import KindFilter, SearchMode
-from bpe.analysis.vocabulary.searching import Order
+from bpe.analysis.runs import Varied
+from bpe.analysis.search import KindFilter, Order, SearchMode
+
+CorpusName = Literal["own", "English prose", "Python code"]  # the Train page's, or a sample
 
 
 @dataclass(frozen=True)
@@ -30,6 +31,7 @@ class Compression:
     """The Compression page's open tab, and the text that it tests on."""
 
     tab: Literal["curve", "counts", "bits", "units", "domains"] = "curve"  # "bits" is in "curve"
+    corpus: Literal["automatic", CorpusName] = "automatic"  # prose, until the visitor has their own
     held_out: Literal["share", "text"] = "share"
     held_out_percent: Annotated[int, range(5, 51)] = 20
     second_text: str = ""
@@ -44,12 +46,13 @@ class Compare:
     A tokenizer is named as in `Picker.name`.
     """
 
-    tab: Literal["text", "runs", "languages"] = "text"
+    tab: Literal["text", "files", "runs", "languages"] = "text"
     tokenizers: tuple[str, ...] = ("automatic",)  # which leaves the choice to the page
     probe: str = "case"  # a key of `bpe.teaching.texts.probes.PROBES`; any other means `text`
     text: str = ""
     ends: bool = False  # whether its start and end tokens are drawn and counted
 
+    corpus: CorpusName = "own"  # that the runs learn from
     varied: Varied = "ties"  # the one setting in which the runs differ
     second_ties: str = "greatest"
     second_split: str = "none"

@@ -1,4 +1,4 @@
-"""A vocabulary as tables: its tokens, their descendants, and their lengths and kinds."""
+"""A vocabulary as tables and charts: its tokens, their descendants, their lengths and kinds."""
 
 import math
 from collections.abc import Iterable, Iterator
@@ -6,10 +6,12 @@ from itertools import islice
 
 import numpy as np
 import pandas as pd
+import plotly.graph_objects as go
 
+from bpe.analysis import plotting
 from bpe.analysis.report import Report, as_csv, described, percent, times
 from bpe.analysis.rivals import removal_table
-from bpe.analysis.vocabulary.inventory import KINDS, Inventory, Rows, holding
+from bpe.analysis.search import KINDS, Inventory, Rows, holding
 from bpe.display import descriptions
 from bpe.display.labels import in_hex, label, pair_label
 from bpe.display.legend import usual_origin
@@ -196,3 +198,22 @@ def longest(stock: Inventory, most: int) -> Rows:
     """Find the rows of the `most` longest tokens, leaving out special tokens."""
     rows = np.flatnonzero(stock.kinds != _SPECIAL)
     return rows[np.argsort(-stock.lengths[rows], kind="stable")[:most]]
+
+
+def lengths_chart(table: pd.DataFrame) -> go.Figure:
+    """Chart how many tokens there are of each length, from the table of `lengths`."""
+    bars = {
+        "type": "bar",
+        "x": table["length in bytes"].tolist(),
+        "y": table["tokens"].tolist(),
+        "marker": {"color": plotting.ACCENT},
+        "hovertemplate": "length %{x}: %{y:,}<extra></extra>",
+    }
+    xaxis = plotting.axis("length in bytes", type="category", tickangle=0)
+    yaxis = plotting.axis("tokens", max(table["tokens"], default=0))
+    return plotting.figure(bars, height=338, xaxis=xaxis, yaxis=yaxis)
+
+
+def kinds_chart(table: pd.DataFrame) -> go.Figure:
+    """Chart how many tokens there are of each kind, from the table of `kinds`."""
+    return plotting.bars(table["kind"].tolist(), {"tokens": table["tokens"]}, "tokens")

@@ -5,7 +5,9 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 import pandas as pd
+import plotly.graph_objects as go
 
+from bpe.analysis import plotting
 from bpe.analysis.report import Report, percent
 from bpe.display.sentences import counted
 from bpe.engine.tokenizer import Tokenizer
@@ -82,3 +84,8 @@ def _sentence(tallies: Mapping[str, Tally]) -> str:
     return (
         f"{sentence}, but {share} of the tokens under “{lossy}” are unknown, so their text is lost."
     )
+
+
+def tokens_chart(table: pd.DataFrame) -> go.Figure:
+    """Chart one text's length under each tokenizer, from the table of `side_by_side`."""
+    return plotting.bars(table["tokenizer"].tolist(), {"": table["tokens"]}, "tokens")

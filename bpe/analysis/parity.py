@@ -4,12 +4,13 @@ from collections.abc import Iterable, Mapping, Sequence
 
 import numpy as np
 import pandas as pd
+import plotly.graph_objects as go
 
 from bpe import limits
-from bpe.analysis import held_out
-from bpe.analysis.comparison.tallies import Tally, tally
+from bpe.analysis import held_out, plotting
 from bpe.analysis.held_out import TooLittleTextError
 from bpe.analysis.report import Report
+from bpe.analysis.tallies import Tally, tally
 from bpe.engine.pipeline.splits import as_split
 from bpe.engine.training.settings import Settings
 from bpe.engine.work import Progress, effort, silent
@@ -204,3 +205,12 @@ def _table(
             )
     columns = ["tokenizer", "language", "tokens", "relative", "unknown", "bytes"]
     return pd.DataFrame(rows, columns=[*columns, "compression ratio"]).assign(baseline=base)
+
+
+def costs_chart(relative: pd.DataFrame, baseline: str) -> go.Figure:
+    """Chart each language's cost relative to the baseline, from the table of `ranked`."""
+    series = {str(name): relative[name] for name in relative}
+    [title] = plotting.text([f"tokens, relative to {baseline[:24]}"])
+    bar_height = 12 if len(relative) > 8 else 20
+    chart = plotting.bars(list(relative.index), series, title, ".1f", 9 + bar_height * len(series))
+    return chart.update_layout(showlegend=True, bargap=0.22).update_traces(textfont_size=11)

@@ -9,8 +9,11 @@ from itertools import islice
 
 import numpy as np
 import pandas as pd
+import plotly.graph_objects as go
 from numpy.typing import NDArray
 
+from bpe.analysis import plotting
+from bpe.analysis.plotting import axis, line, thinned
 from bpe.analysis.report import Report, percent, times
 from bpe.display.labels import label, pair_label
 from bpe.display.sentences import counted
@@ -19,6 +22,7 @@ from bpe.engine.training.trace import PairCount, Step, Trace
 
 MOST_FOLLOWED = 6
 _OFFERED_MERGES = 300
+_CHART_HEIGHT = 300
 
 
 def winners(trace: Trace) -> Report:
@@ -169,3 +173,56 @@ def _made_at(trace: Trace, id: int) -> tuple[NDArray[np.intp], int, int]:
 def _weights_at(trace: Trace, places: NDArray[np.intp]) -> NDArray[np.int64]:
     chunks = np.searchsorted(np.asarray(trace.log.record.starts), places, side="right") - 1
     return np.array(trace.log.weights, np.int64)[chunks]
+
+
+def winners_chart(trace: Trace, table: pd.DataFrame) -> go.Figure:
+    """Chart the count of the pair that each merge joined."""
+    shown = named(trace, thinned(table))
+    hover = "merge %{x:,}: %{hovertext}, count %{y:,}<extra></extra>"
+    labels = plotting.text(shown["pair"])
+    return plotting.figure(
+        line(shown["merge"], shown["count"], "count", hovertext=labels, hovertemplate=hover),
+        height=_CHART_HEIGHT,
+        xaxis=axis("merge", len(table)),
+        yaxis=_count_axis(table["count"]),
+        hovermode="x",
+    )
+
+
+def frequencies_chart(trace: Trace, table: pd.DataFrame) -> go.Figure:
+    """Chart each token's count, from the most frequent to the least."""
+    shown = named(trace, thinned(table))
+    hover = "place %{x:,}: %{hovertext}, count %{y:,}<extra></extra>"
+    dots = {"mode": "markers", "hovertext": plotting.text(shown["token"]), "hovertemplate": hover}
+    return plotting.figure(
+        line(shown["rank"], shown["count"], "count", 0, marker={"color": plotting.ACCENT}, **dots),
+        height=_CHART_HEIGHT,
+        xaxis=_count_axis(table["rank"], "place in order of frequency"),
+        yaxis=_count_axis(table["count"]),
+    )
+
+
+def histories_chart(table: pd.DataFrame) -> go.Figure:
+    """Chart how the counts of some pairs change during training."""
+    pairs = table.drop(columns="merges")
+    shown = table[pairs.diff().ne(0).any(axis=1) | (table.index == len(table) - 1)]
+    return plotting.figure(
+        *(
+            line(shown["merges"], shown[name], name, number, line={"shape": "hv"})
+            for number, name in enumerate(pairs)
+            if isinstance(name, str)
+        ),
+        height=_CHART_HEIGHT,
+        xaxis=axis("merges", len(table)),
+        yaxis=axis("count", pairs.to_numpy().max(initial=0), rangemode="tozero"),
+        hovermode="x",
+        showlegend=True,
+    )
+
+
+def _count_axis(values: "pd.Series[int]", title: str = "count") -> dict[str, object]:
+    """Make an axis for counts, which is logarithmic if they span enough to need it."""
+    most = max(values, default=0)
+    if most < 50:
+        return axis(title, most, rangemode="tozero")
+    return axis(f"{title} (log scale)", type="log", dtick=1)

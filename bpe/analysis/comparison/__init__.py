@@ -1,1 +1,0 @@
-"""Tokenizers, training runs and languages side by side, for the Compare page."""

@@ -1,1 +1,0 @@
-"""Searching and describing a vocabulary, for the Vocabulary page."""
