@@ -9,9 +9,8 @@ import click
 from bpe.cli import arguments, chatting, drawing, terminal
 from bpe.display.labels import Mode
 from bpe.engine.pipeline.splits import as_split
-from bpe.errors import BPEError, quoted
 from bpe.formats import files
-from bpe.formats.id_lists import read_ids
+from bpe.formats.typed_lists import read_ids
 
 
 @click.command()
@@ -80,7 +79,7 @@ def encode(
         tokenizer, ids = chatting.encode_file(tokenizer, file, prompt, specials=not no_specials)
     else:
         ends = {} if add_ends is None else {"add_ends": add_ends}
-        ids = tokenizer.encode(_read_text(file), specials=not no_specials, **ends)
+        ids = tokenizer.encode(_read_text(file, keep_bom=True), specials=not no_specials, **ends)
     if not (show or mode):
         terminal.write(f"{json.dumps(ids)}\n".encode())
         return
@@ -90,14 +89,8 @@ def encode(
     drawing.explain_signs(tokenizer, ids)
 
 
-def _read_text(file: str) -> str:
-    try:
-        return b"".join(terminal.blocks(file)).decode()
-    except UnicodeDecodeError as error:
-        raise BPEError(
-            f"{quoted(terminal.name_of(file), 300)} is not UTF-8 text at byte {error.start:,}. "
-            "Save it as UTF-8."
-        ) from None
+def _read_text(file: str, keep_bom: bool = False) -> str:
+    return files.decode(b"".join(terminal.blocks(file)), terminal.name_of(file), keep_bom=keep_bom)
 
 
 @click.command()
@@ -125,7 +118,7 @@ def decode(
       bpe-lab decode book.json ids.json --escape
     """
     tokenizer = arguments.load(source, arguments.chosen_split(split, pattern), as_split("none"))
-    ids = read_ids(files.decode(b"".join(terminal.blocks(file)), terminal.name_of(file)))
+    ids = read_ids(_read_text(file))
     data = tokenizer.decode_bytes(ids)
     if escape is None and terminal.on_screen() and drawing.acts_on_terminal(data):
         terminal.tell("Control characters are spelled out. Redirect, or use --exact, to keep them.")

@@ -35,8 +35,6 @@ def _pipeline(encoded: Encoded, selected: tuple[int, ...], add_ends: bool) -> No
         st.caption("This is one part of your text, encoded by itself. Click a token for its part.")
     if explanation.dropout:
         st.caption("These stages are drawn without dropout.")
-    if explanation.dropout:
-        st.caption("These stages are shown without dropout.")
     shown = excerpt(text, byte)
     picture = views.pipeline_view(encoded.tokenizer, shown, explanation.specials, add_ends)
     components.view(picture, "pipeline")

@@ -6,7 +6,7 @@ from bpe.analysis import encoding
 from bpe.display import views
 from bpe.display.encoded import Encoded
 from bpe.engine.tokenizer import Tokenizer
-from bpe.formats.id_lists import read_ids
+from bpe.formats.typed_lists import read_ids
 from bpe.ui.jobs import runner
 from bpe.ui.widgets import components, messages, picker, players
 from bpe.ui.workspace import state

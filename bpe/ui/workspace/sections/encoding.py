@@ -7,6 +7,7 @@ from bpe import limits
 from bpe.engine.pipeline.specials import special_names
 from bpe.engine.training.words import WordSettings
 from bpe.errors import BPEError
+from bpe.formats.typed_lists import read_specials
 from bpe.teaching.texts.examples import SAMPLES
 from bpe.ui.workspace.sections.fields import Count, Positive, SplitName
 
@@ -60,7 +61,7 @@ class Picker:
             raise BPEError("A numbered run needs {} where the number goes, as in <|dn_{}|>.")
         special_names([self.run_name] if self.run_length else [])  # before making thousands of it
         run = (self.run_name.replace("{}", str(n)) for n in range(self.run_length))
-        return special_names([*self.specials.split(), *run])
+        return special_names([*read_specials(self.specials), *run])
 
     def word_settings(self) -> WordSettings:
         """Build the word-level tokenizer's settings from these fields."""
