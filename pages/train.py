@@ -4,7 +4,7 @@ import streamlit as st
 
 from bpe.ui import shell
 from bpe.ui.train import settings_menu, table_marker, tabs, train_inputs, training
-from bpe.ui.widgets import messages, players
+from bpe.ui.widgets import messages, pictures
 from bpe.ui.workspace import state
 
 shell.guard()
@@ -35,7 +35,7 @@ with st.container(gap="xsmall"):
             settings_menu.line()
 
 run = training.current()
-step = players.training(run, section="training")
+step = pictures.training(run, section="training")
 train_inputs.source_line()
 
 with state.tabs("training", tabs.titles(algorithm)) as tab:

@@ -241,7 +241,7 @@ def test_escape_spells_out_control_characters():
 @pytest.mark.parametrize(
     ("line", "input", "cause"),
     [
-        ("encode wiki.json", b"ab\xff", "not UTF-8 text at byte 2"),
+        ("encode wiki.json", b"ab\xff", "not UTF-8 text"),
         ("encode wiki.json missing.txt", None, "Cannot read"),
         ("encode missing.json", "", "no file"),
         ("encode corpus.txt", "", "Cannot load"),

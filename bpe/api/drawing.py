@@ -9,8 +9,8 @@ from bpe.engine.training.trace import Trace
 from bpe.engine.training.unigram.trace import UnigramTrace
 
 if TYPE_CHECKING:
-    from bpe.display.export.figures import Figure, Series
-    from bpe.display.export.notebook import Shown
+    from bpe.display.figures import Figure, Series
+    from bpe.display.notebook import Shown
 _Encoder = Tokenizer | Trace | UnigramTrace
 Subject = _Encoder | Explanation | Sequence[_Encoder] | Mapping[str, _Encoder]
 
@@ -24,7 +24,7 @@ def show(subject: Subject, text: str | None = None, *, step: int | None = None) 
         text: What to encode. A trace encodes it with its tokenizer.
         step: Where the player opens, or after how many steps a trace's tokenizer is taken.
     """
-    from bpe.display.export import subjects  # only now, so that `import bpe` stays quick
+    from bpe.display import subjects
 
     return subjects.show(subject, text, step)
 
@@ -51,7 +51,7 @@ def figure(
         hide_answer: Draw the question, with room for the answer.
         ids: Whether a text's tokens have their ids under them.
     """
-    from bpe.display.export import figures, subjects
+    from bpe.display import figures, subjects
 
     return subjects.figure(subject, text, step, kind, figures.style_of(style, hide_answer), ids)
 

@@ -9,7 +9,7 @@ from typing import get_args
 import streamlit as st
 
 from bpe.ui import browser, garbage
-from bpe.ui.figures import menu as figure_menu
+from bpe.ui import figure_menu as figure_menu
 from bpe.ui.widgets import messages
 from bpe.ui.workspace import keeper, share, state, way_back
 from bpe.ui.workspace.schema import Page

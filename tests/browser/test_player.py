@@ -6,7 +6,7 @@ from urllib.parse import parse_qs, urlsplit
 from playwright.sync_api import expect
 
 import bpe
-from bpe.display import standalone, window
+from bpe.display import player, web
 from bpe.display.encoded import Encoded
 from bpe.display.legend import Legend, as_json
 from bpe.display.stretch import Recut
@@ -49,9 +49,9 @@ class Pruning:
 
 
 def test_the_player_replays_an_algorithm_that_it_has_never_heard_of(browser, tmp_path):
-    built, file = window.build(Pruning(), range(4), 0), tmp_path / "player.html"
+    built, file = player.build(Pruning(), range(4), 0), tmp_path / "player.html"
     data = {"window": as_json(built), "step": 0, "seek": "", "options": {"mode": "symbols"}}
-    file.write_bytes(standalone.page(data))
+    file.write_bytes(web.page(data))
     with App(browser, "file:") as app:
         app.page.goto(file.as_uri())
         expect(app.page.locator(".bar")).to_have_text(["abc1/20 skipped", "ab−3.2 "])

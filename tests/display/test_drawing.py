@@ -7,10 +7,10 @@ from hypothesis import strategies as st
 import bpe
 from bpe import limits
 from bpe.analysis.running import make_run
-from bpe.display import labels, stretch, views, window
+from bpe.display import labels, player, stage_views, stretch, views
 from bpe.display.encoded import Encoded
+from bpe.display.encoding_replays import EncodingReplay
 from bpe.display.legend import Legend
-from bpe.display.replays.encoding import EncodingReplay
 from bpe.display.replays.training import TrainingReplay
 from bpe.engine.pipeline.splits import as_split
 from bpe.engine.training.settings import Settings
@@ -43,7 +43,7 @@ def test_the_pages_of_a_text_hold_each_of_its_bytes_once(text, options):
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(limits, "TOKENS_DRAWN", 150)
         windows = [
-            window.build(TrainingReplay(run), range(1), page) for page in range(len(run.pages))
+            player.build(TrainingReplay(run), range(1), page) for page in range(len(run.pages))
         ]
     cells = [value for drawn in windows for value in drawn["stretch"]["bytes"]]
     assert bytes(value for value in cells if value != stretch.MARKER) == text.encode()
@@ -54,7 +54,7 @@ def test_the_pages_of_a_text_hold_each_of_its_bytes_once(text, options):
 
 @pytest.mark.parametrize("step", [0, 749, 750, 1000, 31_999, 32_000])
 def test_a_window_reaches_well_to_both_sides_of_its_step(step):
-    shown = window.steps_around(step, 32_000)
+    shown = player.steps_around(step, 32_000)
     assert max(0, step - 100) in shown
     assert min(32_000, step + 100) in shown
     assert len(shown) <= 401
@@ -62,11 +62,11 @@ def test_a_window_reaches_well_to_both_sides_of_its_step(step):
 
 @pytest.mark.parametrize(("step", "jump"), [(1510, False), (490, False), (9000, True), (0, True)])
 def test_a_step_just_past_the_window_is_no_jump(step, jump):
-    assert window.is_jump(step, range(500, 1501), 32_000) == jump
+    assert player.is_jump(step, range(500, 1501), 32_000) == jump
 
 
 def test_nothing_is_a_jump_in_a_run_that_fits_one_window():
-    assert not window.is_jump(300, range(13), 400)
+    assert not player.is_jump(300, range(13), 400)
 
 
 @given(texts, options())
@@ -76,10 +76,10 @@ def test_every_view_of_an_encoding_has_its_ids(text, options):
     drawn = views.tokens_view(encoded)["stretch"]
     ids = [id for id, gap in zip(drawn["ids"], drawn["gaps"], strict=True) if gap and id >= 0]
     assert ids == tokenizer.encode(text)
-    replay = window.build(EncodingReplay(encoded), range(len(encoded.explanation.events) + 1), 0)
+    replay = player.build(EncodingReplay(encoded), range(len(encoded.explanation.events) + 1), 0)
     assert replay["frames"][-1]["figures"]["tokens"] == f"{len(ids):,}"
     if selected := encoded.selection(()):
-        assert views.stages_view(encoded, *selected)["stretch"]["bytes"]
+        assert stage_views.stages_view(encoded, *selected)["stretch"]["bytes"]
 
 
 def test_aligned_columns_end_where_all_tokenizers_cut():
@@ -92,8 +92,10 @@ def test_aligned_columns_end_where_all_tokenizers_cut():
 def test_the_stages_of_a_long_chunk_hold_the_selection_and_whole_characters():
     tokenizer = bpe.train("", 0, split="none").tokenizer()
     encoded = Encoded(tokenizer, tokenizer.explain("你" * 100 + "Z" + "好" * 100))
-    rows = {row["title"]: row["cells"] for row in views.stages_view(encoded, 300, 300)["rows"]}
-    assert rows[views.CHUNKS_ROW] == [
+    rows = {
+        row["title"]: row["cells"] for row in stage_views.stages_view(encoded, 300, 300)["rows"]
+    }
+    assert rows[stage_views.CHUNKS_ROW] == [
         {"start": 0, "end": 64, "content": "…" + "你" * 5 + "Z" + "好" * 16 + "…"}
     ]
 

@@ -8,10 +8,10 @@ from hypothesis import given, settings
 import bpe
 from bpe.analysis import encoding, listing, parity, search, tallies
 from bpe.cli import drawing
-from bpe.display import views, window
+from bpe.display import player, stage_views, views
 from bpe.display.encoded import Encoded
-from bpe.display.replays.algorithms import encoding_replay
-from bpe.display.views.pipeline import excerpt
+from bpe.display.encoding_replays import encoding_replay
+from bpe.display.stage_views import excerpt
 from bpe.formats import registry
 from tests.formats.families import BERT_FILES, awkward, load, pipelines, sentencepiece_model
 
@@ -57,18 +57,18 @@ def check_every_view(tokenizer, text, add_ends):
     one, ids = encoded(tokenizer, text, add_ends=add_ends), tokenizer.encode(text, True, add_ends)
     assert ids_of(views.tokens_view(one)["stretch"]) == ids
     assert ids_of(views.ids_view(tokenizer, ids)["stretch"]) == ids
-    pipeline = views.pipeline_view(tokenizer, text, True, add_ends)
+    pipeline = stage_views.pipeline_view(tokenizer, text, True, add_ends)
     assert [ids_of(row["stretch"]) for row in pipeline["rows"] if "stretch" in row][-1] == ids
     row, _ = views.aligned_view({"a": one, "b": encoded(BYTES, text)})["rows"]
     assert ids_of(row["stretch"]) == ids
     assert (row["columns"][0], row["columns"][-1]) == (0, len(row["stretch"]["bytes"]))
     replay = encoding_replay(one)
-    played = window.build(replay, range(replay.total + 1), 0)
+    played = player.build(replay, range(replay.total + 1), 0)
     assert last_ids(played["stretch"]) == ids
     assert played["frames"][-1]["figures"]["tokens"] == f"{len(ids):,}"
     assert one.tokens_before(len(one)) == len(ids)
     if selected := one.selection(()):
-        assert views.stages_view(one, *selected)["stretch"]["bytes"]
+        assert stage_views.stages_view(one, *selected)["stretch"]["bytes"]
     own = tokenizer.decode(tokenizer.encode(text, add_ends=False))
     assert (encoding.losses(tokenizer, one.explanation) is None) == (own == text)
 
@@ -150,7 +150,7 @@ def marked(row):
 
 
 def test_the_pipeline_marks_each_change_and_what_is_lost():
-    picture = views.pipeline_view(BERT, "Hugs, bé", True, True)
+    picture = stage_views.pipeline_view(BERT, "Hugs, bé", True, True)
     assert [marked(row) for row in picture["rows"] if "parts" in row] == [
         "Hugs, bé",
         "Hugs, b+e\u0301+",
@@ -166,7 +166,10 @@ def test_the_pipeline_marks_each_change_and_what_is_lost():
 
 def test_the_pipeline_says_that_sentencepiece_does_not_read_a_typed_control_piece():
     tokenizer = registry.read_uploads({"a.model": sentencepiece_model(model_type="bpe")})
-    assert "<s>, but never reads it" in views.pipeline_view(tokenizer, "a<s>", True, False)["note"]
+    assert (
+        "<s>, but never reads it"
+        in stage_views.pipeline_view(tokenizer, "a<s>", True, False)["note"]
+    )
 
 
 def test_an_excerpt_holds_the_clicked_place_in_whole_words():

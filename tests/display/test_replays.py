@@ -4,10 +4,10 @@ import pytest
 
 import bpe
 from bpe.analysis.running import make_run
-from bpe.display import window
+from bpe.display import player
 from bpe.display.encoded import Encoded
+from bpe.display.encoding_replays import EncodingReplay
 from bpe.display.legend import Legend
-from bpe.display.replays.encoding import EncodingReplay
 from bpe.display.replays.training import TrainingReplay
 from bpe.engine.pipeline.splits import as_split
 from bpe.engine.training.settings import Settings
@@ -137,6 +137,6 @@ def test_each_phase_lights_its_own_lines_of_the_reference():
 
 def test_a_window_lists_the_steps_before_it_and_describes_their_tokens():
     replay = training("the quick brown fox jumps over the lazy dog and the other dogs too")
-    built = json.loads(json.dumps(window.build(replay, range(32, 35), 0)))
+    built = json.loads(json.dumps(player.build(replay, range(32, 35), 0)))
     assert list(map(int, built["changes"])) == list(range(2, 36))
     assert {str(id) for id in range(257, 291)} <= set(built["legend"]["tokens"])

@@ -5,7 +5,7 @@ import json
 import pytest
 
 import bpe
-from bpe.display import window
+from bpe.display import player
 from bpe.display.legend import as_json
 from bpe.display.replays.algorithms import training_replay
 from bpe.display.run import lay_out
@@ -73,7 +73,7 @@ def test_the_recuts_of_a_page_give_each_steps_tokens():
 @pytest.mark.parametrize("train", [bpe.train_wordpiece, bpe.train_unigram])
 def test_every_step_can_be_sent_to_the_player(train, text):
     replay = training_replay(lay_out(train(text), text))
-    built = json.loads(as_json(window.build(replay, range(replay.total + 1), 0)))
+    built = json.loads(as_json(player.build(replay, range(replay.total + 1), 0)))
     chosen = [sum("chosen" in bar for bar in frame["candidates"]) for frame in built["frames"]]
     assert chosen == [1] * replay.total + [0]
     assert {line["phase"] for line in built["code"]} >= {"survey", "choice", "result"}

@@ -6,9 +6,9 @@ from collections import Counter
 import pytest
 
 import bpe
-from bpe.display import window
+from bpe.display import player
 from bpe.display.encoded import Encoded
-from bpe.display.replays.algorithms import encoding_replay
+from bpe.display.encoding_replays import encoding_replay
 from bpe.teaching.texts.examples import OPENING_TEXT, PROSE
 
 TEXT = f"{OPENING_TEXT}<|end|> the the the aaaaaaa \x04"
@@ -47,7 +47,7 @@ def test_a_seed_gives_one_sample_which_decodes_as_usual_and_can_be_replayed(toke
     assert explanation.ids == ids
     assert explanation.events[-1].text_tokens == len(ids)
     replay = encoding_replay(Encoded(tokenizer, explanation))
-    frames = window.build(replay, range(replay.total + 1), 0)["frames"]
+    frames = player.build(replay, range(replay.total + 1), 0)["frames"]
     for event, frame in zip(explanation.events, frames, strict=False):
         marks = [bar.get("mark") for bar in frame["candidates"]]
         assert marks.count("next") == event.replaced

@@ -7,8 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from bpe import BPEError
-from bpe.formats.id_lists import read_ids
 from bpe.formats.tables import write_csv
+from bpe.formats.typed_lists import read_ids
 from bpe.formats.word_counts import read_word_counts, write_word_counts
 from tests.strategies import texts
 

@@ -1,5 +1,5 @@
 // The player. It replays frames that Python recorded, and does not know what algorithm made them.
-// bpe/display/replays/frames.py describes a frame, and bpe/display/window.py the data around it.
+// bpe/display/player.py describes a frame, and bpe/display/player.py the data around it.
 //
 // A step usually has one phase, "choice", which explains what happens next. Predict puts a "vote"
 // before that. Showing the code puts a "survey" before it and a "result" after it.

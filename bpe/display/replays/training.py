@@ -4,8 +4,7 @@ from typing import ClassVar
 
 from bpe import limits, reference
 from bpe.display.legend import Legend, Origin
-from bpe.display.replays.code import main_loop
-from bpe.display.replays.frames import Candidate, Change, CodeLine, Frame, Wording
+from bpe.display.player import Candidate, Change, CodeLine, Frame, Wording, main_loop
 from bpe.display.run import Run
 from bpe.display.sentences import Sentence, counted, merge_of, strong, word
 from bpe.engine.training.algorithms import AnySettings

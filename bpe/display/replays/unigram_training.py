@@ -4,8 +4,7 @@ from bisect import bisect_right
 from typing import ClassVar
 
 from bpe.display.legend import Legend
-from bpe.display.replays.code import main_loop
-from bpe.display.replays.frames import Candidate, Change, CodeLine, Frame, Wording
+from bpe.display.player import Candidate, Change, CodeLine, Frame, Wording, main_loop
 from bpe.display.replays.training import NO_TEXT, vocabulary_label
 from bpe.display.run import UnigramRun
 from bpe.display.sentences import Sentence, counted, strong, token, word

@@ -3,8 +3,7 @@
 from fractions import Fraction
 from typing import ClassVar
 
-from bpe.display.replays.code import main_loop
-from bpe.display.replays.frames import Candidate, CodeLine, Wording
+from bpe.display.player import Candidate, CodeLine, Wording, main_loop
 from bpe.display.replays.training import BARS, TrainingReplay
 from bpe.display.run import Run
 from bpe.display.sentences import Sentence, merge_of, strong, token

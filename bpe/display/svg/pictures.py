@@ -9,8 +9,7 @@ from bpe.display.legend import Json
 from bpe.display.svg import boxes, lettering, widths
 from bpe.display.svg.boxes import WIDTH, Box, Placed
 from bpe.display.svg.lines import DrawnToken, Typesetter, tokens_at, visual_order
-from bpe.display.svg.painter import Painter
-from bpe.display.svg.styles import Style
+from bpe.display.svg.painter import Painter, Style
 
 _LEVEL_GAP = 24  # between a token and its parents in a tree
 _NAMES_WIDTH = 220

@@ -6,13 +6,12 @@ from typing import NamedTuple
 
 from bpe import limits
 from bpe.display.legend import Json
-from bpe.display.replays.frames import Candidate, Frame
+from bpe.display.player import Candidate, Frame
 from bpe.display.sentences import Sentence, counted, strong
 from bpe.display.svg import boxes, lettering, sentence
 from bpe.display.svg.boxes import WIDTH, Box
 from bpe.display.svg.lines import DrawnToken, Typesetter, tokens_at
-from bpe.display.svg.painter import Painter
-from bpe.display.svg.styles import Style
+from bpe.display.svg.painter import Painter, Style
 
 _BARS_WIDTH = 330
 _GUTTER = 28

@@ -12,7 +12,7 @@ from bpe.display.labels import label, pair_label
 from bpe.display.sentences import counted
 from bpe.engine.record import Pair
 from bpe.errors import BPEError, quoted, valid_text
-from bpe.formats.id_lists import read_ids
+from bpe.formats.typed_lists import read_ids
 from bpe.teaching.exercises.exercises import Exercise
 
 _LONGEST_ANSWER = 200

@@ -3,7 +3,7 @@
 import re
 from pathlib import Path
 
-from bpe.display import assets
+from bpe.display import web
 
 FOLDER = Path(__file__).parent
 
@@ -35,4 +35,4 @@ def with_selectors(source: str) -> str:
 
 def read(name: str) -> str:
     """Read one file of this folder, ready for the page."""
-    return with_selectors(assets.read(name, folder=FOLDER))
+    return with_selectors(web.read(name, folder=FOLDER))

@@ -16,7 +16,7 @@ from bpe.formats.tables import write_csv
 from bpe.teaching.texts.languages import CREDIT, PASSAGES
 from bpe.ui.compare.tokenizers import tallied
 from bpe.ui.jobs import runner
-from bpe.ui.widgets import charts, components, messages, picker, reports, uploads
+from bpe.ui.widgets import charts, messages, picker, pictures, reports, uploads
 from bpe.ui.workspace import state
 
 _BOX = "parallel-file"
@@ -110,7 +110,7 @@ def tokens(tokenizers: Mapping[str, Tokenizer], texts: Mapping[str, str]) -> Non
         title = f"{name}: {counted(len(ids), 'token')}"
         if unknown := tokenizer.alphabet.count_unknown(ids):
             title += f", {unknown:,} unknown"
-        components.view(
+        pictures.view(
             views.tokens_view(encoded, pages.get(place, 0)),
             f"language-{number}",
             title=title,

@@ -16,7 +16,7 @@ from bpe.ui.compare import tokenizers as compared
 from bpe.ui.compare import two_runs
 from bpe.ui.jobs import runner
 from bpe.ui.train import training
-from bpe.ui.widgets import components, messages, picker, reports
+from bpe.ui.widgets import components, messages, picker, pictures, reports
 from bpe.ui.workspace import state
 from bpe.ui.workspace.sections.training import PRESETS
 
@@ -102,7 +102,7 @@ def _new_text(tokenizers: Mapping[str, Tokenizer], words: SharedWords) -> None:
     )
     if text := (components.within_limit(typed) or sample)[: compared.DRAWN]:
         encodings = {title: picker.encoded(one, text) for title, one in tokenizers.items()}
-        components.view(views.aligned_view(encodings), "three-ways")
+        pictures.view(views.aligned_view(encodings), "three-ways")
 
 
 def _pieces(title: str, tokenizer: Tokenizer) -> None:
@@ -111,4 +111,4 @@ def _pieces(title: str, tokenizer: Tokenizer) -> None:
     st.markdown(f"**{title}** learned {counted(len(ids), 'piece')}")
     if ids:
         messages.say(f"They are {_ORDERS[title]}{more}.", "note")
-        components.view(views.ids_view(tokenizer, ids[:_PIECES], apart=True), f"pieces-{title}")
+        pictures.view(views.ids_view(tokenizer, ids[:_PIECES], apart=True), f"pieces-{title}")

@@ -13,7 +13,7 @@ from bpe.formats import catalogue
 from bpe.teaching.texts.probes import PROBES
 from bpe.ui.compare import real_vocabularies
 from bpe.ui.jobs import runner
-from bpe.ui.widgets import charts, components, messages, picker, reports
+from bpe.ui.widgets import charts, components, messages, picker, pictures, reports
 from bpe.ui.workspace import state
 
 MOST = 4
@@ -127,7 +127,7 @@ def aligned(tokenizers: Mapping[str, Tokenizer], text: str) -> None:
         name: picker.encoded(one, text[:DRAWN], add_ends=add_ends)
         for name, one in tokenizers.items()
     }
-    components.view(views.aligned_view(encodings), "aligned")
+    pictures.view(views.aligned_view(encodings), "aligned")
 
 
 def tallied(

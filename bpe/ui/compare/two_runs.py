@@ -15,7 +15,7 @@ from bpe.engine.training.ranking import TIE_RULES
 from bpe.engine.training.trace import Trace
 from bpe.ui.jobs import runner
 from bpe.ui.train import settings_menu, training
-from bpe.ui.widgets import charts, components, reports, switches
+from bpe.ui.widgets import charts, pictures, reports, switches
 from bpe.ui.workspace import state
 
 ROWS = 100
@@ -115,4 +115,4 @@ def own_tokens(trace: Trace, ids: list[int], name: str) -> None:
         more = f" (the first {_TOKENS})" if len(ids) > _TOKENS else ""
         st.markdown(f"**Only in {name}**{more}")
         tokenizer = runner.remember(Trace.tokenizer, trace, memory=1000 * len(trace.log.tokens))
-        components.view(views.ids_view(tokenizer, ids[:_TOKENS], apart=True), f"only-{name}")
+        pictures.view(views.ids_view(tokenizer, ids[:_TOKENS], apart=True), f"only-{name}")

@@ -17,7 +17,7 @@ from bpe.errors import BPEError
 from bpe.ui import hosting
 from bpe.ui.encode import chat_editor, chat_tasks
 from bpe.ui.jobs import runner
-from bpe.ui.widgets import components, messages
+from bpe.ui.widgets import components, messages, pictures
 from bpe.ui.workspace import state
 
 _REAL_MODELS = {
@@ -74,7 +74,7 @@ def _result(tokenizer: Tokenizer, template: ChatTemplate, notices: DeltaGenerato
     traced = _lay_out(template, turns, chosen.generation_prompt)
     conversation = runner.run(encode_traced, tokenizer, traced, chosen.specials, label="Encoding")
     messages.figures(chat.figures(conversation))
-    components.view(
+    pictures.view(
         chat.conversation_view(tokenizer, conversation, chosen.chat_page),
         "chat-tokens",
         title="What the model reads",

@@ -9,7 +9,7 @@ from bpe.engine.tokenizer import Tokenizer
 from bpe.engine.work import size_of
 from bpe.errors import BPEError
 from bpe.ui.jobs import runner, tasks
-from bpe.ui.widgets import components, messages, picker
+from bpe.ui.widgets import messages, picker, pictures
 from bpe.ui.workspace import state
 
 _SAMPLES = 4
@@ -58,4 +58,4 @@ def samples(tokenizer: Tokenizer, text: str, add_ends: bool) -> None:
         f"Other seeds skip others{same}. These rows have {lengths} tokens.",
         "note",
     )
-    components.view(views.aligned_view(rows, _DRAWN), "samples")
+    pictures.view(views.aligned_view(rows, _DRAWN), "samples")

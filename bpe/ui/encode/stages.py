@@ -3,11 +3,11 @@
 import streamlit as st
 
 from bpe.analysis import encoding, listing
-from bpe.display import descriptions, views
+from bpe.display import descriptions, stage_views, views
 from bpe.display.encoded import Encoded
-from bpe.display.views.pipeline import EXCERPT, excerpt
+from bpe.display.stage_views import EXCERPT, excerpt
 from bpe.ui.jobs import runner
-from bpe.ui.widgets import components, messages
+from bpe.ui.widgets import messages, pictures
 from bpe.ui.workspace import state
 
 _CLICK = "Click a token above to follow it from characters to ids. Shift-click takes more."
@@ -36,15 +36,15 @@ def _pipeline(encoded: Encoded, selected: tuple[int, ...], add_ends: bool) -> No
     if explanation.dropout:
         st.caption("These stages are drawn without dropout.")
     shown = excerpt(text, byte)
-    picture = views.pipeline_view(encoded.tokenizer, shown, explanation.specials, add_ends)
-    components.view(picture, "pipeline")
+    picture = stage_views.pipeline_view(encoded.tokenizer, shown, explanation.specials, add_ends)
+    pictures.view(picture, "pipeline")
 
 
 def _close_up(encoded: Encoded, first: int, last: int) -> None:
     """Follow the selected tokens from characters to ids, and say where the first comes from."""
     left, right = st.columns([3, 2], gap="medium")
     with left:
-        components.view(views.stages_view(encoded, first, last), "stages")
+        pictures.view(stage_views.stages_view(encoded, first, last), "stages")
     (token,), tokenizer = encoded.items(first, first + 1), encoded.tokenizer
     if token.id < 0:
         return
@@ -53,7 +53,7 @@ def _close_up(encoded: Encoded, first: int, last: int) -> None:
         is_merged = legend.origin(token.id) is not None
         title = "The merges that make id" if is_merged else "The token with id"
         st.markdown(f"**{title} {token.id}**")
-        components.view(views.tree_view(legend, token.id), "tree")
+        pictures.view(views.tree_view(legend, token.id), "tree")
         if not is_merged:
             messages.say(listing.origin(tokenizer, token.id), "note")
         if no_tree := descriptions.without_merges(tokenizer, "no merge tree"):

@@ -8,7 +8,7 @@ from bpe.display.encoded import Encoded
 from bpe.engine.tokenizer import Tokenizer
 from bpe.formats.typed_lists import read_ids
 from bpe.ui.jobs import runner
-from bpe.ui.widgets import components, messages, picker, players
+from bpe.ui.widgets import components, messages, picker, pictures
 from bpe.ui.workspace import state
 
 _RULES = {
@@ -23,7 +23,7 @@ def replay(encoded: Encoded) -> None:
     if tokenizer.family == "words":
         st.caption("A word-level tokenizer looks each word up whole, so it has no steps to replay.")
         return
-    players.encoding(encoded, section="encoding")
+    pictures.encoding(encoded, section="encoding")
     if encoded.explanation.dropout:
         return
     differences = runner.run(encoding.longest_match_differences, tokenizer, encoded.explanation)
@@ -34,7 +34,7 @@ def replay(encoded: Encoded) -> None:
     for name, chunks in zip((title, "Longest match"), zip(*differences, strict=True), strict=True):
         with st.container(horizontal=True, vertical_alignment="center"):
             st.markdown(name, width=110)
-            components.view(views.chunks_view(tokenizer, chunks), name)
+            pictures.view(views.chunks_view(tokenizer, chunks), name)
 
 
 def hidden_characters(tokenizer: Tokenizer, text: str) -> None:
@@ -61,7 +61,7 @@ def decode(tokenizer: Tokenizer) -> None:
     if not ids:
         return
     decoded = encoding.decode(tokenizer, ids)
-    components.view(
+    pictures.view(
         views.ids_view(tokenizer, ids, page=state.get().encoding.ids_page),
         "decoded",
         title="Their tokens",

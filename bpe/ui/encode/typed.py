@@ -7,7 +7,7 @@ from bpe.display import views
 from bpe.display.encoded import Encoded
 from bpe.engine.tokenizer import Tokenizer
 from bpe.ui.encode import dropout
-from bpe.ui.widgets import components, messages, picker
+from bpe.ui.widgets import components, messages, picker, pictures
 from bpe.ui.workspace import state
 
 
@@ -38,7 +38,7 @@ def tokens(encoded: Encoded, summary: Summary) -> tuple[int, ...]:
         messages.say(summary.round_trip, "warning" if summary.lossy else "note")
     chosen = state.get().encoding
     selected = encoded.selection(chosen.selected)
-    components.view(
+    pictures.view(
         views.tokens_view(encoded, chosen.text_page),
         "tokens",
         title="Tokens",

@@ -4,7 +4,7 @@ import streamlit as st
 
 from bpe.analysis import curve
 from bpe.analysis.charts import lesson as draw
-from bpe.display import views
+from bpe.display import stage_views, views
 from bpe.display.sentences import counted
 from bpe.engine.training import algorithms
 from bpe.engine.training.ranking import TIE_RULES
@@ -13,7 +13,7 @@ from bpe.teaching.lesson.chapter import ChapterName
 from bpe.teaching.texts import languages
 from bpe.ui.jobs import runner
 from bpe.ui.learn import inputs
-from bpe.ui.widgets import charts, components, messages, players
+from bpe.ui.widgets import charts, messages, pictures
 from bpe.ui.workspace import state
 
 _SPLITS = {
@@ -39,23 +39,23 @@ def _words() -> None:
         title = f"{name}: {counted(len(ids), 'token')}"
         if unknown:
             title += f", {unknown} unknown"
-        components.view(views.tokens_view(encoded, fold_menu=True), f"learn-{name}", title=title)
+        pictures.view(views.tokens_view(encoded, fold_menu=True), f"learn-{name}", title=title)
 
 
 def _bytes() -> None:
     text = inputs.typed("bytes_text")
     encoded = inputs.encoded(demonstrations.bytes_only(), text)
     messages.figures({"characters": f"{len(text):,}", "bytes": f"{len(text.encode()):,}"})
-    picture = views.stages_view(encoded, 0, len(encoded) - 1)
-    later = (views.CHUNKS_ROW, views.TOKENS_ROW)  # the lesson has not come to these yet
+    picture = stage_views.stages_view(encoded, 0, len(encoded) - 1)
+    later = (stage_views.CHUNKS_ROW, stage_views.TOKENS_ROW)  # the lesson has not come to these yet
     picture["rows"] = [row for row in picture["rows"] if row["title"] not in later]
-    components.view(picture, "learn-stages")
+    pictures.view(picture, "learn-stages")
     if (drawn := len(picture["stretch"]["bytes"])) < len(text.encode()):
         messages.say(f"The first {drawn} bytes are drawn.", "note")
 
 
 def _merging() -> None:
-    players.training(demonstrations.example_run("hugging-face"), "learn-merging", fold_menu=True)
+    pictures.training(demonstrations.example_run("hugging-face"), "learn-merging", fold_menu=True)
 
 
 def _ties() -> None:
@@ -69,13 +69,13 @@ def _ties() -> None:
         **state.bound("learn", "ties"),
     )
     run = demonstrations.example_run("cs336", state.get().learn.ties)
-    players.training(run, "learn-tie-player", fold_menu=True)
+    pictures.training(run, "learn-tie-player", fold_menu=True)
 
 
 def _encoding() -> None:
     text = inputs.typed("encoding_text")
     encoded = inputs.encoded(demonstrations.example_run("sennrich").tokenizer, text)
-    players.encoding(encoded, "learn-encoding", fold_menu=True)
+    pictures.encoding(encoded, "learn-encoding", fold_menu=True)
 
 
 def _splitting() -> None:
@@ -91,7 +91,7 @@ def _splitting() -> None:
         )
         st.toggle("Special token", **state.bound("learn", "special"))
     run = demonstrations.stories_run(state.get().learn.split, state.get().learn.special)
-    players.training(run, "learn-splitting", step=len(run.trace.steps), fold_menu=True)
+    pictures.training(run, "learn-splitting", step=len(run.trace.steps), fold_menu=True)
 
 
 def _size() -> None:
@@ -115,7 +115,7 @@ def _rivals() -> None:
         **state.bound("learn", "algorithm"),
     )
     run = demonstrations.rival_runs()[state.get().learn.algorithm]
-    players.training(run, "learn-rivals", fold_menu=True)
+    pictures.training(run, "learn-rivals", fold_menu=True)
     inputs.require(text := inputs.box("rivals_text", "New words"))
     st.dataframe(demonstrations.rival_cuts(text), hide_index=True)
 

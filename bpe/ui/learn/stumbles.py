@@ -14,7 +14,7 @@ from bpe.teaching.lesson.chapter import ChapterName
 from bpe.teaching.lesson.specimens import Specimen, Specimens
 from bpe.ui.jobs import runner
 from bpe.ui.learn import inputs
-from bpe.ui.widgets import components, messages
+from bpe.ui.widgets import messages, pictures
 from bpe.ui.workspace import state
 
 _GLITCH_VIEWS = {"make": "Make one", "find": "Find some"}
@@ -32,7 +32,7 @@ def _tokens(tokenizer: Tokenizer, text: str, key: str, title: str, with_ids: boo
     encoded = inputs.encoded(tokenizer, text)
     ids = str(encoded.explanation.ids) if with_ids else None
     picture = views.tokens_view(encoded, fold_menu=True)
-    components.view(picture, f"learn-{key}", title=title, ids=ids)
+    pictures.view(picture, f"learn-{key}", title=title, ids=ids)
 
 
 def _token_list(tokenizer: Tokenizer, ids: list[int], key: str, title: str) -> None:
@@ -40,7 +40,7 @@ def _token_list(tokenizer: Tokenizer, ids: list[int], key: str, title: str) -> N
     picture = views.ids_view(tokenizer, ids[: experiments.MOST_LISTED], apart=True)
     if len(ids) > experiments.MOST_LISTED:
         title += f": the longest {experiments.MOST_LISTED} of {len(ids):,}"
-    components.view(picture | {"foldMenu": True}, f"learn-{key}", title=title)
+    pictures.view(picture | {"foldMenu": True}, f"learn-{key}", title=title)
 
 
 def _letters(at_hand: Specimens) -> list[Specimen]:
@@ -68,7 +68,7 @@ def _numbers(at_hand: Specimens) -> list[Specimen]:
     rows = {
         one.title: inputs.encoded(one.tokenizer, text) for one in (*at_hand, specimens.one_digit())
     }
-    components.view(views.aligned_view(rows), "learn-numbers")
+    pictures.view(views.aligned_view(rows), "learn-numbers")
     messages.figures({f"tokens: {title}": f"{len(row):,}" for title, row in rows.items()})
     return list(at_hand)
 
@@ -173,7 +173,7 @@ def _chat(at_hand: Specimens) -> list[Specimen]:
     asked = tokenizer, system, user, specials
     conversation = runner.remember(experiments.conversation, *asked, memory=_SMALL_RESULT)
     picture = chat.conversation_view(tokenizer, conversation) | {"foldMenu": True}
-    components.view(picture, "learn-chat", title=f"{title}'s tokens, in ChatML")
+    pictures.view(picture, "learn-chat", title=f"{title}'s tokens, in ChatML")
     messages.figures(chat.figures(conversation))
     if conversation.typed_specials:
         sentence = chat.typed_specials(tokenizer, conversation, specials)

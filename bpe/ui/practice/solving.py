@@ -13,7 +13,7 @@ from bpe.engine.record import Pair
 from bpe.errors import BPEError, valid_text
 from bpe.teaching.exercises import address, marking
 from bpe.teaching.exercises.exercises import LEVELS, SEEDS, TITLES, Exercise, ExerciseKind, exercise
-from bpe.ui.widgets import components, focus, messages
+from bpe.ui.widgets import focus, messages, pictures
 from bpe.ui.workspace import state
 from bpe.ui.workspace.answers import Attempt
 
@@ -103,7 +103,7 @@ def _material(task: Exercise, merged: int) -> None:
         if not isinstance(task.source, str):
             picture["stretch"]["weights"] = [times for _, times in rows]
         title = "The corpus" + (f" after merge {step}" if step else "")
-        components.view(picture, "exercise-corpus", title=title)
+        pictures.view(picture, "exercise-corpus", title=title)
     if task.kind == "decode":
         messages.figures({f"= {label(tokenizer.token(id))}": str(id) for id in task.symbols()})
         messages.figures({f"= {made.left_id} + {made.right_id}": str(made.id) for made in steps})
@@ -113,7 +113,7 @@ def _material(task: Exercise, merged: int) -> None:
                 with st.container(width=150, gap=None):
                     pair = views.ids_view(tokenizer, [made.left_id, made.right_id], apart=True)
                     st.caption(f"Merge {number} joins")
-                    components.view(pair, f"exercise-merge-{number}")
+                    pictures.view(pair, f"exercise-merge-{number}")
     if task.conventions:
         messages.say(task.conventions, "note")
 

@@ -16,7 +16,7 @@ from bpe.teaching.checker.marks import Mark
 from bpe.teaching.checker.playback import correct_run
 from bpe.teaching.checker.submissions import Submission
 from bpe.ui.jobs import runner
-from bpe.ui.widgets import focus, messages, players, reports
+from bpe.ui.widgets import focus, messages, pictures, reports
 
 _KINDS: dict[str, messages.Tone] = {"right": "success", "legal": "info"}
 _ROW_HEIGHT, _ROWS_SHOWN = 35, 7
@@ -44,7 +44,7 @@ def of_one(assignment: Assignment, diagnosis: Diagnosis) -> None:
         where = "just before the first wrong merge" if diagnosis.mistake else "where the list ends"
         st.caption(f"A correct trainer, stopped {where}:")
     run = runner.run(correct_run, assignment, diagnosis, label="Training")
-    players.training(run, "check-player", step=len(match.pairs) if stops_early else 0)
+    pictures.training(run, "check-player", step=len(match.pairs) if stops_early else 0)
     if diagnosis.attempts:
         rows = [(CAUSES[a.cause].title, wording.outcome(diagnosis, a)) for a in diagnosis.attempts]
         with st.expander("The causes that we ran", expanded=not diagnosis.findings):

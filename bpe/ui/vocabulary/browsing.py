@@ -18,7 +18,7 @@ from bpe.display.legend import Legend
 from bpe.display.sentences import counted
 from bpe.engine.tokenizer import Tokenizer
 from bpe.ui.jobs import runner
-from bpe.ui.widgets import components, messages
+from bpe.ui.widgets import messages, pictures
 from bpe.ui.workspace import state
 
 ROWS = 100  # of the table at a time
@@ -151,7 +151,7 @@ def family(tokenizer: Tokenizer, stock: Inventory, listed: Sequence[int]) -> Non
         id = next((id for id in listed if id not in tokenizer.special_ids), listed[0])
     no_tree = descriptions.without_merges(tokenizer, "no merge tree")
     st.markdown(f"**Token {id}**" if no_tree else f"**Merge tree of token {id}**")
-    components.view(views.tree_view(Legend(tokenizer), id), "tree")
+    pictures.view(views.tree_view(Legend(tokenizer), id), "tree")
     messages.say(listing.origin(tokenizer, id), "note")
     if no_tree:
         messages.say(no_tree, "note")
@@ -163,7 +163,7 @@ def family(tokenizer: Tokenizer, stock: Inventory, listed: Sequence[int]) -> Non
     more = f" (the first {_CHILDREN})" if len(children) > _CHILDREN else ""
     st.markdown(f"**Tokens built from it**{more}")
     picture = views.ids_view(tokenizer, children[:_CHILDREN], apart=True)
-    components.view(picture, "children", on_select=lambda id, _: _select(tokenizer, id))
+    pictures.view(picture, "children", on_select=lambda id, _: _select(tokenizer, id))
 
 
 def _select(tokenizer: Tokenizer, id: int) -> None:

@@ -7,11 +7,10 @@ from typing import Any
 import streamlit as st
 
 from bpe import limits
-from bpe.display import assets
-from bpe.display.legend import Json, as_json
+from bpe.display import web
+from bpe.display.legend import Json
 from bpe.errors import BPEError, valid_text
 from bpe.ui import browser
-from bpe.ui.figures import offers
 from bpe.ui.workspace import state
 
 _STYLES = {"Player": ("tokens.css", "player.css"), "View": ("tokens.css", "view.css")}
@@ -19,10 +18,10 @@ _STYLES = {"Player": ("tokens.css", "player.css"), "View": ("tokens.css", "view.
 
 @cache
 def _declared(kind: str, runtime: object) -> Callable[..., Any]:
-    folder = assets.RENDERER if kind in _STYLES else browser.FOLDER
-    script = assets.script(browser.FOLDER / "component.js", folder / f"{kind.lower()}.js")
+    folder = web.RENDERER if kind in _STYLES else browser.FOLDER
+    script = web.script(browser.FOLDER / "component.js", folder / f"{kind.lower()}.js")
     js = f"{browser.with_selectors(script)}\nexport default component({kind});\n"
-    css = assets.read("base.css", *_STYLES.get(kind, ()))
+    css = web.read("base.css", *_STYLES.get(kind, ()))
     return st.components.v2.component(f"bpe_{kind.lower()}", js=js, css=css)
 
 
@@ -115,34 +114,3 @@ def within_limit(text: str) -> str:
             "Shorten it, or train on it as a file."
         )
     return text
-
-
-def view(
-    picture: Json,
-    key: str,
-    *,
-    title: str = "",
-    ids: str | None = None,
-    selected: tuple[int, ...] = (),
-    on_select: Callable[[int, tuple[int, int]], None] | None = None,
-    on_page: Callable[[int], None] | None = None,
-) -> None:
-    """Draw a picture from `bpe.display.views`. The options are for pictures of tokens.
-
-    A `title` frames them, with the menu of display modes. `ids` adds a pane of ids, and is the text
-    that Copy gives. `on_select` is given a token's id, and the places selected.
-    """
-
-    def on_event(event: Json) -> None:
-        if "mode" in event:
-            state.change("display", mode=event["mode"])
-        elif "page" in event and on_page:
-            on_page(event["page"])
-        elif "selected" in event and on_select:
-            on_select(event["id"], (event["selected"]["first"], event["selected"]["last"]))
-
-    places = {"first": selected[0], "last": selected[1]} if selected else None
-    options = {"title": title, "ids": ids, "selected": places}
-    shown = {"picture": as_json(picture), "mode": state.get().display.mode, **options}
-    offers.picture(picture, title)
-    mount("View", key, shown | {"selectable": on_select is not None}, on_event)

@@ -7,12 +7,12 @@ from functools import partial
 import segno
 import streamlit as st
 
-from bpe.display import standalone
+from bpe.display import web
 from bpe.errors import BPEError, quoted
 from bpe.ui import hosting
 from bpe.ui.compare import real_vocabularies
 from bpe.ui.jobs.tasks import Files
-from bpe.ui.widgets import components, messages, players, uploads
+from bpe.ui.widgets import components, messages, pictures, uploads
 from bpe.ui.workspace import contents, keeper, state, storage
 from bpe.ui.workspace.schema import Page, Workspace
 
@@ -38,7 +38,7 @@ def open_link(page: Page) -> None:
 
 def menu() -> None:
     """Show the Share menu: a link to this page, the workspace as a file, and the player."""
-    player = players.take_last_shown()
+    player = pictures.take_last_shown()
     popover = st.popover("Share", key="share", on_change="rerun")
     if not popover.open:
         return
@@ -53,7 +53,7 @@ def menu() -> None:
             if player:
                 st.download_button(
                     "Player as HTML",
-                    lambda: standalone.page(player()),
+                    lambda: web.page(player()),
                     "bpe-player.html",
                     on_click="ignore",
                 )

@@ -4,15 +4,15 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from bpe import limits
-from bpe.display import views
+from bpe.display import figures, merge_tables, notebook, views
 from bpe.display.encoded import Encoded
-from bpe.display.export import figures, notebook, tables
-from bpe.display.export.figures import Figure, Series
+from bpe.display.encoding_replays import encoding_replay
+from bpe.display.figures import Figure, Series
 from bpe.display.legend import Json, Legend
+from bpe.display.player import Replay
 from bpe.display.replays import algorithms
-from bpe.display.replays.frames import Replay
 from bpe.display.run import lay_out
-from bpe.display.svg.styles import Style
+from bpe.display.svg.painter import Style
 from bpe.engine.tokenizer import Explanation, Tokenizer
 from bpe.engine.training.algorithms import AnyTrace
 from bpe.errors import BPEError, quoted, valid_text, whole_number
@@ -88,7 +88,7 @@ def _is_several(subject: object) -> bool:
 
 def _replay(subject: Any) -> Replay:
     if isinstance(subject, Explanation):
-        return algorithms.encoding_replay(_encoded(subject))
+        return encoding_replay(_encoded(subject))
     if isinstance(subject, AnyTrace):
         return algorithms.training_replay(lay_out(subject, subject.text))
     raise _needs_text()
@@ -157,12 +157,12 @@ def _trees(subject: Any, text: str | None, step: int | None) -> list[Json]:
     return [views.tree_view(encoded.legend(), id) for id in ids]
 
 
-def _table(subject: Any, step: int | range | None) -> tables.TextTable:
+def _table(subject: Any, step: int | range | None) -> merge_tables.TextTable:
     """List the first `step` merges of a trace or a tokenizer, or those numbered in a range."""
     if isinstance(subject, AnyTrace):
-        return tables.of_steps(subject, _numbers(step, len(subject.steps)))
+        return merge_tables.of_steps(subject, _numbers(step, len(subject.steps)))
     if isinstance(subject, Tokenizer) and subject.merges:
-        return tables.of_merges(subject, _numbers(step, len(subject.merges)))
+        return merge_tables.of_merges(subject, _numbers(step, len(subject.merges)))
     raise BPEError("A table needs a trace, or a tokenizer that has a list of merges.")
 
 

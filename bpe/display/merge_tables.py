@@ -9,8 +9,7 @@ from bpe import limits
 from bpe.display import labels
 from bpe.display.svg import boxes, lettering
 from bpe.display.svg.boxes import Box
-from bpe.display.svg.painter import Painter
-from bpe.display.svg.styles import Style
+from bpe.display.svg.painter import Painter, Style
 from bpe.engine.tokenizer import Tokenizer
 from bpe.engine.training.algorithms import AnyTrace
 from bpe.engine.training.unigram.trace import UnigramTrace

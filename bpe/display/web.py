@@ -1,10 +1,44 @@
-"""The player, or a still picture, as one HTML file that needs no server and no network."""
+"""The renderer's scripts and styles, and pictures as web pages that need no server."""
 
 import json
+import re
+from functools import cache
+from pathlib import Path
 from typing import Literal
 
-from bpe.display import assets
 from bpe.display.legend import Json
+
+# JavaScript and CSS files, joined into the single strings that a page is given.
+#
+# There is no build step. A module's imports are put before it, and the keywords are taken out.
+
+RENDERER = Path(__file__).parent / "browser"
+_IMPORT = re.compile(r'^import [^;]+ from "(\.[\w./]+)";\n', re.MULTILINE)
+
+
+@cache
+def read(*names: str, folder: Path = RENDERER) -> str:
+    """Read some files of a folder, one after another."""
+    return "\n".join((folder / name).read_text(encoding="utf-8") for name in names)
+
+
+def script(*modules: Path) -> str:
+    """Join some JavaScript modules and all that they import into one script."""
+    sources: dict[Path, str] = {}
+
+    def visit(module: Path) -> None:
+        if module not in sources:
+            source = read(module.name, folder=module.parent)
+            for imported in _IMPORT.findall(source):
+                visit((module.parent / imported).resolve())
+            sources[module] = source
+
+    for module in modules:
+        visit(module.resolve())
+    return re.sub(r"(?m)^export ", "", _IMPORT.sub("", "\n".join(sources.values())))
+
+
+# The player, or a still picture, as one HTML file that needs no server and no network.
 
 Drawing = Literal["player", "view"]  # each has a script and a style sheet of its name
 
@@ -42,7 +76,7 @@ def document(kind: Drawing, data: Json, note: str, still: str = "") -> str:
         still=still,
         note=f"Use the arrow keys to step. {note}" if kind == "player" else note,
         data=in_script(data),
-        script=assets.script(assets.RENDERER / f"{kind}.js", assets.RENDERER / "alone.js"),
+        script=script(RENDERER / f"{kind}.js", RENDERER / "alone.js"),
         kind=kind.capitalize(),
     )
 
@@ -59,7 +93,7 @@ def left_out(window: Json) -> list[str]:
 
 def style(kind: Drawing, host: str) -> str:
     """Join the style sheets of a picture. The `host` sheet supplies what Streamlit would."""
-    return assets.read("base.css", "tokens.css", f"{kind}.css", host)
+    return read("base.css", "tokens.css", f"{kind}.css", host)
 
 
 def in_script(value: object) -> str:

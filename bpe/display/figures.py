@@ -10,12 +10,11 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from bpe import limits
-from bpe.display import window
-from bpe.display.export import tables
+from bpe.display import merge_tables, player
 from bpe.display.legend import Json
-from bpe.display.replays.frames import Replay
+from bpe.display.player import Replay
 from bpe.display.svg import boxes, pictures, steps
-from bpe.display.svg.styles import STYLES, Style
+from bpe.display.svg.painter import STYLES, Style
 from bpe.errors import BPEError, quoted
 from bpe.formats import files
 
@@ -26,12 +25,14 @@ class Figure:
 
     svg: str
     title: str
-    table: tables.TextTable | None = None
+    table: merge_tables.TextTable | None = None
 
     def save(self, path: str | os.PathLike[str]) -> list[Path]:
         """Write an .svg file, or for a table of merges also .tex or .md, and return its path."""
         target = destination(path, [".svg", ".tex", ".md"] if self.table else [".svg"])
-        write = {".tex": tables.latex, ".md": tables.markdown}.get(target.suffix.lower())
+        write = {".tex": merge_tables.latex, ".md": merge_tables.markdown}.get(
+            target.suffix.lower()
+        )
         return save({target: write(self.table) if write and self.table else self.svg})
 
     def image(self) -> str:
@@ -105,7 +106,7 @@ def check_length(shown: range) -> None:
 def of_steps(replay: Replay, shown: range, style: Style, page: int = 0) -> Series:
     """Draw some steps of a replay, on one page of its text."""
     check_length(shown)
-    built = window.build(replay, shown, page)
+    built = player.build(replay, shown, page)
     drawn = zip(shown, steps.draw(built, shown, style), strict=True)
     return Series({step: _figure(box, steps.title(built, step, style)) for step, box in drawn})
 
@@ -129,10 +130,10 @@ def of_trees(trees: Sequence[Json], style: Style) -> Figure:
     return _figure(pictures.trees(trees, style), "The merges that make each token")
 
 
-def of_table(table: tables.TextTable, style: Style) -> Figure:
+def of_table(table: merge_tables.TextTable, style: Style) -> Figure:
     """Draw a table of merges, which can then also be saved as LaTeX or Markdown."""
     table = table.blanked() if style.hides_answer else table
-    return replace(_figure(tables.draw(table, style), "A table of merges"), table=table)
+    return replace(_figure(merge_tables.draw(table, style), "A table of merges"), table=table)
 
 
 def _figure(box: boxes.Box, title: str) -> Figure:

@@ -1,8 +1,4 @@
-"""WordPiece and Unigram encoding as replays. Neither merges: each cuts a word into tokens.
-
-A step of WordPiece takes one token, the longest that fits. A step of Unigram cuts a whole word, in
-the way that has the highest score.
-"""
+"""Encodings as replays: BPE's merges, with or without dropout, and the other families' cuts."""
 
 from abc import ABC, abstractmethod
 from array import array
@@ -11,15 +7,181 @@ from dataclasses import replace
 from functools import cached_property
 from typing import ClassVar
 
+from bpe import reference
 from bpe.display import descriptions
 from bpe.display.encoded import Encoded
-from bpe.display.legend import Legend
-from bpe.display.replays.frames import Candidate, Change, CodeLine, Frame, Wording
-from bpe.display.sentences import Sentence, counted, strong, token, word
+from bpe.display.legend import Legend, merge_number
+from bpe.display.player import Candidate, Change, CodeLine, Frame, Replay, Wording, main_loop
+from bpe.display.sentences import Sentence, counted, merge_of, strong, token, word
 from bpe.display.stretch import Pages, Recut
-from bpe.engine.models.model import Alternative, Choice
+from bpe.engine.models.dropout import DropoutEvent
+from bpe.engine.models.model import Alternative, Choice, Event
 from bpe.engine.pipeline.text import bytes_of
 from bpe.engine.record import NEVER
+
+# BPE encoding as a replay: each step makes the earliest learned merge that fits the text.
+
+
+class EncodingReplay:
+    """The encoding of one text, with the members that `frames.Replay` describes."""
+
+    wording: ClassVar[Wording] = {
+        "steps": "steps",
+        "step": "merge",
+        "curve": "Curve: bytes per token",
+        "candidates": "Learned pairs, earliest first",
+        "history": "Merges made",
+        "pick": "",
+        "question": "Which pair was learned first?",
+        "separator": " + ",
+        "verb": " is ",
+        "survey": [strong("Find"), " the pairs of neighbouring tokens that were learned."],
+        "result": [strong("Merge:"), " they are now one token. "],
+    }
+    code: ClassVar[list[CodeLine]] = main_loop(
+        reference.encode_chunk, {"pairwise(": "survey", "min(": "choice", "merge(": "result"}
+    )
+
+    def __init__(self, encoded: Encoded) -> None:
+        self.encoded, self.name, self.pages = encoded, encoded.name, encoded.pages
+        self.total = len(encoded.explanation.events)
+
+    def legend(self) -> Legend:
+        """Start a legend in which each token comes from the merge that made it in this text."""
+        return self.encoded.legend()
+
+    def frame(self, step: int) -> Frame:
+        """Describe the text after `step` steps, and the merge that comes next."""
+        figures = self.encoded.figures(self._length(step))
+        if step == self.total:
+            done = strong(f"Done: {counted(self._length(step), 'token')}")
+            sentence: Sentence = [done, ". No two neighbours make a pair that was learned."]
+            return {"sentence": sentence, "candidates": [], "figures": figures}
+        event = self.encoded.explanation.events[step]
+        candidates = self._candidates(event)
+        return {"sentence": self._why(event), "candidates": candidates, "figures": figures}
+
+    def change(self, step: int) -> Change:
+        """Write a step as "a + b → ab", under the number that the merge had in training."""
+        event = self.encoded.explanation.events[step - 1]
+        if event.rank is None or event.left_id is None or event.right_id is None:
+            return {"label": "looked up", "sentence": [token(event.id)]}
+        sentence = merge_of(event.left_id, event.right_id, event.id)
+        return {"label": f"merge {self._number(event.rank):,}", "sentence": sentence}
+
+    def height(self, step: int) -> float:
+        """Return the compression ratio after `step` steps."""
+        return self.encoded.ratio(self._length(step))
+
+    def _length(self, step: int) -> int:
+        explanation = self.encoded.explanation
+        return explanation.events[step - 1].text_tokens if step else explanation.first_length
+
+    def _number(self, rank: int) -> int:
+        return merge_number(self.encoded.tokenizer, rank)
+
+    def _candidates(self, event: Event) -> list[Candidate]:
+        """Give each learned pair a bar. The earliest merge has the longest."""
+        ranks = [rank for rank, _, _ in event.candidates]
+        candidates = []
+        for rank, left, right in event.candidates:
+            bar: Candidate = {
+                "tokens": [left, right],
+                "figure": f"merge {self._number(rank):,}",
+                "length": round((min(ranks) + 1) / (rank + 1), 2),
+            }
+            if rank == min(ranks):
+                bar["best"] = True
+            if (left, right) == (event.left_id, event.right_id):
+                bar["chosen"], bar["mark"] = True, "next"
+            candidates.append(bar)
+        return candidates
+
+    def _why(self, event: Event) -> Sentence:
+        if event.rank is None or event.left_id is None or event.right_id is None:
+            whole = token(event.id)
+            return ["Next: ", whole, " is a token as a whole, so it is looked up, not merged."]
+        said: Sentence = ["Next: ", *merge_of(event.left_id, event.right_id, event.id)]
+        said.append(f" (id {event.id}), in {counted(event.replaced, 'place')}. This is ")
+        said.append(strong(f"merge {self._number(event.rank):,}"))
+        if len(event.candidates) > 1:
+            return [*said, ": of the pairs here, it was learned first."]
+        return [*said, ": no other pair here was ever learned."]
+
+
+# BPE-dropout as a replay: BPE's encoding, one chunk at a time, with the skipped merges marked.
+
+_SKIPS_NAMED = 3
+
+
+class DropoutReplay(EncodingReplay):
+    """One sample of an encoding with dropout, with the members that `frames.Replay` describes."""
+
+    wording: ClassVar[Wording] = {
+        **EncodingReplay.wording,
+        "candidates": "Learned pairs in this chunk",
+        "history": "Steps so far",
+    }
+    code: ClassVar[list[CodeLine]] = []
+
+    def frame(self, step: int) -> Frame:
+        """Describe the text after `step` steps, and what the next one skips and merges."""
+        frame = super().frame(step)
+        if step == self.total:
+            events = self.encoded.explanation.events
+            skips = counted(sum(_skipped(event) for event in events), "time")
+            frame["sentence"] = [frame["sentence"][0], f". A merge was skipped {skips}."]
+        return frame
+
+    def change(self, step: int) -> Change:
+        """Write a step as its merge, or as the chunk in which every merge was skipped."""
+        event = self.encoded.explanation.events[step - 1]
+        if isinstance(event, DropoutEvent) and event.rank is None:
+            return {"label": "all skipped", "sentence": [word(event.chunk)]}
+        change = super().change(step)
+        if _skipped(event):
+            change["label"] += f", {_skipped(event):,} skipped"
+        return change
+
+    def _candidates(self, event: Event) -> list[Candidate]:
+        """Mark the skipped merges. One pair can have two bars, for two places in the chunk."""
+        bars = super()._candidates(event)
+        taken = len(bars) if event.rank is None else min(_skipped(event), len(bars) - 1)
+        for place, bar in enumerate(bars):
+            bar.pop("chosen", None)
+            bar.pop("mark", None)
+            if place < taken:
+                bar["mark"] = "skipped"
+            elif place == taken:
+                bar["chosen"], bar["mark"] = True, "next"
+        return bars
+
+    def _why(self, event: Event) -> Sentence:
+        said: Sentence = ["In ", word(event.chunk), ", "] if isinstance(event, DropoutEvent) else []
+        named = event.candidates[: min(_skipped(event), _SKIPS_NAMED)]
+        for place, (_, left, right) in enumerate(named):
+            said += [", " if place else strong("dropout skips "), token(left), " + ", token(right)]
+        if _skipped(event) > len(named):
+            said.append(f" and {_skipped(event) - len(named):,} more")
+        if event.rank is None or event.left_id is None or event.right_id is None:
+            return [*said, ". No other merge is possible, so this chunk stays as it is."]
+        said.append(". Next: " if named else "the earliest merge is not skipped. Next: ")
+        said += [*merge_of(event.left_id, event.right_id, event.id), ", which is "]
+        said += [strong(f"merge {self._number(event.rank):,}"), "."]
+        return (
+            [*said, " What was skipped gets another chance, if it still fits."] if named else said
+        )
+
+
+def _skipped(event: Event) -> int:
+    return event.skipped if isinstance(event, DropoutEvent) else 0
+
+
+# WordPiece and Unigram encoding as replays. Neither merges: each cuts a word into tokens.
+#
+# A step of WordPiece takes one token, the longest that fits. A
+# step of Unigram cuts a whole word, in
+# the way that has the highest score.
 
 StepChoices = Sequence[Choice]  # the neighbouring tokens of one chunk that are taken together
 
@@ -248,3 +410,13 @@ def _joined(ids: Sequence[int]) -> Sentence:
     for id in ids:
         parts += [" + ", token(id)]
     return parts[1:]
+
+
+def encoding_replay(encoded: Encoded) -> Replay:
+    """Return the replay that suits the tokenizer's family."""
+    match encoded.tokenizer.family:
+        case "WordPiece":
+            return WordPieceReplay(encoded)
+        case "Unigram":
+            return UnigramReplay(encoded)
+    return DropoutReplay(encoded) if encoded.explanation.dropout else EncodingReplay(encoded)

@@ -8,12 +8,11 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from bpe import limits
-from bpe.display.export import figures, tables
-from bpe.display.export.figures import Figure
-from bpe.display.svg.styles import Style
-from bpe.ui.figures import offers
-from bpe.ui.figures.offers import Merges, Offer, Picture, PlayerStep
-from bpe.ui.widgets import components, messages
+from bpe.display import figures, merge_tables
+from bpe.display.figures import Figure
+from bpe.display.svg.painter import Style
+from bpe.ui.widgets import components, messages, pictures
+from bpe.ui.widgets.pictures import Merges, Offer, Picture, PlayerStep
 from bpe.ui.workspace import state
 
 _STYLES = {"colour": "Colour", "print": "Black and white"}
@@ -23,7 +22,7 @@ _FIRST_RANGE = 10  # steps, until the visitor chooses
 @contextmanager
 def around_page(place: DeltaGenerator) -> Iterator[None]:
     """Let the block draw a page, and then put the menu in `place` if it has anything to save."""
-    with offers.collected() as offered:
+    with pictures.collected() as offered:
         yield
     if not offered:
         return
@@ -108,13 +107,19 @@ def _numbered_figures(offer: PlayerStep) -> None:
 def _table(offer: Merges) -> None:
     style, total = _style(), len(offer.trace.steps)
     numbers = _span(1, total, 1, min(total, limits.FIGURE_LINES))
-    table = tables.of_steps(offer.trace, numbers)
+    table = merge_tables.of_steps(offer.trace, numbers)
     written = table.blanked() if style.hides_answer else table
     with st.container(horizontal=True):
         st.download_button(
-            "Save as LaTeX", lambda: tables.latex(written), "bpe-merges.tex", on_click="ignore"
+            "Save as LaTeX",
+            lambda: merge_tables.latex(written),
+            "bpe-merges.tex",
+            on_click="ignore",
         )
         st.download_button(
-            "Save as Markdown", lambda: tables.markdown(written), "bpe-merges.md", on_click="ignore"
+            "Save as Markdown",
+            lambda: merge_tables.markdown(written),
+            "bpe-merges.md",
+            on_click="ignore",
         )
     _preview(figures.of_table(table, style), "bpe-merges")

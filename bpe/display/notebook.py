@@ -10,14 +10,13 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from bpe import limits
-from bpe.display import assets, standalone, views, window
+from bpe.display import figures, player, views, web
 from bpe.display.encoded import Encoded
-from bpe.display.export import figures
-from bpe.display.export.figures import Figure
+from bpe.display.figures import Figure
 from bpe.display.legend import Json, as_json
-from bpe.display.replays.frames import Replay
+from bpe.display.player import Replay
 from bpe.display.sentences import counted
-from bpe.display.svg.styles import STYLES
+from bpe.display.svg.painter import STYLES
 
 _OUTPUT = """<div class="bpe-output" data-bpe="{key}">{image}</div>{note}
 <script>(() => {{
@@ -31,19 +30,19 @@ _OPTIONS = {"mode": "symbols", "predict": False, "beats": False}
 class Shown:
     """A live picture. A notebook draws it, and `save` writes it as a web page."""
 
-    kind: standalone.Drawing
+    kind: web.Drawing
     data: Json
     still: Figure  # what is seen without scripts
     note: str = ""  # says what was left out
 
     def save(self, path: str | os.PathLike[str]) -> list[Path]:
         """Write one .html file that works offline, and return its path."""
-        page = standalone.document(self.kind, self.data, self.note, self.still.image())
+        page = web.document(self.kind, self.data, self.note, self.still.image())
         return figures.save({figures.destination(path, [".html", ".htm"]): page})
 
     def _repr_html_(self) -> str:
-        data = standalone.in_script(self.data)
-        script = assets.script(*(assets.RENDERER / f"{n}.js" for n in (self.kind, "notebook")))
+        data = web.in_script(self.data)
+        script = web.script(*(web.RENDERER / f"{n}.js" for n in (self.kind, "notebook")))
         return _OUTPUT.format(
             key=hashlib.sha256(data.encode()).hexdigest()[:16],
             image=self.still.image(),
@@ -51,7 +50,7 @@ class Shown:
             script=_compact(script),
             kind=self.kind.capitalize(),
             data=data,
-            style=standalone.in_script(_compact(standalone.style(self.kind, "notebook.css"))),
+            style=web.in_script(_compact(web.style(self.kind, "notebook.css"))),
         )
 
     def __repr__(self) -> str:
@@ -60,10 +59,10 @@ class Shown:
 
 def of_replay(replay: Replay, step: int) -> Shown:
     """Make the player, open at a step. Of a long run it holds only the steps around that one."""
-    steps = window.steps_around(step, replay.total, size=limits.NOTEBOOK_STEPS)
-    built = window.build(replay, steps, 0)
+    steps = player.steps_around(step, replay.total, size=limits.NOTEBOOK_STEPS)
+    built = player.build(replay, steps, 0)
     data = {"window": as_json(built), "step": step, "seek": "", "options": _OPTIONS}
-    notes = standalone.left_out(built)
+    notes = web.left_out(built)
     if len(steps) <= replay.total:
         notes.insert(1, "For others, give bpe.show a step.")
     return Shown("player", data, figures.of_step(replay, step, STYLES["colour"]), " ".join(notes))

@@ -1,1 +1,0 @@
-"""Taking pictures out of the app: into notebooks, and as figures for slides and exams."""
