@@ -49,7 +49,7 @@ def run(
     return cast(T, outcome)
 
 
-def remember(function: Callable[..., T], *arguments: Hashable, memory: int) -> T:
+def remember(function: Callable[..., T], *arguments: Hashable, memory: int = 0) -> T:
     """Keep a quick result, which takes about `memory` bytes, in the same bounded caches."""
     cache = POOL.cache if memory > 4 * MB else _QUICK
     call = call_of(function, *arguments)

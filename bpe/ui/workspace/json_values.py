@@ -4,7 +4,9 @@ import base64
 from collections.abc import Callable, Iterator
 from dataclasses import fields, is_dataclass
 from functools import cache
-from typing import Annotated, Any, Literal, get_args, get_origin, get_type_hints
+from typing import Annotated, Any, Literal, Union, get_args, get_origin, get_type_hints
+
+import msgspec
 
 from bpe.errors import quoted, valid_text
 
@@ -20,7 +22,8 @@ def write(value: Any, write_text: TextWriter = plain_text) -> Any:
     """Turn a value into JSON values. A dataclass leaves out the fields that have their defaults."""
     if is_dataclass(value) and not isinstance(value, type):
         defaults = vars(type(value)())
-        own = ((name, entry) for name, entry in vars(value).items() if entry != defaults[name])
+        held = {field.name: getattr(value, field.name) for field in fields(value)}
+        own = ((name, entry) for name, entry in held.items() if entry != defaults[name])
         return {name: write(entry, write_text) for name, entry in own}
     if isinstance(value, tuple):
         return [write(entry, write_text) for entry in value]
@@ -41,6 +44,10 @@ def read(value: Any, kind: Any, name: str) -> Any:
         return tuple(read(entry, options[0], name) for entry in value)
     if kind in (str, bytes) and isinstance(value, str):
         return valid_text(value) if kind is str else base64.b64decode(value, validate=True)
+    if origin is Annotated and not isinstance(options[1], range | msgspec.Meta):
+        return read(value, options[0], name)
+    if (origin is Annotated and isinstance(options[1], msgspec.Meta)) or origin is Union:
+        return msgspec.convert(value, kind)
     if (
         (origin is Literal and type(value) is type(options[0]) and value in options)
         or (origin is Annotated and type(value) is int and value in options[1])

@@ -10,6 +10,7 @@ from typing import Any, Literal
 from bpe.display.labels import Mode
 from bpe.ui.workspace.sections.encoding import Encoding, Picker, picker_follows
 from bpe.ui.workspace.sections.exploring import Compare, Compression, Vocabulary
+from bpe.ui.workspace.sections.fields import Section
 from bpe.ui.workspace.sections.learn import Learn
 from bpe.ui.workspace.sections.practice import Practice
 from bpe.ui.workspace.sections.training import Training, training_follows
@@ -51,7 +52,9 @@ class Workspace:
         if not names:
             return self
         new = replace(old, **values)
-        if section == "training":
+        if isinstance(new, Section):
+            new = new.follow(old, names)
+        elif section == "training":
             new = training_follows(old, new, names)
         elif section == "picker":
             new = picker_follows(old, new, names)

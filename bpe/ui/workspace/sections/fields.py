@@ -1,11 +1,83 @@
-"""The kinds of field that several sections of the workspace have."""
+"""The kinds of field that a section of the workspace can have.
 
-from typing import Annotated, Literal
+A field's type says how it is treated, so a new field is safe without any mark:
+
+    bool, int, Literal, Choice      a setting
+    whatever holds str or bytes     the visitor's own work: History keeps it, and Share names it
+    Annotated[…, Private(…)]        work that no link holds and no later visit opens
+"""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Annotated, Literal, Self
+
+import msgspec
 
 from bpe import limits
+from bpe.formats import files
 
-Count = Annotated[int, range(2**31)]
-Positive = Annotated[int, range(1, 2**31)]
-Ties = Literal["first-seen", "greatest", "smallest", "lowest-ids", "huggingface"]
+
+class Section:
+    """A part of the workspace, usually one page's. Each is a frozen dataclass with defaults."""
+
+    def unseen(self) -> set[str]:
+        """Name the fields that the open tab does not show. A link leaves them out."""
+        return set()
+
+    def follow(self, old: Self, changed: set[str]) -> Self:
+        """Bring into line the fields that depend on those which have just changed."""
+        return self
+
+
+@dataclass(frozen=True)
+class Work:
+    """Marks a field as the visitor's own work, and gives the words that name it in a sentence."""
+
+    title: str
+
+
+@dataclass(frozen=True)
+class Private(Work):
+    """Marks work that is not for others' eyes, such as students' submissions."""
+
+
+@dataclass(frozen=True)
+class Upload:
+    """A file as it was uploaded, with the encoding that its text is read in."""
+
+    name: str = ""
+    data: bytes = b""
+    encoding: "Choice" = "utf-8"
+
+    @classmethod
+    def of(cls, name: str, text: str) -> Self:
+        """Make a file from a text."""
+        return cls(name, text.encode())
+
+    def __bool__(self) -> bool:
+        return bool(self.name or self.data)
+
+    @cached_property
+    def text(self) -> str:
+        """The file's text. A BPEError says why if it is not text in this encoding."""
+        return files.decode(self.data, self.name, self.encoding)
+
+    @property
+    def is_table(self) -> bool:
+        """Whether the file's name is that of a CSV or TSV table."""
+        return self.name.lower().endswith((".csv", ".tsv"))
+
+
+def between(least: int, most: int) -> msgspec.Meta:
+    """Bound a whole number, as in `Annotated[int, between(0, 100)]`. Both ends are allowed."""
+    return msgspec.Meta(ge=least, le=most)
+
+
+CHOSEN = "chosen from a menu"
+Choice = Annotated[str, CHOSEN]  # a name such as a tokenizer's, which is a setting and not work
+
+Count = Annotated[int, between(0, 2**31 - 1)]
+Positive = Annotated[int, between(1, 2**31 - 1)]
+MergeCount = Annotated[int, between(0, limits.APP.merges)]
 SplitName = Literal["none", "whitespace", "gpt2", "cl100k", "o200k"]
-MergeCount = Annotated[int, range(limits.APP.merges + 1)]
+Ties = Literal["first-seen", "greatest", "smallest", "lowest-ids", "huggingface"]
