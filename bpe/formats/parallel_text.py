@@ -14,7 +14,7 @@ from dataclasses import dataclass
 
 from bpe.errors import BPEError, quoted
 from bpe.formats.language_names import folded, language_code
-from bpe.formats.tables import Row, read_rows
+from bpe.formats.tables import LETTERS_LOST, Row, cells_under, read_rows
 
 MOST_LANGUAGES = 100
 
@@ -25,6 +25,8 @@ _REMARK_HEADING = re.compile(
     r"(\w+ )?(comment|context|description|note|remark|status|type|category|url|file|date)s?"
 )
 _KEY = re.compile(r"[0-9.]+|[A-Za-z0-9]+([_./:][A-Za-z0-9-]+)+|[A-Za-z-]+[0-9]+")  # 7, menu.open
+# What is left of letters that an encoding lacked: "Dzi?kuj?", "??????", but not "Quoi ??" or a URL.
+_LOST_LETTERS = re.compile(r"\?[a-zà-ÿ](?![\w-]*=)|(?<![\w?!])(?<![^\W\d] )\?\?")
 _SAME_TEXT = "Every language must say the same, or the counts cannot be compared"
 
 
@@ -75,14 +77,14 @@ def read_parallel_text(text: str) -> ParallelText:
     (_, header), *body = rows
     if _lacks_header(rows):
         header, body = ["language", *[""] * (len(header) - 1)], rows
-    body = [(line, cells) for line, cells in body if cells != header]
-    columns, lines = _columns(header, body), [line for line, _ in body]
+    body = [(number, cells) for number, cells in body if cells != header]
+    columns, numbers = _columns(header, body), [number for number, _ in body]
 
     if languages := _language_column(columns):
-        passages, used = _read_by_row(columns, languages, lines)
+        passages, used = _read_by_row(columns, languages, numbers)
         note = f"Each row's language is read from column {languages.number}."
     else:
-        passages, used = _read_by_column(columns, lines)
+        passages, used = _read_by_column(columns, numbers)
         note = "Each column is read as a language."
         if unknown := [name for name in passages if not language_code(name)]:
             note += f" That includes {_listed(unknown)}, not known here as a language's name."
@@ -91,6 +93,7 @@ def read_parallel_text(text: str) -> ParallelText:
             f"This table needs 2 to {MOST_LANGUAGES} languages, but has {len(passages)}. Give each "
             "a column, or head two columns “language” and “text”."
         )
+    _check_letters_kept(passages, body)
     if left_out := [column.name for column in columns if column.name and column not in used]:
         note += f" Left out: {_listed(left_out)}."
     return ParallelText(passages, note)
@@ -121,14 +124,9 @@ def _lacks_header(rows: list[Row]) -> bool:
 
 def _columns(header: list[str], body: list[Row]) -> list[_Column]:
     """Turn the rows into columns, without those that have neither a name nor any text."""
-    for line, cells in body:
-        if any(cells[len(header) :]):
-            raise BPEError(
-                f"Line {line} has {len(cells)} cells, but the header has {len(header)}. "
-                "Put quotes round text that holds the separator."
-            )
+    rows = [cells_under(header, row) for row in body]
     columns = (
-        _Column(index + 1, name, [cells[index] if index < len(cells) else "" for _, cells in body])
+        _Column(index + 1, name, [cells[index] for cells in rows])
         for index, name in enumerate(header)
     )
     return [column for column in columns if column.name or any(column.cells)]
@@ -148,7 +146,7 @@ def _language_column(columns: list[_Column]) -> _Column | None:
 
 
 def _read_by_column(
-    columns: list[_Column], lines: list[int]
+    columns: list[_Column], numbers: list[int]
 ) -> tuple[dict[str, str], list[_Column]]:
     """Read the layout with a column for each language. Give the passages and the columns used."""
     used = [column for column in columns if column.holds_text()]
@@ -161,13 +159,13 @@ def _read_by_column(
             raise BPEError(
                 f"Column {column.number} needs a language name of its own in the header."
             )
-        _check_filled(column, lines)
+        _check_filled(column, numbers)
         passages[column.name] = "\n".join(column.cells)
     return passages, used
 
 
 def _read_by_row(
-    columns: list[_Column], languages: _Column, lines: list[int]
+    columns: list[_Column], languages: _Column, numbers: list[int]
 ) -> tuple[dict[str, str], list[_Column]]:
     """Read the layout with a language in each row. Give the passages and the columns used."""
     others = [column for column in columns if not _LANGUAGE_HEADING.fullmatch(column.heading)]
@@ -177,7 +175,7 @@ def _read_by_row(
     if not texts:
         raise BPEError("This table names languages but has no text. Add a column headed “text”.")
     for column in (languages, *texts):
-        _check_filled(column, lines)
+        _check_filled(column, numbers)
 
     rows_of: dict[str, list[int]] = {}
     spellings: dict[str, str] = {}  # "english" and "English" are one language
@@ -221,15 +219,28 @@ def _align(rows_of: dict[str, list[int]], keys: _Column) -> None:
         rows_of[name].sort(key=lambda row: places[keys.cells[row]])
 
 
-def _check_filled(column: _Column, lines: list[int]) -> None:
+def _check_filled(column: _Column, numbers: list[int]) -> None:
     name = quoted(column.name) if column.name else f"column {column.number}"
     if not any(column.cells):
         raise BPEError(f"The column {name} is empty. Fill it in or remove it.")
     if not all(column.cells):
         raise BPEError(
-            f"Line {lines[column.cells.index('')]} has no text for {name}. "
+            f"Row {numbers[column.cells.index('')]} has no text for {name}. "
             f"{_SAME_TEXT}: fill it in or remove the row."
         )
+
+
+def _check_letters_kept(passages: dict[str, str], body: list[Row]) -> None:
+    """Refuse a language whose letters a spreadsheet saved as question marks."""
+    fewest = min(passage.count("?") for passage in passages.values())  # these are real questions
+    for name, passage in passages.items():
+        is_suspect = passage.count("?") > fewest or not any(map(str.isalpha, passage))
+        for line in passage.split("\n"):
+            if "\ufffd" in line or (is_suspect and _LOST_LETTERS.search(line)):
+                row = next(n for n, cells in body if line in "\n".join(cells).split("\n"))
+                raise BPEError(
+                    f"Row {row} has {quoted(line, 30)} for {quoted(name)}. {LETTERS_LOST}"
+                )
 
 
 def _listed(names: list[str]) -> str:

@@ -8,9 +8,14 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 
 from bpe.errors import BPEError
 
-Row = tuple[int, list[str]]  # the line on which it ends, and its cells
+Row = tuple[int, list[str]]  # its number as a spreadsheet shows it, and its cells
 
-_SEPARATORS = "\t;,|"
+LETTERS_LOST = (
+    "Its letters were lost when the file was saved. "
+    "Save the original again, with the file type “CSV UTF-8”."
+)
+
+_SEPARATORS = "\t;,|"  # the first wins a tie
 _TITLE_ROWS = 20  # a header is looked for among this many
 _FORMULA = re.compile(r"\s*[=+\-@]|[\t\r\n']")
 
@@ -31,12 +36,18 @@ def without_fence(text: str) -> str:
 
 
 def read_rows(text: str) -> list[Row]:
-    """Read a table's non-empty rows, using the separator that gives the most regular table."""
-    text = without_hint(text)
-    tables = [rows for separator in _SEPARATORS if (rows := _rows(text, separator)) is not None]
-    if not tables:
-        raise BPEError("A cell of this table is too long, or a quotation mark is never closed.")
-    return max(tables, key=_regularity)
+    r"""Read a table's non-empty rows, with one separator and one way of quoting for all of them.
+
+    The separator is the one that a first line `sep=;` names, or else gives the most regular table.
+
+    >>> read_rows('word\tcount\n\n"\t5\nno,\t9')
+    [(1, ['word', 'count']), (3, ['"', '5']), (4, ['no,', '9'])]
+    """
+    text, separators = without_fence(text), _SEPARATORS
+    if hint := re.match(rf"sep=([{_SEPARATORS}])(?:\r\n?|\n)", text):
+        text, separators = text[hint.end() :], hint[1]
+    present = [separator for separator in separators if separator in text] or [","]
+    return max((_table(text, separator) for separator in present), key=_regularity)
 
 
 def find_header(rows: Sequence[Row], *names: Collection[str]) -> tuple[int, list[int]] | None:
@@ -60,17 +71,54 @@ def headings(cells: Iterable[str]) -> list[str]:
     return [cell.strip().lower() for cell in cells]
 
 
-def _rows(text: str, separator: str) -> list[Row] | None:
-    reader = csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True)
+def cells_under(header: Sequence[str], row: Row) -> list[str]:
+    """Return a row's cells, one for each heading. A row that has more is an error."""
+    number, cells = row
+    if any(cell.strip() for cell in cells[len(header) :]):
+        raise BPEError(
+            f"Row {number} has {len(cells)} cells, but the header has {len(header)}. Put quotes "
+            "round a cell that holds the separator, and close every quote that opens a cell."
+        )
+    return [*cells, *[""] * len(header)][: len(header)]
+
+
+def _table(text: str, separator: str) -> list[Row]:
+    """Read a table with a given separator, deciding whether its quotation marks are text."""
+    edge = rf"[{separator}\r\n]"
+    quoted_cell = re.compile(rf'(?:\A|(?<={edge})) *+"(?:[^"]|"")*+" *+(?={edge}|\Z)')
+    unquoted = quoted_cell.sub("", text)
+    literal = _rows(text, separator, quoting=False)
+    if '"' not in text or re.search(rf'(?:\A|{edge}) *+"', unquoted):  # one is never closed
+        return literal
+    # A program that quotes cells leaves no mark outside them, and no cell holds rows of tabs.
+    holds_rows = any("\t" in cell and "\n" in cell for cell in quoted_cell.findall(text))
+    quoting = _rows(text, separator, quoting=True)
+    if separator == "\t" and holds_rows and _regularity(literal) >= _regularity(quoting):
+        return literal
+    return literal if '"' in unquoted and _shape(literal) == _shape(quoting) else quoting
+
+
+def _rows(text: str, separator: str, quoting: bool) -> list[Row]:
+    reader = csv.reader(
+        io.StringIO(text, newline=""),
+        delimiter=separator,
+        skipinitialspace=True,
+        quoting=csv.QUOTE_MINIMAL if quoting else csv.QUOTE_NONE,
+    )
     try:
-        return [(reader.line_num, cells) for cells in reader if "".join(cells).strip()]
+        return [(number, row) for number, row in enumerate(reader, 1) if "".join(row).strip()]
     except csv.Error:
-        return None
+        return []  # a cell is too long, so this is not the table's separator
 
 
-def _regularity(rows: list[Row]) -> tuple[int, int]:
-    widths = Counter(len(cells) for _, cells in rows if len(cells) > 1)
-    return max(((count, width) for width, count in widths.items()), default=(0, 0))
+def _shape(rows: list[Row]) -> list[int]:
+    return [len(cells) for _, cells in rows]
+
+
+def _regularity(rows: list[Row]) -> float:
+    """Give the share of the rows that have the commonest number of cells, if that is over one."""
+    widths = Counter(width for width in _shape(rows) if width > 1)
+    return max(widths.values()) / len(rows) if widths else 0
 
 
 def write_csv(

@@ -7,44 +7,37 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from fractions import Fraction
 
+import regex
+
 from bpe import limits
-from bpe.errors import BPEError, quoted, valid_text
+from bpe.errors import BPEError, quoted
 from bpe.formats.files import unescape
-from bpe.formats.literals import Group, Value, groups_in
-from bpe.formats.tables import find_header, headings, read_rows, without_hint
+from bpe.formats.tables import (
+    LETTERS_LOST,
+    Row,
+    cells_under,
+    find_header,
+    headings,
+    read_rows,
+    without_fence,
+)
 
 # The end-of-word markers that books and students use.
 MARKERS = ("</w>", "</W>", "<\\w>", "<w>", "<eow>", "</s>", "<end>", "_", "·", "▁", "$", "#")
 
 _COUNT_HEADS = {"count", "counts", "frequency", "freq", "n", "occurrences", "times", "weight"}
 _WORD_HEADS = {"word", "words", "token", "tokens", "term", "chunk", "text", "type"}
+_TOTALS = {"total", "totals", "grand total", "sum"}
+_LONGEST_LINE = 10_000
 
-_ESCAPED = r""""(?:[^"\\]|\\.)*+"|'(?:[^'\\]|\\.)*+'"""  # as JSON and Python quote
-_QUOTED = rf"""{_ESCAPED}|"(?:[^"]|"")*+"|'[^']*+'"""
-_NUMBER = r"[-+]?\d(?:[\d.,]|[\u00a0\u202f](?=\d))*+(?:[eE]\+?\d++)?"
-_WORD = rf"{_QUOTED}|[^\s,;]+?|[,;]"
-_BETWEEN = r"\s*+[:=,;|]\s*+|\s++"
-_SPACED = r"(?:[^\s,;] )+(?:[^\s,;]?<[^\s<>]{1,6}>|[^\s\d,;:=|][_·▁]?)"  # l o w </w>
-_WORD_FIRST = re.compile(
-    rf"""(?P<word>{_WORD}|{_SPACED}|[^,;:\t\d]+?(?=[,;:\t]))"""
-    rf"""(?:{_BETWEEN})"?(?P<count>{_NUMBER})"?"""
-)
-_COUNT_FIRST = re.compile(
-    rf""""?(?P<count>[-+]?\d[\d.]*+)"?(?:{_BETWEEN})(?P<word>{_WORD}|{_SPACED})"""
-)
+_NUMBER = r"[-+]?\d(?:\d|[.,\u00a0\u202f](?=\d))*+(?:[eE]\+?\d++)?"
 _WHOLE = re.compile(r"\+?(\d+|\d{1,3}(?:,\d{3})+|\d{1,3}(?:\s\d{3})+)(?:[.,]00?)?")
 _EXPONENT = re.compile(r"\d{1,20}(?:\.\d{1,20})?[eE]\+?\d{1,2}")
-# What a program prints in front of its table, such as `vocab = defaultdict(<class 'int'>, `.
-_PRINTED_START = r"(?:[\w >]{1,40}[=:]\s*+)?(?:[\w.]+\((?:<class '\w+'>, |int, )?)?"
-_DICTIONARY = re.compile(rf"(\s*+){_PRINTED_START}\{{(.*)\}}\)?", re.DOTALL)
-_PRINTED = re.compile(rf"\s*+{_PRINTED_START}[\[{{(].*[\]}})][,;]?", re.DOTALL)
-_DICTIONARY_ENTRY = re.compile(
-    r"""(?:"(?:[^"\\]|\\.)*+"?|'(?:[^'\\]|\\.)*+'?|[^,]|,(?=\d{3}\b))++"""
-)
-_TOTALS = {"total", "totals", "grand total", "sum"}
-_LONGEST_ENTRY = 10_000
+_STRING = r"""(?:"(?:[^"\\]|\\.)*+"|'(?:[^'\\]|\\.)*+')"""  # as JSON and Python quote
+_QUOTED = rf"""{_STRING}|"(?:[^"]|"")*+"|'[^']*+'"""  # or as a spreadsheet does
+_SPACED = r"(?:\S )+(?:\S?<[^\s<>]{1,6}>|[^\s\d][_·▁]?)"  # l o w </w>
 
-CountLine = tuple[int, str, str]  # line, word, count as written
+Entry = tuple[str, str, str]  # where it stands, as in "Line 3"; its word; its count as written
 
 
 @dataclass(frozen=True)
@@ -112,28 +105,37 @@ def as_word_table(counts: Mapping[str, int]) -> WordTable:
 
 
 def _counts(text: str) -> dict[str, int]:
-    counts: dict[str, int] = {}
-    entries = _printed(without_hint(text).rstrip())
-    # A dictionary can be one line, too long for the reader of tables.
-    if entries is None and not _DICTIONARY.fullmatch(text.rstrip()):
-        entries = _under_header(text)
-    line, word, count = 0, "", 0
-    for line, word, written in _typed(text) if entries is None else entries:
+    text = without_fence(text).rstrip()
+    counts: Counter[str] = Counter()
+    place, word, count = "", "", 0
+    for place, word, written in _entries(text):
         count = _whole_number(written.strip())
         if not 0 < count <= limits.WORD_COUNT:
             raise BPEError(
-                f"Line {line}: the count of {quoted(word)} is {quoted(written)}. "
+                f"{place}: the count of {quoted(word)} is {quoted(written)}. "
                 f"A count must be a positive whole number, at most {limits.WORD_COUNT:,}."
             )
         if not word:
-            raise BPEError(f"Line {line} has a count but no word. Add the word or remove the line.")
-        counts[word] = counts.get(word, 0) + count
-    if word.lower() in _TOTALS and len(counts) > 2 and 2 * count == sum(counts.values()):
+            raise BPEError(f"{place} has a count but no word. Add the word or remove the count.")
+        counts[word] += count
+    if word.lower() in _TOTALS and len(counts) > 2 and 2 * count == counts.total():
         raise BPEError(
-            f"Line {line}: {quoted(word)} is the sum of the other counts, so it seems to be no "
-            "word. Remove the line, or move it up if it is one."
+            f"{place}: {quoted(word)} is the sum of the other counts, so it seems to be no "
+            "word. Remove it, or move it up if it is one."
         )
-    return counts
+    if len(counts) > 1 and not "".join(counts).strip("?"):
+        raise BPEError(f"Every word of this table is question marks. {LETTERS_LOST}")
+    return dict(counts)
+
+
+def _entries(text: str) -> Iterator[Entry]:
+    if printed := _PRINTED.fullmatch(text):
+        return _printed(text, *printed.span("data"))
+    rows = read_rows(text)
+    if header := find_header(rows, _WORD_HEADS, _COUNT_HEADS):
+        index, columns = header
+        return _under_header(rows[index:], *columns)
+    return _typed(text)
 
 
 def write_word_counts(counts: Mapping[str, int]) -> str:
@@ -154,112 +156,186 @@ def _whole_number(written: str) -> int:
     return int(re.sub(r"\D", "", match[1]).lstrip("0")[:20] or 0) if match else 0
 
 
-def _printed(text: str) -> list[CountLine] | None:
-    """Read a printed list of (word, count), or a dictionary whose words are tuples or bytes."""
-    groups = list(groups_in(text)) if _PRINTED.fullmatch(text) else []
-    if not groups:
-        return None
-    is_whole = len(groups) == 1 and isinstance(groups[0].items[:1] and groups[0].items[0], Group)
-    items = groups[0].items if is_whole else list(groups)
-    entries, line, place = [], 1, 0
-    for item in items:
-        if not isinstance(item, Group) or not item.closed or not groups[0].closed:
-            return None
-        cells = [value for _, value in item.entries()] if item.keyed else item.items
-        counts = [cell for cell in cells if isinstance(cell, int)]
-        words = [word for cell in cells if (word := _printed_word(cell)) is not None]
-        if len(cells) != 2 or len(counts) != 1 or len(words) != 1:
-            return None
-        line, place = line + text.count("\n", place, item.start), item.start
-        entries.append((line, words[0], str(counts[0])))
-    return entries
+# A table with a header.
 
 
-def _printed_word(value: Value) -> str | None:
-    """Return a word given as a string, as bytes, or as a tuple of its symbols."""
-    parts = value.items if isinstance(value, Group) else [value]
-    strings = [part for part in parts if isinstance(part, str)]
-    if len(strings) == len(parts):
-        is_spaced = len(strings) > 1 and strings[-1].endswith(MARKERS)
-        return valid_text((" " if is_spaced else "").join(strings))
+def _under_header(rows: list[Row], word: int, count: int) -> Iterator[Entry]:
+    """Read the word column and the count column of the rows that follow the first."""
+    heads = headings(rows[0][1])
+    for row in rows[1:]:
+        cells = cells_under(heads, row)
+        is_rule = re.fullmatch(r":?-{2,}:?", cells[count].strip())  # in a Markdown table
+        if headings(cells) != heads and not is_rule:
+            yield f"Row {row[0]}", cells[word].rstrip() or cells[word], cells[count]
+
+
+# A dictionary or a list of pairs, as Python or JSON prints it.
+
+_PRINTED = re.compile(
+    r"\s*+(?:[\w >]{1,40}[=:]\s*+)?"  # vocab =
+    r"(?:(?P<call>[\w.]+\()(?:<class '\w+'>, |int, )?)?"  # defaultdict(<class 'int'>,
+    r"(?P<data>[\[{(].*[\]})])(?(call)\))[,;]?",
+    re.DOTALL,
+)
+_PRINTED_WORD = rf"b?{_STRING}|[(\[](?:\s*+b?{_STRING}\s*+,?)++\s*+[)\]]"  # 'low', ('l', 'o', 'w')
+_FIELD = rf"\s*+(?:{_STRING}\s*+:\s*+)?"  # as in {"word": "low", "count": 5}
+_PRINTED_ENTRY = regex.compile(  # unlike `re`, it lets a name stand for several groups
+    rf"""[(\[{{]{_FIELD}(?:
+            (?P<word>{_PRINTED_WORD})\s*+,{_FIELD}"?(?P<count>{_NUMBER})"?
+            |(?P<count>[-+\d.]++)\s*+,{_FIELD}(?P<word>{_PRINTED_WORD})
+        )\s*+[)\]}}]
+        |(?P<word>{_PRINTED_WORD}|[^\s,:'"(){{}}\[\]]++)\s*+:\s*+"?(?P<count>{_NUMBER})"?
+        |(?P<bracket>[(){{}}\[\]])|[\s,]++""",
+    regex.VERBOSE,
+)
+
+
+def _printed(text: str, place: int, end: int) -> Iterator[Entry]:
+    """Read the entries in a stretch of text, where only brackets and commas may lie between."""
+    line, depth = 1 + text.count("\n", 0, place), 0
+    while place < end:
+        found = _PRINTED_ENTRY.match(text, place, end)
+        if not found:
+            raise _not_an_entry(line, text[place:end].partition("\n")[0])
+        if found["bracket"]:
+            depth += 1 if found["bracket"] in "([{" else -1
+        elif found["word"]:
+            yield f"Line {line}", _printed_word(found["word"]), found["count"]
+        line, place = line + found[0].count("\n"), found.end()
+    if depth:
+        raise BPEError("A bracket has no partner, so this table seems to be cut short.")
+
+
+def _printed_word(written: str) -> str:
+    """Read a word given as a string, as bytes, or as a tuple of its symbols."""
+    strings = re.findall(rf"(b?)({_STRING})", written)
+    symbols = [unescape(string[1:-1], of_bytes=bool(b)) for b, string in strings]
+    is_spaced = len(symbols) > 1 and symbols[-1].endswith(tuple(map(str.encode, MARKERS)))
     try:
-        return b"".join(parts).decode()  # type: ignore[arg-type]
-    except (TypeError, UnicodeDecodeError):
-        return None
+        return (b" " if is_spaced else b"").join(symbols).decode() if strings else written
+    except UnicodeDecodeError:
+        raise BPEError(f"The word {quoted(written)} is not UTF-8 text.") from None
 
 
-def _under_header(text: str) -> list[CountLine] | None:
-    """Read the entries of a table whose header names a word column and a count column."""
-    rows = read_rows(text)
-    header = find_header(rows, _WORD_HEADS, _COUNT_HEADS)
-    if header is None:
-        return None
-    index, (word, count) = header
-    heads, entries = headings(rows[index][1]), []
-    for line, row in rows[index + 1 :]:
-        if any(cell.strip() for cell in row[len(heads) :]):
-            raise BPEError(
-                f"Line {line} has more cells than the header. "
-                "Put quotes round a word or count that holds the separator."
+# Entries as people type them, and as tools such as subword-nmt and `uniq -c` write them.
+
+
+@dataclass(frozen=True)
+class _Notation:
+    """One way to write a word with its count, in either order."""
+
+    word_first: re.Pattern[str]
+    count_first: re.Pattern[str]
+
+    @classmethod
+    def of(cls, word: str, between: str, before: str = "", after: str = "") -> "_Notation":
+        word = rf"(?P<word>{_QUOTED}|{word})"
+        return cls(
+            re.compile(rf'{before}{word}{between}"?(?P<count>{_NUMBER})"?{after}[,;\s]*+'),
+            re.compile(rf'{before}"?(?P<count>[-+]?\d[\d.]*+)"?{between}{word}{after}'),
+        )
+
+
+def _separated_by(sign: str) -> _Notation:
+    word = rf"[^\s{sign}]++|[{sign}]|[^{sign}\d]*[^\s{sign}\d]"
+    return _Notation.of(word, rf"\s*+[{sign}]\s*+", rf"[{sign}]*?", rf"[{sign}\s]*")
+
+
+# A space comes last, since "low, 5" would also fit it, as the word "low,".
+_NOTATIONS = (
+    *map(_separated_by, ",;:=|"),
+    _Notation.of(r"[^\t]*[^\s]", r" *+\t\s*+"),
+    _Notation.of(rf"[^\s×*]++|{_SPACED}", r"\s*+[×*]\s*+"),
+    _Notation.of(r"\S++", r"(?:\s++[xX]\s*+|(?<=\d)[xX]\s++)"),
+    _Notation.of(rf"[^\s(]++|{_SPACED}", r"\s*+\(", after=r"\)"),
+    _Notation.of(rf"[^ \t]++|{_SPACED}", r"\s++"),
+)
+_BETWEEN_ENTRIES = re.compile(r"[,;] ++| / |(?<=[\d)])[,;/](?=[^\W\d])")
+
+
+def _typed(text: str) -> Iterator[Entry]:
+    """Read entries in the first notation that fits them all, so that "no, 9" can be a word's."""
+    lines = list(_lines(text))
+    matches = _in_one_notation([entry for _, entry in lines])
+    if not matches:
+        lines = [(number, entry) for number, line in lines for entry in _listed(line)]
+        matches = _in_one_notation([entry for _, entry in lines]) or _each_by_itself(lines)
+    words = [match["word"] for match in matches]
+    # One word that only starts with a quotation mark shows that such marks are text in this file.
+    literal = {word[0] for word in words if word[0] in "\"'" and not _is_quoted(word)}
+    for (number, _), word, match in zip(lines, words, matches, strict=True):
+        is_quoted = _is_quoted(word) and word[0] not in literal
+        yield f"Line {number}", _unquoted(word) if is_quoted else word, match["count"]
+
+
+def _lines(text: str) -> Iterator[tuple[int, str]]:
+    """Yield the lines with their numbers, but for empty rows, a header and Excel's `sep=;`."""
+    lines = [line.strip(" \t") for line in re.split(r"\r\n|\r|\n", text)]
+    is_list = len(lines) > 1 and all(line[-1:] in ",;" for line in lines[:-1])
+    for number, line in enumerate(lines, 1):
+        if len(line) > _LONGEST_LINE:
+            raise BPEError(f"Line {number} is too long for a word and a count. Is this a table?")
+        heads = set(line.lower().split())
+        is_header = len(heads) == 2 and heads & _WORD_HEADS and heads & _COUNT_HEADS
+        if not is_header and not re.fullmatch(r"[,;\s]*|sep=.?", line):
+            yield number, line.rstrip(",;") if is_list else line
+
+
+def _listed(line: str) -> list[str]:
+    """Cut a line such as "low 5, new 6" into its entries."""
+    parts = _BETWEEN_ENTRIES.split(line)
+    return parts if all(map(_readings, parts)) else [line]
+
+
+def _readings(entry: str) -> list[re.Match[str]]:
+    """Read one entry in the first notation that fits it: word first, count first, or both."""
+    for notation in _NOTATIONS:
+        orders = (notation.word_first, notation.count_first)
+        if matches := [match for order in orders if (match := order.fullmatch(entry))]:
+            return matches
+    return []
+
+
+def _in_one_notation(entries: list[str]) -> list[re.Match[str]]:
+    """Read all entries in one notation and one order. The list is empty if that settles nothing."""
+    for notation in _NOTATIONS:
+        orders = (notation.word_first, notation.count_first)
+        if fitting := [order for order in orders if all(map(order.fullmatch, entries))]:
+            return (
+                list(filter(None, map(fitting[0].fullmatch, entries))) if len(fitting) == 1 else []
             )
-        row += [""] * len(heads)
-        if headings(row[: len(heads)]) != heads:
-            entries.append((line, row[word].rstrip() or row[word], row[count]))
-    return entries
+    return []
 
 
-def _typed(text: str) -> Iterator[CountLine]:
-    text = without_hint(text)
-    dictionary = _DICTIONARY.fullmatch(text.rstrip())
-    entries = [
-        (line, entry, _WORD_FIRST.fullmatch(entry), _COUNT_FIRST.fullmatch(entry))
-        for line, entry in (_items(dictionary[1] + dictionary[2]) if dictionary else _entries(text))
-    ]
-    orders = {first is None for *_, first, second in entries if (first is None) != (second is None)}
-    for line, entry, word_first, count_first in entries:
-        match = count_first if count_first and orders == {True} else word_first or count_first
-        if word_first and count_first and len(orders) != 1:
-            in_quotes = [m for m in (word_first, count_first) if m["word"][0] in "\"'"]
-            if len(in_quotes) != 1:
-                raise BPEError(
-                    f"Line {line}: in {quoted(entry)}, either number could be the count. "
-                    "Put the word in quotes."
-                )
-            match = in_quotes[0]
-        if not match:
+def _each_by_itself(entries: list[tuple[int, str]]) -> list[re.Match[str]]:
+    """Read entries that were typed in several notations, or say which cannot be read."""
+    readings = [_readings(entry) for _, entry in entries]
+    for (number, entry), matches in zip(entries, readings, strict=True):
+        if not matches:
+            raise _not_an_entry(number, entry)
+    for (number, entry), matches in zip(entries, readings, strict=True):
+        if len(matches) > 1:
+            matches[:] = [match for match in matches if _is_quoted(match["word"])]
+        if len(matches) != 1:
             raise BPEError(
-                f"Line {line}: {quoted(entry)} is not a word with a positive whole number. "
-                "Write 'low 5', or start a table with the header 'word,count'."
+                f"Line {number}: in {quoted(entry)}, either number could be the count. "
+                "Put the word in quotes."
             )
-        yield line, _unquoted(match["word"]), match["count"]
+    return [match for (match,) in readings]
+
+
+def _is_quoted(word: str) -> bool:
+    return len(word) > 2 and word[0] in "\"'" and bool(re.fullmatch(_QUOTED, word))
 
 
 def _unquoted(word: str) -> str:
-    if len(word) <= 2 or not re.fullmatch(_QUOTED, word):
-        return word
-    if not re.fullmatch(_ESCAPED, word):
-        return word[1:-1].replace('""', '"')
-    return unescape(word[1:-1]).decode(errors="replace")
+    if re.fullmatch(_STRING, word):
+        return unescape(word[1:-1]).decode(errors="replace")
+    return word[1:-1].replace('""', '"')
 
 
-def _items(body: str) -> Iterator[tuple[int, str]]:
-    """Yield the entries between the braces of a Python or JSON dictionary."""
-    line = 1
-    for item in _DICTIONARY_ENTRY.findall(body):
-        yield from _entries(item, line)
-        line += item.count("\n")
-
-
-def _entries(text: str, first_line: int = 1) -> Iterator[tuple[int, str]]:
-    for line, content in enumerate(re.split(r"\r\n|\r|\n", text), first_line):
-        entry = content.strip().rstrip(",; \t")
-        heads = entry.lower().split()
-        if len(heads) == 2 and _WORD_HEADS.intersection(heads) and _COUNT_HEADS.intersection(heads):
-            continue
-        if len(entry) > _LONGEST_ENTRY:
-            raise BPEError(f"Line {line} is too long for a word and a count. Is this a table?")
-        listed = re.split(r"[,;] +", entry)
-        if all(_WORD_FIRST.fullmatch(part) or _COUNT_FIRST.fullmatch(part) for part in listed):
-            yield from ((line, part) for part in listed)
-        elif entry:
-            yield line, entry if _WORD_FIRST.fullmatch(entry) else entry.lstrip(",;")
+def _not_an_entry(line: int, text: str) -> BPEError:
+    return BPEError(
+        f"Line {line}: {quoted(text)} is not a word with a positive whole number. "
+        "Write 'low 5', or start a table with the header 'word,count'."
+    )

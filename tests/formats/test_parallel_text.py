@@ -59,17 +59,32 @@ def test_a_word_that_is_also_a_language_is_read_by_its_place(text, languages):
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
-        ("A,B\nx,y\nx", "Line 3 has no text for 'B'"),
-        ("A,B\nx,y,z", "Line 2 has 3 cells"),
+        ("A,B\nx,y\nx", "Row 3 has no text for 'B'"),
+        ("A,B\nx,y,z", "Row 2 has 3 cells"),
+        ('A,B\n"x\nx",y\n\nx', "Row 4 has no text"),
+        ("English,Russian\nGood day,?????? ????", "Row 2.*'Russian'.*CSV UTF-8"),
+        ("English,Polish\nHello,Witaj\nThanks,Dzi?kuj?", "Row 3.*'Polish'"),
+        ("language,text\nRussian,??\nChinese,??", "Row 2.*'Russian'"),
         ("A,B,C\nx,,z", "'B' is empty"),
         ("A,A\nx,y", "name of its own"),
         ("just prose", "header"),
         ("key,en\nhello,Hello", "but has 1"),
         ("language,text\nen,one\nen,two\nde,eins", "2 for 'en' but 1 for 'de'"),
-        ("language,text\nen,one\n,eins", "Line 3 has no text for 'language'"),
+        ("language,text\nen,one\n,eins", "Row 3 has no text for 'language'"),
         ("key,language,text\na,en,A\nb,en,B\na,de,A\nc,de,C", "'de' has no row for 'b'"),
     ],
 )
 def test_a_table_that_cannot_be_compared_is_explained(text, cause):
     with pytest.raises(BPEError, match=cause):
         read_parallel_text(text)
+
+
+def test_a_lone_quotation_mark_is_text():
+    english = ['"Come in,” she said.', "It rains.", 'He said "no".', '"Bye."']
+    text = "en\tde\n" + "".join(f"{line}\tJa\n" for line in english)
+    assert read_parallel_text(text).passages["en"].split("\n") == english
+
+
+def test_real_question_marks_are_not_taken_for_lost_letters():
+    text = "en;fr;zh\nWhat?;Quoi ??;什么?真的?\n?;?;帮助\nSee a.org/?q=1;Voir a.org/?q=1;见"
+    assert len(read_parallel_text(text).passages) == 3

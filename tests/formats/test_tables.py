@@ -7,7 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from bpe import BPEError
-from bpe.formats.tables import write_csv
+from bpe.formats import files
+from bpe.formats.tables import read_rows, write_csv
 from bpe.formats.typed_lists import read_ids
 from bpe.formats.word_counts import read_word_counts, write_word_counts
 from tests.strategies import texts
@@ -33,6 +34,25 @@ from tests.strategies import texts
         "low 5e0\nnew 1\u00a0200",
         "word;count\nlow;５\nnew;1 200",
         "word\tcount\rlow\t5\rnew\t1200",
+        "low 5 / new 1200",
+        "low × 5, new × 1200",
+        "low×5\nnew×1200",
+        "low x5\nnew x 1200",
+        "5x low; 1200x new",
+        "low (5), new (1,200)",
+        "low, 5\nnew, 1200",
+        "low 5,new 1200",
+        "5 low,\n1200 new",
+        "sep=;\n;low;5;\n;;;\n;new;1200;",
+        '"low","5"\n"new","1200"',
+        "| word | count |\n|---|--:|\n| low | 5 |\n| new | 1200 |",
+        "[('low', 5), ('new', 1200)]",
+        "(5, 'low')\n(1200, 'new')",
+        '[{"word": "low", "count": 5}, {"count": 1200, "word": "new"}]',
+        "{low: 5, new: 1,200}",
+        "vocab = defaultdict(<class 'int'>, {(b'l', b'o', b'w'): 5, b'new': 1200})",
+        "{('l', 'o', 'w', '</w>'): 5, ('n', 'e', 'w', '</w>'): 1200}",
+        "l o w _ 5\nn e w _ 1200",
     ],
 )
 def test_word_counts_as_people_give_them(text):
@@ -43,6 +63,37 @@ def test_word_counts_as_people_give_them(text):
 @pytest.mark.parametrize("write", [write_word_counts, json.dumps, repr])
 def test_any_words_survive_as_we_json_and_python_write_them(write, counts):
     assert read_word_counts(write(counts)) == counts
+
+
+PUNCTUATED = {"no": 12, "no,": 9, "&apos;s": 62, '"': 4, "said:": 3, '"so"': 2, "1984": 7, 'a"': 1}
+
+
+@pytest.mark.parametrize("header", ["", "word\tcount\n"])
+@pytest.mark.parametrize("entry", ["{word} {count}", "{word}\t{count}", "   {count} {word}"])
+def test_punctuation_stays_in_the_words_of_a_list_that_a_tool_wrote(header, entry):
+    entry = "{word}\t{count}" if header else entry
+    lines = [entry.format(word=word, count=count) for word, count in PUNCTUATED.items()]
+    assert read_word_counts(header + "\n".join(lines)) == PUNCTUATED
+
+
+def test_two_quotation_marks_do_not_swallow_the_rows_between_them():
+    assert read_word_counts('word\tcount\n"a\t5\nb\t3\nc"\t2') == {'"a': 5, "b": 3, 'c"': 2}
+
+
+@given(
+    st.lists(st.lists(st.text('a ",;\n', max_size=6).map("x{}x".format), min_size=2, max_size=2)),
+    st.sampled_from(",;\t"),
+    st.sampled_from([csv.QUOTE_MINIMAL, csv.QUOTE_ALL]),
+)
+def test_any_table_that_a_program_quoted_is_read_back(body, separator, quoting):
+    rows, file = [["en", "de"], *body], io.StringIO()
+    csv.writer(file, delimiter=separator, quoting=quoting).writerows(rows)
+    assert read_rows(file.getvalue()) == list(enumerate(rows, 1))
+
+
+def test_a_spreadsheets_own_file_is_told_to_be_saved_as_csv():
+    with pytest.raises(BPEError, match="CSV"):
+        files.decode(b"PK\x03\x04\x14\x00\x06\x00\xb5\x81", "Prices.XLSX", "utf-8")
 
 
 def test_a_dictionary_can_be_one_long_line():
@@ -74,10 +125,13 @@ def test_awkward_words_survive_being_written_and_read():
         ("low", "positive whole number"),
         ("0,low,5", "not a word with"),
         ("low 1.5e0", "positive whole number"),
-        ("word,count\nlow,5\nnew,2\nTotal,7", "Line 4.*sum of the other"),
+        ("word,count\nlow,5\nnew,2\nTotal,7", "Row 4.*sum of the other"),
         ('{"low": 5,\n "new": null}', "Line 2"),
         ("5 7", "either number"),
-        ("word,count\nlow,1,000", "more cells"),
+        ("word,count\nlow,1,000", "Row 2 has 3 cells"),
+        ('word,count\n"a\nb",1\n\nc,x', "Row 4"),
+        ("[('low', 5), ('new', 6)", "cut short"),
+        ("???,5\n?????,2", "CSV UTF-8"),
         ("word,count\n,3", "no word"),
     ],
 )
