@@ -9,6 +9,7 @@
 """
 
 from bpe.api.checking import check
+from bpe.api.comparing import compare
 from bpe.api.drawing import figure, show
 from bpe.api.loading import load, save
 from bpe.api.training import train, train_unigram, train_wordpiece, train_words
@@ -30,6 +31,7 @@ __all__ = [
     "Trace",
     "WordTokenizer",
     "check",
+    "compare",
     "examples",
     "figure",
     "load",

@@ -14,9 +14,9 @@ from numpy.typing import NDArray
 
 from bpe.analysis import plotting
 from bpe.analysis.plotting import axis, line, thinned
-from bpe.analysis.report import Report, percent, times
+from bpe.analysis.report import Report
 from bpe.display.labels import label, pair_label
-from bpe.display.sentences import counted
+from bpe.display.sentences import counted, percent, times
 from bpe.engine.record import Pair
 from bpe.engine.training.trace import PairCount, Step, Trace
 

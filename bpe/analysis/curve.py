@@ -11,14 +11,17 @@ import plotly.graph_objects as go
 from bpe.analysis import held_out, plotting
 from bpe.analysis.held_out import Curve, cut_short_by, lengths
 from bpe.analysis.plotting import axis, bars, line, thinned
-from bpe.analysis.report import Report, percent
+from bpe.analysis.report import Report
 from bpe.display.run import Corpus
-from bpe.display.sentences import counted
+from bpe.display.sentences import counted, percent
 from bpe.engine.pipeline.pretokenizer import PreTokenizer
 from bpe.engine.pipeline.splits import as_split
 from bpe.engine.training.trace import StopReason, Trace
 from bpe.engine.work import Progress, effort, silent
 
+_COSTS_SAID = (0.05, 0.2)
+_HIGHEST_CEILING = 4  # times the curve's height. One above that would flatten the curve
+_DOTTED = {"color": plotting.MUTED, "dash": "dot", "width": 2}
 _SETTINGS = {
     StopReason.REACHED: "the limit on merges",
     StopReason.MIN_COUNT: "the minimum count",
@@ -40,6 +43,7 @@ def ratios(curve: Curve) -> Report:
             "vocabulary size": merges + curve.first_vocabulary,
             "training tokens": curve.tokens,
             "training ratio": curve.size / np.maximum(curve.tokens, 1),
+            "ceiling": curve.size / max(curve.floor, 1),
         }
     )
     if curve.held:
@@ -49,31 +53,48 @@ def ratios(curve: Curve) -> Report:
 
 
 def _sentence(curve: Curve) -> str:
-    start = (
+    said = (
         f"After {counted(curve.merges, 'merge')}, a token holds "
         f"{curve.size / max(curve.tokens[-1], 1):.2f} bytes of the training text"
     )
-    if curve.held is None and curve.cut_short_by:
-        return f"{start}. {unfinished(curve.cut_short_by)}."
-    if curve.held is None:
-        return f"{start}."
-    held = curve.held
-    start += f" and {held.size / held.tokens[-1]:.2f} of the held-out text"
-    saved = held.tokens[0] - held.tokens
-    if held.unknown * 10 > held.tokens[-1]:
-        return f"{start}, but {percent(held.unknown / held.tokens[-1])} of those are unknown."
+    if held := curve.held:
+        said += f" and {held.size / held.tokens[-1]:.2f} of the held-out text"
+        if held.unknown * 10 > held.tokens[-1]:
+            return f"{said}, but {percent(held.unknown / held.tokens[-1])} of those are unknown."
     if curve.cut_short_by:
-        return f"{start}. {unfinished(curve.cut_short_by)}, so more merges may save more."
-    if not saved[-1]:
-        return f"{start}, where no merge applies."
-    last, most = int(saved.argmax()), int(np.searchsorted(saved, 0.9 * saved[-1]))
-    if last <= 0.9 * curve.merges:
-        return f"{start}, which gains nothing from any merge after number {last:,}."
-    return f"{start}, which gets nine tenths of its saving by merge {most:,}."
+        return f"{said}. {unfinished(curve.cut_short_by)}, so more merges may save more."
+    return f"{said}. {_advice(curve)}".strip()
+
+
+def stopping_costs(curve: Curve) -> dict[int, float]:
+    """Find the earliest steps at which stopping costs at most 5% and 20% more held-out tokens.
+
+    Give each step with its exact cost, as a share of the tokens after the last merge.
+    """
+    if curve.held is None:
+        return {}
+    costs = curve.held.tokens / curve.held.tokens[-1] - 1
+    steps = (int(np.argmax(costs <= most)) for most in _COSTS_SAID)
+    return {step: float(costs[step]) for step in steps}
+
+
+def _advice(curve: Curve) -> str:
+    """Say what it costs to stop before the end."""
+    if curve.held and curve.held.tokens[0] == curve.held.tokens[-1]:
+        return "No merge applies to that text."
+    said = [
+        f"at merge {step:,} takes {f'{percent(cost)} more' if cost else 'no more'}"
+        for step, cost in stopping_costs(curve).items()
+        if step < curve.merges
+    ]
+    if not said:
+        return "Even the last merge shortens that text." if curve.held else ""
+    sooner = "".join(f", and stopping {other}" for other in said[1:])
+    return f"Stopping {said[0]} held-out tokens than going on to the end{sooner}."
 
 
 def ratios_chart(table: pd.DataFrame, no_repeats: int | None) -> go.Figure:
-    """Chart the compression ratio against merges, and mark where pairs stop repeating."""
+    """Chart the compression ratio against merges, with its ceiling and the end of repeats."""
     shown, last = thinned(table, no_repeats or 0), len(table) - 1
     # Only a marker can be clicked, so a long curve has them too, unseen.
     points = {"mode": "lines+markers", "marker": {"size": 7, "opacity": 1 if last <= 60 else 0}}
@@ -92,6 +113,13 @@ def ratios_chart(table: pd.DataFrame, no_repeats: int | None) -> go.Figure:
         hovermode="x",
         showlegend=True,
     )
+    ceiling = table["ceiling"].iloc[0]
+    if ceiling <= _HIGHEST_CEILING * table["training ratio"].iloc[-1]:
+        level = {"xref": "paper", "x0": 0, "x1": 1, "y0": ceiling, "y1": ceiling}
+        chart.add_shape(type="line", line=_DOTTED | {"dash": "dash"}, **level)
+        text = f"ceiling: {ceiling:.1f}, at one token for each chunk"
+        at = {"xref": "paper", "x": 0, "y": ceiling, "xanchor": "left", "yanchor": "bottom"}
+        chart.add_annotation(text=text, showarrow=False, **at)
     if no_repeats is not None:
         _mark(chart, no_repeats, last, "no pair repeats from here", 0)
     return chart
@@ -100,7 +128,7 @@ def ratios_chart(table: pd.DataFrame, no_repeats: int | None) -> go.Figure:
 def _mark(chart: go.Figure, step: int, last: int, text: str, height: float, first: int = 0) -> None:
     """Draw a dotted line at a step, with its label on the side that has more room."""
     at = {"yref": "paper", "x0": first + step, "x1": first + step, "y0": 0, "y1": 1}
-    chart.add_shape(type="line", line={"color": plotting.MUTED, "dash": "dot", "width": 2}, **at)
+    chart.add_shape(type="line", line=_DOTTED, **at)
     side = "right" if step > last / 2 else "left"
     at = {"yref": "paper", "x": first + step, "y": height}
     chart.add_annotation(text=f" {text} ", showarrow=False, xanchor=side, **at)

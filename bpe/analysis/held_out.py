@@ -1,4 +1,8 @@
-"""Setting part of a corpus aside, and measuring a tokenizer on text that it never saw."""
+"""Setting part of a corpus aside, and measuring a tokenizer on text that it never saw.
+
+This is the slow half of the compression curve. It runs in a child process, which starts sooner
+because nothing here needs pandas. `curve.py` makes the tables and charts.
+"""
 
 import re
 from bisect import bisect_left
@@ -19,10 +23,11 @@ from bpe.engine.training.trace import StopReason, Trace
 from bpe.engine.work import Progress, effort, silent
 from bpe.errors import BPEError
 
-FEWEST_CHARACTERS = 20  # on each side of the cut; with fewer, one word decides the result
+FEWEST_CHARACTERS = 20  # in each of the two parts; with fewer, one word decides the result
 FEWEST_WORDS = 3
-_REACH = 40  # how far a cut moves to reach the start of a word
-_WORD_START = re.compile(r"(?<=\S)\s")
+_BLOCKS = 500  # about as many as a text is divided into
+_REACH = 200  # characters by which a block may grow, to end with a line or else a word
+_LINE_END, _WORD_END = re.compile(r"(?<=\S)[ \t]*[\r\n]"), re.compile(r"(?<=\S)\s")
 
 
 class TooLittleTextError(BPEError):
@@ -41,13 +46,13 @@ class HeldOut:
 def set_aside(source: Corpus, percent: int, specials: Iterable[str] = ()) -> tuple[Corpus, Corpus]:
     """Divide a corpus into a part to train on and a part to test on.
 
-    The part held out is the end of a text, or a share of each count in a table of words.
+    The part held out is blocks from all through a text, or a share of each count in a table.
 
     >>> set_aside((("hug", 10), ("pug", 5), ("bun", 5)), 20)
     ((('hug', 8), ('pug', 4), ('bun', 4)), (('hug', 2), ('pug', 1), ('bun', 1)))
     """
     if isinstance(source, str):
-        return cut_text(source, percent, specials)
+        return divide_text(source, percent, specials)
     kept, held, seen = [], [], 0
     for word, times in source:
         share = (seen + times) * percent // 100 - seen * percent // 100
@@ -64,22 +69,44 @@ def set_aside(source: Corpus, percent: int, specials: Iterable[str] = ()) -> tup
     return tuple(kept), tuple(held)
 
 
-def cut_text(text: str, percent: int, specials: Iterable[str] = ()) -> tuple[str, str]:
-    """Cut off the last `percent` of a text, between words and outside any special token."""
-    cut = len(text) - len(text) * percent // 100
-    nearby = _WORD_START.finditer(text, max(cut - _REACH, 0), cut + _REACH)
-    cut = min((match.start() for match in nearby), key=lambda at: abs(at - cut), default=cut)
-    for name in specials:
-        inside = text.find(name, max(cut - len(name) + 1, 0), cut + len(name) - 1)
-        cut = cut if inside < 0 else inside
-    if min(cut, len(text) - cut) < FEWEST_CHARACTERS:
+def divide_text(text: str, percent: int, specials: Iterable[str] = ()) -> tuple[str, str]:
+    """Hold out `percent` of a text, in blocks that are spread evenly through it.
+
+    A text's end alone would mislead: in a file of Hindi and then code, it is all code.
+    """
+    kept, held, seen, held_size = [], [], 0, 0
+    for block in _blocks(text, tuple(specials)):
+        seen += len(block)
+        if held_size + len(block) / 2 <= seen * percent / 100:
+            held.append(block)
+            held_size += len(block)
+        else:
+            kept.append(block)
+    parts = "".join(kept), "".join(held)
+    if min(len(part.strip()) for part in parts) < FEWEST_CHARACTERS:
         raise TooLittleTextError(
             f"There is too little text to hold any out: {percent}% of it comes to fewer than "
             f"{FEWEST_CHARACTERS} characters. Use a longer text, or test on a second text."
         )
-    if text[cut:].isspace():
-        raise TooLittleTextError("The share to hold out is only whitespace. Trim the text's end.")
-    return text[:cut], text[cut:]
+    return parts
+
+
+def _blocks(text: str, specials: tuple[str, ...]) -> Iterator[str]:
+    """Cut a text into blocks of whole lines, or of whole words where the lines are too long.
+
+    A block starts with the whitespace before it, so any two can be joined without making a word.
+    """
+    start, size = 0, len(text) // _BLOCKS + 1
+    while start < len(text):
+        end = start + size
+        found = _LINE_END.search(text, end, end + min(10 * size, _REACH))
+        found = found or _WORD_END.search(text, end, end + min(20 * size, _REACH))
+        end = found.start() if found else end
+        for name in specials:  # none is ever cut
+            inside = text.find(name, max(end - len(name) + 1, 0), end + len(name) - 1)
+            end = end if inside < 0 else inside + len(name)
+        yield text[start:end]
+        start = end
 
 
 def chunks_of(
@@ -115,7 +142,7 @@ def measure(tokenizer: Tokenizer, source: Corpus, *, progress: Progress = silent
     corpus = chunks_of(source, tokenizer.pretokenizer)
     saved_by_merge = [0] * (len(tokenizer.merges) + 1)
     length, unknown = corpus.specials, 0
-    for chunk, weight in watched(corpus, progress):
+    for chunk, weight in _watched(corpus, progress):
         symbols = tokenizer.alphabet.symbols(chunk)
         length += weight * len(symbols)
         unknown += weight * tokenizer.alphabet.count_unknown(symbols)
@@ -126,7 +153,7 @@ def measure(tokenizer: Tokenizer, source: Corpus, *, progress: Progress = silent
     return HeldOut(corpus.size, length - np.cumsum(saved_by_merge, dtype=np.int64), unknown)
 
 
-def watched(corpus: ChunkCounts, progress: Progress) -> Iterator[tuple[str, int]]:
+def _watched(corpus: ChunkCounts, progress: Progress) -> Iterator[tuple[str, int]]:
     """Yield each distinct chunk with its count, and report progress now and then."""
     for done, entry in enumerate(corpus.chunks.items()):
         if done % 2000 == 0:
@@ -141,6 +168,7 @@ class Curve:
     size: int  # of the training text, in UTF-8 bytes
     tokens: NDArray[np.int64]  # after 0, 1, 2, … merges
     first_vocabulary: int
+    floor: int  # its length with one token for each chunk, which no merge can get below
     no_repeats: int | None  # the step from which no pair occurs twice, if training got there
     held: HeldOut | None
     cut_short_by: StopReason | None  # what stopped training while some pair still repeated
@@ -157,6 +185,7 @@ def of_trace(trace: Trace, held: HeldOut | None = None) -> Curve:
         size=trace.corpus_bytes,
         tokens=lengths(trace),
         first_vocabulary=trace.log.vocabulary_size(0),
+        floor=_floor(trace),
         no_repeats=no_repeats(trace),
         held=held,
         cut_short_by=cut_short_by(trace),
@@ -199,3 +228,9 @@ def cut_short_by(trace: Trace) -> StopReason | None:
     """Give the reason why training stopped, if it stopped while some pair still occurred twice."""
     repeats = any(pair.count >= 2 for pair in trace.pairs(len(trace.steps), 1))
     return trace.stop_reason if repeats else None
+
+
+def _floor(trace: Trace) -> int:
+    """Count the corpus's chunks and special tokens."""
+    joints = np.diff(trace.log.record.starts) - 2  # each chunk has an edge after its symbols
+    return trace.log.first_length - int(joints @ np.array(trace.log.weights, np.int64))

@@ -9,13 +9,13 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from bpe.analysis import plotting
-from bpe.analysis.report import Report, as_csv, described, percent, times
+from bpe.analysis.report import Report, as_csv, described
 from bpe.analysis.rivals import removal_table
 from bpe.analysis.search import KINDS, Inventory, Rows, holding
 from bpe.display import descriptions
 from bpe.display.labels import in_hex, label, pair_label
 from bpe.display.legend import usual_origin
-from bpe.display.sentences import counted
+from bpe.display.sentences import counted, percent, times
 from bpe.engine.tokenizer import Tokenizer
 from bpe.engine.training.algorithms import AnyTrace
 from bpe.engine.training.unigram.trace import UnigramTrace

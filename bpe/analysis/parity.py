@@ -168,16 +168,16 @@ def train_on_mix(
 
 
 def _divided(passages: Mapping[str, str]) -> tuple[dict[str, str], dict[str, str]]:
-    """Hold out the last third of each passage: by lines if they match, or else by length."""
+    """Hold out a third of each passage: the same lines of each if they match, or else blocks."""
     lines = {name: text.split("\n") for name, text in passages.items()}
     count = {len(own) for own in lines.values()}
-    if len(count) == 1 and (held := min(count) // 3):
-        return (
-            {name: "\n".join(own[:-held]) for name, own in lines.items()},
-            {name: "\n".join(own[-held:]) for name, own in lines.items()},
-        )
+    if len(count) == 1 and min(count) >= 3:
+        held = {name: "\n".join(own[2::3]) for name, own in lines.items()}
+        for own in lines.values():
+            del own[2::3]
+        return {name: "\n".join(own) for name, own in lines.items()}, held
     try:
-        parts = {name: held_out.cut_text(text, 33) for name, text in passages.items()}
+        parts = {name: held_out.divide_text(text, 33) for name, text in passages.items()}
     except TooLittleTextError:
         raise TooLittleTextError(
             "There is too little text to train on some and test on the rest. "

@@ -12,10 +12,10 @@ import plotly.graph_objects as go
 from bpe import limits
 from bpe.analysis import held_out, plotting
 from bpe.analysis.counts import pair_history
-from bpe.analysis.report import Report, percent, times
+from bpe.analysis.report import Report
 from bpe.display.labels import pair_label
 from bpe.display.run import Corpus, as_corpus
-from bpe.display.sentences import counted
+from bpe.display.sentences import counted, percent, times
 from bpe.engine.pipeline.pretokenizer import PreTokenizer
 from bpe.engine.pipeline.specials import numbered
 from bpe.engine.pipeline.splits import SPLIT_NAMES, as_split
@@ -272,14 +272,22 @@ def compression(counts: Counts, tokenizers: Mapping[str, Tokenizer]) -> Report:
     for title, tokenizer in tokenizers.items():
         tokens = sum(times * len(tokenizer.model.encode(word)) for word, times in counts)
         rows.append((title, len(tokenizer), len(learned(tokenizer)), tokens, size / tokens))
-    columns = ["algorithm", "vocabulary size", "pieces learned", "tokens", "compression ratio"]
+    columns = ["algorithm", "vocabulary size", "pieces learned", "tokens", "bytes per token"]
     table = pd.DataFrame(rows, columns=columns)
     fewest, most = table["tokens"].min(), table["tokens"].max()
     if fewest == most:
         return Report(table, f"All three cut the training words into {fewest:,} tokens.")
     best, worst = (" and ".join(table["algorithm"][table["tokens"] == n]) for n in (fewest, most))
     said = f"The training words take {fewest:,} tokens with {best}, and {most:,} with {worst}."
-    if worst == "WordPiece":
+    if worst != "WordPiece":
+        return Report(table, said)
+    pieces, most_pieces = len(learned(tokenizers[worst])), table["pieces learned"].max()
+    if pieces < most_pieces:
+        said += (
+            " Its alphabet holds characters both with and without ##, so it has learned "
+            f"{counted(pieces, 'piece')} where another has {most_pieces:,}."
+        )
+    if pieces:
         said += (
             " Its score favours rare pairs, which save few tokens. The tokenizers library's "
             "WordPiece trainer merges by count instead."

@@ -8,6 +8,7 @@ import click
 from bpe.cli import terminal
 from bpe.cli.checking import check
 from bpe.cli.coding import decode, encode
+from bpe.cli.comparing import compare
 from bpe.cli.serving import serve
 from bpe.cli.training import train
 from bpe.cli.vocabularies import convert, fetch
@@ -46,7 +47,7 @@ def _fail(message: str, status: int) -> NoReturn:
 @click.group(
     "bpe-lab",
     cls=_Command,
-    commands=[serve, train, check, encode, decode, convert, fetch],
+    commands=[serve, train, check, compare, encode, decode, convert, fetch],
     invoke_without_command=True,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
@@ -60,6 +61,7 @@ def main(context: click.Context) -> None:
       bpe-lab train book.txt --merges 500 -o book.json
       bpe-lab check book.txt submissions.zip --merges 500 -o marks.csv
       echo "Hello there" | bpe-lab encode book.json --show
+      bpe-lab compare gpt2 book.json --on book.txt
       bpe-lab convert book.json -o tokenizer.json --format huggingface
     """
     if context.invoked_subcommand is None:

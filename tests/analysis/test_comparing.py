@@ -66,12 +66,17 @@ def test_every_pair_of_runs_gets_a_reason(text, varied, data):
     assert runs.shares(first, second, runs.overlap(first, second)).sentence.endswith(".")
 
 
-def test_unknown_tokens_are_counted_and_the_end_token_is_not():
-    tokenizers = {"words": bpe.train_words("a cat"), "bytes": bpe.train("").tokenizer()}
-    counted = {name: tallies.tally(t, ("a dog",))[0] for name, t in tokenizers.items()}
-    figures = tallies.side_by_side("a dog", counted, {"words": 4, "bytes": 256})
-    assert figures.table["compression ratio"].tolist() == [2.5, 1]
-    assert "50% of the tokens under “words” are unknown" in figures.sentence
+@pytest.mark.parametrize("more", [0, 4])
+def test_wordpieces_score_is_blamed_only_if_it_chose_a_piece(more):
+    words = runs.shared_words("low low low lower newest newest newest widest", ())
+    tokenizers = runs.train_all(words.counts, words.smallest_size + more, "first-seen")
+    report = runs.compression(words.counts, tokenizers)
+    wordpiece = report.table.set_index("algorithm").loc["WordPiece"]
+    assert (wordpiece["pieces learned"], wordpiece["tokens"]) == (
+        more,
+        report.table["tokens"].max(),
+    )
+    assert ("score" in report.sentence) == bool(more)
 
 
 def test_cost_is_relative_to_english_and_blank_where_the_text_is_lost():

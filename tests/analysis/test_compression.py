@@ -10,11 +10,13 @@ from hypothesis import strategies as st
 
 import bpe
 from bpe import limits
-from bpe.analysis import counts, curve, held_out
+from bpe.analysis import ceiling, counts, curve, held_out
 from bpe.analysis.report import described
 from bpe.engine.pipeline.splits import as_split
 from bpe.engine.training.settings import Settings
+from bpe.teaching.texts import corpora
 from bpe.teaching.texts.examples import PROSE
+from bpe.teaching.texts.languages import PASSAGES
 
 HUGS = {"hug": 10, "pug": 5, "pun": 12, "bun": 4, "hugs": 5}
 texts = st.text("aab é\n", min_size=1, max_size=60)
@@ -66,15 +68,35 @@ def test_the_step_from_which_no_pair_repeats():
     assert held_out.no_repeats(bpe.train("abc")) == 0
 
 
-def test_overfitting_shows_and_is_said():
+def test_overfitting_shows():
     result = held_out.of_share(PROSE, Settings(merges=600), 20, limits.APP)
     last = curve.ratios(result).table.iloc[-1]
     assert last["training ratio"] > 1.5 * last["held-out ratio"]
+
+
+@pytest.mark.parametrize(
+    ("text", "costs"),
+    [
+        ("ab", {1: 0}),  # 2, 1, 1, 1 tokens
+        ("ab " * 7 + "cd cd ef", {3: 0, 2: 0.1}),  # 20, 13, 11, 10
+        ("xy", {0: 0}),
+    ],
+)
+def test_the_advice_is_what_stopping_costs(text, costs):
     trace = bpe.train("ab ab ab cd cd ef", split="whitespace")
-    sentence = curve.ratios(
-        held_out.of_trace(trace, held_out.measure(trace.tokenizer(), "ab"))
-    ).sentence
-    assert sentence.endswith("gains nothing from any merge after number 1.")
+    measured = held_out.of_trace(trace, held_out.measure(trace.tokenizer(), text))
+    assert curve.stopping_costs(measured) == pytest.approx(costs)
+    assert ("10%" in curve.ratios(measured).sentence) == (2 in costs)
+
+
+def test_the_advice_does_not_depend_on_the_order_of_a_mixed_file():
+    hindi = "\n".join(PASSAGES[name] for name in ("Hindi", "Russian", "Arabic")) * 2
+    code = corpora.code()[:20_000]
+    one, other = (
+        held_out.of_share(text, Settings(min_count=2), 20, limits.APP)
+        for text in (f"{hindi}\n{code}", f"{code}\n{hindi}")
+    )
+    assert min(curve.stopping_costs(one)) == pytest.approx(min(curve.stopping_costs(other)), 0.2)
 
 
 @pytest.mark.parametrize(
@@ -85,15 +107,56 @@ def test_no_conclusion_is_drawn_from_a_run_that_a_setting_cut_short(options, cau
     measured = held_out.of_trace(trace, held_out.measure(trace.tokenizer(), "hug"))
     for figures in (curve.ratios(measured), curve.sizes(trace, None)):
         assert f"Training stopped at the {cause}" in figures.sentence
-        assert "gains nothing" not in figures.sentence
+        assert "Stopping" not in figures.sentence
 
 
-def test_a_text_is_cut_between_words_and_never_inside_a_special_token():
-    kept, held = held_out.set_aside(PROSE, 20)
-    assert kept + held == PROSE
-    assert held[0] == " "
-    assert len(held) == pytest.approx(len(PROSE) / 5, abs=10)
-    assert held_out.set_aside("a" * 48 + "<|x|>" + "a" * 47, 50, ["<|x|>"])[0] == "a" * 48
+@pytest.mark.parametrize("gap", ["\n", "\r\n", " "])
+@pytest.mark.parametrize("percent", [5, 20, 50])
+def test_whole_lines_or_words_are_held_out_from_all_through_a_text(gap, percent):
+    lines = [f"{'line ' * (gap != ' ')}{n}" for n in range(3000)]
+    kept, held = (part.strip().split(gap) for part in held_out.set_aside(gap.join(lines), percent))
+    assert sorted(kept + held) == sorted(lines)
+    thirds = Counter(int(line.split()[-1]) // 1000 for line in held)
+    assert [thirds[n] for n in range(3)] == pytest.approx([10 * percent] * 3, rel=0.15)
+
+
+def test_a_special_token_is_never_cut():
+    parts = held_out.set_aside("aa<|x y|>" * 200, 50, ["<|x y|>"])
+    assert sum(part.count("<|x y|>") for part in parts) == 200
+
+
+@given(texts, options)
+def test_the_ceiling_is_where_training_to_the_very_end_arrives(text, options):
+    early = held_out.of_trace(bpe.train(text, 1, **options))
+    assert early.floor == len(bpe.train(text, **options).tokenizer().encode(text))
+
+
+def test_a_split_that_cuts_hindi_at_its_vowel_signs_is_found_out():
+    text = PASSAGES["Hindi"]
+    better = ceiling.better_split(text, Settings().pretokenizer)
+    assert better.name == "o200k"
+    for split, most in (("gpt2", better.now), ("o200k", better.lifted)):
+        tokenizer = bpe.train(text, split=split).tokenizer()
+        assert most == len(text.encode()) / len(tokenizer.encode(text))
+    assert better.word in text.split()
+    assert len(better.chunks_now) > len(better.chunks_lifted) == 1
+    assert better.word in better.sentence
+
+
+@pytest.mark.parametrize(
+    ("text", "split"),
+    [(PROSE, "gpt2"), (PASSAGES["Hindi"], "o200k"), (PASSAGES["Hindi"], "none"), ("", "gpt2")],
+    ids=["English", "lifted", "unsplit", "empty"],
+)
+def test_no_other_split_is_offered_where_it_would_gain_little(text, split):
+    assert ceiling.better_split(text, Settings(split=as_split(split)).pretokenizer) is None
+
+
+def test_a_sample_is_small_and_comes_from_all_through_a_stream():
+    sample, blocks = ceiling.Sample(), ["a" * 300_000, "b" * 300_000, "c" * 300_000]
+    assert list(sample.taken_from(blocks)) == blocks
+    assert len(sample.text) <= 64_000
+    assert all(sample.text.count(letter) > 0.3 * len(sample.text) for letter in "abc")
 
 
 @pytest.mark.parametrize("source", ["aaabdaaabac", "", (("low", 1), ("lower", 1))])
@@ -102,9 +165,9 @@ def test_too_little_text_is_explained(source):
         held_out.set_aside(source, 20)
 
 
-def test_a_pick_that_only_the_held_out_part_has_is_left_out():
+def test_a_pick_that_the_training_part_lacks_is_left_out():
     settings = Settings(merges=3, picks=(("x", "y"),))
-    assert held_out.of_share("ab " * 60 + "xy", settings, 20, limits.APP).merges == 2
+    assert held_out.of_share("ab " * 60, settings, 20, limits.APP).merges == 2
 
 
 def test_a_pair_loses_to_the_merge_that_overlaps_it():

@@ -143,8 +143,7 @@ def tallied(
 def figures(tokenizers: Mapping[str, Tokenizer], text: str) -> Report:
     """Compare the whole text's length under each tokenizer."""
     counted = tallied(tokenizers, (text,), state.get().compare.ends)
-    counts = {name: tally for name, [tally] in counted.items()}
-    return tallies.side_by_side(text, counts, {name: len(one) for name, one in tokenizers.items()})
+    return tallies.side_by_side({name: {"": tally} for name, [tally] in counted.items()})
 
 
 def count_chart(rows: pd.DataFrame) -> None:
@@ -156,7 +155,7 @@ def table(rows: pd.DataFrame) -> None:
     """Draw the table of figures, with a row for each tokenizer."""
     columns = {
         name: st.column_config.NumberColumn(format="%.2f" if kind.kind == "f" else "%,d")
-        for name, kind in zip(rows.columns[1:], rows.dtypes[1:], strict=True)
+        for name, kind in rows.dtypes.items()
+        if isinstance(name, str) and kind.kind in "fi"
     }
-    columns["compression ratio"]["label"] = "bytes per token"  # as on Train and Encode
     st.dataframe(rows, hide_index=True, column_config=columns)

@@ -1,0 +1,116 @@
+"""`bpe-lab compare`: how many tokens some files take under each of several tokenizers."""
+
+from collections.abc import Callable, Iterable, Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from bpe.cli import arguments, terminal
+from bpe.formats import files
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+_SAVERS = 10  # tokens listed as saving most
+_FORMS = {
+    "tokens": ",",
+    "bytes per token": ".2f",
+    "tokens per word": ".2f",
+    "unknown tokens": ",",
+    "part of a character": ".1%",
+    "vocabulary used": ".1%",
+}
+
+
+@click.command()
+@click.argument("names", metavar="TOKENIZER...", nargs=-1, required=True)
+@click.option(
+    "--on", metavar="FILE", multiple=True, required=True, help="A text file. Can be repeated."
+)
+@click.option("-o", "--output", metavar="OUT", help="Also write the table to this CSV file.")
+@arguments.split_options(arguments.FOR_BARE_FILES)
+@click.option("--encoding", metavar="NAME", default="utf-8", help="Of files that have no BOM.")
+def compare(
+    names: tuple[str, ...],
+    on: tuple[str, ...],
+    output: str | None,
+    split: str | None,
+    pattern: str | None,
+    encoding: str,
+) -> None:
+    """Count the tokens of files under several tokenizers.
+
+    A TOKENIZER is a file, a folder or a vocabulary's name. A FILE may be of any size, and - is
+    standard input. For two tokenizers, this also lists the tokens that save most.
+
+    \b
+    Examples:
+      bpe-lab compare gpt2 cl100k_base o200k_base --on hindi.txt --on app.py -o table.csv
+      bpe-lab compare cl100k_base extended.json --on hindi.txt
+    """
+    from bpe.analysis import tallies  # here, so that other commands do not wait for pandas
+
+    if output is not None:
+        arguments.check_output(output, "bpe-lab", [*on, *names])  # a format of one file
+    sizes = {file: _size(file) for file in on}
+    for_bare_files = arguments.chosen_split(split, pattern)
+    tokenizers = {name: arguments.load(name, None, for_bare_files) for name in names}
+
+    found: dict[str, dict[str, tallies.Tally]] = {name: {} for name in tokenizers}
+    for file, size in sizes.items():
+        title = terminal.name_of(file)
+        with terminal.progress("Encoding", "B") as progress:
+            data = _watched(terminal.blocks(file), size, progress)
+            text = files.decode_blocks(data, title, encoding)
+            counted = tallies.tally_stream(tokenizers.values(), text)
+        for name, tally in zip(tokenizers, counted, strict=True):
+            found[name][title] = tally
+
+    report = tallies.side_by_side(found, "this file" if len(sizes) == 1 else "these files")
+    _print(report.table, {"tokenizer": "", "file": ""} | _FORMS)
+    terminal.say(report.sentence)
+    if output is not None:
+        files.write({Path(output): report.csv({})})
+        terminal.tell(f"Wrote {output}.")
+    if len(tokenizers) == 2:
+        both = (tallies.Measured.of(n, one, found[n].values()) for n, one in tokenizers.items())
+        saved = tallies.savings(*both)
+        terminal.say(saved.sentence)
+        if len(saved.table):
+            forms = dict.fromkeys(saved.table.columns, ",") | {"token": "", "id": "d"}
+            terminal.say("")
+            _print(saved.table.head(_SAVERS), forms)
+
+
+def _size(file: str) -> int:
+    """Give a file's size for the progress bar, so that a wrong name is told before any work."""
+    if file == terminal.STANDARD_INPUT:
+        return 0
+    with files.on_disk("read", Path(file)):
+        return Path(file).stat().st_size
+
+
+def _watched(
+    blocks: Iterable[bytes], size: int, progress: Callable[[int, int], None]
+) -> Iterator[bytes]:
+    done = 0
+    for block in blocks:
+        progress(done, size)
+        yield block
+        done += len(block)
+
+
+def _print(table: "pd.DataFrame", forms: dict[str, str]) -> None:
+    """Print the columns in `forms`, each in its format: numbers to the right, and text left."""
+    columns = []
+    for name, form in forms.items():
+        cells = [
+            name,
+            *(format(value, form).replace("nan", "-") if form else value for value in table[name]),
+        ]
+        width = max(map(len, cells))
+        columns.append([cell.rjust(width) if form else cell.ljust(width) for cell in cells])
+    for row in zip(*columns, strict=True):
+        terminal.say("  ".join(row))
+    terminal.say("")
