@@ -3,7 +3,7 @@
 import streamlit as st
 
 from bpe.ui import shell
-from bpe.ui.encode import chat, dropout, ends, stages, tabs, typed
+from bpe.ui.encode import chat_tab, dropout, ends, stages, tabs, typed
 from bpe.ui.widgets import messages, picker
 from bpe.ui.workspace import state
 
@@ -40,7 +40,7 @@ with state.tabs("encoding", TABS) as tab:
     if tab == "decode":
         tabs.decode(tokenizer)
     elif tab == "chat":
-        chat.tab(picker.chosen())
+        chat_tab.show(picker.chosen())
     elif not text:
         st.caption("Type some text above.")
     elif tab == "stages":

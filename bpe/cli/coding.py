@@ -6,9 +6,13 @@ from typing import get_args
 
 import click
 
-from bpe.cli import arguments, chatting, drawing, terminal
+from bpe.chat.request import read_request
+from bpe.chat.template import Borrowed
+from bpe.cli import arguments, drawing, terminal
+from bpe.display import conversation
 from bpe.display.labels import Mode
 from bpe.engine.pipeline.splits import as_split
+from bpe.engine.tokenizer import Tokenizer
 from bpe.formats import files
 from bpe.formats.typed_lists import read_ids
 
@@ -34,7 +38,11 @@ from bpe.formats.typed_lists import read_ids
     help="Add the start and end tokens, such as [CLS] and [SEP].  "
     "[default: only for a word-level tokenizer]",
 )
-@click.option("--chat", is_flag=True, help="Read JSON messages, and apply the chat template.")
+@click.option(
+    "--chat",
+    is_flag=True,
+    help="Read JSON messages, or a request with tools, and apply the chat template.",
+)
 @click.option(
     "--no-generation-prompt",
     is_flag=True,
@@ -75,11 +83,10 @@ def encode(
     if add_ends and not tokenizer.ends:
         terminal.tell("Warning: This tokenizer has no start or end token to add.")
     if chat:
-        prompt = not no_generation_prompt
-        tokenizer, ids = chatting.encode_file(tokenizer, file, prompt, specials=not no_specials)
+        tokenizer = tokenizer.for_chat
+        ids = _encode_chat(tokenizer, file, no_generation_prompt, specials=not no_specials)
     else:
-        ends = {} if add_ends is None else {"add_ends": add_ends}
-        ids = tokenizer.encode(_read_text(file, keep_bom=True), specials=not no_specials, **ends)
+        ids = tokenizer.encode(_read_text(file, keep_bom=True), not no_specials, add_ends)
     if not (show or mode):
         terminal.write(f"{json.dumps(ids)}\n".encode())
         return
@@ -87,6 +94,25 @@ def encode(
         colour = terminal.on_screen() and not os.environ.get("NO_COLOR")
     terminal.write(drawing.draw_tokens(tokenizer, ids, mode or "symbols", colour).encode())
     drawing.explain_signs(tokenizer, ids)
+
+
+def _encode_chat(tokenizer: Tokenizer, file: str, no_prompt: bool, specials: bool) -> list[int]:
+    """Encode the conversation in a file, and say what the template did to it."""
+    request = read_request(_read_text(file), terminal.name_of(file))
+    if no_prompt:
+        request["add_generation_prompt"] = False
+    encoded = conversation.encode_chat(tokenizer, request, specials)
+    if isinstance(tokenizer.template, Borrowed):
+        terminal.tell(f"Note: {conversation.origin(tokenizer)}")
+    for remark in conversation.remarks(encoded, request["messages"]):
+        terminal.tell(f"Note: {remark}")
+    if encoded.typed_specials and specials:
+        typed = conversation.typed_specials(tokenizer, encoded, specials)
+        terminal.tell(f"Warning: {typed} Use --no-specials to read it as plain text.")
+    if terminal.on_screen():
+        figures = conversation.figures(encoded).items()
+        terminal.tell(", ".join(f"{value} {label}" for label, value in figures))
+    return encoded.ids
 
 
 def _read_text(file: str, keep_bom: bool = False) -> str:

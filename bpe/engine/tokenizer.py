@@ -3,14 +3,15 @@
 text → specials → normalisers → splits → model → ends → ids       ids → tokens → decoders → text
 """
 
+import warnings
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import accumulate, chain, pairwise
 from typing import Any, ClassVar, Self, SupportsIndex
 
-from bpe.chat.template import ChatTemplate, checked_messages
-from bpe.engine.chat import borrowed
+from bpe.chat.request import checked_request
+from bpe.chat.template import CHATML, HARMONY, ChatTemplate
 from bpe.engine.drawable import Drawable, listing
 from bpe.engine.models.alphabet import DROPPED, Alphabet
 from bpe.engine.models.bpe import Merge, MergeList, Ranks
@@ -47,6 +48,12 @@ class Tokenizer(PickledByFields):
     extras: Mapping[str, Any] = field(default_factory=dict, compare=False)
     chat_template: ChatTemplate | None = None
 
+    def __post_init__(self) -> None:
+        """Let a chat model read the control pieces, such as <s>, that its template writes."""
+        if self.chat_template:
+            specials = tuple(replace(s, never=False) if s.never else s for s in self.specials)
+            object.__setattr__(self, "specials", specials)
+
     def encode(
         self,
         text: str,
@@ -66,23 +73,44 @@ class Tokenizer(PickledByFields):
             dropout: For BPE-dropout, the probability of skipping each merge at each step.
             seed: Makes dropout give the same ids every time.
         """
-        add_ends = self.adds_ends if add_ends is None else add_ends
+        text = valid_text(text)
         if sampler := Dropout.of(self.model, dropout, seed):
-            ids = sampler.encode(self.pretokenizer.layout(valid_text(text), specials))
-            return self.ends.around(ids) if add_ends else ids
-        # Take out the special tokens, normalise the rest, and make the first split.
-        cutting = Cutting(self.pretokenizer, valid_text(text), specials)
-        parts = cutting.first_cut(keep_dropped=False)
-        # Run any later splits, and then the model, once for each distinct part.
-        if cutting.has_more_steps:
-            distinct = dict.fromkeys(parts)
-            finished = {part: cutting.finish(part, keep_dropped=False) for part in distinct}
-            smaller = self._encode_distinct(chain.from_iterable(finished.values()))
-            known = {part: _joined(smaller, pieces) for part, pieces in finished.items()}
+            ids = sampler.encode(self.pretokenizer.layout(text, specials))
         else:
-            known = self._encode_distinct(parts)
-        ids = _joined(known, parts)
+            ids = self._encode_text(text, specials)
+        add_ends = self.adds_ends if add_ends is None else add_ends
         return self.ends.around(ids) if add_ends else ids
+
+    def _encode_text(self, text: str, specials: bool) -> list[int]:
+        """Cut a text into parts, find the ids of each, and join them.
+
+        A text repeats its words, so all the work after the first split is done only once for each
+        distinct part.
+        """
+        # 1. Take out the special tokens, normalise the rest, and split it.
+        cutting = Cutting(self.pretokenizer, text, specials)
+        parts = cutting.first_cut(keep_dropped=False)
+        # 2. Find each part's ids. If there are more splits, they first cut it into smaller parts.
+        if cutting.has_more_steps:
+            cuts = {part: cutting.finish(part, keep_dropped=False) for part in dict.fromkeys(parts)}
+            ids_of_smaller = self._ids_of(chain.from_iterable(cuts.values()))
+            ids_of = {part: _in_order(smaller, ids_of_smaller) for part, smaller in cuts.items()}
+        else:
+            ids_of = self._ids_of(parts)
+        # 3. Put the ids in the order of the text.
+        return _in_order(parts, ids_of)
+
+    def _ids_of(self, parts: Iterable[Part]) -> dict[Part, list[int]]:
+        """Give the chunks to the model. A special token has its id, and dropped text has none."""
+        distinct = dict.fromkeys(parts)
+        chunks = [part for part in distinct if isinstance(part, str)]
+        ids_of: dict[Part, list[int]] = dict(
+            zip(chunks, self.model.encode_many(chunks), strict=True)
+        )
+        for part in distinct:
+            if isinstance(part, Piece):
+                ids_of[part] = [part.id] if part.role == "special" else []
+        return ids_of
 
     def explain(
         self,
@@ -149,17 +177,37 @@ class Tokenizer(PickledByFields):
         return id
 
     def chat(
-        self, messages: Sequence[Mapping[str, Any]], add_generation_prompt: bool = True
+        self,
+        messages: Sequence[Mapping[str, Any]],
+        add_generation_prompt: bool = True,
+        *,
+        tools: Sequence[Mapping[str, Any]] | None = None,
+        documents: Sequence[Mapping[str, Any]] | None = None,
+        **switches: Any,
     ) -> str:
         """Return the text that a chat model reads for a conversation. Pass it on to `encode`.
 
         Args:
             messages: Each has a "role", such as "system", "user" or "assistant", and a "content".
             add_generation_prompt: Whether to end with the opening of the assistant's reply.
+            tools: The functions that the model may call, each as a JSON schema.
+            documents: Texts for the model to answer from, each with a "title" and a "text".
+            switches: Any other variables of the template, such as `enable_thinking=False`.
         """
-        template = borrowed.template_for(self.chat_template, self.specials)
-        borrowed.check_borrowing(template, self.specials)
-        return template.render(checked_messages(messages), add_generation_prompt)
+        if self.template == CHATML:
+            if not self._has_specials(CHATML.tokens):
+                raise BPEError(
+                    "This tokenizer has no chat template. Load a chat model by its Hugging Face id "
+                    f"or its folder, or borrow ChatML: tokenizer.with_specials({[*CHATML.tokens]})."
+                )
+            warnings.warn(
+                "This tokenizer has no chat template, so it borrows ChatML as an illustration. "
+                "A real model's own template may give another text.",
+                stacklevel=2,
+            )
+        request = {"messages": messages, "tools": tools, "documents": documents, **switches}
+        request["add_generation_prompt"] = add_generation_prompt
+        return self.template.render(checked_request(request))
 
     def with_specials(self, names: Iterable[str]) -> Self:
         """Return a new tokenizer that also has these special tokens, with ids after the last."""
@@ -170,6 +218,18 @@ class Tokenizer(PickledByFields):
         kept = tuple(replace(s, never=False) if s.text in wanted else s for s in self.specials)
         vocabulary = {**self.vocabulary, **{special.id: special.text.encode() for special in added}}
         return replace(self, vocabulary=vocabulary, specials=kept + added)
+
+    def with_roles(
+        self, start: str | None = None, end: str | None = None, padding: str | None = None
+    ) -> Self:
+        """Return a new tokenizer with this start, end and padding token, added if they are new."""
+        given = {"bos_token": start, "eos_token": end, "pad_token": padding}
+        roles = {role: name for role, name in given.items() if name is not None}
+        new = self.with_specials(roles.values())
+        ids = {special.text: (special.id,) for special in new.specials}
+        ends = Ends(ids.get(start or "", self.ends.start), ids.get(end or "", self.ends.end))
+        extras = {**self.extras, "roles": {**self.extras.get("roles", {}), **roles}}
+        return replace(new, ends=ends, extras=extras)
 
     def __len__(self) -> int:
         """Count the tokens. Where ids have gaps, the highest id can be above this."""
@@ -200,6 +260,20 @@ class Tokenizer(PickledByFields):
         pattern = self.model.chunk_pattern(self.vocabulary)
         splits = (*self.splits, Runs(pattern)) if pattern else self.splits
         return PreTokenizer(splits, self.specials, self.normalisers)
+
+    @property
+    def template(self) -> ChatTemplate:
+        """Its own chat template, or else Harmony if it has those tokens, or else ChatML."""
+        return self.chat_template or (HARMONY if self._has_specials(HARMONY.tokens) else CHATML)
+
+    @cached_property
+    def for_chat(self) -> Self:
+        """This tokenizer, with ChatML's special tokens added if it has to borrow them."""
+        lacks_them = self.template == CHATML and not self._has_specials(CHATML.tokens)
+        return self.with_specials(CHATML.tokens) if lacks_them else self
+
+    def _has_specials(self, names: Iterable[str]) -> bool:
+        return {special.text for special in self.specials}.issuperset(names)
 
     @property
     def merges(self) -> tuple[Merge, ...]:
@@ -326,18 +400,6 @@ class Tokenizer(PickledByFields):
             text, tuple(events), layout, record, length, self.pretokenizer, specials, dropout
         )
 
-    def _encode_distinct(self, parts: Iterable[Part]) -> dict[Part, list[int]]:
-        """Find the ids of each part once, however often it occurs."""
-        distinct = dict.fromkeys(parts)
-        chunks = [part for part in distinct if isinstance(part, str)]
-        known: dict[Part, list[int]] = {
-            piece: [piece.id] if piece.role == "special" else []
-            for piece in distinct
-            if not isinstance(piece, str)
-        }
-        known.update(zip(chunks, self.model.encode_many(chunks), strict=True))
-        return known
-
     def _decode(self, ids: list[int], replace_invalid: bool) -> bytes:
         tokens = list(map(self.vocabulary.__getitem__, ids))
         first_length = len(tokens) + sum(map(len, tokens))  # a token may be empty
@@ -356,8 +418,9 @@ def merge_tokenizer(
     return Tokenizer(vocabulary, specials, (), (split,), model, decoders=decoders)
 
 
-def _joined(known: Mapping[Part, list[int]], parts: Iterable[Part]) -> list[int]:
-    return list(chain.from_iterable(map(known.__getitem__, parts)))
+def _in_order(parts: Iterable[Part], ids_of: Mapping[Part, list[int]]) -> list[int]:
+    """Join the ids of some parts into one list."""
+    return list(chain.from_iterable(map(ids_of.__getitem__, parts)))
 
 
 # How a text was encoded: its events, its ids, and where each token came from.

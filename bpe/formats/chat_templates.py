@@ -26,6 +26,12 @@ from bpe.formats.tokenizers.reading import (
 
 LEFT_OUT = "The file does not hold the chat template. The bpe-lab format does."
 _ANOTHER = "This folder holds another chat template, which will be loaded with the file."
+_PROCESSORS_FILE = "chat_template.json"  # where models that also take pictures keep their template
+_OWN_FILES = {
+    "default": CHAT_TEMPLATE,
+    "tool_use": "additional_chat_templates/tool_use.jinja",
+    "rag": "additional_chat_templates/rag.jinja",
+}
 
 Finder = Callable[[str], TokenizerFile | None]
 
@@ -51,31 +57,55 @@ def with_template(tokenizer: Tokenizer, source: TokenizerFile) -> Tokenizer:
 
 
 def _read(find: Finder, tokenizer: Tokenizer, notes: list[str]) -> ChatTemplate | None:
-    """Read chat_template.jinja if there is one, and else the template in tokenizer_config.json."""
+    """Read the templates beside a tokenizer, and the names of the tokens that they use."""
     settings = _json(find(SETTINGS))
-    own_file = find(CHAT_TEMPLATE)
-    try:
-        source = own_file.text if own_file else _default_template(settings.get("chat_template"))
-        if source is None:
-            return None
-        if not source.strip():
-            raise DamagedError("the template is empty")
-        if len(source) > limits.TEMPLATE_LENGTH:
-            raise DamagedError(f"the template has over {limits.TEMPLATE_LENGTH:,} characters")
-    except DamagedError as error:
-        raise BPEError(f"In {quoted(own_file.name if own_file else SETTINGS)}, {error}.") from None
+    sources = _sources(find, settings)
+    if not sources:
+        return None
     if "added_tokens_decoder" not in settings:  # transformers then looks in this older file too
         settings = settings | _json(find(TOKEN_NAMES))
+    roles = tokenizer.extras.get("roles")  # with those that the model's class has by default
+    settings = (roles if isinstance(roles, dict) else {}) | settings
     names = _named_tokens(settings)
     for name, ids in (("bos_token", tokenizer.ends.start), ("eos_token", tokenizer.ends.end)):
-        if name not in settings and re.search(rf"\b{name}\b", source):
+        if name not in settings and re.search(rf"\b{name}\b", " ".join(sources.values())):
             guess = b"".join(map(tokenizer.token, ids)).decode(errors="replace")
             names |= {name: guess} if guess else {}
             taken = f"taken to be {quoted(guess)}" if guess else "left out"
             notes.append(
                 f"The chat template uses {name}, which no {SETTINGS} names. It is {taken}."
             )
-    return ChatTemplate(source, tuple(sorted(names.items())))
+    default = sources.pop("default", "")
+    return ChatTemplate(default, tuple(sorted(names.items())), tuple(sorted(sources.items())))
+
+
+def _sources(find: Finder, settings: Json) -> dict[str, str]:
+    """Find the templates by name: in files of their own, or else in one of two JSON files."""
+    found = {name: file for name, path in _OWN_FILES.items() if (file := find(path))}
+    given: object = {name: file.text for name, file in found.items()}
+    place = " or ".join(quoted(file.name) for file in found.values())
+    if not found:
+        given, place = settings.get("chat_template"), quoted(SETTINGS)
+    if given is None:
+        given, place = _json(find(_PROCESSORS_FILE)).get("chat_template"), quoted(_PROCESSORS_FILE)
+    try:
+        if isinstance(given, list):
+            entries = [expect(entry, dict, "a named template") for entry in given]
+            given = {str(entry.get("name")): entry.get("template") for entry in entries}
+        if not isinstance(given, dict):
+            given = {} if given is None else {"default": given}
+        return {valid_text(name): _checked_source(source) for name, source in given.items()}
+    except DamagedError as error:
+        raise BPEError(f"In {place}, {error}.") from None
+
+
+def _checked_source(given: object) -> str:
+    source = expect(given, str, "the template")
+    if not source.strip():
+        raise DamagedError("the template is empty")
+    if len(source) > limits.TEMPLATE_LENGTH:
+        raise DamagedError(f"the template has over {limits.TEMPLATE_LENGTH:,} characters")
+    return source
 
 
 def _json(file: TokenizerFile | None) -> Json:
@@ -85,18 +115,6 @@ def _json(file: TokenizerFile | None) -> Json:
         return file.json if file else {}
     except DamagedError as error:
         raise BPEError(f"{quoted(file and file.name)} cannot be read: {error}.") from None
-
-
-def _default_template(given: object) -> str | None:
-    """Take the one template, or from a list of named ones the default. The rest are for tools."""
-    if isinstance(given, list):
-        entries = [expect(entry, dict, "a named template") for entry in given]
-        given = {str(entry.get("name")): entry.get("template") for entry in entries}
-    if isinstance(given, dict):
-        if "default" not in given:
-            raise DamagedError('none of the templates is called "default"')
-        given = given["default"]
-    return None if given is None else expect(given, str, "the template")
 
 
 def _named_tokens(settings: Json) -> dict[str, str]:
@@ -143,11 +161,13 @@ def _companions(folder: Path) -> dict[str, TokenizerFile]:
 
 
 def _settings(template: ChatTemplate) -> bytes:
-    settings = {
-        "tokenizer_class": "PreTrainedTokenizerFast",
-        "bos_token": None,
-        "eos_token": None,
-        **dict(template.named_tokens),
-        "chat_template": template.source,
-    }
-    return json_file(settings, indent=2)
+    blank = {"tokenizer_class": "PreTrainedTokenizerFast", "bos_token": None, "eos_token": None}
+    return json_file(blank | settings_of(template), indent=2)
+
+
+def settings_of(template: ChatTemplate) -> Json:
+    """Give the entries of tokenizer_config.json that hold a template."""
+    sources = {"default": template.source, **dict(template.others)}
+    named = [{"name": name, "template": source} for name, source in sources.items() if source]
+    given = named if template.others else template.source
+    return {**dict(template.named_tokens), "chat_template": given}

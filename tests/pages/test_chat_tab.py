@@ -43,11 +43,30 @@ def test_editing_a_conversation_changes_its_tokens_and_its_overhead(chatting):
     assert ids(chatting) == [*b"Hi", 256, *b">"]
     assert json.loads(chatting.mounted["chat-tokens"]["picture"])["outlined"] == [0, 0, 1, 1]
     chatting.click("Add a message").send("box-chat-1", text="Yes", edit=1)
-    assert chatting.mounted["copy-chat-text"]["text"] == "Hi</s>Yes</s>>"
+    assert chatting.mounted["copy-chat-text"]["text"] == "Hi</s>Yes</s>"  # no reply is opened
+    chatting.app.toggle("encoding-generation_prompt").set_value(True)
+    assert ids(chatting.run()) == [*b"Hi", 256, *b"Yes", 256, *b">"]
     assert "3 added by the template (38%)" in chatting.text
-    chatting.app.toggle("encoding-generation_prompt").set_value(False)
-    assert ids(chatting.run()) == [*b"Hi", 256, *b"Yes", 256]
-    assert "That set aside" not in chatting.text
+    chatting.send("box-chat-1", text="No", edit=2)
+    assert ids(chatting)[-1] == ord(">")  # the visitor's choice outlasts typing
+
+
+def test_a_tool_shows_its_cost_and_can_be_left_out_without_being_lost(visitor):
+    source = "{{ tools[0].name if tools }}{{ messages[0].content }}"
+    visitor.open("encode", picker=uploaded(source), encoding=chat("Hi")).click("Add a tool")
+    assert ids(visitor.type('{"name": "abc"}', "encoding", "tools")) == [*b"abcHi"]
+    assert "3 of those for the tools" in visitor.text
+    assert ids(visitor.click("Leave out the tools")) == [*b"Hi"]
+    assert ids(visitor.click("Add a tool")) == [*b"abcHi"]
+    assert "not JSON" in visitor.type("{", "encoding", "tools").text
+
+
+def test_the_switch_for_thinking_is_there_only_if_the_template_has_one(chatting):
+    assert "encoding-thinking" not in [toggle.key for toggle in chatting.app.toggle]
+    chatting.open("encode", picker=uploaded("a{{ '-' if enable_thinking is false }}"))
+    assert chatting.app.toggle("encoding-thinking").value and ids(chatting) == [*b"a"]
+    chatting.app.toggle("encoding-thinking").set_value(False)
+    assert ids(chatting.run()) == [*b"a-"]
 
 
 def test_a_templates_refusal_is_shown_and_a_removed_message_comes_back(chatting):

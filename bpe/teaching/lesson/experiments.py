@@ -13,11 +13,9 @@ import pandas as pd
 
 from bpe.analysis.report import percent, times
 from bpe.analysis.running import make_run
+from bpe.display.conversation import Conversation, encode_chat
 from bpe.display.labels import as_text, label
 from bpe.display.sentences import counted
-from bpe.engine.chat.borrowed import CHATML
-from bpe.engine.chat.conversation import Conversation, encode_traced
-from bpe.engine.chat.tracing import trace
 from bpe.engine.tokenizer import Tokenizer
 from bpe.engine.training.settings import Settings
 from bpe.teaching.lesson import sources
@@ -188,4 +186,4 @@ def turns(system: str, user: str) -> list[dict[str, str]]:
 
 def conversation(tokenizer: Tokenizer, system: str, user: str, specials: bool) -> Conversation:
     """Lay out a chat in ChatML, and encode it. The tokenizer must have ChatML's special tokens."""
-    return encode_traced(tokenizer, trace(CHATML, turns(system, user), True), specials)
+    return encode_chat(tokenizer, {"messages": turns(system, user)}, specials)

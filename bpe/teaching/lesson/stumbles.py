@@ -7,10 +7,9 @@ read the same with any specimens, so that a reader's choice outlasts a download.
 from collections.abc import Callable
 
 from bpe.analysis.report import percent
+from bpe.chat.template import CHATML
 from bpe.display.labels import label
 from bpe.display.sentences import counted
-from bpe.engine.chat.borrowed import CHATML, CHATML_TOKENS
-from bpe.engine.chat.conversation import for_chat
 from bpe.teaching.lesson import experiments, sources, specimens
 from bpe.teaching.lesson.chapter import Chapter, ChapterName, Option, cut
 from bpe.teaching.lesson.specimens import Specimens
@@ -181,8 +180,8 @@ def _glitches(_: Specimens) -> Chapter:
 
 
 def _chat(at_hand: Specimens) -> Chapter:
-    start, end = CHATML_TOKENS
-    tokenizer = for_chat(at_hand.best.tokenizer, CHATML)
+    start, end = CHATML.tokens
+    tokenizer = at_hand.best.tokenizer.for_chat
     id, as_text = tokenizer.token_id(end), tokenizer.encode(end, specials=False)
     return Chapter(
         (

@@ -1,16 +1,20 @@
 """Functions that pages pass to `runner.run`. They are here so that a worker needs no Streamlit."""
 
 from collections import Counter
+from datetime import date
 from typing import NamedTuple
 
 from bpe import limits
 from bpe.analysis.running import make_run
+from bpe.chat.request import read_request
+from bpe.chat.template import ChatTemplate
+from bpe.chat.tracing import Traced, trace
 from bpe.display.run import AnyRun, Corpus, as_corpus
 from bpe.engine.pipeline.splits import Split, as_split
 from bpe.engine.tokenizer import Explanation, Tokenizer
 from bpe.engine.training import corpus, words
 from bpe.engine.training.algorithms import AnySettings
-from bpe.engine.work import Progress, effort
+from bpe.engine.work import Progress, effort, size_of
 from bpe.errors import BPEError, quoted
 from bpe.formats import registry, sizing
 from bpe.formats.tokenizers.reading import COMPANIONS
@@ -118,3 +122,15 @@ def explain_dropout(
 ) -> Explanation:
     """Encode a text with BPE-dropout, and record every step."""
     return tokenizer.record_encoding(text, specials, add_ends, True, probability, seed)
+
+
+@effort(request=0.1)
+def lay_out(template: ChatTemplate, request: str, today: date) -> Traced:
+    """Run a chat template on some JSON. `today` is for the cache, as some write the date."""
+    traced = trace(template, read_request(request, "the conversation"))
+    if size_of(traced.passages) > limits.TYPED_TEXT:
+        raise BPEError(
+            f"This conversation's text is over {limits.megabytes(limits.TYPED_TEXT)}, the limit "
+            "here. Shorten it, or use the command `bpe-lab encode --chat`."
+        )
+    return traced

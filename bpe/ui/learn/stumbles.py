@@ -4,10 +4,9 @@ from collections.abc import Callable
 
 import streamlit as st
 
-from bpe.display import chat, views
+from bpe.display import conversation as chat
+from bpe.display import views
 from bpe.display.sentences import counted
-from bpe.engine.chat.borrowed import CHATML
-from bpe.engine.chat.conversation import for_chat
 from bpe.engine.tokenizer import Tokenizer
 from bpe.teaching.lesson import demonstrations, experiments, specimens
 from bpe.teaching.lesson.chapter import ChapterName
@@ -160,7 +159,7 @@ def _find_glitches(specimen: Specimen) -> None:
 
 def _chat(at_hand: Specimens) -> list[Specimen]:
     title, plain, _ = at_hand.best
-    tokenizer = runner.remember(for_chat, plain, CHATML, memory=len(plain) * runner.TOKEN_MEMORY)
+    tokenizer = plain.for_chat
     left, right = st.columns(2)
     with left:
         system = inputs.box("chat_system_text", "System", placeholder="Instructions, if any")
@@ -178,7 +177,7 @@ def _chat(at_hand: Specimens) -> list[Specimen]:
     if conversation.typed_specials:
         sentence = chat.typed_specials(tokenizer, conversation, specials)
         messages.say(sentence, "warning" if specials else "success")
-    messages.say(f"{chat.KEY} {chat.origin(tokenizer, CHATML)}", "note")
+    messages.say(f"{chat.KEY} {chat.origin(tokenizer)}", "note")
     return [at_hand.best]
 
 

@@ -103,6 +103,9 @@ class Encoding:
         ChatMessage("user", "What is a token?"),
     )
     generation_prompt: bool = True
+    thinking: bool | None = None  # None leaves it to the template
+    with_tools: bool = False
+    tools: str = ""  # in JSON
     chat_page: Count = 0
 
 

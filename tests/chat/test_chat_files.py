@@ -8,11 +8,11 @@ import pytest
 from click.testing import CliRunner
 
 import bpe
+from bpe.chat.request import read_request
 from bpe.chat.template import ChatTemplate
 from bpe.cli.coding import encode
 from bpe.engine.pipeline.specials import Ends
 from bpe.formats import registry
-from bpe.formats.conversations import read_conversation
 
 pytestmark = pytest.mark.filterwarnings("error::UserWarning")
 
@@ -86,7 +86,6 @@ def test_tokens_that_no_file_names_are_taken_from_the_ends_with_a_warning(tmp_pa
         ({"tokenizer_config": '{"chat_template": "'}, "cut short"),
         ({"tokenizer_config": "<html>"}, "not a JSON object"),
         ({"tokenizer_config": {"chat_template": 3}}, "should be text"),
-        ({"tokenizer_config": {"chat_template": [{"name": "rag", "template": "x"}]}}, "default"),
         ({"chat_template": b"\xff\xff"}, "not UTF-8"),
         ({"chat_template": "\n"}, "empty"),
         ({"chat_template": "x" * 200_001}, "200,000"),
@@ -152,7 +151,7 @@ TWO = [*HI, {"role": "assistant", "content": "Yes"}]
     ],
 )
 def test_a_conversation_is_read_in_its_usual_forms(text):
-    assert read_conversation(text, "chat.json") == TWO
+    assert read_request(text, "chat.json")["messages"] == TWO
 
 
 @pytest.mark.parametrize(
@@ -162,14 +161,15 @@ def test_a_conversation_is_read_in_its_usual_forms(text):
         (str(HI), "is not JSON"),
         ("[" * 100_000, "is not JSON"),
         (2 * json.dumps({"messages": HI}), "more than one conversation"),
-        (json.dumps({"messages": HI, "tools": [{}]}), '"tools"'),
+        (json.dumps({"messages": HI, "system": "Be brief."}), '"system"'),
+        (json.dumps({"messages": HI, "chat_template_kwargs": "x"}), "chat_template_kwargs"),
         ('[{"from": "human", "value": "Hi"}]', 'needs a "role"'),
     ],
-    ids=range(6),
+    ids=range(7),
 )
 def test_a_file_that_is_no_conversation_gets_its_cause(text, cause):
     with pytest.raises(bpe.BPEError, match=cause):
-        read_conversation(text, "chat.json")
+        read_request(text, "chat.json")
 
 
 def run(tmp_path, tokenizer, content, *flags):
@@ -190,3 +190,49 @@ def test_the_command_says_when_it_borrows_chatml(tmp_path):
     ids, said = run(tmp_path, PLAIN, "Hi", "--no-generation-prompt")
     assert ids == [259, *b"user\n", 256, 260, 10]
     assert "borrows ChatML" in said and "<|im_end|> (id 260)" in said
+
+
+def test_the_command_passes_on_a_requests_tools_and_switches(tmp_path):
+    source = (
+        "{{ tools[0].name }}{{ documents[0].text }}{{ mood }}{{ '>' if add_generation_prompt }}"
+    )
+    [path] = bpe.save(replace(PLAIN, chat_template=ChatTemplate(source)), tmp_path / "t.json")
+    request = {
+        "model": "any",
+        "messages": HI,
+        "tools": [{"name": "t"}],
+        "documents": [{"text": "d"}],
+        "chat_template_kwargs": {"mood": "m"},
+        "add_generation_prompt": False,
+    }
+    result = CliRunner().invoke(encode, [str(path), "--chat"], input=json.dumps(request))
+    assert json.loads(result.stdout) == [*b"tdm"]
+
+
+def test_named_templates_come_from_the_settings_or_from_their_own_files(tmp_path):
+    named = [{"name": "default", "template": "D"}, {"name": "tool_use", "template": "T"}]
+    folder = model_folder(tmp_path, tokenizer_config={"chat_template": named})
+    assert bpe.load(folder).chat(HI, tools=[{}]) == "T"
+    (folder / "chat_template.jinja").write_text("d")
+    (folder / "additional_chat_templates").mkdir()
+    (folder / "additional_chat_templates" / "tool_use.jinja").write_text("t")
+    assert [bpe.load(folder).chat(HI, tools=tools) for tools in (None, [{}])] == ["d", "t"]
+
+
+@pytest.mark.parametrize(
+    "folder", ["sentencepiece-chat", "tokens-in-settings", "thinking", "template-json"]
+)
+def test_a_models_folder_gives_the_chat_of_transformers(data, folder):
+    cases = json.loads((data / "models/expected.json").read_bytes())["cases"]
+    [case] = [case for case in cases if case["folder"] == folder]
+    tokenizer, request = bpe.load(data / "models" / folder), case["chat"]
+    text = tokenizer.chat(request["messages"], **request.get("chat_template_kwargs", {}))
+    result = CliRunner().invoke(
+        encode, [str(data / "models" / folder), "--chat"], input=json.dumps(request)
+    )
+    assert text == case.get("text", text)
+    assert (
+        tokenizer.encode(text)
+        == json.loads(result.stdout)
+        == case.get("ids", tokenizer.encode(text))
+    )

@@ -5,17 +5,19 @@ a message. So the template is run again, on messages with invisible marks round 
 new text is the old one plus marks, the marks show exactly where each message went.
 """
 
+import json
 import re
 import time
 from collections import deque
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from datetime import datetime
-from functools import partial
 from itertools import chain
 from typing import NamedTuple
 
 from bpe import limits
-from bpe.chat.template import ChatTemplate, Message
+from bpe.chat.request import ATTACHMENTS, Message, Request
+from bpe.chat.template import ChatTemplate
 from bpe.errors import BPEError
 
 _PRIVATE_USE = range(0xF0000, 0x110000)
@@ -35,17 +37,24 @@ class Traced(NamedTuple):
 
     passages: tuple[Passage, ...]
     untraced: tuple[int, ...]  # messages that could not be followed, and count as the template's
+    attached: str  # the request's tools and documents, in JSON
+    without: tuple[tuple[str, str], ...]  # "tools" or "documents", and the text without them
 
 
-def trace(template: ChatTemplate, messages: list[Message], add_generation_prompt: bool) -> Traced:
-    """Render a conversation, and say where each part of the text came from."""
-    tracer = _Tracer(template, messages, add_generation_prompt)
-    waiting = list(range(len(messages)))
+def trace(template: ChatTemplate, request: Request) -> Traced:
+    """Render a checked request, and say where each part of the text came from."""
+    tracer = _Tracer(template, request)
+    waiting = list(range(len(request["messages"])))
     # Marks change the text if the template trims a message or cuts it at a keyword. Such a message
     # is tried again with the marks further in.
     for mark in (tracer.mark_whole, tracer.mark_trimmed, tracer.mark_between_keywords):
         waiting = tracer.follow(waiting, mark)
-    return Traced(tracer.passages, tuple(waiting))
+    attached, without = {name: request[name] for name in ATTACHMENTS if request[name]}, []
+    for name in attached:
+        with suppress(BPEError):  # a template may insist on them
+            without.append((name, tracer.render({name: None})))
+    written = json.dumps(attached, ensure_ascii=False)
+    return Traced(tracer.passages, tuple(waiting), written, tuple(without))
 
 
 Marking = Callable[[str, int], str]  # puts marks into the text of the message at some place
@@ -54,14 +63,21 @@ Marking = Callable[[str, int], str]  # puts marks into the text of the message a
 class _Tracer:
     """Marks more and more of the messages, and keeps the passages of the last try that worked."""
 
-    def __init__(self, template: ChatTemplate, messages: list[Message], prompt: bool) -> None:
-        self._render = partial(template.render, add_generation_prompt=prompt, now=datetime.now())
-        self._messages, self._text = messages, self._render(messages)
+    def __init__(self, template: ChatTemplate, request: Request) -> None:
+        self._template, self._request, self._now = template, request, datetime.now()
+        self._messages: list[Message] = request["messages"]
+        self._text = self.render({})
         self._deadline = time.monotonic() + limits.TEMPLATE_SECONDS
-        self._keywords = set(_KEYWORD.findall(template.source))
+        self._keywords = set(
+            _KEYWORD.findall(" ".join([template.source, *dict(template.others).values()]))
+        )
         used = set(self._text)
         self._mark = next((c for c in map(chr, _PRIVATE_USE) if c not in used), "\ufdd0")
         self.passages: tuple[Passage, ...] = (Passage(self._text, None),)
+
+    def render(self, changes: Request) -> str:
+        """Render the request with some changes, always at the same time of day."""
+        return self._template.render(self._request | changes, self._now)
 
     def mark_whole(self, text: str, place: int) -> str:
         """Put marks round a text. If the mark were *, "Hi" in message 3 would become "*3*Hi**"."""
@@ -104,7 +120,7 @@ class _Tracer:
         for place in places:
             marked[place] = _marked(marked[place], place, mark)
         try:
-            passages = self._read(self._render(marked))
+            passages = self._read(self.render({"messages": marked}))
         except BPEError:
             return False
         if passages is not None:

@@ -7,6 +7,8 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from datetime import date
+from itertools import groupby
+from pathlib import Path
 
 import pytest
 from hypothesis import given, settings
@@ -15,8 +17,8 @@ from hypothesis import strategies as st
 import bpe
 from bpe import limits
 from bpe.chat.template import ChatTemplate
-from bpe.display.chat import remarks
-from bpe.engine.chat.conversation import encode_chat
+from bpe.display.conversation import encode_chat, remarks
+from tests.chat.requests import REQUESTS, digest
 
 BYTES = bpe.train("", 0, specials=["<s>", "</s>"]).tokenizer()  # <s> is 256, and </s> 257
 NAMES = (("bos_token", "<s>"), ("eos_token", "</s>"))
@@ -35,9 +37,15 @@ def each(expression):
     return f"{{% for m in messages %}}{{{{ {expression} }}}}{{% endfor %}}"
 
 
+def chat(tokenizer, messages, specials=True, **others):
+    return encode_chat(tokenizer, {"messages": messages, **others}, specials)
+
+
 def groups(tokenizer, messages, **options):
-    tokenizer, conversation = encode_chat(tokenizer, messages, **options)
-    return [(tokenizer.decode(ids), message) for ids, message in conversation.groups()]
+    """Each run of tokens from one message or from the template, as (text, the message's place)."""
+    conversation = chat(tokenizer, messages, **options)
+    runs = groupby(zip(conversation.ids, conversation.sources, strict=True), lambda pair: pair[1])
+    return [(tokenizer.decode(id for id, _ in run), place) for place, run in runs]
 
 
 def test_published_templates_give_the_text_of_transformers(data):
@@ -117,6 +125,71 @@ def test_bad_messages_get_their_cause(messages, cause):
         with_template("x").chat(messages)
 
 
+# Tools, documents and switches
+
+TOOLS = [{"name": "f"}]
+
+
+def test_published_templates_lay_out_tools_and_switches_as_transformers_does(data):
+    expected = json.loads(Path(__file__).with_name("transformers.json").read_bytes())
+    for name, digests in expected["sha256"].items():
+        tokenizer = with_template((data / "families/chat" / name).read_text(encoding="utf-8"))
+        for case, wanted in digests.items():
+            assert digest(tokenizer.chat(**REQUESTS[case])) == wanted, (name, case)
+            assert digest(chat(tokenizer, **REQUESTS[case]).text) == wanted, (name, case)
+
+
+def test_documents_and_any_other_keyword_reach_the_template():
+    tokenizer = with_template("{{ documents[0].text }} {{ effort }} {{ bos_token }}")
+    given = {"documents": [{"text": "d"}], "effort": "low", "bos_token": "B"}
+    assert tokenizer.chat(turns("a"), **given) == "d low B"
+
+
+def test_a_named_template_is_used_for_tools_or_when_asked_for():
+    others = ("rag", "R"), ("tool_use", "T")
+    tokenizer = replace(BYTES, chat_template=ChatTemplate("D", others=others))
+    asked = {}, {"tools": TOOLS}, {"tools": TOOLS, "chat_template": "rag"}
+    assert [tokenizer.chat(turns("a"), **given) for given in asked] == ["D", "T", "R"]
+    with pytest.raises(bpe.BPEError, match="'rag' or 'tool_use'"):
+        replace(BYTES, chat_template=ChatTemplate("", others=others)).chat(turns("a"))
+
+
+@pytest.mark.parametrize("tools", [{"name": "f"}, "f", [len], [{"default": object()}]])
+def test_tools_must_be_a_list_of_json_objects(tools):
+    with pytest.raises(bpe.BPEError, match="JSON"):
+        with_template("x").chat(turns("a"), tools=tools)
+
+
+def test_tools_cost_what_they_add_and_a_template_that_ignores_them_is_named():
+    using = with_template("{{ tools | tojson if tools }}" + each("m.content"))
+    assert chat(using, turns("a"), tools=TOOLS).costs == {"tools": len('[{"name": "f"}]')}
+    [remark] = remarks(chat(with_template(each("m.content")), turns("a"), tools=TOOLS), turns("a"))
+    assert "tools" in remark
+
+
+def test_a_special_token_in_a_document_is_never_passed_off_as_plain_text():
+    tokenizer = with_template("{{ documents[0].text }}")
+    with pytest.raises(bpe.BPEError, match="</s>"):
+        chat(tokenizer, turns("a"), specials=False, documents=[{"text": "</s>"}])
+
+
+@pytest.mark.parametrize(
+    ("source", "switch"),
+    [
+        ("{{ '-' if enable_thinking is false }}", ("enable_thinking", True)),
+        ("{{ '<think>' if thinking }}", ("thinking", False)),
+        ("{{ messages[0].thinking }}", None),
+    ],
+)
+def test_a_switch_for_thinking_is_found_by_its_effect(source, switch):
+    assert ChatTemplate(source).thinking_switch() == switch
+
+
+def test_a_borrowed_template_needs_no_process(monkeypatch):
+    monkeypatch.setitem(sys.modules, "bpe.chat.sandbox", None)  # importing it now fails
+    assert chat(BYTES, turns("Hi"), tools=TOOLS).sources.count(0) == 2
+
+
 # Whose each token is
 
 
@@ -137,7 +210,7 @@ def test_whitespace_is_the_messages_only_where_the_template_keeps_it():
 
 
 def test_a_long_conversation_of_trimmed_messages_is_followed():
-    _, conversation = encode_chat(with_template(each("m.content | trim")), turns(*["a\n"] * 300))
+    conversation = chat(with_template(each("m.content | trim")), turns(*["a\n"] * 300))
     assert conversation.sources == list(range(300))
 
 
@@ -149,20 +222,20 @@ def test_messages_that_are_cut_dropped_or_rewritten_are_followed_or_named():
     messages = turns("dropped", "<think>hm</think>\nYes", "abc", [{"type": "text", "text": "part"}])
     tokenizer = with_template(source)
     assert groups(tokenizer, messages) == [("[", None), ("Yes", 1), ("]3", None), ("part", 3)]
-    left_out, rewritten = remarks(encode_chat(tokenizer, messages)[1], messages)
-    assert "No token comes from message 1" in left_out and "rewrites message 3" in rewritten
+    left_out, rewritten = remarks(chat(tokenizer, messages), messages)
+    assert "message 1" in left_out and "message 3" in rewritten
 
 
 def test_a_token_that_joins_the_templates_space_to_a_word_is_the_messages():
     tokenizer = with_template(each("'Q: ' ~ m.content"), bpe.train(" a a", 1).tokenizer())
-    _, conversation = encode_chat(tokenizer, turns("a"))
+    conversation = chat(tokenizer, turns("a"))
     assert (conversation.ids, conversation.overhead) == ([*b"Q:", 256], 2)
 
 
 def test_a_typed_special_token_can_be_read_as_plain_text_while_the_templates_stay():
     tokenizer = with_template(each("bos_token ~ m.content ~ eos_token"))
-    _, obeyed = encode_chat(tokenizer, turns("a</s>"))
-    _, guarded = encode_chat(tokenizer, turns("a</s>"), specials=False)
+    obeyed = chat(tokenizer, turns("a</s>"))
+    guarded = chat(tokenizer, turns("a</s>"), specials=False)
     assert (obeyed.ids, obeyed.sources) == ([256, 97, 257, 257], [None, 0, 0, None])
     assert (guarded.ids, guarded.overhead) == ([256, *b"a</s>", 257], 2)
     assert obeyed.typed_specials == guarded.typed_specials == [257]
@@ -171,8 +244,8 @@ def test_a_typed_special_token_can_be_read_as_plain_text_while_the_templates_sta
 
 def test_a_sentencepiece_model_reads_the_templates_control_pieces(data):
     model = bpe.load(data / "families" / "small-bpe.model")
-    _, conversation = encode_chat(with_template(each("bos_token ~ m.content"), model), turns("the"))
-    assert conversation.ids == [model.token_id("<s>"), *model.encode("the")]
+    chatty, ids = with_template(each("bos_token ~ m.content"), model), [1, *model.encode("the")]
+    assert chat(chatty, turns("the")).ids == chatty.encode(chatty.chat(turns("the"))) == ids
 
 
 PIECES = st.sampled_from(
@@ -241,9 +314,10 @@ def test_threads_get_their_own_answers():
 def test_jinja_is_never_loaded_into_the_callers_process():
     program = (
         "import sys, bpe; assert 'bpe.chat.sandbox' not in sys.modules;"
-        "t = bpe.train('', 0, specials=['<|im_start|>', '<|im_end|>']).tokenizer();"
-        "print(len(t.chat([{'role': 'u', 'content': ''}], False)), 'jinja2' in sys.modules)"
+        "t = bpe.train('', 0, specials=['<s>']).tokenizer(); import dataclasses;"
+        "t = dataclasses.replace(t, chat_template=bpe.chat.template.ChatTemplate('{{ 6 * 7 }}'));"
+        "print(t.chat([{'role': 'u', 'content': ''}]), 'jinja2' in sys.modules)"
     )
     root = os.path.dirname(os.path.dirname(bpe.__file__))
     done = subprocess.run([sys.executable, "-c", program], cwd=root, capture_output=True, text=True)
-    assert done.stdout.split() == ["25", "False"]
+    assert done.stdout.split() == ["42", "False"]
