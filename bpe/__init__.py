@@ -18,7 +18,7 @@ from bpe.engine.tokenizer import Explanation, Tokenizer
 from bpe.engine.training.trace import PairCount, Step, StopReason, Trace
 from bpe.engine.training.words import WordTokenizer
 from bpe.errors import BPEError
-from bpe.teaching.texts.textbook import examples
+from bpe.teaching.texts.examples import examples
 
 __all__ = [
     "BPEError",

@@ -30,7 +30,7 @@ WORKSPACE = 128 * MB
 PICKLED_VALUES = 4_000_000
 
 UNIGRAM_CHARACTERS = 10_000  # in the distinct words of a corpus that Unigram is trained on
-UNIGRAM_WORD = 100  # characters in one of those words
+UNIGRAM_WORD = 100  # characters in one of those words; a longer one is cut into parts this long
 UNIGRAM_VOCABULARY = 1_000  # tokens to keep; training starts from at most three times as many
 
 CHECKED_CORPUS = 20 * MB  # for `bpe.check` and the command; the app checks up to TYPED_TEXT

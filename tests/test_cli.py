@@ -175,7 +175,7 @@ def test_an_output_keeps_its_link_and_its_permissions_and_is_an_ordinary_file():
     assert "not an ordinary file" in fails("train corpus.txt --merges 1 -o pipe")
 
 
-@pytest.mark.parametrize(("owner", "name"), [(trainer._Text, "merge"), (os, "fsync")])
+@pytest.mark.parametrize(("owner", "name"), [(trainer.Text, "merge"), (os, "fsync")])
 def test_an_interruption_while_merging_or_writing_leaves_the_output(monkeypatch, owner, name):
     def interrupt(*arguments):
         raise KeyboardInterrupt
@@ -383,8 +383,41 @@ def on_a_terminal(line):
 
 @posix
 def test_a_terminal_gets_progress_and_colour_but_no_commands_from_the_text():
-    assert "Merging" in on_a_terminal("train corpus.txt --merges 5 -o out.json")
+    assert "Training" in on_a_terminal("train corpus.txt --merges 5 -o out.json")
     assert "\x1b[48;5;" in on_a_terminal("encode wiki.json corpus.txt --show")
     Path("ids.json").write_text(json.dumps(list(b"\x1b[2J")))
     assert "\\x1b[2J" in on_a_terminal("decode wiki.json ids.json")
     assert on_a_terminal("decode wiki.json ids.json --exact") == "\x1b[2J"
+
+
+@pytest.mark.parametrize(
+    ("name", "train"), [("WordPiece", bpe.train_wordpiece), ("unigram", bpe.train_unigram)]
+)
+def test_the_command_learns_what_the_function_does(name, train):
+    succeeds(f"train corpus.txt --algorithm {name} --vocab-size 120 -o t.json --format huggingface")
+    expected = train(CORPUS, vocab_size=120).tokenizer()
+    assert bpe.load("t.json").encode(CORPUS) == expected.encode(CORPUS)
+
+
+def test_unigram_takes_word_counts_and_starting_pieces():
+    Path("hugs.csv").write_text("hug,10\npug,5\n")
+    line = "train hugs.csv --word-counts --algorithm unigram --piece ug --piece hug -o t.json"
+    assert succeeds(line, "--vocab-size", "6").stdout.count("1 removal:") == 1
+    assert len(bpe.load("t.json")) == 6
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        ("--algorithm unigram --merges 5", "--merges does not go with --algorithm unigram"),
+        ("--algorithm wordpiece --merges 5 --min-count 2", "--min-count does not go with"),
+        ("--algorithm wordpiece", "either --merges or --vocab-size"),
+        ("--algorithm wordpiece --merges 5 --format tiktoken", "tiktoken"),
+        ("--algorithm unigram --vocab-size 5000", "limit of 1,000"),
+        ("--algorithm unigram --words", "--algorithm does not go with --words"),
+        ("--merges 5 --piece ab", "--piece needs --algorithm unigram"),
+    ],
+)
+def test_options_that_do_not_fit_the_algorithm_are_refused(options, cause):
+    assert cause in fails(f"train corpus.txt -o t.json {options}")
+    assert not Path("t.json").exists()

@@ -10,15 +10,15 @@ import plotly.graph_objects as go
 
 from bpe.analysis import plotting
 from bpe.analysis.report import Report, as_csv, described
-from bpe.analysis.rivals import removal_table
 from bpe.analysis.search import KINDS, Inventory, Rows, holding
+from bpe.analysis.training import step_table
 from bpe.display import descriptions
 from bpe.display.labels import in_hex, label, pair_label
 from bpe.display.legend import usual_origin
 from bpe.display.sentences import counted, percent, times
 from bpe.engine.tokenizer import Tokenizer
 from bpe.engine.training.algorithms import AnyTrace
-from bpe.engine.training.unigram.trace import UnigramTrace
+from bpe.engine.training.unigram.trainer import UnigramTrace
 from bpe.engine.work import Progress, silent
 from bpe.errors import BPEError
 from bpe.formats.tables import write_csv
@@ -61,7 +61,7 @@ def trace_csv(trace: AnyTrace, merges: int | None = None) -> bytes:
     if isinstance(trace, UnigramTrace):
         used = len(trace.steps[:merges])
         settings = described(trace.log.settings) | {"removals used": used}
-        return as_csv(removal_table(trace, used, most=used), settings)
+        return as_csv(step_table(trace, used, most=used), settings)
     steps = trace.steps[:merges]
     header = [
         *("step", "left", "right", "token", "left id", "right id", "id", "count", "replaced"),
@@ -70,7 +70,7 @@ def trace_csv(trace: AnyTrace, merges: int | None = None) -> bytes:
     rows = (
         [
             number,
-            *(label(token, longest=None) for token in (s.left, s.right, trace.log.tokens[s.id])),
+            *(label(token, longest=None) for token in (s.left, s.right, trace.spelling(s.id))),
             *(s.left_id, s.right_id, s.id, s.count, s.replaced, s.tied, s.corpus_tokens, s.picked),
         ]
         for number, s in enumerate(steps, 1)

@@ -7,7 +7,7 @@ import pandas as pd
 
 from bpe.engine.training.algorithms import AnySettings
 from bpe.engine.training.settings import Settings
-from bpe.engine.training.unigram.trace import UnigramSettings
+from bpe.engine.training.unigram.trainer import UnigramSettings
 from bpe.engine.training.wordpiece.trace import WordPieceSettings
 from bpe.formats.tables import write_csv
 
@@ -38,11 +38,12 @@ def described(settings: AnySettings) -> dict[str, object]:
             "vocabulary size asked": settings.vocab_size,
             "starting pieces": " ".join(settings.pieces or ()),
             "special tokens": " ".join(settings.specials),
-            "hand-picked removals": "; ".join(map(repr, settings.picks)),
+            "hand-picked removals": "; ".join(map(repr, filter(None, settings.picks))),
         }
     if isinstance(settings, WordPieceSettings):
         split_name = "BERT's" if settings.as_bert else settings.split.kind
         return {"algorithm": "WordPiece"} | _of_merging(settings) | {"split": split_name}
+    assert isinstance(settings, Settings)
     return _of_merging(settings)
 
 
@@ -58,7 +59,7 @@ def _of_merging(settings: Settings) -> dict[str, object]:
         "tie rule": settings.ties,
         "minimum count": settings.min_count,
         "special tokens": " ".join(settings.specials),
-        "hand-picked merges": "; ".join(f"{a!r} + {b!r}" for a, b in settings.picks),
+        "hand-picked merges": "; ".join(f"{a!r} + {b!r}" for a, b in filter(None, settings.picks)),
     }
 
 

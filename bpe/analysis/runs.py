@@ -26,7 +26,7 @@ from bpe.engine.training.corpus import count
 from bpe.engine.training.ranking import TIE_RULES
 from bpe.engine.training.settings import ALPHABETS, Settings
 from bpe.engine.training.trace import Step, StopReason, Trace
-from bpe.engine.training.unigram.trace import UnigramSettings
+from bpe.engine.training.unigram.trainer import UnigramSettings
 from bpe.engine.training.wordpiece.trace import WHITESPACE, WordPieceSettings
 from bpe.engine.work import Progress, effort, silent
 
@@ -249,13 +249,13 @@ def train_all(
     every: list[AnySettings] = [
         Settings(vocab_size=size, split=WHITESPACE, alphabet="characters", ties=ties),
         WordPieceSettings(vocab_size=size, as_bert=False, ties=ties),
-        UnigramSettings(size, split=WHITESPACE),
+        UnigramSettings(vocab_size=size, split=WHITESPACE),
     ]
     tokenizers = {}
     for settings in every:
         counted = count(dict(counts), settings.pretokenizer, limits.APP)
         trace = algorithms.train(counted, settings, progress, limits.APP)
-        tokenizers[TITLES[algorithms.algorithm_of(settings)]] = trace.tokenizer()
+        tokenizers[TITLES[settings.algorithm]] = trace.tokenizer()
     return tokenizers
 
 

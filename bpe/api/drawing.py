@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Literal
 from bpe.engine.drawable import Drawable
 from bpe.engine.tokenizer import Explanation, Tokenizer
 from bpe.engine.training.trace import Trace
-from bpe.engine.training.unigram.trace import UnigramTrace
+from bpe.engine.training.unigram.trainer import UnigramTrace
 
 if TYPE_CHECKING:
     from bpe.display.figures import Figure, Series

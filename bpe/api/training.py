@@ -2,6 +2,7 @@
 
 import os
 import re
+import warnings
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
@@ -12,12 +13,14 @@ from bpe import limits
 from bpe.engine.pipeline.pretokenizer import PreTokenizer
 from bpe.engine.pipeline.specials import special_names
 from bpe.engine.pipeline.splits import as_split
+from bpe.engine.tokenizer import Tokenizer
 from bpe.engine.training import trainer, words
 from bpe.engine.training.corpus import ChunkCounts, count, count_documents
+from bpe.engine.training.extending import ANOTHER_SPLIT
 from bpe.engine.training.settings import Settings, TokenName, as_picks
 from bpe.engine.training.trace import Trace
 from bpe.engine.training.unigram import trainer as unigram
-from bpe.engine.training.unigram.trace import UnigramSettings, UnigramTrace, as_pieces
+from bpe.engine.training.unigram.trainer import UnigramSettings, UnigramTrace, as_pieces
 from bpe.engine.training.wordpiece import trainer as wordpiece
 from bpe.engine.training.wordpiece.trace import WordPieceSettings, WordPieceTrace
 from bpe.errors import BPEError, quoted
@@ -34,7 +37,8 @@ def train(
     merges: int | None = None,
     *,
     vocab_size: int | None = None,
-    split: "str | re.Pattern[str] | regex.Pattern[str]" = "gpt2",
+    base: Tokenizer | None = None,
+    split: "str | re.Pattern[str] | regex.Pattern[str] | None" = None,
     alphabet: Literal["bytes", "characters"] = "bytes",
     end_of_word: str | None = None,
     attach_end: bool = False,
@@ -51,7 +55,9 @@ def train(
         corpus: A text; `{word: count}`, each word one chunk; or a Path or list of Paths, streamed.
         merges: The most to learn. With neither this nor `vocab_size`, as many as there are.
         vocab_size: Instead of `merges`: alphabet + merges + specials.
-        split: "none", "whitespace", "gpt2", "cl100k", "o200k", or a compiled pattern.
+        base: A byte-level BPE tokenizer to go on from. Its ids stay, and new ones follow them.
+        split: "none", "whitespace", "gpt2", "cl100k", "o200k", or a compiled pattern. By default
+            it is "gpt2", or the base's own.
         alphabet: "bytes", or the corpus's "characters" and an unknown token.
         end_of_word: A marker such as "</w>" that ends each chunk and decodes as a space.
         attach_end: Make the marker part of the last symbol, not a symbol of its own.
@@ -62,10 +68,12 @@ def train(
         encoding: Of files that have no BOM.
         progress: Called now and then with (merges done, merges wanted).
     """
-    settings = Settings(
+    settings = Settings.of(
+        isinstance(corpus, Mapping),
         merges=merges,
         vocab_size=vocab_size,
-        split=as_split(split),
+        base=base,
+        split=None if split is None else as_split(split),
         alphabet=alphabet,
         end_of_word=end_of_word,
         attach_end=attach_end,
@@ -74,6 +82,8 @@ def train(
         specials=special_names(specials),
         picks=as_picks(picks),
     )
+    if settings.base is not base:
+        warnings.warn(ANOTHER_SPLIT, stacklevel=2)
     trace = trainer.train(_count(corpus, settings.pretokenizer, encoding), settings, progress)
     return trace.keeping(corpus)
 
@@ -100,11 +110,11 @@ def train_wordpiece(
     >>> step.left, step.right, step.score
     (b'##g', b'##s', Fraction(1, 20))
     """
-    settings = WordPieceSettings(
+    settings = WordPieceSettings.of(
+        isinstance(corpus, Mapping),
         merges=merges,
         vocab_size=vocab_size,
-        split=as_split("whitespace" if split is None else split),
-        as_bert=split is None and not isinstance(corpus, Mapping),
+        split=None if split is None else as_split(split),
         ties=ties,
         specials=special_names(specials),
         picks=as_picks(picks),
@@ -140,11 +150,10 @@ def train_unigram(
         encoding: Of files that have no BOM.
         progress: Called now and then with (removals done, removals wanted).
     """
-    if split is None and isinstance(corpus, Mapping):
-        split = "whitespace"
     if isinstance(picks, str | bytes) or not isinstance(picks, Iterable):
         raise BPEError(f"Give the picks as a list, such as [{quoted(picks)}].")
-    settings = UnigramSettings(
+    settings = UnigramSettings.of(
+        isinstance(corpus, Mapping),
         vocab_size=vocab_size,
         pieces=None if pieces is None else as_pieces(pieces),
         split=None if split is None else as_split(split),

@@ -1,7 +1,6 @@
 """`bpe-lab train`. It checks the options and the output file before it reads the corpus."""
 
 import os
-import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -11,32 +10,31 @@ import click
 from click.core import ParameterSource
 
 from bpe import limits
+from bpe.analysis import ceiling
 from bpe.cli import arguments, terminal
 from bpe.display.sentences import counted
 from bpe.engine.pipeline.pretokenizer import PreTokenizer
 from bpe.engine.pipeline.specials import special_names
-from bpe.engine.pipeline.splits import as_split
 from bpe.engine.training import algorithms
-from bpe.engine.training.algorithms import TITLES, AnySettings, AnyTrace
+from bpe.engine.training.algorithms import ALGORITHMS, TITLES, AnySettings, AnyTrace
 from bpe.engine.training.corpus import ChunkCounts, count, count_documents
+from bpe.engine.training.extending import ANOTHER_SPLIT
 from bpe.engine.training.ranking import TIE_RULES
-from bpe.engine.training.settings import ALPHABETS, Pick, Settings, TokenName
-from bpe.engine.training.trace import StopReason, Trace
-from bpe.engine.training.unigram.trace import UnigramSettings, as_pieces
-from bpe.engine.training.wordpiece.trace import WHITESPACE, WordPieceSettings
+from bpe.engine.training.settings import ALPHABETS, Pick, Settings, token_name
+from bpe.engine.training.trace import StopReason
+from bpe.engine.training.unigram.trainer import as_pieces
 from bpe.engine.training.words import WordSettings, train_words
 from bpe.errors import BPEError, quoted
 from bpe.formats import files, registry
 from bpe.formats.word_counts import WordTable, added_up, read_word_table
 
-# The options that only some kinds of training take, with those kinds.
-_TAKEN_BY = {
-    **dict.fromkeys(["algorithm", "split", "pattern", "special"], ("bpe", "wordpiece", "unigram")),
-    **dict.fromkeys(["merges", "ties", "pick"], ("bpe", "wordpiece")),
-    **dict.fromkeys(["alphabet", "end_of_word", "attach_end"], ("bpe",)),
-    **dict.fromkeys(["lowercase", "delimiter", "unknown", "start", "end"], ("words",)),
-    "min_count": ("bpe", "words"),
-    "piece": ("unigram",),
+# The options that each kind of training takes, by the names that its settings have for them.
+_TAKES: dict[str, tuple[str, ...]] = {
+    **{
+        name: (*method.options, "algorithm", "pattern", "padding")
+        for name, method in ALGORITHMS.items()
+    },
+    "words": ("vocab_size", "min_count", "lowercase", "delimiter", "unknown"),
 }
 _STOPPED = {
     StopReason.NO_PAIRS: "no pair is left to merge",
@@ -51,10 +49,11 @@ _STOPPED = {
 @click.option("-o", "--output", metavar="OUT", required=True, help="The file or folder to write.")
 @click.option("--format", type=click.Choice(registry.WRITABLE), default="bpe-lab")
 @click.option("--algorithm", type=click.Choice(TITLES, case_sensitive=False), default="bpe")
+@click.option("--from", "base", metavar="TOKENIZER", help="A byte-level BPE to go on from.")
 @click.option("--merges", type=int, metavar="N", help="The most merges to learn.")
 @click.option("--vocab-size", type=int, metavar="N", help="Alphabet + merges + special tokens.")
 @arguments.split_options(
-    "How text is cut into chunks, which no merge crosses.  [default: gpt2 for BPE]"
+    "How text is cut into chunks, which no merge crosses.  [default: gpt2, or that of --from]"
 )
 @click.option("--alphabet", type=click.Choice(ALPHABETS), default="bytes")
 @click.option("--end-of-word", metavar="MARKER", help="End each chunk with a marker, such as </w>.")
@@ -63,23 +62,33 @@ _STOPPED = {
     "--ties", type=click.Choice(TIE_RULES), default="first-seen", help="Who wins at equal counts."
 )
 @click.option("--min-count", default=1, metavar="N", help="Take no pair or word that is rarer.")
-@click.option("--special", metavar="TOKEN", multiple=True, help="A special token. Can be repeated.")
+@click.option(
+    "--special",
+    "specials",
+    metavar="TOKEN",
+    multiple=True,
+    help="A special token. Can be repeated.",
+)
 @click.option(
     "--pick",
+    "picks",
     nargs=2,
     multiple=True,
     metavar="LEFT RIGHT",
     help="A first merge, by hand: each token as its text, id:257 or hex:c3. Can be repeated.",
 )
-@click.option("--piece", multiple=True, help="For Unigram: a piece to start from. Can be repeated.")
+@click.option(
+    "--piece", "pieces", multiple=True, help="For Unigram: a piece to start from. Can be repeated."
+)
 @click.option("--encoding", metavar="NAME", default="utf-8", help="Of files that have no BOM.")
 @click.option("--word-counts", is_flag=True, help="Each FILE is a table of words and their counts.")
 @click.option("--words", is_flag=True, help="Build a word-level tokenizer, which has no merges.")
 @click.option("--lowercase", is_flag=True, help="With --words: lower-case every word.")
 @click.option("--delimiter", help="With --words: what separates words, if not whitespace.")
 @click.option("--unknown", default="<unk>", help="With --words: the unknown token; '' for none.")
-@click.option("--start", help="With --words: a token to put before every text.")
-@click.option("--end", default="<eos>", help="With --words: a token to put after; '' for none.")
+@click.option("--start", metavar="TOKEN", help="The token that goes before a text.")
+@click.option("--end", metavar="TOKEN", help="The token that goes after.  [with --words: <eos>]")
+@click.option("--padding", metavar="TOKEN", help="The token that fills up a batch.")
 @click.pass_context
 def train(
     context: click.Context,
@@ -101,6 +110,7 @@ def train(
     Examples:
       bpe-lab train book.txt --merges 500 -o book.json
       bpe-lab train *.py --vocab-size 8000 --split cl100k -o tokenizer.json --format huggingface
+      bpe-lab train hindi.txt --from cl100k_base --merges 2000 -o hindi --format huggingface
       bpe-lab train counts.csv --word-counts --alphabet characters --merges 8 -o low.json
       bpe-lab train book.txt --algorithm wordpiece --vocab-size 2000 -o wordpiece.json
       bpe-lab train book.txt --words --lowercase --vocab-size 5000 -o words.json
@@ -111,56 +121,72 @@ def train(
     size = sum(map(_size, corpus))
     arguments.check_output(output, format, corpus)
 
+    sample = ceiling.Sample()
     if word_counts:
         table = _read_tables(corpus, encoding)
         if type(settings) is Settings:  # BPE's, the only kind with a marker
             settings = _with_marker(settings, table, format)
         chunks = count(table.counts, settings.pretokenizer, limits.LIBRARY)
     else:
-        chunks = _read_texts(corpus, size, encoding, settings.pretokenizer)
+        chunks = _read_texts(corpus, size, encoding, settings.pretokenizer, sample)
     if isinstance(settings, WordSettings):
         arguments.save(train_words(chunks, settings), output, format)
         return
-    removes = isinstance(settings, UnigramSettings)
-    words_for_progress = ("Removing", " pieces") if removes else ("Merging", " merges")
-    with terminal.progress(*words_for_progress) as report:
+    step_name = ALGORITHMS[settings.algorithm].trace.step_name
+    with terminal.progress("Training", f" {step_name}s") as report:
         trace = algorithms.train(chunks, settings, report)
-    arguments.save(trace.tokenizer(), output, format)
+    roles = options["start"] or None, options["end"] or None, options["padding"] or None
+    arguments.save(trace.tokenizer().with_roles(*roles), output, format)
     _summarise(trace)
+    if not ALGORITHMS[settings.algorithm].own_split and (
+        better := ceiling.better_split(sample.text, settings.pretokenizer)
+    ):
+        terminal.tell(f"Note: {better.sentence} Try --split {better.name}.")
 
 
 def _check_options(context: click.Context, kind: str) -> None:
     """Refuse an option that this kind of training would ignore."""
-    for name, kinds in _TAKEN_BY.items():
-        if kind not in kinds and context.get_parameter_source(name) is not ParameterSource.DEFAULT:
+    for option in context.command.params:
+        name = option.name or ""
+        kinds = [other for other, names in _TAKES.items() if name in names]
+        if (
+            kinds
+            and kind not in kinds
+            and context.get_parameter_source(name) is not ParameterSource.DEFAULT
+        ):
             needed = kind == "bpe"  # the default, which the user did not ask for
             other = kinds[0] if needed else kind
             flag = "--words" if other == "words" else f"--algorithm {other}"
             fault = "needs" if needed else "does not go with"
-            raise click.UsageError(f"--{name.replace('_', '-')} {fault} {flag}.")
+            raise click.UsageError(f"{option.opts[0]} {fault} {flag}.")
 
 
 def _settings(options: dict[str, Any], word_counts: bool) -> AnySettings:
-    split = arguments.chosen_split(options["split"], options["pattern"])
-    specials = special_names(options["special"])
-    if word_counts and options["algorithm"] != "bpe":
-        split = split or WHITESPACE
-    if options["algorithm"] == "unigram":
-        pieces = as_pieces(options["piece"]) or None
-        return UnigramSettings(options["vocab_size"], pieces, split, specials)
-    if (options["merges"] is None) == (options["vocab_size"] is None):
+    method = ALGORITHMS[options["algorithm"]]
+    if "merges" in method.options and (options["merges"] is None) == (
+        options["vocab_size"] is None
+    ):
         raise click.UsageError("Give either --merges or --vocab-size.")
-    shared = {name: options[name] for name in ("merges", "vocab_size", "ties")}
-    shared |= {"specials": specials, "picks": read_picks(options["pick"])}
-    if options["algorithm"] == "wordpiece":
-        return WordPieceSettings(split=split or WHITESPACE, as_bert=split is None, **shared)
-    own = {name: options[name] for name in ("alphabet", "end_of_word", "attach_end", "min_count")}
-    return Settings(split=split or as_split("gpt2"), **shared, **own)
+    split = arguments.chosen_split(options["split"], options["pattern"])
+    base = arguments.load(options["base"], None, split) if options["base"] else None
+    read = {
+        "base": base,
+        "split": split,
+        "specials": special_names(options["specials"]),
+        "picks": read_picks(options["picks"]),
+        "pieces": as_pieces(options["pieces"]) or None,
+    }
+    settings = method.settings_from(word_counts, options | read)
+    if getattr(settings, "base", None) is not base:
+        terminal.tell(f"Note: {ANOTHER_SPLIT}")
+    return settings
 
 
 def _word_settings(options: dict[str, Any]) -> WordSettings:
     plain = {name: options[name] for name in ("vocab_size", "min_count", "lowercase", "delimiter")}
     tokens: dict[str, Any] = {name: options[name] or None for name in ("unknown", "start", "end")}
+    if options["end"] is None:
+        del tokens["end"]
     return WordSettings(**(plain | tokens))
 
 
@@ -178,20 +204,7 @@ def _with_marker(settings: Settings, table: WordTable, format: str) -> Settings:
 
 def read_picks(given: Sequence[tuple[str, str]]) -> tuple[Pick, ...]:
     """Read the values of `--pick`."""
-    return tuple((_token_name(left), _token_name(right)) for left, right in given)
-
-
-def _token_name(argument: str) -> TokenName:
-    r"""Read one side of a pick as an id, as bytes or as text.
-
-    >>> _token_name("id:257"), _token_name("hex:c3"), _token_name("7")
-    (257, b'\xc3', '7')
-    """
-    if re.fullmatch(r"id:[0-9]{1,10}", argument):
-        return int(argument.removeprefix("id:"))
-    if re.fullmatch(r"hex:([0-9a-fA-F]{2})+", argument):
-        return bytes.fromhex(argument.removeprefix("hex:"))
-    return argument
+    return tuple((token_name(left), token_name(right)) for left, right in given)
 
 
 def _check_fit(settings: AnySettings | WordSettings, format: str) -> None:
@@ -199,12 +212,10 @@ def _check_fit(settings: AnySettings | WordSettings, format: str) -> None:
     if isinstance(settings, WordSettings):
         registry.export(train_words(ChunkCounts(), settings), format)
         return
-    if isinstance(settings, UnigramSettings):
-        settings = replace(settings, pieces=None, vocab_size=None)
-    elif settings.alphabet == "characters":  # the alphabet's size is not known yet
-        settings = replace(settings, vocab_size=None, picks=())
-    else:
-        settings = replace(settings, picks=())
+    # Much depends on the corpus, but with bytes the smallest vocabulary is known already.
+    size = settings.vocab_size if getattr(settings, "alphabet", "") == "bytes" else None
+    corpus_free: dict[str, Any] = {"pieces": None} if hasattr(settings, "pieces") else {}
+    settings = replace(settings, vocab_size=size, picks=(), **corpus_free)
     registry.export(algorithms.train(ChunkCounts(), settings).tokenizer(), format)
 
 
@@ -218,7 +229,11 @@ def _size(file: str) -> int:
 
 
 def _read_texts(
-    corpus: Sequence[str], size: int, encoding: str, pretokenizer: PreTokenizer
+    corpus: Sequence[str],
+    size: int,
+    encoding: str,
+    pretokenizer: PreTokenizer,
+    sample: ceiling.Sample,
 ) -> ChunkCounts:
     done = 0
     with terminal.progress("Reading", "B") as report:
@@ -233,7 +248,7 @@ def _read_texts(
         documents = (
             files.decode_blocks(blocks(file), terminal.name_of(file), encoding) for file in corpus
         )
-        return count_documents(documents, pretokenizer, limits.LIBRARY)
+        return count_documents(map(sample.taken_from, documents), pretokenizer, limits.LIBRARY)
 
 
 def _read_tables(corpus: Sequence[str], encoding: str) -> WordTable:
@@ -250,7 +265,7 @@ def _read_tables(corpus: Sequence[str], encoding: str) -> WordTable:
 
 
 def _summarise(trace: AnyTrace) -> None:
-    steps = counted(len(trace.steps), "merge" if isinstance(trace, Trace) else "removal")
+    steps = counted(len(trace.steps), trace.step_name)
     tokens = trace.log.corpus_tokens(len(trace.steps))
     ratio = f", a compression ratio of {trace.corpus_bytes / tokens:.2f}" if tokens else ""
     terminal.say(

@@ -12,8 +12,6 @@ from bpe.display.svg.boxes import Box
 from bpe.display.svg.painter import Painter, Style
 from bpe.engine.tokenizer import Tokenizer
 from bpe.engine.training.algorithms import AnyTrace
-from bpe.engine.training.unigram.trace import UnigramTrace
-from bpe.engine.training.wordpiece.trace import ScoredStep, WordPieceTrace
 
 Cell = str | bytes  # a number as it is written, or a token
 
@@ -65,19 +63,17 @@ class TextTable(NamedTuple):
 
 def of_steps(trace: AnyTrace, numbers: range) -> TextTable:
     """List the steps of a run that have these numbers, counted from 1."""
-    rows: list[list[Cell]] = []
-    if isinstance(trace, UnigramTrace):
-        for n in numbers:
-            removal = trace.steps[n - 1]
-            rows.append([f"{n}", removal.removed, f"{removal.cost:.3f}", f"{removal.loss:.3f}"])
-        return TextTable(["Step", "Removed", "Cost", "Loss"], rows)
-    for n in numbers:
-        step = trace.steps[n - 1]
-        made = trace.log.tokens[step.id]
-        rows.append([f"{n}", step.left, step.right, made, f"{step.id}", f"{step.count:,}"])
-        if isinstance(step, ScoredStep):
-            rows[-1].append(str(step.score))
-    return TextTable([*_MERGE, "Count", *["Score"] * isinstance(trace, WordPieceTrace)], rows)
+
+    def written(column: str, value: object) -> Cell:
+        if isinstance(value, float):
+            return f"{value:.3f}"
+        return (
+            value if isinstance(value, bytes) else format(value, "," if column == "count" else "")
+        )
+
+    columns = trace.step_columns
+    rows = [list(map(written, columns, trace.step_row(number - 1))) for number in numbers]
+    return TextTable([column.capitalize() for column in columns], rows)
 
 
 def of_merges(tokenizer: Tokenizer, numbers: range) -> TextTable:

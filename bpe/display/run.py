@@ -3,22 +3,23 @@
 import heapq
 import secrets
 from array import array
-from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from itertools import pairwise
+from itertools import accumulate, pairwise
 from operator import itemgetter
 from typing import overload
 
+from bpe import limits
 from bpe.display import labels
-from bpe.display.recuts import as_record
-from bpe.display.stretch import Pages
+from bpe.display.stretch import Pages, Recut
 from bpe.engine.pipeline.text import Layout, Piece
-from bpe.engine.record import Record
+from bpe.engine.record import NEVER, Record, end_to_end
 from bpe.engine.tokenizer import Tokenizer
-from bpe.engine.training.algorithms import AnyTrace
-from bpe.engine.training.trace import Trace
-from bpe.engine.training.unigram.trace import UnigramTrace
+from bpe.engine.training import algorithms, corpus
+from bpe.engine.training.settings import AnySettings, Settings
+from bpe.engine.training.trace import AnyTrace, Trace
+from bpe.engine.training.unigram.trainer import UnigramTrace
+from bpe.engine.work import Progress
 
 Corpus = str | tuple[tuple[str, int], ...]  # a text, or word counts in a form that can be hashed
 Shares = tuple[list[tuple[str, int]], int]  # some chunks with their counts, and how many others
@@ -28,7 +29,7 @@ _HIDDEN_KINDS = 200
 
 
 @dataclass(frozen=True, eq=False)
-class _Run:
+class AnyRun:
     """A trace, the pages of its text, and the text's hidden characters."""
 
     trace: AnyTrace
@@ -46,21 +47,18 @@ class _Run:
         tokens = self.trace.log.corpus_tokens(step)
         return self.trace.corpus_bytes / tokens if tokens else 0.0
 
+    @property
+    def by_hand(self) -> list[int]:
+        """The steps, counted from 1, that were picked over what the rule would have done."""
+        return self.trace.by_hand
+
 
 @dataclass(frozen=True, eq=False)
-class Run(_Run):
+class Run(AnyRun):
     """A run that merges pairs: BPE's or WordPiece's."""
 
     trace: Trace
     _shares: dict[int, Shares] = field(default_factory=dict)
-
-    @property
-    def extra_memory(self) -> int:
-        """Estimate the bytes that a cache must allow for the run's tokens and steps.
-
-        With no split, the tokens can add up to far more than the text.
-        """
-        return sum(map(len, self.trace.log.tokens)) + 1000 * len(self.trace.steps)
 
     def shares(self, index: int) -> Shares:
         """List the chunks that hold the pair of `steps[index]`: all, or the three with most."""
@@ -79,34 +77,27 @@ class Run(_Run):
                 self._shares[index] = self.shares(index)
         return self
 
-    @cached_property
-    def by_hand(self) -> list[int]:
-        """The merges, counted from 1, that were picked over the pair that would have won."""
-        picked = enumerate(self.trace.steps[: len(self.trace.log.settings.picks)])
-        return [
-            k + 1 for k, s in picked if (s.left_id, s.right_id) != self.trace.log.leading(k)[0][:2]
-        ]
 
-
-@dataclass(frozen=True, eq=False)
-class UnigramRun(_Run):
-    """A run that removes pieces."""
-
-    trace: UnigramTrace
-
-    @property
-    def extra_memory(self) -> int:
-        """Estimate the bytes that a cache must allow for the run's steps and cuts."""
-        return 2000 * (len(self.trace.steps) + len(self.trace.log.words))
-
-    @cached_property
-    def by_hand(self) -> list[int]:
-        """The removals, counted from 1, that were picked over the piece that would have gone."""
-        steps = enumerate(zip(self.trace.steps, self.trace.log.standings, strict=False), 1)
-        return [number for number, (step, before) in steps if step.id != before.extremes[0][0]]
-
-
-AnyRun = Run | UnigramRun
+@overload
+def make_run(
+    source: Corpus, settings: Settings, limit: limits.Limits = ..., progress: Progress | None = ...
+) -> Run: ...
+@overload
+def make_run(
+    source: Corpus,
+    settings: AnySettings,
+    limit: limits.Limits = ...,
+    progress: Progress | None = ...,
+) -> AnyRun: ...
+def make_run(
+    source: Corpus,
+    settings: AnySettings,
+    limit: limits.Limits = limits.APP,
+    progress: Progress | None = None,
+) -> AnyRun:
+    """Train on a text or on word counts, and return the trace together with the text to draw."""
+    counted = corpus.count(as_corpus(source), settings.pretokenizer, limit)
+    return lay_out(algorithms.train(counted, settings, progress, limit), source)
 
 
 def as_corpus(source: Corpus) -> str | dict[str, int]:
@@ -117,38 +108,59 @@ def as_corpus(source: Corpus) -> str | dict[str, int]:
 @overload
 def lay_out(trace: Trace, source: Corpus | None = None) -> Run: ...
 @overload
-def lay_out(trace: UnigramTrace, source: Corpus | None = None) -> UnigramRun: ...
+def lay_out(trace: AnyTrace, source: Corpus | None = None) -> AnyRun: ...
 def lay_out(trace: AnyTrace, source: Corpus | None = None) -> AnyRun:
     """Put a finished trace together with the corpus that it was trained on, ready to be drawn.
 
     Unless that corpus is given as a text, its distinct chunks are drawn, each with its count.
     """
-    if isinstance(trace, UnigramTrace):
-        record, recuts = as_record(trace)
-        pages, hidden = _pages(trace, source, record, tuple(trace.log.words.values()))
-        return UnigramRun(trace, replace(pages, recuts=recuts), hidden)
-    return Run(trace, *_pages(trace, source, trace.log.record, trace.log.weights)).prepared()
+    if isinstance(trace, Trace):
+        return Run(trace, *_pages(trace, source, trace.log.record)).prepared()
+    assert isinstance(trace, UnigramTrace)
+    record, recuts = _as_recuts(trace)
+    pages, hidden = _pages(trace, source, record)
+    return AnyRun(trace, replace(pages, recuts=recuts), hidden)
 
 
-def _pages(
-    trace: AnyTrace, source: Corpus | None, record: Record, weights: Sequence[int]
-) -> tuple[Pages, dict[str, int]]:
+def _pages(trace: AnyTrace, source: Corpus | None, record: Record) -> tuple[Pages, dict[str, int]]:
     """Divide a corpus into pages, and count its hidden characters."""
-    settings = trace.log.settings
-    if isinstance(source, str):
-        layout = settings.pretokenizer.layout(source)
-        if trace.tokenizer(0).marks_words:
-            layout = layout.without_dropped_spaces()
-        first_id = trace.log.vocabulary_size(0) - len(settings.reserved) + len(record.made)
-        ids = {name: id for id, name in enumerate(settings.reserved, first_id)}
+    if not isinstance(source, str):
+        counts = trace.log.chunk_counts
+        words = Layout(list(counts), array("i", range(len(counts))))
+        found = labels.hidden_in("".join(counts))[:_HIDDEN_KINDS]
+        hidden = {c: sum(word.count(c) * n for word, n in counts.items()) for c in found}
+        return Pages(words, record, tuple(counts.values())), hidden
+    layout = trace.log.settings.pretokenizer.layout(source)
+    if trace.tokenizer(0).marks_words:
+        layout = layout.without_dropped_spaces()
+    if any(isinstance(part, Piece) and part.role == "special" for part in layout.parts):
+        # The special tokens are drawn with the ids that they have after the record's last step.
+        ids = {s.text: s.id for s in trace.tokenizer(len(record.made)).specials}
+        old = {s.id: s.text for s in trace.log.settings.pretokenizer.specials}
         parts = [
-            p._replace(id=ids[p.text]) if isinstance(p, Piece) and p.role == "special" else p
+            p._replace(id=ids[old[p.id]]) if isinstance(p, Piece) and p.role == "special" else p
             for p in layout.parts
         ]
-        found = labels.hidden_in(source)[:_HIDDEN_KINDS]
-        return Pages(Layout(parts, layout.order), record), {c: source.count(c) for c in found}
-    counts = dict(zip(record.chunks, weights, strict=True))
-    words = Layout(list(counts), array("i", range(len(counts))))
-    found = labels.hidden_in("".join(counts))[:_HIDDEN_KINDS]
-    hidden = {c: sum(word.count(c) * n for word, n in counts.items()) for c in found}
-    return Pages(words, record, weights), hidden
+        layout = Layout(parts, layout.order)
+    found = labels.hidden_in(source)[:_HIDDEN_KINDS]
+    return Pages(layout, record), {c: source.count(c) for c in found}
+
+
+def _as_recuts(trace: UnigramTrace) -> tuple[Record, dict[str, list[Recut]]]:
+    """Put a Unigram run in the player's terms: single characters, and the cuts laid on them.
+
+    Return a record in which no gap ever closes, and for each word the pieces that it gains.
+    """
+    log, alphabet = trace.log, trace.tokenizer(0).alphabet
+    symbols, starts = end_to_end(map(alphabet.symbols, log.words))
+    gaps = array("i", [NEVER]) * len(symbols)
+    sizes = [len(piece.encode()) for piece in log.pieces]
+    recuts: dict[str, list[Recut]] = {word: [] for word in log.words}
+    for word, history in log.cuts.items():
+        before: list[tuple[int, int]] = []
+        for step, cut in history:
+            spans = list(pairwise([0, *accumulate(sizes[id] for id in cut)]))
+            pieces = zip(spans, cut, strict=True)
+            recuts[word] += [Recut(step, *span, id) for span, id in pieces if span not in before]
+            before = spans
+    return Record(alphabet, tuple(log.words), starts, array("i", symbols), gaps, ()), recuts

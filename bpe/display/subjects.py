@@ -4,13 +4,12 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from bpe import limits
-from bpe.display import figures, merge_tables, notebook, views
+from bpe.display import figures, merge_tables, notebook, training_replays, views
 from bpe.display.encoded import Encoded
 from bpe.display.encoding_replays import encoding_replay
 from bpe.display.figures import Figure, Series
 from bpe.display.legend import Json, Legend
 from bpe.display.player import Replay
-from bpe.display.replays import algorithms
 from bpe.display.run import lay_out
 from bpe.display.svg.painter import Style
 from bpe.engine.tokenizer import Explanation, Tokenizer
@@ -90,7 +89,7 @@ def _replay(subject: Any) -> Replay:
     if isinstance(subject, Explanation):
         return encoding_replay(_encoded(subject))
     if isinstance(subject, AnyTrace):
-        return algorithms.training_replay(lay_out(subject, subject.text))
+        return training_replays.training_replay(lay_out(subject, subject.text))
     raise _needs_text()
 
 

@@ -58,12 +58,16 @@ class Record:
         return [id for id in self.tokens(step, *self.span(chunk)).values() if id >= 0]
 
 
-def end_to_end(chunks: Iterable[str], alphabet: Alphabet) -> tuple[list[int], "array[int]"]:
-    """Spell chunks in one list of symbols, and note where each chunk starts in it."""
+def end_to_end(spelled: Iterable[list[int]]) -> tuple[list[int], "array[int]"]:
+    """Put chunks' symbols in one list, and note where each chunk starts in it.
+
+    >>> end_to_end([[7, 8], [9]])
+    ([7, 8, -1, 9, -1], array('i', [0, 3, 5]))
+    """
     symbols: list[int] = []
     starts = array("i", [0])
-    for chunk in chunks:
-        symbols += alphabet.symbols(chunk)
+    for chunk in spelled:
+        symbols += chunk
         symbols.append(EDGE)
         starts.append(len(symbols))
     return symbols, starts

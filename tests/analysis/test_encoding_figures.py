@@ -5,8 +5,8 @@ import pytest
 
 import bpe
 from bpe.analysis import encoding, training
-from bpe.analysis.charts import pairs as pair_figures
-from bpe.analysis.running import make_run
+from bpe.analysis import training as pair_figures
+from bpe.display.run import make_run
 from bpe.teaching.texts.examples import PROSE, TEXTBOOK
 
 BYTES = bpe.train("", 0).tokenizer()

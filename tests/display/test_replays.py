@@ -3,12 +3,12 @@ import json
 import pytest
 
 import bpe
-from bpe.analysis.running import make_run
 from bpe.display import player
 from bpe.display.encoded import Encoded
 from bpe.display.encoding_replays import EncodingReplay
 from bpe.display.legend import Legend
-from bpe.display.replays.training import TrainingReplay
+from bpe.display.run import make_run
+from bpe.display.training_replays import TrainingReplay
 from bpe.engine.pipeline.splits import as_split
 from bpe.engine.training.settings import Settings
 from bpe.teaching.texts.examples import TEXTBOOK

@@ -7,8 +7,8 @@ import pytest
 import bpe
 from bpe.display import player
 from bpe.display.legend import as_json
-from bpe.display.replays.algorithms import training_replay
 from bpe.display.run import lay_out
+from bpe.display.training_replays import training_replay
 from bpe.teaching.texts.examples import HIDDEN, OPENING_TEXT
 from tests.engine.test_rivals import HUGS, PIECES
 
@@ -46,7 +46,7 @@ def test_a_hand_pick_and_the_most_frequent_pair_always_have_bars():
 def test_unigram_shows_the_costs_the_new_cuts_and_the_loss():
     trace = bpe.train_unigram(HUGS, 8, PIECES, picks=["hug"])
     assert bars(trace, 0) == [("0", "tied")] * 7 + [("23.51", "next")]
-    assert "That costs 23.51. It was picked by hand: the cheapest costs 0." in said(trace, 0)
+    assert "23.51 = 10 × (4.990 − 2.639)" in said(trace, 0)
     assert "hug becomes [h][ug]" in said(trace, 0)
     assert "from 169.80 to" in said(trace, 0)
     assert "only single characters are left" in said(trace, 8)

@@ -151,7 +151,6 @@ def test_unigrams_recorded_costs_are_those_of_a_fresh_count():
         ((HUGS, 0), {}, "whole number"),
         ((HUGS, limits.UNIGRAM_VOCABULARY + 1), {}, "limit of 1,000"),
         ((" ".join(map(str, range(9000))), 50), {}, "limit is 10,000"),
-        (("ab" * 60, 50), {}, "121 characters"),
         ((HUGS, 9, ["mug"]), {}, "'mug' is in no word"),
         ((HUGS, 9, [""]), {}, "'' is in no word"),
         ((HUGS, 9, "hug"), {}, "as a list"),
@@ -198,3 +197,14 @@ def test_a_file_is_streamed_into_the_chunks_that_the_tokenizer_cuts(train, tmp_p
 def test_the_checker_says_that_it_marks_only_bpe():
     for trace in (bpe.train_wordpiece(HUGS, 2), bpe.train_unigram(HUGS)):
         assert "Only BPE's merges are checked" in bpe.check(HUGS, trace).explanation
+
+
+@pytest.mark.parametrize(
+    "word", ["https://example.org/" + "ab/c?d=" * 40, "市場は毎朝開きます。" * 30]
+)
+def test_unigram_trains_on_a_very_long_word_and_encodes_it_as_it_was_cut(word):
+    trace = bpe.train_unigram(f"see {word} here")
+    tokenizer, cut = trace.tokenizer(), trace.tokens(len(trace.steps))
+    assert tokenizer.decode(tokenizer.encode(word)) == word
+    assert len(tokenizer.encode(trace.text)) == trace.steps[-1].corpus_tokens < len(word) / 2
+    assert set(tokenizer.chunks(trace.text)) == set(cut)

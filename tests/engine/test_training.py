@@ -155,7 +155,7 @@ def test_a_lone_surrogate_becomes_the_replacement_character():
         ("ab", {"merges": 1.5}, "whole number"),
         ("ab", {"merges": 500_001}, "over the limit"),
         ("ab", {"merges": 1, "vocab_size": 300}, "not both"),
-        ("ab", {"vocab_size": 10}, "alone take 256"),
+        ("ab", {"vocab_size": 10}, "take 256"),
         ("ab", {"split": "words"}, "no split called"),
         ("ab", {"ties": "last"}, "no tie rule"),
         ("ab", {"alphabet": "runes"}, "no alphabet"),

@@ -4,6 +4,8 @@ import json
 
 import pytest
 
+from bpe.analysis.runs import shared_words
+from bpe.teaching.training_setup import HandPick
 from bpe.ui.workspace import contents, storage, train_actions
 from bpe.ui.workspace.schema import Workspace
 
@@ -63,7 +65,8 @@ def test_unigram_names_its_limit(visitor):
 
 
 def test_a_link_keeps_the_algorithm_its_settings_and_its_picks():
-    fields = {"algorithm": "unigram", "vocab_size": 9, "pieces": "hu ug", "picks": (0,), "step": 1}
+    picks = (HandPick(0, ("hex:7567",)),)
+    fields = {"algorithm": "unigram", "vocab_size": 9, "pieces": "hu ug", "picks": picks, "step": 1}
     space = Workspace().changed("training", **HUGS, **fields)
     link = storage.from_document(storage.to_document(contents.for_link(space)))
     assert contents.with_link(Workspace(), link).training == space.training
@@ -89,7 +92,7 @@ def test_compare_trains_all_three_to_one_size(visitor):
 def test_compare_cuts_a_large_corpus_down_for_all_three(visitor):
     text = " ".join(f"{n:040}" for n in range(251)) + " " + "x" * 101
     runs = {"tab": "runs", "varied": "algorithm", "vocab_size": 300}
-    words = runs.shared_words(text, ())
+    words = shared_words(text, ())
     assert (len(words.counts), words.left_out) == (250, 2)
     assert "has no words" in visitor.open("compare", training={"text": " "}, compare=runs).text
 

@@ -4,7 +4,7 @@ import time
 
 import bpe
 from bpe import BPEError
-from bpe.analysis.running import make_run
+from bpe.display.run import make_run
 from bpe.engine.training.settings import Settings
 from bpe.ui.jobs import runner, worker
 from bpe.ui.jobs.cache import Cache

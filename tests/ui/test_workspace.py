@@ -7,8 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from bpe import BPEError
-from bpe.analysis.running import make_run
 from bpe.display import web
+from bpe.display.run import make_run
 from bpe.formats.word_counts import read_word_counts
 from bpe.teaching.texts.examples import TEXTBOOK
 from bpe.ui.workspace import migrations, storage, train_actions

@@ -86,7 +86,7 @@ class Dropout:
         in_order = (layout.parts[index] for index in layout.order)
         parts: list[Part] = [_Occurrence(p) if isinstance(p, str) else p for p in in_order]
         chunks = [part for part in parts if isinstance(part, str)]
-        symbols, starts = end_to_end(chunks, alphabet)
+        symbols, starts = end_to_end(map(alphabet.symbols, chunks))
         gaps, events = array("i", [NEVER]) * len(symbols), list[Event]()
         others = sum(not isinstance(part, str) and part.role != "dropped" for part in parts)
         length = first_length = others + sum(symbol >= 0 for symbol in symbols)

@@ -61,7 +61,7 @@ def explain_merges(
     Without `replay`, look-ups stand for the merges that they skip, and no candidates are kept.
     """
     find, length = cache(find), others
-    symbols, starts = end_to_end(chunks, alphabet)
+    symbols, starts = end_to_end(map(alphabet.symbols, chunks))
     gaps, weights = array("i", [NEVER]) * len(symbols), list(chunks.values())
 
     # A replay shows a look-up only where merging would not have reached the same token.

@@ -147,7 +147,7 @@ def explain_cuts(
     tokens: Mapping[int, bytes],
 ) -> Steps:
     """Explain a model that cuts each chunk into tokens, with one `Choice` for each token."""
-    symbols, starts = end_to_end(chunks, alphabet)
+    symbols, starts = end_to_end(map(alphabet.symbols, chunks))
     gaps = array("i", [NEVER]) * len(symbols)
     sizes = (end - start - 1 for start, end in pairwise(starts))
     length = first_length = others + sum(n * w for n, w in zip(sizes, chunks.values(), strict=True))
@@ -182,7 +182,7 @@ class Words(Model):
     def explain(
         self, chunks: Mapping[str, int], others: int, tokens: Mapping[int, bytes], replay: bool
     ) -> Steps:
-        symbols, starts = end_to_end(chunks, self.alphabet)
+        symbols, starts = end_to_end(map(self.alphabet.symbols, chunks))
         gaps = array("i", [NEVER]) * len(symbols)
         record = Record(self.alphabet, tuple(chunks), starts, array("i", symbols), gaps, ())
         length = sum(times * len(self.encode(chunk)) for chunk, times in chunks.items())

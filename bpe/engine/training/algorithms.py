@@ -1,30 +1,104 @@
-"""Choosing BPE's, WordPiece's or Unigram's trainer by the type of the settings."""
+"""The table of training algorithms. The app, the command and the library all read it."""
 
-from typing import Literal
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from types import ModuleType
+from typing import Any
 
-from bpe import limits
+from bpe import limits, reference
 from bpe.engine.training import trainer
 from bpe.engine.training.corpus import ChunkCounts
-from bpe.engine.training.settings import Settings
-from bpe.engine.training.trace import Trace
+from bpe.engine.training.settings import Algorithm, AnySettings, Settings
+from bpe.engine.training.trace import AnyTrace, Trace
+from bpe.engine.training.unigram import reference as plain_unigram
 from bpe.engine.training.unigram import trainer as unigram
-from bpe.engine.training.unigram.trace import UnigramSettings, UnigramTrace
+from bpe.engine.training.wordpiece import reference as plain_wordpiece
 from bpe.engine.training.wordpiece import trainer as wordpiece
-from bpe.engine.training.wordpiece.trace import WordPieceSettings
+from bpe.engine.training.wordpiece.trace import WordPieceSettings, WordPieceTrace
 from bpe.engine.work import Progress
 
-Algorithm = Literal["bpe", "wordpiece", "unigram"]
-AnySettings = Settings | UnigramSettings  # WordPiece's are a kind of `Settings`
-AnyTrace = Trace | UnigramTrace  # and its trace is a kind of `Trace`
-
-TITLES: dict[Algorithm, str] = {"bpe": "BPE", "wordpiece": "WordPiece", "unigram": "Unigram"}
+__all__ = ["ALGORITHMS", "TITLES", "Algorithm", "AnySettings", "AnyTrace", "train"]
 
 
-def algorithm_of(settings: AnySettings) -> Algorithm:
-    """Name the algorithm that some settings are for."""
-    if isinstance(settings, UnigramSettings):
-        return "unigram"
-    return "wordpiece" if isinstance(settings, WordPieceSettings) else "bpe"
+@dataclass(frozen=True)
+class Method:
+    """One algorithm: its code, the options that it takes, and the words that describe it."""
+
+    title: str
+    settings: type[AnySettings]
+    trace: type[AnyTrace]
+    train: Callable[[ChunkCounts, Any, Progress | None, limits.Limits], AnyTrace]
+    reference: ModuleType  # the plain version, which the trainer is tested against
+    options: tuple[str, ...]  # the fields of its settings that a user may give
+    purpose: str
+    candidates: str  # what a step chooses among
+    candidate_note: str = ""  # on the columns of the table of candidates
+    chunk_note: str = ""  # and of the table of chunks
+    is_slow: bool = False  # whether a byte of text takes it far longer than it takes BPE
+    own_split: str = ""  # how it cuts a text into words, if it comes with a split
+    note: str = ""  # on whose version of the algorithm this is
+
+    def settings_from(self, is_table: bool, options: Mapping[str, Any]) -> AnySettings:
+        """Make its settings from those of some options that it takes."""
+        taken = {name: value for name, value in options.items() if name in self.options}
+        return self.settings.of(is_table, **taken)
+
+
+_COMMON = "split", "vocab_size", "specials", "picks", "loose_picks"
+
+ALGORITHMS: dict[Algorithm, Method] = {
+    "bpe": Method(
+        title="BPE",
+        settings=Settings,
+        trace=Trace,
+        train=trainer.train,
+        reference=reference,
+        options=(
+            *_COMMON,
+            *("merges", "base", "alphabet", "min_count", "ties", "end_of_word", "attach_end"),
+        ),
+        candidates="pairs",
+        purpose="Byte-pair encoding (BPE) builds a vocabulary by merging the most frequent pair of "
+        "tokens, again and again: press Play to watch.",
+    ),
+    "wordpiece": Method(
+        title="WordPiece",
+        settings=WordPieceSettings,
+        trace=WordPieceTrace,
+        train=wordpiece.train,
+        reference=plain_wordpiece,
+        options=(*_COMMON, "merges", "ties"),
+        own_split="split at whitespace and punctuation",
+        candidates="pairs",
+        purpose="WordPiece merges pairs as BPE does, but takes the pair whose tokens are least "
+        "often seen apart: press Play to watch.",
+        candidate_note="A pair's score is its count ÷ (left's count × right's count). "
+        "Sort by count to see BPE's order.",
+        note="This is the Hugging Face course's rule. Google has not published the trainer behind "
+        "BERT's vocabulary, and the tokenizers library's merges by count, as BPE does.",
+    ),
+    "unigram": Method(
+        title="Unigram",
+        settings=unigram.UnigramSettings,
+        trace=unigram.UnigramTrace,
+        train=unigram.train,
+        reference=plain_unigram,
+        options=(*_COMMON, "pieces"),
+        is_slow=True,
+        own_split="with ▁ before each word",
+        candidates="pieces",
+        purpose="Unigram starts with many pieces, and keeps removing the one that least raises the "
+        "loss, a measure of how improbable the text is.",
+        candidate_note="A piece's probability is its count out of the sum of all their counts. Its "
+        "cost is how much the loss would rise without it. Single characters always stay.",
+        chunk_note="A cut's probability is the product of its pieces' probabilities. The loss "
+        "adds up minus its natural logarithm, for every word of the corpus.",
+        note="This is the Hugging Face course's method, for corpora whose distinct words have up "
+        f"to {limits.UNIGRAM_CHARACTERS:,} characters. SentencePiece, which made T5's "
+        "vocabulary, also estimates the probabilities anew, by expectation-maximisation.",
+    ),
+}
+TITLES = {name: method.title for name, method in ALGORITHMS.items()}
 
 
 def train(
@@ -34,8 +108,4 @@ def train(
     limit: limits.Limits = limits.LIBRARY,
 ) -> AnyTrace:
     """Train on a counted corpus, by the algorithm that the settings are for."""
-    if isinstance(settings, UnigramSettings):
-        return unigram.train(corpus, settings, progress)
-    if isinstance(settings, WordPieceSettings):
-        return wordpiece.train(corpus, settings, progress, limit)
-    return trainer.train(corpus, settings, progress, limit)
+    return ALGORITHMS[settings.algorithm].train(corpus, settings, progress, limit)

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import filterfalse, islice
+from itertools import chain, filterfalse, islice
 
 from bpe import limits
 from bpe.engine.pipeline.patterns import Budget
@@ -152,9 +152,10 @@ def _stream(
 def _cut(text: str, pretokenizer: PreTokenizer) -> list[Part]:
     cutting = Cutting(pretokenizer, text)
     parts = cutting.first_cut(keep_dropped=False)
-    if cutting.has_more_steps:
-        return [smaller for part in parts for smaller in cutting.finish(part)]
-    return parts
+    if not cutting.has_more_steps:
+        return parts
+    finished = {part: cutting.finish(part) for part in dict.fromkeys(parts)}
+    return list(chain.from_iterable(map(finished.__getitem__, parts)))
 
 
 def _kept(split: Split, parts: list[str]) -> list[str]:
@@ -168,7 +169,7 @@ def _whole(document: Document) -> str:
         size += len(block.encode())
         if size > limits.WHOLE_FILE:
             raise BPEError(
-                f"A custom pattern needs the whole text at once, and this one is over "
+                f"This split needs the whole text at once, and this one is over "
                 f"{limits.megabytes(limits.WHOLE_FILE)}. Use a named split, or smaller files."
             )
     return "".join(blocks)

@@ -139,6 +139,11 @@ class Ranking:
         """Count the pairs that share the top count."""
         return len(self._front) - bisect_left(self._front, self._front[-1][:1])
 
+    def best(self) -> list[Pair]:
+        """List the pairs that share the top count, the winner first."""
+        self.leaders()
+        return [pair for _, _, pair in self._front[: -self.tied() - 1 : -1]] if self._front else []
+
     def _open_bucket(self) -> None:
         self.floor = level = -heapq.heappop(self._levels)
         pairs, count_of = self._buckets.pop(level), self._counts.get

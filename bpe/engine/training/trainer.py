@@ -8,14 +8,17 @@ a place is checked when it is used.
 """
 
 from array import array
-from collections import defaultdict
-from collections.abc import Callable
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from itertools import pairwise
+from typing import NamedTuple
 
 from bpe import limits
-from bpe.engine.models.alphabet import new_alphabet
+from bpe.engine.models.alphabet import Alphabet, new_alphabet
 from bpe.engine.record import EDGE, NEVER, Pair, Record, end_to_end
+from bpe.engine.tokenizer import Tokenizer
 from bpe.engine.training.corpus import ChunkCounts
+from bpe.engine.training.extending import token_alphabet
 from bpe.engine.training.ranking import TIE_RULES, Ranking, TieKey
 from bpe.engine.training.settings import Settings, find_pick
 from bpe.engine.training.trace import Log, Step, StopReason, Trace
@@ -27,7 +30,7 @@ GONE = -3  # a symbol that has become part of the token on its left
 _no_places = array("i").__copy__
 
 
-class _Text:
+class Text:
     """The corpus as it now stands, with its pairs counted and ranked."""
 
     def __init__(
@@ -43,9 +46,17 @@ class _Text:
         self.places = {pair: found for pair, found in places.items() if EDGE not in pair}
         weight = weights.__getitem__
         self.counts = {pair: sum(map(weight, found)) for pair, found in self.places.items()}
-        self.ranking = Ranking(self.counts, self._keyed(tie_key))
+        self.ranking = Ranking(self.counts, self.keyed(tie_key))
 
-    def _keyed(self, tie_key: TieKey) -> Callable[[Pair], object]:
+    @staticmethod
+    def of(chunks: Mapping[str, int], alphabet: Alphabet, tie_key: TieKey) -> "Text":
+        """Spell some counted chunks in an alphabet, ready for the first merge."""
+        symbols, starts = end_to_end(map(alphabet.symbols, chunks))
+        weights, _ = weigh(ChunkCounts(Counter(chunks)), starts)
+        tokens = [token for _, token in sorted(alphabet.tokens().items())]
+        return Text(symbols, weights, tokens, tie_key)
+
+    def keyed(self, tie_key: TieKey) -> Callable[[Pair], object]:
         """Make the function that gives a pair's tie key.
 
         It holds no `self`, because a cycle would keep the whole corpus in memory for long.
@@ -63,14 +74,17 @@ class _Text:
 
         return key
 
-    def merge(self, pair: Pair, step: int) -> tuple[list[int], int]:
-        """Merge a pair. Return the places where it stood, and how many were replaced."""
+    def merge(self, pair: Pair, step: int, id: int | None = None) -> tuple[list[int], int]:
+        """Merge a pair. Return the places where it stood, and how many were replaced.
+
+        The new token gets the next id, unless it is given one.
+        """
         symbols, previous, gaps, weights = self.symbols, self.previous, self.gaps, self.weights
-        (left, right), new = pair, len(self.tokens)
+        (left, right), new = pair, len(self.tokens) if id is None else id
         middle = self.lengths[left]
         length = middle + self.lengths[right]
-        self.tokens.append(self.tokens[left] + self.tokens[right])
-        self.lengths.append(length)
+        self.tokens[new : new + 1] = [self.tokens[left] + self.tokens[right]]  # usually at the end
+        self.lengths[new : new + 1] = [length]
         found = [
             p for p in self.places[pair] if symbols[p] == left and symbols[p + middle] == right
         ]
@@ -118,6 +132,34 @@ class _Text:
         self.ranking.file(changed)
 
 
+class _Start(NamedTuple):
+    """What training starts from."""
+
+    alphabet: Alphabet
+    tokens: list[bytes]  # by id. A base may leave gaps among its ids, which are empty here
+    spelled: Iterable[list[int]]  # each chunk's symbols
+
+
+def _start(chunks: Sequence[str], settings: Settings) -> _Start:
+    """Spell the chunks in bytes or characters, or in the tokens of the base."""
+    if (base := settings.base) is not None:
+        tokens = [base.vocabulary.get(id, b"") for id in range(max(base.vocabulary) + 1)]
+        return _Start(token_alphabet(base), tokens, base.model.encode_many(chunks))
+    alphabet = new_alphabet(settings.alphabet, chunks, settings.end_of_word, settings.attach_end)
+    tokens = [token for _, token in sorted(alphabet.tokens().items())]
+    return _Start(alphabet, tokens, map(alphabet.symbols, chunks))
+
+
+def _new_id(pair: Pair, tokens: Sequence[bytes], base: Tokenizer | None) -> int:
+    """Choose the id of a merge's token: the next one, unless the base has that token already."""
+    if base is not None:
+        old = base.ordinary_ids.get(tokens[pair[0]] + tokens[pair[1]])
+        # Where the text itself spells the end-of-word marker, two tokens only look alike.
+        if old is not None and not base.alphabet.marker:
+            return old
+    return len(tokens)
+
+
 def train(
     corpus: ChunkCounts,
     settings: Settings,
@@ -125,61 +167,41 @@ def train(
     limit: limits.Limits = limits.LIBRARY,
 ) -> Trace:
     """Learn merges from a counted corpus, and record every step."""
-    alphabet = new_alphabet(
-        settings.alphabet, corpus.chunks, settings.end_of_word, settings.attach_end
-    )
-    tokens = [token for _, token in sorted(alphabet.tokens().items())]
-    wanted = settings.merges_wanted(len(tokens), limit)
-    symbols, starts = end_to_end(corpus.chunks, alphabet)
-    weights: list[int] = []
-    length = corpus.specials
-    for (start, end), weight in zip(pairwise(starts), corpus.chunks.values(), strict=True):
-        weights += [weight] * (end - start)
-        length += weight * (end - start - 1)
+    # Lay the distinct chunks end to end. Each symbol weighs as much as its chunk occurs.
+    chunks, base = tuple(corpus.chunks), settings.base
+    alphabet, tokens, spelled = _start(chunks, settings)
+    wanted = settings.merges_wanted(len(tokens if base is None else base), limit)
+    symbols, starts = end_to_end(spelled)
+    weights, length = weigh(corpus, starts)
     first_symbols, first_length, first_id = array("i", symbols), length, len(tokens)
-    text = _Text(symbols, weights, tokens, TIE_RULES[settings.ties].key)
+    if base is not None and base.unknown_id is not None:  # it spells nothing, so it never merges
+        symbols = [EDGE if symbol == base.unknown_id else symbol for symbol in symbols]
+    text = Text(symbols, weights, tokens, TIE_RULES[settings.ties].key)
 
+    # Take the steps. The best few pairs, and the places of each merge, are kept for the player.
     steps: list[Step] = []
     best = text.ranking.leaders()
-    leaders = array("Q", best)
-    places, place_ends = array("i"), array("i", [0])
-    room = (
-        limits.VOCABULARY_BYTES - sum(map(len, tokens)) - len("".join(settings.reserved).encode())
-    )
+    leaders, places, place_ends = array("Q", best), array("i"), array("i", [0])
+    room = limits.VOCABULARY_BYTES - len(b"".join(tokens) + "".join(settings.reserved).encode())
     reason = StopReason.REACHED
-    for done in range(wanted):
-        if progress and done % 64 == 0:
-            progress(done, wanted)
-        picked = done < len(settings.picks)
+    while (len(steps) if settings.vocab_size is None else len(tokens) - first_id) < wanted:
+        if progress and len(steps) % 64 == 0:
+            progress(len(steps), wanted)
+        picked = find_pick(settings, len(steps), tokens, text.counts)
         best_left, best_right, best_count = best[:3]
-        if picked:
-            pair = find_pick(settings.picks[done], done + 1, tokens, text.counts)
-        elif best_count >= settings.min_count:
-            pair = best_left, best_right
-        else:
+        if not picked and best_count < settings.min_count:
             reason = StopReason.MIN_COUNT if text.counts else StopReason.NO_PAIRS
             break
+        pair = picked or (best_left, best_right)
         left, right = tokens[pair[0]], tokens[pair[1]]
         room -= len(left) + len(right)
         if room < 0:
             reason = StopReason.VOCABULARY_FULL
             break
-        count, tied = text.counts[pair], text.ranking.tied()
-        found, replaced = text.merge(pair, done + 1)
+        count, tied, id = text.counts[pair], text.ranking.tied(), _new_id(pair, tokens, base)
+        found, replaced = text.merge(pair, len(steps) + 1, id)
         length -= replaced
-        step = Step(
-            left=left,
-            right=right,
-            left_id=pair[0],
-            right_id=pair[1],
-            id=first_id + done,
-            count=count,
-            replaced=replaced,
-            tied=tied,
-            corpus_tokens=length,
-            picked=picked,
-        )
-        steps.append(step)
+        steps.append(Step(left, right, *pair, id, count, replaced, tied, length, bool(picked)))
         best = text.ranking.leaders()
         leaders.fromlist(best)
         places.extend(found)
@@ -187,12 +209,12 @@ def train(
     if progress:
         progress(len(steps), wanted)
 
-    made = range(first_id, len(tokens))
-    record = Record(alphabet, tuple(corpus.chunks), starts, first_symbols, text.gaps, made)
+    made = [step.id for step in steps]
     log = Log(
         settings=settings,
-        record=record,
+        record=Record(alphabet, chunks, starts, first_symbols, text.gaps, made),
         tokens=tuple(tokens),
+        first_id=first_id,
         weights=tuple(corpus.chunks.values()),
         lengths=(first_length, *(step.corpus_tokens for step in steps)),
         leaders=leaders,
@@ -200,3 +222,13 @@ def train(
         place_ends=place_ends,
     )
     return Trace(tuple(steps), reason, corpus.size, log)
+
+
+def weigh(corpus: ChunkCounts, starts: Sequence[int]) -> tuple[list[int], int]:
+    """Give each place the count of its chunk. Also return the corpus's length in tokens."""
+    weights: list[int] = []
+    length = corpus.specials
+    for (start, end), weight in zip(pairwise(starts), corpus.chunks.values(), strict=True):
+        weights += [weight] * (end - start)
+        length += weight * (end - start - 1)
+    return weights, length

@@ -3,8 +3,7 @@
 from dataclasses import replace
 
 from bpe import limits
-from bpe.analysis.running import make_run
-from bpe.display.run import Run
+from bpe.display.run import Run, make_run
 from bpe.engine.training.ranking import TIE_RULES
 from bpe.engine.work import effort
 from bpe.teaching.checker.assignment import Assignment

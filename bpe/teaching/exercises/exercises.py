@@ -10,9 +10,8 @@ from functools import cached_property, lru_cache
 from itertools import count
 from typing import Literal, TypeVar
 
-from bpe.analysis.running import make_run
 from bpe.display.labels import label, pair_label
-from bpe.display.run import Corpus, Run
+from bpe.display.run import Corpus, Run, make_run
 from bpe.engine.pipeline.splits import as_split
 from bpe.engine.record import Pair
 from bpe.engine.tokenizer import Tokenizer

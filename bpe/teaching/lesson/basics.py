@@ -6,7 +6,7 @@ from bpe.analysis.report import percent
 from bpe.display.labels import code_point, in_hex, label, pair_label
 from bpe.display.sentences import counted
 from bpe.engine.training.trace import PairCount, Step, Trace
-from bpe.engine.training.unigram.trace import UnigramTrace
+from bpe.engine.training.unigram.trainer import UnigramTrace
 from bpe.engine.training.wordpiece.trace import ScoredPair, WordPieceTrace
 from bpe.teaching.lesson import demonstrations, sources
 from bpe.teaching.lesson.chapter import Chapter, ChapterName, Option, cut

@@ -8,10 +8,9 @@ import pandas as pd
 from bpe import limits
 from bpe.analysis import held_out, parity
 from bpe.analysis.report import Report
-from bpe.analysis.running import make_run
 from bpe.display.encoded import Encoded
 from bpe.display.labels import label
-from bpe.display.run import AnyRun, Corpus, Run
+from bpe.display.run import AnyRun, Corpus, Run, make_run
 from bpe.engine.pipeline.splits import as_split
 from bpe.engine.tokenizer import Tokenizer
 from bpe.engine.training import corpus, words
@@ -21,9 +20,8 @@ from bpe.engine.work import Progress, silent
 from bpe.errors import BPEError
 from bpe.teaching.lesson.chapter import cut
 from bpe.teaching.texts import corpora
-from bpe.teaching.texts.examples import EXAMPLES, PROSE
+from bpe.teaching.texts.examples import EXAMPLES, PROSE, RIVALS
 from bpe.teaching.texts.languages import PASSAGES
-from bpe.teaching.texts.rivals import RIVALS
 
 SPECIAL = "<|endoftext|>"
 STORIES = SPECIAL.join(["the cat sat on the mat.", "the cat ate the rat.", "the rat sat.", ""])
@@ -50,6 +48,7 @@ def source_of(example: str) -> Corpus:
 def example_run(example: str, ties: str | None = None) -> Run:
     """Train on an example, with its own tie rule unless another is given."""
     settings = EXAMPLES[example].settings
+    assert isinstance(settings, Settings)
     return make_run(source_of(example), replace(settings, ties=ties or settings.ties))
 
 

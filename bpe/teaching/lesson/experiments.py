@@ -12,9 +12,9 @@ from itertools import accumulate
 import pandas as pd
 
 from bpe.analysis.report import percent, times
-from bpe.analysis.running import make_run
 from bpe.display.conversation import Conversation, encode_chat
 from bpe.display.labels import as_text, label
+from bpe.display.run import make_run
 from bpe.display.sentences import counted
 from bpe.engine.tokenizer import Tokenizer
 from bpe.engine.training.settings import Settings

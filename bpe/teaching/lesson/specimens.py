@@ -8,7 +8,7 @@ from collections.abc import Mapping
 from functools import cache
 from typing import NamedTuple
 
-from bpe.analysis.running import make_run
+from bpe.display.run import make_run
 from bpe.engine.pipeline.splits import Split, as_split, pattern_split
 from bpe.engine.tokenizer import Tokenizer
 from bpe.engine.training.settings import Settings

@@ -1,14 +1,19 @@
 """The Examples menu: the textbooks' own cases, and sample texts."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 
 from bpe import limits
 from bpe.engine.pipeline.splits import as_split
-from bpe.engine.training import trainer
+from bpe.engine.training import algorithms
 from bpe.engine.training.corpus import count
-from bpe.engine.training.settings import Settings
-from bpe.engine.training.trace import Trace
+from bpe.engine.training.settings import AnySettings, Settings
+from bpe.engine.training.trace import AnyTrace
+from bpe.engine.training.unigram.trainer import UnigramSettings
+from bpe.engine.training.wordpiece.trace import WordPieceSettings
+from bpe.errors import BPEError, quoted
+from bpe.formats.word_counts import write_word_counts
+from bpe.teaching.texts.languages import PASSAGES
 
 
 @dataclass(frozen=True)
@@ -17,15 +22,22 @@ class Example:
 
     title: str
     corpus: str | Mapping[str, int]
-    settings: Settings = field(default_factory=lambda: Settings(merges=500, min_count=2))
+    settings: AnySettings = field(default_factory=lambda: Settings(merges=500, min_count=2))
     source: str = ""  # the book, and what to notice
     new_text: str = ""  # something to encode afterwards
+    base: str = ""  # the name of a real vocabulary that the app goes on from
 
-    def trace(self) -> Trace:
+    def trace(self) -> AnyTrace:
         """Train on the example with its own settings."""
-        return trainer.train(
-            count(self.corpus, self.settings.pretokenizer, limits.APP), self.settings
-        ).keeping(self.corpus)
+        counted = count(self.corpus, self.settings.pretokenizer, limits.APP)
+        return algorithms.train(counted, self.settings).keeping(self.corpus)
+
+    @property
+    def as_typed(self) -> str:
+        """The corpus as it stands in the Train page's box."""
+        if isinstance(self.corpus, str):
+            return self.corpus
+        return write_word_counts(self.corpus).replace("\n", ", ")
 
 
 _WORDS = as_split("whitespace")
@@ -168,3 +180,78 @@ SAMPLES = {
     "hidden": Example("Hidden characters", HIDDEN, new_text="green\u200btea, cafe\u0301\r\n"),
 }
 EXAMPLES = TEXTBOOK | SAMPLES
+
+
+# The Hugging Face course's worked examples of WordPiece and Unigram.
+
+HUGS = {"hug": 10, "pug": 5, "pun": 12, "bun": 4, "hugs": 5}
+# The starting vocabulary, in the order that the course lists it.
+HUG_PIECES = "h", "u", "g", "hu", "ug", "p", "pu", "n", "un", "b", "bu", "s", "hug", "gs", "ugs"
+
+
+RIVALS = {
+    "hugging-face-wordpiece": Example(
+        "Hugging Face course: WordPiece",
+        HUGS,
+        WordPieceSettings(
+            merges=4, as_bert=False, picks=(("##g", "##s"), ("h", "##u"), ("hu", "##g"))
+        ),
+        "Hugging Face LLM course, chapter 6. Its third merge, hu + ##g, scores only 2/45, so it "
+        "is picked by hand here. Undo the pick to see the rule take hu + ##gs, at 1/15.",
+        "hugs bugs mug",
+    ),
+    "hugging-face-unigram": Example(
+        "Hugging Face course: Unigram",
+        HUGS,
+        UnigramSettings(pieces=HUG_PIECES, split=as_split("whitespace")),
+        "Hugging Face LLM course, chapter 6. It works out the first loss, 169.8, and the costs of "
+        "removing pu and hug. Where two cuts are equally probable, its text may show the other.",
+        "unhug huggun",
+    ),
+}
+
+EXTENDING = {
+    "gpt-4-hindi": Example(
+        "Watch GPT-4 learn Hindi",
+        PASSAGES["Hindi"],
+        Settings(merges=500, min_count=2, split=as_split("o200k")),
+        "GPT-4 spends about a token on every letter of Hindi. Its own split cuts a word at each "
+        "vowel sign, so GPT-4o's is used here. The passage is model-translated.",
+        "गाँव के लोग बाज़ार जाते हैं।",
+        base="cl100k_base",
+    ),
+}
+PRESETS = EXAMPLES | RIVALS | EXTENDING
+
+
+class UnknownExampleError(BPEError, KeyError):
+    """No example has this name. It is also a KeyError, as `in` and `get` expect."""
+
+    __str__ = BPEError.__str__
+
+
+class Examples(Mapping[str, Example]):
+    """The textbook cases. Each has a `title`, a `source`, its `corpus` and `trace()`.
+
+    >>> [step.left + step.right for step in examples["wikipedia"].trace().steps]
+    [b'aa', b'ab', b'aaab']
+    """
+
+    def __getitem__(self, name: str) -> Example:
+        if name not in TEXTBOOK:
+            raise UnknownExampleError(
+                f"There is no example {quoted(name)}. The examples are: {', '.join(TEXTBOOK)}."
+            )
+        return TEXTBOOK[name]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(TEXTBOOK)
+
+    def __len__(self) -> int:
+        return len(TEXTBOOK)
+
+    def __repr__(self) -> str:
+        return f"<Examples: {', '.join(map(repr, TEXTBOOK))}>"
+
+
+examples = Examples()

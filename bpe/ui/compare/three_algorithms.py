@@ -12,13 +12,13 @@ from bpe.display.sentences import counted
 from bpe.engine.pipeline.specials import special_names
 from bpe.engine.tokenizer import Tokenizer
 from bpe.errors import BPEError
+from bpe.teaching.texts.examples import PRESETS
 from bpe.ui.compare import tokenizers as compared
 from bpe.ui.compare import two_runs
 from bpe.ui.jobs import runner
 from bpe.ui.train import training
 from bpe.ui.widgets import components, messages, picker, pictures, reports
 from bpe.ui.workspace import state
-from bpe.ui.workspace.sections.training import PRESETS
 
 _PIECES = 60  # drawn for each algorithm
 _ORDERS = {

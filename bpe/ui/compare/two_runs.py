@@ -13,8 +13,9 @@ from bpe.display import views
 from bpe.display.run import Run
 from bpe.engine.training.ranking import TIE_RULES
 from bpe.engine.training.trace import Trace
+from bpe.teaching.training_setup import SPLITS
 from bpe.ui.jobs import runner
-from bpe.ui.train import settings_menu, training
+from bpe.ui.train import training
 from bpe.ui.widgets import charts, pictures, reports, switches
 from bpe.ui.workspace import state
 
@@ -34,7 +35,7 @@ _EXPLAINED = {
     "characters. A byte that is only part of a character is written in hex (base 16), as ⟨C3⟩.",
 }
 _TINT = "background-color: #6366f126"
-_TITLES = {name: rule.title for name, rule in TIE_RULES.items()} | settings_menu.SPLITS
+_TITLES = {name: rule.title for name, rule in TIE_RULES.items()} | SPLITS
 
 
 def varied_switch() -> None:

@@ -5,40 +5,19 @@ from datetime import date
 from typing import NamedTuple
 
 from bpe import limits
-from bpe.analysis.running import make_run
 from bpe.chat.request import read_request
 from bpe.chat.template import ChatTemplate
 from bpe.chat.tracing import Traced, trace
-from bpe.display.run import AnyRun, Corpus, as_corpus
+from bpe.display.run import Corpus, as_corpus
 from bpe.engine.pipeline.splits import Split, as_split
 from bpe.engine.tokenizer import Explanation, Tokenizer
 from bpe.engine.training import corpus, words
-from bpe.engine.training.algorithms import AnySettings
-from bpe.engine.work import Progress, effort, size_of
+from bpe.engine.work import effort, size_of
 from bpe.errors import BPEError, quoted
 from bpe.formats import registry, sizing
 from bpe.formats.tokenizers.reading import COMPANIONS
-from bpe.formats.word_counts import read_word_counts
 
 Files = tuple[tuple[str, bytes], ...]  # each file's name and content
-
-
-@effort(source=1)
-def train(source: Corpus, settings: AnySettings, progress: Progress) -> AnyRun:
-    """Train within the app's limits."""
-    return make_run(source, settings, limits.APP, progress)
-
-
-@effort(source=12)
-def train_unigram(source: Corpus, settings: AnySettings, progress: Progress) -> AnyRun:
-    """Do `train` for Unigram, which takes far longer for each byte."""
-    return train(source, settings, progress)
-
-
-@effort(text=1)
-def read_counts(text: str) -> Corpus:
-    """Read a table of word counts."""
-    return tuple(read_word_counts(text).items())
 
 
 @effort(source=1)

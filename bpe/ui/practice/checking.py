@@ -13,9 +13,9 @@ from bpe.teaching.checker.assignment import Assignment
 from bpe.teaching.checker.diagnosis import diagnose
 from bpe.teaching.checker.reading.documents import read_document
 from bpe.teaching.checker.submissions import Submission
+from bpe.teaching.training_setup import SPLITS
 from bpe.ui.jobs import runner
 from bpe.ui.practice import verdicts
-from bpe.ui.train.settings_menu import SPLITS
 from bpe.ui.widgets import components, messages, uploads
 from bpe.ui.workspace import state
 from bpe.ui.workspace.sections.practice import Practice

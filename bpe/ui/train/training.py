@@ -1,39 +1,46 @@
 """The Train page's corpus and run, which the other pages build on."""
 
-from collections.abc import Callable
-from functools import partial
 from typing import cast
 
-import streamlit as st
-
 from bpe.display.run import AnyRun, Corpus, Run
-from bpe.engine.training.algorithms import TITLES, AnySettings
-from bpe.engine.training.unigram.trace import UnigramSettings
-from bpe.engine.work import size_of
+from bpe.engine.training.algorithms import ALGORITHMS, TITLES, AnySettings
+from bpe.engine.training.settings import Settings
 from bpe.errors import BPEError, quoted
-from bpe.ui.jobs import runner, tasks
+from bpe.teaching import training_setup
+from bpe.ui.jobs import runner
 from bpe.ui.widgets import components, messages, uploads
 from bpe.ui.workspace import state
+from bpe.ui.workspace.sections.training import Training
 
 
 def source() -> Corpus:
     """Give the text or the word counts, checked against the limits."""
     chosen = state.get().training
+    if chosen.source == "file":
+        uploads.check_size(len(chosen.file.data))
     text, has_counts = chosen.given()
     if chosen.source != "file":
         components.within_limit(text)
-    elif chosen.file_name and not text:
-        raise BPEError(f"{quoted(chosen.file_name)} is empty. Upload another file.")
-    else:
-        uploads.check_size(size_of(text))
+    elif chosen.file and not text:
+        raise BPEError(f"{quoted(chosen.file.name)} is empty. Upload another file.")
     if not has_counts:
         return text
-    return runner.run(tasks.read_counts, text, label="Reading the counts")
+    return runner.run(training_setup.read_counts, text, label="Reading the counts")
+
+
+def chosen_settings() -> AnySettings:
+    """Give the settings of the chosen algorithm, with any tokenizer that it goes on from."""
+    return _settings(state.get().training)
+
+
+def bpe_settings() -> Settings:
+    """Give BPE's settings, whichever algorithm is chosen."""
+    return cast(Settings, _settings(state.get().training.for_bpe()))
 
 
 def current() -> AnyRun:
     """Train on the visitor's corpus with their settings, or find that run in the cache."""
-    return _run(state.get().training.chosen_settings)
+    return _run(chosen_settings())
 
 
 def with_bpe() -> Run:
@@ -45,21 +52,14 @@ def with_bpe() -> Run:
             "merges, so they come from BPE on the same corpus.",
             "info",
         )
-    return cast(Run, _run(chosen.settings))
+    return cast(Run, _run(bpe_settings()))
 
 
-def _run(make_settings: Callable[[], AnySettings]) -> AnyRun:
-    chosen = state.get().training
-    try:
-        corpus, settings = source(), make_settings()
-        task = tasks.train_unigram if isinstance(settings, UnigramSettings) else tasks.train
-        return runner.run(task, corpus, settings, label="Training")
-    except BPEError as error:
-        if not chosen.picks:
-            raise
-        messages.say(str(error), "error")
-        st.button(
-            f"Clear the hand-picked {chosen.step_name}s",
-            on_click=partial(state.change, "training", picks=()),
-        )
-        raise messages.Unavailable from None
+def _settings(chosen: Training) -> AnySettings:
+    return chosen.chosen_settings(None)
+
+
+def _run(settings: AnySettings) -> AnyRun:
+    is_slow = ALGORITHMS[settings.algorithm].is_slow
+    task = training_setup.train_slowly if is_slow else training_setup.train
+    return runner.run(task, source(), settings, label="Training")

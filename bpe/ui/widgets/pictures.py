@@ -8,12 +8,11 @@ from typing import NamedTuple
 
 import streamlit as st
 
-from bpe.display import player
+from bpe.display import player, training_replays
 from bpe.display.encoded import Encoded
 from bpe.display.encoding_replays import encoding_replay
 from bpe.display.legend import Json, as_json
 from bpe.display.player import Replay
-from bpe.display.replays import algorithms
 from bpe.display.run import AnyRun
 from bpe.engine.training.algorithms import AnyTrace
 from bpe.ui import hosting
@@ -153,11 +152,10 @@ def training(
         elif "undo" in event:
             state.put(train_actions.without_last_pick(state.get(), run))
 
-    content = _Content(algorithms.training_replay(run))
+    content = _Content(training_replays.training_replay(run))
     if section:
         content.on_pick = on_pick
-        if run.by_hand:
-            content.undo_label = f"Undo the pick at {made_from.step_name} {run.by_hand[-1]:,}"
+        content.undo_label = made_from.undo_label(run)
     settled = _show(key, content, section, step, fold_menu)
     table(run.trace)
     return settled

@@ -14,20 +14,21 @@ from bpe.ui import shell
 from bpe.ui.train import settings_menu
 from bpe.ui.widgets import messages
 from bpe.ui.workspace import state
+from bpe.ui.workspace.sections.fields import Upload
 from bpe.ui.workspace.sections.training import Training
 
 _OWN = "Your text"
-_CORPUS_FIELDS = ("source", "file_name", "file_text", "file_has_counts", "example", "picks", "step")
+_CORPUS_FIELDS = ("source", "file", "file_has_counts", "example", "picks", "step")
 
 
 def _is_built_in(training: Training) -> bool:
-    return training.source == "file" and training.file_name in CORPORA
+    return training.source == "file" and training.file.name in CORPORA
 
 
 def use_corpus(name: str) -> None:
     """Train on one of the built-in corpora. The visitor's own corpus goes into the history."""
     try:
-        file = {"file_name": name, "file_text": CORPORA[name](), "file_has_counts": False}
+        file = {"file": Upload.of(name, CORPORA[name]()), "file_has_counts": False}
     except BPEError as error:
         messages.defer(str(error))
         return
@@ -56,7 +57,7 @@ def corpus_bar(with_settings: bool = True) -> None:
         else:
             _use_own_corpus()
 
-    st.session_state["corpus"] = chosen.file_name if loaded else _OWN
+    st.session_state["corpus"] = chosen.file.name if loaded else _OWN
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
         st.markdown("Learn from", width="content")
         st.segmented_control(
@@ -84,7 +85,7 @@ def no_merges() -> None:
 def corpus_settings() -> dict[str, object]:
     """Describe the corpus, as columns for a CSV file."""
     chosen = state.get().training
-    name = chosen.file_name if chosen.source == "file" else f"typed {chosen.source}"
+    name = chosen.file.name if chosen.source == "file" else f"typed {chosen.source}"
     return {"corpus": name, "corpus characters": len(chosen.given()[0])}
 
 

@@ -5,18 +5,19 @@ from functools import cache
 
 from bpe.errors import quoted
 from bpe.teaching.texts.corpora import CORPORA
+from bpe.teaching.texts.examples import PRESETS
 from bpe.ui.workspace import storage
 from bpe.ui.workspace.migrations import VERSION
 from bpe.ui.workspace.schema import Workspace
 from bpe.ui.workspace.sections.learn import TYPED_IN_LEARN
-from bpe.ui.workspace.sections.training import CORPUS_FIELDS, PRESETS, corpus_as_typed
+from bpe.ui.workspace.sections.training import CORPUS_FIELDS
 
 Fields = dict[str, set[str]]  # the names of some fields, by section
 
 SECTIONS = tuple(field.name for field in fields(Workspace) if field.name != "page")
 _BLANK = Workspace()
 _EXAMPLE_TEXTS = {
-    text for example in PRESETS.values() for text in (corpus_as_typed(example), example.new_text)
+    text for example in PRESETS.values() for text in (example.as_typed, example.new_text)
 }
 
 
@@ -57,7 +58,6 @@ class Work:
 WORK = (
     Work("training", "text", "your training text"),
     Work("training", "counts", "your word counts"),
-    Work("training", "file_text", "your file", "file_name"),
     Work("picker", "upload_data", "your tokenizer", "upload_names"),
     Work("encoding", "text", "your text to encode"),
     Work("encoding", "ids", "your ids to decode"),

@@ -11,7 +11,6 @@ from bpe.ui.workspace import contents
 from bpe.ui.workspace.json_values import texts
 from bpe.ui.workspace.schema import Workspace
 from bpe.ui.workspace.sections.training import Training
-from bpe.ui.workspace.train_actions import example_picks
 
 MOST_ENTRIES = 20
 MOST_BULK = limits.WHOLE_FILE  # characters and bytes in all entries together
@@ -100,13 +99,17 @@ def _is_continued(old: object, new: object, typed: bool) -> bool:
     return shares_an_end and len(new) > len(old) // 2
 
 
-def _own_picks(training: Training, examples_too: bool = False) -> set[tuple[int, ...]]:
+def _own_picks(training: Training, examples_too: bool = False) -> set[object]:
     """Collect the picks for every source, apart from those that came with an example."""
     places = [
         (training.example, training.picks),
         *((b.example, b.picks) for b in training.bookmarks),
     ]
-    own = (picks for example, picks in places if examples_too or picks != example_picks(example))
+    own = (
+        picks
+        for example, picks in places
+        if examples_too or picks != (example and Training().of_example(example)["picks"])
+    )
     return set(filter(None, own))
 
 

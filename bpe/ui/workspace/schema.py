@@ -13,7 +13,7 @@ from bpe.ui.workspace.sections.exploring import Compare, Compression, Vocabulary
 from bpe.ui.workspace.sections.fields import Section
 from bpe.ui.workspace.sections.learn import Learn
 from bpe.ui.workspace.sections.practice import Practice
-from bpe.ui.workspace.sections.training import Training, training_follows
+from bpe.ui.workspace.sections.training import Training
 
 Page = Literal["train", "encode", "vocabulary", "compression", "compare", "practice", "learn"]
 
@@ -52,10 +52,8 @@ class Workspace:
         if not names:
             return self
         new = replace(old, **values)
-        if isinstance(new, Section):
+        if isinstance(new, Section) or section == "training":
             new = new.follow(old, names)
-        elif section == "training":
-            new = training_follows(old, new, names)
         elif section == "picker":
             new = picker_follows(old, new, names)
         elif section == "encoding" and names & {"text", "ends"}:

@@ -67,9 +67,9 @@ class Cutter:
                 costs[id] = max(0.0, round(cost, 9))  # rounded so that equal costs tie
         return costs
 
-    def users(self, id: int) -> list[int]:
-        """List the words whose best cuts have this piece."""
-        return sorted(self._detours.get(id, ()))
+    def detours(self, id: int) -> dict[int, Segmentation]:
+        """Find the words whose best cuts have this piece, and their best cuts without it."""
+        return {word: self._options[word].without[id] for word in sorted(self._detours.get(id, ()))}
 
     def remove(self, id: int) -> dict[int, Segmentation]:
         """Remove a piece, and return the new cut of each word that is now cut differently."""

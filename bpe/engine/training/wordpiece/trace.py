@@ -1,10 +1,11 @@
 """WordPiece's settings, and what its training leaves behind: BPE's trace, with scores."""
 
 from collections import Counter
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple, Self
 
 from bpe.engine.models.alphabet import Unit
 from bpe.engine.models.wordpiece import WordPiece
@@ -16,7 +17,7 @@ from bpe.engine.record import Pair
 from bpe.engine.tokenizer import Tokenizer
 from bpe.engine.training.ranking import LEADERS, TIE_RULES
 from bpe.engine.training.settings import Settings
-from bpe.engine.training.trace import Log, PairCount, Step, Trace
+from bpe.engine.training.trace import Cell, Log, PairCount, Row, Step, Trace
 from bpe.errors import whole_number
 
 PREFIX = "##"
@@ -29,9 +30,15 @@ BERT_SPLITS = AT_WHITESPACE, Separator(PUNCTUATION)
 class WordPieceSettings(Settings):
     """`bpe.train_wordpiece` describes the fields. Those that it lacks keep their defaults."""
 
+    algorithm = "wordpiece"
+
     split: Split = WHITESPACE
     alphabet: Unit = "characters"
     as_bert: bool = True  # in place of `split`, cut at whitespace and around punctuation
+
+    @classmethod
+    def of(cls, is_table: bool, **options: Any) -> Self:
+        return super().of(is_table, as_bert=not (is_table or options.get("split")), **options)
 
     @property
     def splits(self) -> tuple[SplitStep, ...]:
@@ -122,12 +129,14 @@ class ScoredLog(Log):
 class WordPieceTrace(Trace):
     """A finished WordPiece run. Tokens are spelled with their ##, and pairs are ranked by score."""
 
-    steps: tuple[ScoredStep, ...] = field(repr=False)
-    log: ScoredLog = field(repr=False)
+    step_columns = *Trace.step_columns, "score"
+
+    steps: tuple[ScoredStep, ...]
+    log: ScoredLog
 
     def pairs(self, k: int, top: int | None = None) -> list[PairCount]:
         """List the pairs after `k` merges with their counts and scores, best first."""
-        log, k = self.log, self._checked(k)
+        log, k = self.log, self.checked(k)
         is_on_record = top is not None and whole_number(top, "The number of pairs", 0) <= LEADERS
         ranked = log.leading_scored[k] if is_on_record else log.ranked(k)
         return [
@@ -138,7 +147,7 @@ class WordPieceTrace(Trace):
     def tokenizer(self, k: int | None = None) -> Tokenizer:
         """Return the tokenizer after `k` merges, or after all. It keeps tokens, not merges."""
         log, settings = self.log, self.log.settings
-        size = log.first_id + (len(self.steps) if k is None else self._checked(k))
+        size = log.first_id + (len(self.steps) if k is None else self.checked(k))
         names = [*(token.decode() for token in log.tokens[:size]), *settings.reserved]
         return Tokenizer(
             vocabulary={id: name.encode() for id, name in enumerate(names)},
@@ -148,3 +157,20 @@ class WordPieceTrace(Trace):
             model=WordPiece({name: id for id, name in enumerate(names)}, len(names) - 1, PREFIX),
             decoders=(Continuations(PREFIX, cleanup=True),),
         )
+
+    def step_row(self, k: int) -> Sequence[Cell]:
+        return *super().step_row(k), self.steps[k].score
+
+    def candidate_rows(self, k: int, most: int) -> list[Row]:
+        return [
+            {
+                "left": self.spelling(pair.left),
+                "right": self.spelling(pair.right),
+                "count": pair.together,
+                "left's count": pair.left_count,
+                "right's count": pair.right_count,
+                "score": pair.score,
+                "as a decimal": float(pair.score),
+            }
+            for pair in self.log.ranked(k)[:most]
+        ]

@@ -9,7 +9,6 @@ from array import array
 from bisect import bisect_left, insort
 from collections import Counter, defaultdict
 from collections.abc import Collection
-from itertools import pairwise
 from typing import Any
 
 from bpe import limits
@@ -19,6 +18,7 @@ from bpe.engine.training.corpus import ChunkCounts
 from bpe.engine.training.ranking import LEADERS, TIE_RULES, TieKey
 from bpe.engine.training.settings import find_pick
 from bpe.engine.training.trace import StopReason
+from bpe.engine.training.trainer import weigh
 from bpe.engine.training.wordpiece.trace import (
     PREFIX,
     Scored,
@@ -163,15 +163,13 @@ def train(
     progress, alphabet = progress or silent, _alphabet(corpus.chunks)
     tokens = [token for _, token in sorted(alphabet.tokens().items())]
     wanted = settings.merges_wanted(len(tokens), limit)
-    symbols, starts = end_to_end(corpus.chunks, alphabet)
-    weights: list[int] = []
-    for (start, end), times in zip(pairwise(starts), corpus.chunks.values(), strict=True):
-        weights += [times] * (end - start)
+    symbols, starts = end_to_end(map(alphabet.symbols, corpus.chunks))
+    weights, length = weigh(corpus, starts)
     first_id = len(tokens)
     words = _Words(list(symbols), weights, tokens, TIE_RULES[settings.ties].key)
 
     steps: list[ScoredStep] = []
-    lengths = [corpus.specials + sum(len(word) * n for word, n in corpus.chunks.items())]
+    lengths = [length]
     leading: list[tuple[Scored, ...]] = []
     most_frequent: list[Scored | None] = []
     places, place_ends = array("i"), array("i", [0])
@@ -186,8 +184,8 @@ def train(
             progress(done, wanted)
         if done == wanted:
             break
-        if picked := done < len(settings.picks):
-            best = words.scored(find_pick(settings.picks[done], done + 1, tokens, words.places))
+        if picked := find_pick(settings, done, tokens, words.places):
+            best = words.scored(picked)
         elif leading[-1]:
             best = leading[-1][0]
         else:
@@ -202,7 +200,8 @@ def train(
         found, replaced = words.merge(best.pair, done + 1)
         lengths.append(lengths[-1] - replaced)
         merge = left, right, *best.pair, first_id + done, best.together, replaced, tied, lengths[-1]
-        steps.append(ScoredStep(*merge, picked, best.score, best.left_count, best.right_count))
+        counts = best.left_count, best.right_count
+        steps.append(ScoredStep(*merge, bool(picked), best.score, *counts))
         places.extend(found)
         place_ends.append(len(places))
     progress(len(steps), wanted)
@@ -214,6 +213,7 @@ def train(
             alphabet, tuple(corpus.chunks), starts, array("i", symbols), words.gaps, made
         ),
         tokens=tuple(tokens),
+        first_id=first_id,
         weights=tuple(corpus.chunks.values()),
         lengths=tuple(lengths),
         leaders=array("Q", (number for row in leading for number in _as_leaders(row))),

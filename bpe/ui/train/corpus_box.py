@@ -1,21 +1,22 @@
 """The top of the Train page: the corpus and the examples."""
 
+from contextlib import suppress
+
 import streamlit as st
 
-from bpe.display.sentences import counted
-from bpe.engine.work import size_of
-from bpe.errors import quoted
-from bpe.teaching.texts.examples import SAMPLES, TEXTBOOK
-from bpe.teaching.texts.rivals import RIVALS
+from bpe.display.run import AnyRun
+from bpe.errors import BPEError
+from bpe.teaching.texts.examples import EXTENDING, PRESETS, RIVALS, SAMPLES, TEXTBOOK
+from bpe.teaching.training_setup import marker_of
+from bpe.ui.jobs import runner
 from bpe.ui.widgets import components, messages, uploads
 from bpe.ui.workspace import state, train_actions
-from bpe.ui.workspace.sections.training import PRESETS
+from bpe.ui.workspace.sections.fields import Upload
 
 SOURCES = {"text": "Text", "counts": "Word counts", "file": "File"}
-_FILE_BOX = "corpus-file"
 
 
-def corpus_box() -> None:
+def show() -> None:
     """Show the box for the corpus: a text, word counts or a file."""
     source = state.get().training.source
     if source == "file":
@@ -41,24 +42,12 @@ def source_switch() -> None:
 
 
 def _file() -> None:
-    def keep(name: str, text: str) -> None:
-        file = {"file_name": name, "file_text": text, "file_has_counts": uploads.is_table(name)}
-        changed = state.get().changed("training", **file, step=0, page=0)
-        state.put(changed, cause=f"uploading {quoted(name)}")
+    def start(upload: Upload) -> dict[str, object]:
+        return {"file_has_counts": upload.is_table, "step": 0, "page": 0}
 
-    def remove() -> None:
-        uploads.forget(_FILE_BOX)
-        without = state.get().changed("training", file_name="", file_text="", file_has_counts=False)
-        state.put(without, cause="removing a file")
-
-    chosen = state.get().training
-    with st.container(gap=None):
-        with st.container(horizontal=True, vertical_alignment="center"):
-            uploads.text_file("A text file, or a CSV of word counts", _FILE_BOX, keep, in_row=True)
-            st.checkbox("Word counts", **state.bound("training", "file_has_counts"))
-        if chosen.file_name:
-            size = counted(size_of(chosen.file_text), "byte")
-            uploads.held(f"Learning from {chosen.file_name} ({size}).", _FILE_BOX, remove)
+    uploads.file("A text file, or a CSV of word counts", "training", "file", also=start)
+    if state.get().training.file:
+        st.checkbox("It is a table of word counts", **state.bound("training", "file_has_counts"))
 
 
 def examples_menu() -> None:
@@ -75,6 +64,7 @@ def examples_menu() -> None:
     left, right = (column.container(gap=None, width=270) for column in menu.columns(2))
     for column, title, keys in (
         (left, "From the textbooks, with their settings", list(TEXTBOOK)),
+        (left, "Teaching a real tokenizer new words", list(EXTENDING)),
         (right, "Sample texts", list(SAMPLES)),
         (right, "Other algorithms than BPE", list(RIVALS)),
     ):
@@ -83,9 +73,23 @@ def examples_menu() -> None:
             column.button(PRESETS[key].title, on_click=choose, args=[key], type="tertiary")
 
 
-def source_line() -> None:
-    """Say which book an example comes from."""
-    example, place = PRESETS.get(state.get().training.example), st.empty()
-    if example and example.source:
-        with place:
+def notes(run: AnyRun) -> None:
+    """Say which book an example comes from, and which picks the run has passed over."""
+    chosen = state.get().training
+    with st.container(gap="xsmall"):
+        if (example := PRESETS.get(chosen.example)) and example.source:
             messages.say(example.source, "note")
+        if lapsed := chosen.lapsed(run):
+            messages.say(lapsed, "info")
+
+
+def adopt_marker() -> None:
+    """Make a table's marker the setting, when it first appears and no other marker is set."""
+    chosen = state.get().training
+    with suppress(BPEError):  # a fault in the table is reported where it is trained on
+        text, has_counts = chosen.given()
+        shown = runner.run(marker_of, text, label="Reading the counts") if has_counts else None
+        if shown != st.session_state.get("table_marker"):
+            st.session_state["table_marker"] = shown
+            if shown and shown[0] and not chosen.end_of_word:
+                state.change("training", end_of_word=shown[0], attach_end=shown[1])

@@ -1,0 +1,287 @@
+"""A training run as someone sets it up in a form: the corpus, the settings and the hand picks.
+
+The app's Train page and the static site's both keep a `Setup`, so they train and speak alike.
+"""
+
+from dataclasses import dataclass, replace
+from typing import Any, Literal, Self, cast
+
+from bpe import limits
+from bpe.display import labels
+from bpe.display.run import AnyRun, Corpus, make_run
+from bpe.display.sentences import counted
+from bpe.engine.pipeline.splits import as_split, pattern_split
+from bpe.engine.tokenizer import Tokenizer
+from bpe.engine.training.algorithms import ALGORITHMS, Method
+from bpe.engine.training.ranking import TIE_RULES
+from bpe.engine.training.settings import Algorithm, AnySettings, Settings, token_name
+from bpe.engine.training.unigram.trainer import as_pieces
+from bpe.engine.work import Progress, effort
+from bpe.errors import BPEError, quoted
+from bpe.formats.typed_lists import read_specials
+from bpe.formats.word_counts import read_word_counts, read_word_table
+from bpe.teaching.texts.examples import HUG_PIECES, OPENING_TEXT, PRESETS, SAMPLES
+
+SplitChoice = Literal["gpt2", "cl100k", "o200k", "whitespace", "none", "pattern"]
+
+SPLITS = {
+    "gpt2": "GPT-2",
+    "cl100k": "GPT-4 (cl100k)",
+    "o200k": "GPT-4o (o200k)",
+    "whitespace": "whitespace",
+    "none": "no split",
+    "pattern": "your own pattern",
+}
+_HOW_IT_SPLITS = {
+    "gpt2": "split by GPT-2's word rule",
+    "cl100k": "split by GPT-4's word rule",
+    "o200k": "split by GPT-4o's word rule",
+    "whitespace": "split at whitespace",
+    "none": "not split",
+    "pattern": "split by your pattern",
+}
+
+
+@dataclass(frozen=True)
+class HandPick:
+    """A choice made by hand: a pair to merge, or a piece to remove, at one step."""
+
+    step: int = 0  # the number of steps before it
+    tokens: tuple[str, ...] = ()  # each as `bpe-lab train --pick` takes it, such as "hex:6c6f"
+
+    def __str__(self) -> str:
+        names = map(token_name, self.tokens)
+        return " + ".join(f"id {n}" if isinstance(n, int) else labels.label(n) for n in names)
+
+
+@dataclass(frozen=True)
+class Setup:
+    """All that decides a training run, as it was typed or chosen, and the step that is shown."""
+
+    source: str = "text"  # which corpus is in use: "text" or "counts"
+    text: str = OPENING_TEXT
+    counts: str = "low 5, lower 2, newest 6, widest 3"
+    example: str = ""  # the key of the example that this is, until it is changed
+
+    algorithm: Algorithm = "bpe"
+    merges: int = 500
+    base: str = ""  # the name of a tokenizer to go on from
+    split: SplitChoice = "gpt2"
+    base_split: Literal["own", SplitChoice] = "own"  # in place of `split`, if there is a base
+    pattern: str = r"\w+|\s+"
+    alphabet: Literal["bytes", "characters"] = "bytes"
+    end_of_word: str = ""
+    attach_end: bool = False
+    ties: str = "first-seen"
+    min_count: int = 2
+    specials: str = ""
+    vocab_size: int = 0  # for an algorithm that has no merges; 0 leaves it to the corpus
+    pieces: str = ""  # Unigram's starting vocabulary, separated by spaces
+    # In the order in which they were made. One hides the earlier ones from its own step on.
+    picks: tuple[HandPick, ...] = ()
+
+    step: int = 0
+
+    @property
+    def method(self) -> Method:
+        """The chosen algorithm."""
+        return ALGORITHMS[self.algorithm]
+
+    @property
+    def step_name(self) -> str:
+        """What the chosen algorithm calls one step."""
+        return self.method.trace.step_name
+
+    def given(self) -> tuple[str, bool]:
+        """Give the corpus in use, and whether it is a table of word counts."""
+        return (self.counts, True) if self.source == "counts" else (self.text, False)
+
+    def in_use(self) -> list[str]:
+        """Name the fields that the chosen algorithm reads. A form shows these."""
+        names = [name for name in self.method.options if hasattr(Setup, name) and name != "picks"]
+        if "merges" in names:
+            names.remove("vocab_size")
+        if "alphabet" not in names:  # the other algorithms come with a split of their own
+            names.remove("split")
+        if self.base and "base" in names:
+            own = {"alphabet", "end_of_word", "attach_end"}
+            names = ["base_split" if name == "split" else name for name in names if name not in own]
+        return names
+
+    def chosen_settings(self, base: Tokenizer | None = None) -> AnySettings:
+        """Build the chosen algorithm's settings. `base` is the tokenizer that `self.base` names."""
+        options: dict[str, Any] = {name: getattr(self, name) for name in self.in_use()}
+        if options.get("base") and base is None:
+            raise BPEError(f"This cannot go on from {quoted(self.base)}. Start from single bytes.")
+        split = options.pop("base_split", None) or options.get("split", "own")
+        options |= {
+            "base": base if options.get("base") else None,
+            "split": None
+            if split == "own"
+            else (pattern_split(self.pattern) if split == "pattern" else as_split(split)),
+            "end_of_word": options.get("end_of_word") or None,
+            "attach_end": bool(options.get("attach_end") and self.end_of_word),
+            "specials": read_specials(self.specials),
+            "vocab_size": options.get("vocab_size") or None,
+            "pieces": self.starting_pieces(),
+            "picks": self._picks_by_step(),
+            "loose_picks": bool(self.picks),
+        }
+        return self.method.settings_from(self.given()[1], options)
+
+    def settings(self, base: Tokenizer | None = None) -> Settings:
+        """Build BPE's settings from these fields, whichever algorithm is chosen."""
+        return cast(Settings, self.for_bpe().chosen_settings(base))
+
+    def for_bpe(self) -> Self:
+        """Choose BPE. Another algorithm's picks do not come along."""
+        return self if self.algorithm == "bpe" else replace(self, algorithm="bpe", picks=())
+
+    def starting_pieces(self) -> tuple[str, ...] | None:
+        """Give the pieces that Unigram starts from: those typed, or the course's for its corpus."""
+        if self.pieces.split():
+            return as_pieces(self.pieces.split())
+        is_courses = self.given() == (PRESETS["hugging-face-unigram"].as_typed, True)
+        return HUG_PIECES if is_courses else None
+
+    def sentence(self, base_title: str = "") -> str:
+        """Say in words all the settings that decide the run.
+
+        >>> Setup(merges=3, split="none", min_count=1).sentence()
+        'Up to 3 merges, from bytes, not split. Ties: first seen.'
+        >>> Setup(algorithm="unigram", vocab_size=40, source="counts").sentence()
+        'Unigram: from the most frequent substrings, down to 40 tokens.'
+        """
+        used, parts, is_table = self.in_use(), [], self.given()[1]
+        if "merges" in used:
+            parts.append(f"up to {counted(self.merges, 'merge')}")
+        if "min_count" in used and self.min_count > Setup.min_count:
+            parts[-1] += f" of pairs seen {self.min_count:,} times or more"
+        if "alphabet" in used:
+            parts.append(f"from {self.alphabet}")
+        if "base_split" in used:
+            parts.append(f"from the tokens of {base_title or self.base}")
+        if "pieces" in used:
+            pieces, whose = self.starting_pieces(), "your" if self.pieces else "the course's"
+            start = f"{whose} {counted(len(pieces), 'piece')}" if pieces else ""
+            parts.append(f"from {start or 'the most frequent substrings'}")
+        if "vocab_size" in used:
+            size = counted(self.vocab_size, "token") if self.vocab_size else ""
+            parts.append(f"down to {size or 'a size that suits the corpus'}")
+        if "base_split" in used and self.base_split != "own":
+            parts.append(f"{_HOW_IT_SPLITS[self.base_split]}, so its old texts can get other ids")
+        elif not is_table and "base_split" not in used:  # a table's words are chunks already
+            parts.append(_HOW_IT_SPLITS[self.split] if "split" in used else self.method.own_split)
+        if "end_of_word" in used and self.end_of_word:
+            how = "attached marker" if self.attach_end else "marker"
+            parts.append(f"with the {how} {quoted(self.end_of_word, 12)}")
+        if specials := read_specials(self.specials):
+            parts.append(f"with {counted(len(specials), 'special token')}")
+        said = ", ".join(parts) + "."
+        if "ties" in used:
+            said += f" Ties: {TIE_RULES[self.ties].title}."
+        return f"U{said[1:]}" if self.algorithm == "bpe" else f"{self.method.title}: {said}"
+
+    def of_example(self, key: str) -> dict[str, Any]:
+        """Give the fields that set up an example. A sample text keeps the chosen algorithm."""
+        example, settings = PRESETS[key], PRESETS[key].settings
+        source = "text" if isinstance(example.corpus, str) else "counts"
+        algorithm = self.algorithm if key in SAMPLES else settings.algorithm
+        fields: dict[str, Any] = {"source": source, source: example.as_typed, "example": key}
+        fields |= {"algorithm": algorithm, "base": example.base, "vocab_size": 0, "pieces": ""}
+        fields |= {"specials": " ".join(settings.specials), "picks": (), "step": 0}
+        if isinstance(settings, Settings):
+            fields |= {"merges": settings.merges, "ties": settings.ties}
+        if type(settings) is Settings:
+            fields |= {
+                "base_split" if example.base else "split": settings.split.kind,
+                "alphabet": settings.alphabet,
+                "end_of_word": settings.end_of_word or "",
+                "attach_end": settings.attach_end,
+                "min_count": settings.min_count,
+            }
+        if settings.picks:
+            by_hand = example.trace().by_hand
+            fields["picks"] = tuple(HandPick(n - 1, settings.picks[n - 1]) for n in by_hand)
+        return fields
+
+    # Picks are kept by their tokens' bytes, and only at the steps that were really picked. So when
+    # the tie rule changes, all the other steps follow the new rule.
+
+    def with_pick(self, run: AnyRun, step: int, *ids: int) -> Self:
+        """Merge this pair or remove this piece at this step, and let training go on from there."""
+        tokens = tuple(map(run.trace.spelling, ids))
+        if step < len(run.trace.steps) and tokens == run.trace.taken(step):
+            return replace(self, step=step + 1)
+        pick = HandPick(step, tuple(f"hex:{token.hex()}" for token in tokens))
+        needed = min(step + 1, limits.APP.merges) if "merges" in self.in_use() else 0
+        merges = max(self.merges, needed)
+        return replace(self, picks=(*self.picks, pick), merges=merges, step=step + 1)
+
+    def without_last_pick(self) -> Self:
+        """Undo the latest pick. Any that it hid come back."""
+        return (
+            replace(self, picks=self.picks[:-1], step=self.picks[-1].step) if self.picks else self
+        )
+
+    def undo_label(self, run: AnyRun) -> str:
+        """Name the button that undoes the latest pick, if any pick makes a difference."""
+        hides_any = len(self._standing_picks()) < len(self.picks)
+        if not self.picks or not (run.by_hand or hides_any or self.lapsed(run)):
+            return ""
+        return f"Undo the pick at {self.step_name} {self.picks[-1].step + 1:,}"
+
+    def lapsed(self, run: AnyRun) -> str:
+        """Say which picks the run had to pass over, as they were not possible at their steps."""
+        steps = run.trace.steps
+        return " ".join(
+            f"Your pick {pick} is not possible at {self.step_name} {pick.step + 1:,} with these "
+            "settings, so the rule chose there."
+            for pick in self._standing_picks()
+            if pick.step < len(steps) and not steps[pick.step].picked
+        )
+
+    def _standing_picks(self) -> list[HandPick]:
+        """List the picks that no later one hides, in the order of their steps."""
+        standing: list[HandPick] = []
+        for pick in self.picks:
+            while standing and standing[-1].step >= pick.step:
+                standing.pop()
+            standing.append(pick)
+        return standing
+
+    def _picks_by_step(self) -> tuple[Any, ...]:
+        """Write the picks as the engine takes them, with None at the other steps."""
+        size = 2 if "merges" in self.method.options else 1
+        by_step = {
+            pick.step: tuple(map(token_name, pick.tokens))
+            for pick in self._standing_picks()
+            if len(pick.tokens) == size and pick.step < limits.APP.merges
+        }
+        picks = map(by_step.get, range(max(by_step, default=-1) + 1))
+        return tuple(pick[0] if pick and size == 1 else pick for pick in picks)
+
+
+@effort(text=1)
+def marker_of(text: str) -> tuple[str, bool]:
+    """Return the marker that ends every word of a table, or "", and whether it is attached."""
+    table = read_word_table(text)
+    return table.end_of_word or "", bool(table.attach_end)
+
+
+@effort(text=1)
+def read_counts(text: str) -> Corpus:
+    """Read a table of word counts."""
+    return tuple(read_word_counts(text).items())
+
+
+@effort(source=1)
+def train(source: Corpus, settings: AnySettings, progress: Progress | None = None) -> AnyRun:
+    """Train within the app's limits."""
+    return make_run(source, settings, limits.APP, progress)
+
+
+@effort(source=12)
+def train_slowly(source: Corpus, settings: AnySettings, progress: Progress | None = None) -> AnyRun:
+    """Do `train` for an algorithm that takes far longer for each byte than BPE does."""
+    return train(source, settings, progress)
