@@ -2,32 +2,33 @@
 
 import streamlit as st
 
-from bpe.ui import shell
-from bpe.ui.encode import chat_tab, dropout, ends, stages, tabs, typed
+from bpe.analysis import encoding
+from bpe.ui import encode_chat, encode_text, shell
+from bpe.ui.jobs import runner
 from bpe.ui.widgets import messages, picker
 from bpe.ui.workspace import state
 
 shell.guard()
 
-messages.purpose("Type any text, and see the tokens and ids that a tokenizer turns it into.")
+messages.purpose(encoding.PURPOSE)
 with (controls := st.container(horizontal=True, vertical_alignment="bottom")):
-    picker.controls()
-    st.toggle("Read special tokens as special", **state.bound("encoding", "specials"))
+    options = picker.controls()
+    encode_text.specials_option(options)
 
 above_tabs = st.container()  # always there, so that the tabs keep the keyboard's focus
 if state.get().encoding.tab != "chat":  # there, a conversation takes the place of the text
     with above_tabs:
-        text = typed.box()
+        text = encode_text.box()
         with st.container():
             tokenizer = picker.chosen()
             with controls:
-                add_ends = ends.switch(tokenizer)
-                with_dropout = dropout.controls(tokenizer)
-            encoded = typed.encode(tokenizer, text, add_ends, with_dropout)
-            summary = picker.summary(encoded)
-        selected = typed.tokens(encoded, summary)
-        if with_dropout and text:
-            dropout.samples(tokenizer, text, add_ends)
+                add_ends = encode_text.ends_switch(tokenizer)
+                encode_text.dropout_option(tokenizer, options)
+            encoded = encode_text.encode(tokenizer, text, add_ends)
+            summary = runner.run(encoding.summarise, tokenizer, encoded.explanation)
+        selected = encode_text.tokens(encoded, summary)
+        if encoded.explanation.dropout and text:
+            encode_text.dropout_samples(tokenizer, text, add_ends)
 
 TABS = {
     "stages": "Stages",
@@ -38,14 +39,14 @@ TABS = {
 }
 with state.tabs("encoding", TABS) as tab:
     if tab == "decode":
-        tabs.decode(tokenizer)
+        encode_text.decode(tokenizer)
     elif tab == "chat":
-        chat_tab.show(picker.chosen())
+        encode_chat.show(picker.chosen())
     elif not text:
         st.caption("Type some text above.")
     elif tab == "stages":
-        stages.show(encoded, selected, add_ends)
+        encode_text.stages(encoded, selected, add_ends)
     elif tab == "replay":
-        tabs.replay(encoded)
+        encode_text.replay(encoded)
     else:
-        tabs.hidden_characters(tokenizer, text)
+        encode_text.hidden_characters(tokenizer, text)

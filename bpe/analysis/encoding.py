@@ -1,21 +1,21 @@
-"""What the Encode page says about one text under one tokenizer."""
+"""What the Encode page says about one text under one tokenizer, in the app and on the site."""
 
 import re
 import unicodedata
 from array import array
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import zip_longest
 
-import pandas as pd
-
 from bpe import limits
-from bpe.analysis.training import hidden_table
-from bpe.display import labels
+from bpe.display import descriptions, labels
 from bpe.display.sentences import counted
 from bpe.engine.tokenizer import Explanation, Tokenizer
-from bpe.engine.work import Progress, effort
+from bpe.engine.work import Progress, effort, silent
 from bpe.errors import BPEError
+
+PURPOSE = "Type any text, and see the tokens and ids that a tokenizer turns it into."
 
 _STRAY = re.compile("[\udc80-\udcff]")
 _UNPRINTABLE = re.compile("[\udc80-\udcff\ufffd\x00-\x08\x0b-\x1f\x7f\u202a-\u202e\u2066-\u2069]")
@@ -28,7 +28,8 @@ _TERMINAL_CODE = re.compile(
     """,
     re.VERBOSE,
 )
-HIDDEN_KINDS = 40
+_HIDDEN_KINDS = 40
+_IDS_QUOTED = 12
 _LONGEST_MATCHED = 200  # symbols in a chunk that longest match is tried on
 
 
@@ -68,9 +69,11 @@ class Decoded:
     text: str  # exactly, except that bytes which are not valid UTF-8 become U+FFFD
     shown: str  # with line ends, controls and such bytes made visible
     remark: str
+    recut: str  # a sentence, if encoding the text gives other ids
 
 
-def decode(tokenizer: Tokenizer, ids: list[int]) -> Decoded:
+@effort(ids=2)
+def decode(tokenizer: Tokenizer, ids: Sequence[int], specials: bool = True) -> Decoded:
     """Decode ids for the screen, and say how many tokens and bytes they are."""
     if sum(len(tokenizer.token(id)) for id in tokenizer.checked_ids(ids)) > limits.TYPED_TEXT:
         most = limits.megabytes(limits.TYPED_TEXT)
@@ -85,7 +88,30 @@ def decode(tokenizer: Tokenizer, ids: list[int]) -> Decoded:
         remark += " ↵ marks each line feed."
     if strays := len(_STRAY.findall(text)):
         remark += f" {counted(strays, 'byte')} not valid UTF-8, shown in hex as ⟨…⟩."
-    return Decoded(data.decode(errors="replace"), shown.replace("\n", "↵\n"), remark)
+    recut = "" if strays else _recut(tokenizer, list(ids), specials)
+    return Decoded(data.decode(errors="replace"), shown.replace("\n", "↵\n"), remark, recut)
+
+
+def _recut(tokenizer: Tokenizer, ids: list[int], specials: bool) -> str:
+    """Say what encoding the text of some ids gives, if that is not those ids."""
+    start, end = (
+        list(ends) if ids[place : place + len(ends)] == list(ends) else []
+        for ends, place in (
+            (tokenizer.ends.start, 0),
+            (tokenizer.ends.end, len(ids) - len(tokenizer.ends.end)),
+        )
+    )
+    inner = ids[len(start) : len(ids) - len(end)]
+    again = [*start, *tokenizer.encode(tokenizer.decode(inner), specials, add_ends=False), *end]
+    if again == ids or not inner:
+        return ""
+    first = next(n for n, (a, b) in enumerate(zip_longest(ids, again)) if a != b)
+    if len(again) <= _IDS_QUOTED:
+        gives = f"Encoding that text gives {again}, not these ids."
+    else:
+        some = again[first : first + _IDS_QUOTED]
+        gives = f"Encoding that text gives other ids from position {first + 1:,} on: {some}…"
+    return f"{gives} Many lists of ids spell one text, and the encoder always takes the same one."
 
 
 def figures(explanation: Explanation) -> dict[str, str]:
@@ -129,7 +155,9 @@ def _causes_of_loss(tokenizer: Tokenizer, explanation: Explanation, decoded: str
     if missing:
         fate = "dropped" if tokenizer.unknown_id is None else "replaced by the unknown token"
         listed = ", ".join(missing[:8]) + (" …" if len(missing) > 8 else "")
-        causes.append(f"{tokenizer.alphabet.unit} outside the vocabulary are {fate} ({listed})")
+        causes.append(
+            f"the vocabulary lacks some {tokenizer.alphabet.unit} ({listed}), which are {fate}"
+        )
     elif tokenizer.alphabet.count_unknown(explanation.ids):
         causes.append("a word that the tokens cannot spell is replaced by the unknown token")
     if tokenizer.pretokenizer.space_mark and tokenizer.pretokenizer.space_mark in text:
@@ -146,29 +174,40 @@ def _causes_of_loss(tokenizer: Tokenizer, explanation: Explanation, decoded: str
 
 @dataclass(frozen=True)
 class HiddenCosts:
-    """What a text's hidden characters cost in tokens: a table, and two sentences."""
+    """What a text's hidden characters cost in tokens: a table, and the sentences under it."""
 
-    table: pd.DataFrame
-    terminal_codes: str  # empty if there are none
-    nfc: str
+    rows: list[dict[str, str | int]]
+    sentences: list[str]
 
 
 @effort(text=1)
 def hidden_costs(
-    tokenizer: Tokenizer, text: str, specials: bool, progress: Progress
+    tokenizer: Tokenizer, text: str, specials: bool, progress: Progress = silent
 ) -> HiddenCosts:
     """Find what each hidden character costs, by encoding the text again without it."""
-    found = labels.hidden_in(text)[:HIDDEN_KINDS]
-    tokens, saved = len(tokenizer.encode(text, specials)), []
+    found = labels.hidden_in(text)[:_HIDDEN_KINDS]
+    tokens, rows = len(tokenizer.encode(text, specials)), list[dict[str, str | int]]()
     for done, character in enumerate(found):
         progress(done, len(found))
         plain = text.replace(character, " " if unicodedata.category(character) == "Zs" else "")
-        saved.append(tokens - len(tokenizer.encode(plain, specials)))
-    table = hidden_table({character: text.count(character) for character in found})
-    table["tokens for one alone"] = [len(tokenizer.encode(c, add_ends=False)) for c in found]
-    table["tokens saved without it"] = saved
+        rows.append(
+            {
+                "drawn as": labels.label(character),
+                "code point": labels.code_point(character),
+                "name": labels.name(character),
+                "count": text.count(character),
+                "UTF-8 bytes": labels.in_hex(character.encode()),
+                "tokens for one alone": len(tokenizer.encode(character, add_ends=False)),
+                "tokens saved without it": tokens - len(tokenizer.encode(plain, specials)),
+            }
+        )
+    key = "“Without it” removes them all; an unusual space becomes a plain one."
+    if not found:
+        key = "This text has no hidden characters, apart from plain spaces."
+    elif len(found) == _HIDDEN_KINDS:
+        key += f" Only the first {_HIDDEN_KINDS} kinds are listed."
     asked = tokenizer, text, specials, tokens
-    return HiddenCosts(table, _terminal_codes(*asked), _nfc(*asked))
+    return HiddenCosts(rows, list(filter(None, [key, _terminal_codes(*asked), _nfc(*asked)])))
 
 
 def _terminal_codes(tokenizer: Tokenizer, text: str, specials: bool, tokens: int) -> str:
@@ -199,7 +238,7 @@ def longest_match_differences(
 ) -> list[tuple[list[int], list[int]]]:
     """Find chunks that taking the longest token would cut differently: (the model's, longest)."""
     record, differences = explanation.record, list[tuple[list[int], list[int]]]()
-    if tokenizer.family in ("words", "WordPiece") or tokenizer.alphabet.prefix:
+    if not descriptions.words_for(tokenizer).method or tokenizer.alphabet.prefix:
         return differences
     for chunk in record.chunks[:2000]:
         symbols = tokenizer.alphabet.symbols(chunk) if len(chunk) <= _LONGEST_MATCHED else []

@@ -1,38 +1,65 @@
 """Sentences that explain a tokenizer of any family: its rule, its marks and its kinds of token."""
 
 from collections.abc import Collection
+from typing import NamedTuple
 
 from bpe.display.labels import label
 from bpe.engine.models.model import Family
 from bpe.engine.tokenizer import Tokenizer
 
-_RULES: dict[Family, str] = {
-    "BPE": "merges neighbours within each chunk, the earliest learned pair first",
-    "WordPiece": "takes the longest token that fits, from left to right in each word",
-    "Unigram": "cuts each word into the tokens whose scores add up to the most",
-    "words": "looks each chunk up whole",
-}
-_KEEPS: dict[Family, str] = {
-    "WordPiece": "WordPiece keeps only a list of tokens, and no merges",
-    "Unigram": "Unigram keeps a score for each token, and makes no merges",
-    "words": "A word-level tokenizer keeps whole words, and makes no merges",
+
+class FamilyWords(NamedTuple):
+    """What the pages say about one family of tokenizers."""
+
+    title: str  # follows "This is"; {unit} is "bytes" or "characters"
+    rule: str  # how it cuts a chunk; follows "This stage"
+    keeps: str = ""  # what it has in place of merges
+    token: str = ""  # what one of its tokens is; {place} is "starts" or "continues"
+    method: str = ""  # names its rule, if that can differ from taking the longest token that fits
+
+
+_FAMILIES: dict[Family, FamilyWords] = {
+    "BPE": FamilyWords(
+        "BPE over {unit}",
+        "merges neighbours within each chunk, the earliest learned pair first",
+        method="Merging in the learned order",
+    ),
+    "WordPiece": FamilyWords(
+        "WordPiece",
+        "takes the longest token that fits, from left to right in each word",
+        "WordPiece keeps only a list of tokens, and no merges",
+        "A WordPiece token that {place} a word.",
+    ),
+    "Unigram": FamilyWords(
+        "Unigram",
+        "cuts each word into the tokens whose scores add up to the most",
+        "Unigram keeps a score for each token, and makes no merges",
+        "A Unigram token: it is used where it is part of the best way to cut a word.",
+        "Taking the highest score",
+    ),
+    "words": FamilyWords(
+        "a word-level tokenizer",
+        "looks each chunk up whole",
+        "A word-level tokenizer keeps whole words, and makes no merges",
+        "A whole word: it is looked up in the vocabulary.",
+    ),
 }
 
 
-def rule(tokenizer: Tokenizer) -> str:
-    """Say how the model cuts a chunk, in words that can follow "This stage"."""
-    return _RULES[tokenizer.family]
+def words_for(tokenizer: Tokenizer) -> FamilyWords:
+    """Give the words for a tokenizer's family."""
+    return _FAMILIES[tokenizer.family]
 
 
 def overview(tokenizer: Tokenizer) -> str:
     """Name a tokenizer's family and its rule."""
-    names = {"BPE": f"BPE over {tokenizer.alphabet.unit}", "words": "a word-level tokenizer"}
-    return f"This is {names.get(tokenizer.family, tokenizer.family)}: it {rule(tokenizer)}."
+    words = words_for(tokenizer)
+    return f"This is {words.title.format(unit=tokenizer.alphabet.unit)}: it {words.rule}."
 
 
 def without_merges(tokenizer: Tokenizer, view: str) -> str:
     """Say why a view of merges, such as "no merge tree", is missing. For BPE it is empty."""
-    keeps = _KEEPS.get(tokenizer.family)
+    keeps = words_for(tokenizer).keeps
     return f"{keeps}, so it has {view}." if keeps else ""
 
 
@@ -75,13 +102,8 @@ def unmerged_token(tokenizer: Tokenizer, id: int) -> str:
         return "A special token: it is added whole, and no merge makes it."
     if id in tokenizer.alphabet.fallback_bytes:
         return "A fallback byte: a character that has no token is spelled in its UTF-8 bytes."
-    if tokenizer.family == "WordPiece":
-        place = "continues" if tokenizer.continues_word(id) else "starts"
-        return f"A WordPiece token that {place} a word."
-    if tokenizer.family == "Unigram":
-        return "A Unigram token: it is used where it is part of the best way to cut a word."
-    if tokenizer.family == "words":
-        return "A whole word: it is looked up in the vocabulary."
+    if sentence := words_for(tokenizer).token:
+        return sentence.format(place="continues" if tokenizer.continues_word(id) else "starts")
     if id in tokenizer.alphabet.symbol_ids:
         return "A symbol of the alphabet: one of the smallest tokens, there before any merge."
     return "It is in the vocabulary, but no merge makes it."

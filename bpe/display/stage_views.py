@@ -132,7 +132,9 @@ def pipeline_view(tokenizer: Tokenizer, text: str, specials: bool, add_ends: boo
 
     tokens = [item for item in encoded.items(0, len(encoded)) if item.id >= 0]
     rows.append(
-        _token_row(f"Model: {tokenizer.family}", descriptions.rule(tokenizer), tokens, legend)
+        _token_row(
+            f"Model: {tokenizer.family}", descriptions.words_for(tokenizer).rule, tokens, legend
+        )
     )
     if tokenizer.ends and add_ends:
         first, last = (

@@ -250,6 +250,11 @@ class Tokenizer(PickledByFields):
         return self.model.family
 
     @property
+    def uses_merges(self) -> bool:
+        """Whether this is BPE, which alone has merge trees and dropout."""
+        return self.family == "BPE"
+
+    @property
     def alphabet(self) -> Alphabet:
         """The smallest tokens, in which a chunk is first spelled."""
         return self.model.alphabet
@@ -299,7 +304,7 @@ class Tokenizer(PickledByFields):
     def only_splits_and_merges(self) -> bool:
         """Whether this is plain BPE, in which no stage changes a text or adds to it."""
         changes = any(isinstance(step, Normaliser) for step in (*self.normalisers, *self.splits))
-        return self.family == "BPE" and not (changes or self.ends or self.decoders)
+        return self.uses_merges and not (changes or self.ends or self.decoders)
 
     @cached_property
     def unknown_id(self) -> int | None:

@@ -27,22 +27,22 @@ def test_figures_count_bytes_and_not_characters():
 def test_each_loss_is_named():
     tokenizer = TEXTBOOK["sennrich"].trace().tokenizer()
     said = encoding.losses(tokenizer, tokenizer.explain("low  z"))
-    assert all(part in said for part in ("character 5", "unknown token (z)", "dropped", "marker"))
+    assert all(part in said for part in ("character 5", "characters (z)", "dropped", "marker"))
 
 
 def test_hidden_characters_and_nfc_are_priced_in_tokens():
-    costs = encoding.hidden_costs(BYTES, "a\u200b\u200b\u00a0e\u0301", True, lambda *_: None)
-    assert costs.table.iloc[:, 3:].to_numpy().tolist() == [
+    costs = encoding.hidden_costs(BYTES, "a\u200b\u200b\u00a0e\u0301", True)
+    assert [list(row.values())[3:] for row in costs.rows] == [
         [2, "E2 80 8B", 3, 6],
         [1, "C2 A0", 2, 1],
     ]
-    assert "11 instead of 12 tokens" in costs.nfc
-    assert not costs.terminal_codes
+    assert "11 instead of 12 tokens" in costs.sentences[-1]
+    assert len(costs.sentences) == 2
 
 
 def test_terminal_codes_are_priced_whole():
-    costs = encoding.hidden_costs(BYTES, "\x1b[1;31mno\x1b[0m", True, lambda *_: None)
-    assert "2 terminal codes, this text would take 2 instead of 13" in costs.terminal_codes
+    costs = encoding.hidden_costs(BYTES, "\x1b[1;31mno\x1b[0m", True)
+    assert "2 terminal codes, this text would take 2 instead of 13" in costs.sentences[1]
 
 
 @pytest.mark.parametrize(
@@ -58,8 +58,8 @@ def test_terminal_codes_are_priced_whole():
     ],
 )
 def test_every_kind_of_terminal_code_is_priced(code):
-    costs = encoding.hidden_costs(BYTES, f"a{code}b", True, lambda *_: None)
-    assert "1 terminal code, this text would take 2 instead" in costs.terminal_codes
+    costs = encoding.hidden_costs(BYTES, f"a{code}b", True)
+    assert "1 terminal code, this text would take 2 instead" in costs.sentences[1]
 
 
 def test_a_word_that_comes_back_with_its_closing_space_is_no_cause_for_a_warning():
@@ -74,6 +74,21 @@ def test_decoding_counts_the_bytes_of_the_text_and_not_of_the_tokens():
     assert (decoded.text, decoded.remark) == ("low ", "1 token, 4 bytes.")
     words = bpe.train_words("to be", end=None)
     assert encoding.decode(words, words.encode("to be")).remark == "2 tokens, 5 bytes."
+
+
+def test_decoding_says_when_the_encoder_would_give_other_ids(real):
+    gpt2 = real("gpt2")
+    assert "[15496, 11]" in encoding.decode(gpt2, [1544, 18798, 11]).recut
+    assert not encoding.decode(gpt2, [15496, 11]).recut
+    assert not encoding.decode(gpt2, [447]).recut  # half a character is no text to encode
+    long = encoding.decode(gpt2, [262] * 20 + [220, 1169]).recut  # " the" as " " and "the"
+    assert "position 21" in long and "[262]" in long
+
+
+def test_start_and_end_tokens_are_no_sign_of_other_ids(data):
+    model = bpe.load(data / "families" / "small-bpe.model")
+    for add_ends in (False, True):
+        assert not encoding.decode(model, model.encode("the cat", add_ends=add_ends)).recut
 
 
 def test_the_charts_of_pairs_hold_their_counts():

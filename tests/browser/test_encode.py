@@ -29,8 +29,8 @@ def test_real_ids_are_linked_to_tokens_and_readable_in_every_view(app, ranks):
     expect(app.page.locator(".beside .lit")).to_have_text(["␣world", "1917"])
     app.click("Copy ids")
     assert app.page.evaluate("navigator.clipboard.readText()") == "[9906, 11, 1917, 0, 100257]"
-    app.page.get_by_text("Read special tokens as special").click()
-    assert 100257 not in app.settle().ids(".view")
+    app.click("Options").page.get_by_text("Read special tokens as special").click()
+    assert 100257 not in app.settle().press("Escape").settle().ids(".view")
     app.paste("a" + " " * 40 + "b")  # a long token's id must not break across lines
     expect(app.page.locator(".beside .pane").last.locator(".token.long")).to_have_count(0)
     app.paste("한국어 你好 привет")
@@ -80,7 +80,7 @@ def test_the_word_level_tokenizer_marks_unknown_words(app):
     app.open("encode", training={"text": "a b"}, encoding={"text": "a zebra"})
     app.choose("Tokenizer", "Word-level")
     expect(app.page.locator(".beside .look-unknown").first).to_have_text("zebra")
-    expect(app.page.get_by_text("replaced by the unknown token (zebra)")).to_be_visible()
+    expect(app.page.get_by_text("lacks some words (zebra)")).to_be_visible()
 
 
 def test_decoding_shows_stray_bytes_and_names_unknown_ids(app):

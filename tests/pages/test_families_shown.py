@@ -35,8 +35,6 @@ def test_every_tab_shows_an_upload_of_each_family(visitor, family):
     visitor.open("encode", encoding={"tab": "replay"})
     assert json.loads(visitor.mounted["replay"]["window"])["total"] > 0
     assert f"This is {family}" in visitor.open("vocabulary").text
-    stones = visitor.open("vocabulary", vocabulary={"tab": "stones"}).text
-    assert ("so it has no stepping stones" in stones) == (family != "BPE")
     visitor.open("compare", compare={"tokenizers": ("uploaded", "trained")})
     assert json.loads(visitor.mounted["aligned"]["picture"])["original"]
     assert (

@@ -4,8 +4,8 @@ import threading
 from functools import lru_cache, partial
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
-from bpe.analysis import encoding
 from bpe.display.encoded import Encoded
 from bpe.display.run import AnyRun
 from bpe.engine.tokenizer import Tokenizer
@@ -46,7 +46,7 @@ def title(name: str) -> str:
     return (_OWN | _ELSEWHERE).get(name, name)
 
 
-def controls() -> None:
+def controls() -> DeltaGenerator | None:
     """Show the picker. Call it inside a horizontal container, and `chosen` after that."""
     picked = state.get().picker
     hub = [] if hosting.is_shared() else ["hub"]
@@ -59,15 +59,17 @@ def controls() -> None:
     elif picked.name == "hub":
         bound = state.bound("picker", "hub_id")
         st.text_input("Model id", placeholder="owner/name", width=280, **bound)
-    menu = st.popover("Options", key="picker-options", on_change="rerun")
+    menu, more = st.popover("Options", key="picker-options", on_change="rerun"), None
     if menu.open:
         with menu.container(width=360, gap="xsmall"):
+            more = st.container(gap="xsmall")
             if picked.name == "words":
                 picker_options.words()
             picker_options.specials()
     if in_force := picker_options.summary():
         with st.container(width=280, key="picker-summary"):
             messages.say(in_force, "note")
+    return more
 
 
 def chosen() -> Tokenizer:
@@ -121,20 +123,9 @@ def encoded(
 ) -> Encoded:
     """Encode a text for drawing. Only the player needs `replay`, which is several times slower."""
     size = size_of(text)
-    asked = tokenizer, text, specials, add_ends, replay and tokenizer.family == "BPE"
+    asked = tokenizer, text, specials, add_ends, replay and tokenizer.uses_merges
     explanation = runner.run(tasks.explain, *asked, label="Encoding")
     return runner.remember(Encoded, tokenizer, explanation, memory=5000 + 200 * size)
-
-
-def summary(encoded: Encoded) -> encoding.Summary:
-    """Work out the figures of an encoded text."""
-    return runner.run(encoding.summarise, encoded.tokenizer, encoded.explanation)
-
-
-def hidden_costs(tokenizer: Tokenizer, text: str, specials: bool) -> encoding.HiddenCosts:
-    """Work out what a text's hidden characters cost in tokens."""
-    asked = tokenizer, text, specials
-    return runner.run(encoding.hidden_costs, *asked, label="Counting")
 
 
 def uploader() -> None:

@@ -1,1 +1,0 @@
-"""The parts of the Encode page, which `pages/encode.py` lays out."""
