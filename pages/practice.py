@@ -3,7 +3,7 @@
 import streamlit as st
 
 from bpe.ui import shell
-from bpe.ui.practice import checking, solving, worksheets
+from bpe.ui.practice import by_hand, checking
 from bpe.ui.widgets import focus, messages
 from bpe.ui.workspace import state
 
@@ -17,12 +17,12 @@ with state.tabs("practice", TABS) as tab:
         # The exercise comes first, for the Tab key and on a phone.
         work, settings = st.columns([5, 2], gap="medium")
         with work:
-            solving.current_exercise()
+            by_hand.current_exercise()
         with settings:
-            solving.set_controls()
+            by_hand.set_controls()
     elif tab == "worksheet":
-        solving.set_controls()
-        worksheets.printable()
+        by_hand.set_controls()
+        by_hand.printable()
     else:
         checking.inputs()
         checking.result()

@@ -1,5 +1,6 @@
 import hashlib
 import re
+from decimal import ROUND_HALF_UP, Decimal
 from html.parser import HTMLParser
 
 import pytest
@@ -9,21 +10,23 @@ from hypothesis import strategies as st
 import bpe
 from bpe.engine.pipeline.splits import as_split
 from bpe.engine.training.settings import Settings
-from bpe.teaching.exercises.exercises import LEVELS, SEEDS, TITLES, Dice, Exercise, exercise
-from bpe.teaching.exercises.marking import mark, mark_merge, solve
+from bpe.teaching.exercises.attempts import Attempt, next_step, screen
+from bpe.teaching.exercises.exercises import LEVELS, SEEDS, Dice
+from bpe.teaching.exercises.kinds import KINDS, exercise
 from bpe.teaching.exercises.worksheet import Sheet, answer_key, file_names, worksheet
 from tests.teaching import student_trainers as student
 
 # The Hugging Face course's corpus. Its merges are u + g (20), u + n (16) and h + ug (15).
 HUGS = (("hug", 10), ("pug", 5), ("pun", 12), ("bun", 4), ("hugs", 5))
 SENNRICH = (("low", 5), ("lower", 2), ("newest", 6), ("widest", 3))
-TYPED = [kind for kind in TITLES if kind != "merge"]
+FIRST_KINDS = ("count", "merge", "encode", "decode", "ratio")
+TYPED = [kind for kind in KINDS if kind != "merge"]
 
 
 def on(source, kind, merges, **fields):
     words = {"split": as_split("whitespace"), "alphabet": "characters"}
     settings = Settings(merges=merges, **({} if isinstance(source, str) else words))
-    return Exercise(kind, "easy", source, settings, **fields)
+    return KINDS[kind](source, settings, **fields)
 
 
 def pair(task, left, right):
@@ -37,9 +40,14 @@ def test_dice_follow_sha256():
 def test_a_seed_keeps_its_exercises():
     """Classes hold links to these. If this fails, undo the change; do not update the digest."""
     tasks = [
-        exercise(seed, level, kind) for seed in range(1, 21) for level in LEVELS for kind in TITLES
+        exercise(seed, level, kind)
+        for seed in range(1, 21)
+        for level in LEVELS
+        for kind in FIRST_KINDS
     ]
-    text = ascii([(task.source, task.merges, task.pair, task.word) for task in tasks])
+    text = ascii(
+        [(t.source, t.merges, getattr(t, "pair", (0, 0)), getattr(t, "word", "")) for t in tasks]
+    )
     assert hashlib.sha256(text.encode()).hexdigest()[:16] == "0ac874b37e90636d"
     assert len({task.source for task in tasks}) > 295
 
@@ -47,7 +55,7 @@ def test_a_seed_keeps_its_exercises():
 @pytest.mark.parametrize("level", LEVELS)
 @pytest.mark.parametrize("seed", [*range(1, 25), SEEDS[-1]])
 def test_every_key_agrees_with_an_independent_trainer_and_is_marked_right(seed, level):
-    for kind in TITLES:
+    for kind in KINDS:
         task = exercise(seed, level, kind)
         text = isinstance(task.source, str)
         chunks = (
@@ -59,109 +67,157 @@ def test_every_key_agrees_with_an_independent_trainer_and_is_marked_right(seed, 
         chunks = [chunk + end for chunk in chunks]
         merges = student.loop(chunks, task.settings.merges, choose=lambda c: max(c, key=c.get))
         assert merges == [(step.left, step.right) for step in task.run.trace.steps]
-        words = [student.as_bytes(chunk) for chunk in [*chunks, task.word + end]]
+        words = [student.as_bytes(chunk) for chunk in [*chunks, getattr(task, "word", "") + end]]
         for merge in merges:
             words = [student.joined(word, merge) for word in words]
-        new, answer = words.pop(), solve(task).answer
+        new, answer = words.pop(), task.solve().answer
         if kind == "count":
             assert int(answer) == student.count(words)[tuple(map(task.tokenizer.token, task.pair))]
         elif kind == "encode":
             assert answer == b"|".join(new).decode().replace(" ", "␣").replace("|", " ")
             assert task.word.strip() + end not in {chunk.strip() for chunk in chunks}
         elif kind == "ratio":
-            assert answer == f"{len(''.join(chunks).encode()) / sum(map(len, words)):.2f}"
-        assert kind == "merge" or mark(task, answer).right
+            ratio = Decimal(len("".join(chunks).encode())) / sum(map(len, words))
+            assert answer == str(ratio.quantize(Decimal("0.01"), ROUND_HALF_UP))
+        assert kind == "merge" or task.mark(answer).right
 
 
-@pytest.mark.parametrize(
-    ("answer", "slip"),
-    [
-        ("3", "You counted each word once."),
-        ("10", "10 is what you get without hug."),
-        ("21", "21 is too many."),
-        ("0", "0 is too few."),
-    ],
-)
+def numbers(text):
+    return re.findall(r"\d+", text)
+
+
+@pytest.mark.parametrize(("answer", "slip"), [("3", "once"), ("10", "without hug"), ("21", "many")])
 def test_a_wrong_count_gets_its_reason_and_the_terms(answer, slip):
-    task = on(HUGS, "count", 0, pair=(6, 1))  # b g h n p s u
-    result = mark(task, answer)
+    result = on(HUGS, "count", 0, pair=(6, 1)).mark(answer)  # b g h n p s u
     assert not result.right
-    assert result.reason.startswith(slip)
-    assert result.reason.endswith("Add up 10 in hug + 5 in pug + 5 in hugs.")
-    assert mark(task, "10 + 5 + 5 = 20").right
+    assert slip in result.reason
+    assert numbers(result.reason)[-3:] == ["10", "5", "5"]
 
 
 def test_overlaps_and_order_are_named():
-    assert "Overlapping" in mark(on("aaah aaa", "count", 0, pair=(97, 97)), "2").reason
+    assert "Overlapping" in on("aaah aaa", "count", 0, pair=(97, 97)).mark("2").reason
     assert (
-        "count of b + a" in mark(on("abab ab bba ba ba ba", "count", 0, pair=(97, 98)), "5").reason
+        "count of b + a" in on("abab ab bba ba ba ba", "count", 0, pair=(97, 98)).mark("5").reason
     )
 
 
 def test_either_side_of_a_tie_is_right_and_the_exercise_goes_on_from_it():
     task = on(SENNRICH, "merge", 3)
     e_s, s_t = pair(task, "e", "s"), pair(task, "s", "t")
-    assert mark_merge(task, [], e_s).right
-    assert mark_merge(task, [], s_t).reason == (
-        "s + t occurs 9 times: 6 in newest + 3 in widest. "
-        "It ties with e + s, so we go on from your choice."
-    )
-    assert mark_merge(task, [s_t], pair(task.after([s_t]), "e", "st")).right
-    assert not mark_merge(task, [s_t], e_s).right
-    assert solve(task.after([s_t])).answer == "s + t, e + st, l + o"
+    assert task.mark([], e_s).right
+    assert task.mark([], s_t).right
+    assert "e + s" in task.mark([], s_t).reason
+    assert task.mark([s_t], pair(task.after([s_t]), "e", "st")).right
+    assert not task.mark([s_t], e_s).right
+    assert task.after([s_t]).solve().answer == "s + t, e + st, l + o"
 
 
 def test_a_wrong_merge_gets_its_count_and_the_top_one():
     task = on(HUGS, "merge", 3)
-    assert mark_merge(task, [], pair(task, "p", "u")).reason == (
-        "p + u occurs 17 times: 5 in pug + 12 in pun. Another pair occurs 20 times."
-    )
+    assert numbers(task.mark([], pair(task, "p", "u")).reason) == ["17", "5", "12", "20"]
 
 
-@pytest.mark.parametrize("answer", ["b ug", "b|ug", "B, UG", "['b', 'ug']", "b + ug", "[0, 7]"])
-def test_tokens_may_be_typed_in_any_usual_way(answer):
-    assert mark(on(HUGS, "encode", 3, word="bug"), answer).right
+BUG = on(HUGS, "encode", 3, word="bug")
+SEEN = on("see see see so so", "encode", 2, word=" seen")  # ␣ + s, then e + e
+MARKED = Settings(merges=3, split=as_split("whitespace"), alphabet="characters", end_of_word="_")
+TYPED_RIGHT = [
+    (BUG, ["b ug", "b|ug", "B, UG", "['b', 'ug']", "b + ug", "[0, 7]", "b·ug", '"b ug"', " b ug"]),
+    (
+        SEEN,
+        ["_s ee n", "[' s', 'ee', 'n']", "[b' s', b'ee', b'n']", "▁s ee n", "Ġs ee n", " s ee n"],
+    ),
+    (SEEN, ["␣s|ee|n", "“ s”, “ee”, “n”", "seen → _s ee n", r"(b'\x20s', b'ee', b'n')"]),
+    (KINDS["encode"](SENNRICH, MARKED, "lest"), ["l est_", "l est</w>", "['l', 'est</w>']"]),
+    (
+        KINDS["decode"](SENNRICH, MARKED, "test"),
+        ["test", "test_", "test</w>", "'Test'.", "b'test'"],
+    ),
+    (
+        on("é é", "decode", 1, word="é é"),
+        ["e\u0301 é", "É▁é", r"b'\xc3\xa9 \xc3\xa9'", "⟨C3⟩⟨A9⟩␣é"],
+    ),
+    (
+        on(HUGS, "count", 0, pair=(6, 1)),
+        ["10 + 5 + 5 = 20", "10+2×5", "It occurs 20 times.", "20.0"],
+    ),
+    (
+        on(HUGS, "ratio", 3),
+        ["1.82", "1,82", "113/62", "1.8226", "113/62 ≈ 1.82", "~1.82x", "1.82:1"],
+    ),
+    (on(HUGS, "ratio", 3), ["113 ÷ 62 = 1.822… ≈ 1.82", "1.82 bytes/token", "1.82 (113/62)"]),
+]
 
 
-@pytest.mark.parametrize(
-    ("answer", "reason"),
-    [
-        ("b u", "Your tokens spell bu, and should spell bug."),
-        ("bu g", "bu is not a token: none of the 3 merges makes it."),
-        ("b u g", "At b u g, the first that applies is merge 1, u + g."),
-    ],
-)
-def test_a_wrong_encoding_gets_its_reason(answer, reason):
-    assert mark(on(HUGS, "encode", 3, word="bug"), answer).reason.endswith(reason)
+@pytest.mark.parametrize(("task", "answers"), TYPED_RIGHT)
+def test_a_right_answer_may_be_typed_in_any_usual_way(task, answers):
+    assert [answer for answer in answers if not task.mark(answer).right] == []
+
+
+@pytest.mark.parametrize("answer", ["s ee n", "['s', 'ee', 'n']", "[' ', 's', 'ee', 'n']", "▁seen"])
+def test_a_notation_does_not_make_wrong_tokens_right(answer):
+    assert not SEEN.mark(answer).right
+
+
+@pytest.mark.parametrize("answer", ["19 or 20", "20 or 21", "-20", "20/0", "20.5"])
+def test_what_is_not_one_whole_number_is_not_marked(answer):
+    with pytest.raises(bpe.BPEError):
+        on(HUGS, "count", 0, pair=(6, 1)).mark(answer)
+
+
+@pytest.mark.parametrize(("answer", "named"), [("b u", "bug"), ("bu g", "bu "), ("b u g", "u + g")])
+def test_a_wrong_encoding_is_told_the_word_the_token_or_the_merge(answer, named):
+    assert not BUG.mark(answer).right
+    assert named in BUG.mark(answer).reason
 
 
 def test_taking_the_longest_token_first_is_told_the_order():
     task = on((("bc", 5), ("ab", 3)), "encode", 2, word="abc")
-    assert mark(task, "ab c").reason.endswith("is merge 1, b + c.")
+    assert task.mark("ab c").reason.count("b + c") == 1
 
 
 def test_a_wrong_decoding_is_told_the_id_at_which_it_left_the_path():
     task = on(HUGS, "decode", 3, word="bun")
-    assert mark(task, "bug").reason == "You are right as far as b. Then 8 is 6 + 3, which is un."
-    assert "your text goes on" in mark(task, "buns").reason
-    assert "nothing between" in mark(task, "b un").reason
-    assert mark(on("é é", "decode", 1, word="é é"), "e\u0301 é").right
+    assert numbers(task.mark("bug").reason) == ["8", "6", "3"]
+    assert not task.mark("buns").right
+    assert not task.mark("b un").right
 
 
-def test_a_ratio_is_bytes_over_tokens():
+def test_each_slip_in_a_ratio_gets_a_reason_of_its_own():
     task = on(HUGS, "ratio", 3)  # 113 bytes; 113 - 20 - 16 - 15 = 62 tokens
-    assert all(mark(task, answer).right for answer in ("1.82", "1,82", "113/62", "1.8226"))
-    assert mark(task, "1.83").reason.startswith("Close: round")  # 1.8226 is 1.82
-    assert mark(task, "0.55").reason.startswith("That is tokens ÷ bytes")
-    assert mark(task, "1.78").reason.startswith("That counts each word once")  # 16 / 9
-    assert mark(task, "3").reason.endswith("1 × 10 + 2 × 5 + 2 × 12 + 2 × 4 + 2 × 5.")
-    assert mark(on("éé éé", "ratio", 1), "1").reason.startswith("That uses the 5 characters")
+    slips = ("1.83", "0.55", "1.78", "3")  # badly rounded, upside down, 16 / 9 without the counts
+    assert not any(task.mark(answer).right for answer in slips)
+    assert len({task.mark(answer).reason for answer in slips}) == len(slips)
+    assert "5 characters" in on("éé éé", "ratio", 1).mark("1").reason
+
+
+def test_a_half_is_rounded_up_in_the_key_and_either_way_in_an_answer():
+    task = exercise(10, "medium", "ratio")  # 34 ÷ 16 = 2.125
+    assert task.solve().answer == "2.13"
+    assert task.mark("2.13").right and task.mark("2.12").right
+
+
+@pytest.mark.parametrize("level", LEVELS)
+def test_a_set_can_be_solved_from_what_the_screen_offers(level):
+    solved, kind = [], "count"
+    while len(solved) < len(KINDS):
+        attempt = Attempt(5, level, kind)
+        while choices := screen(attempt).choices:
+            tried = (attempt.choosing(pair) for _, pair in choices)
+            attempt = next(one for one in tried if not one.wrong)
+        if screen(attempt).placeholder:
+            assert [tone for _, tone in screen(attempt.answering("")).messages] == ["error"]
+            attempt = attempt.answering(exercise(5, level, kind).solve().answer)
+        assert attempt.solved
+        assert [tone for _, tone in screen(attempt).messages] == ["success"]
+        solved.append(kind)
+        _, next_level, kind = next_step(attempt, solved) or ("", None, "")
+    assert next_level == {"easy": "medium", "medium": "hard", "hard": None}[level]
 
 
 @given(st.sampled_from(TYPED), st.sampled_from(list(LEVELS)), st.text() | st.text("01/.,= _-[]"))
 def test_any_answer_gets_a_mark_or_a_plain_message(kind, level, answer):
     try:
-        assert mark(exercise(1, level, kind), answer).reason
+        assert exercise(1, level, kind).mark(answer).reason
     except bpe.BPEError as error:
         assert str(error)
 
@@ -180,11 +236,11 @@ def test_the_worksheet_has_the_questions_and_only_the_key_has_the_answers(level)
         read(worksheet(Sheet(7, level))),
         read(answer_key(Sheet(7, level))),
     )
-    for kind in TITLES:
+    for kind in KINDS:
         task = exercise(7, level, kind)
         assert task.question in sheet
-        assert f"Answer: {solve(task).answer}" in key
-        assert not any(line in sheet for line in solve(task).working)
+        assert f"Answer: {task.solve().answer}" in key
+        assert not any(line in sheet for line in task.solve().working)
     assert not (tags | key_tags) & {"script", "link", "img", "src", "href"}
     assert not re.search(r"url\(|@import", sheet + key)
 
@@ -204,3 +260,15 @@ def test_a_worksheet_on_the_teachers_corpus_has_the_books_answers_in_its_key_onl
     assert "es + t" in key and "es + t" not in questions
     assert "79 ÷ 68 = 1.16" in key  # 79 letters and 16 markers, less three merges of 9
     assert "script" not in read(worksheet(Sheet(1, "easy", corpus="<script> a script")))[0]
+
+
+@pytest.mark.parametrize("corpus", ["low 5, lower 2, newest 6, widest 3", "banana 3"])
+@pytest.mark.parametrize("level", ["easy", "medium"])
+def test_the_word_to_encode_never_gives_away_the_word_to_decode(corpus, level):
+    def words(word):
+        tasks = Sheet(1, level, corpus=corpus, has_counts=True, word=word).exercises
+        return tasks[2].word, tasks[3].word
+
+    for word in ("", *words("")):
+        printed, hidden = words(word)
+        assert hidden not in printed

@@ -1,42 +1,42 @@
-"""Exercises made from a seed. A seed is a promise to a class: it always gives the same ones.
+"""What all exercises share, and the corpora that they are set on.
 
-So the words, the order of the draws and the conditions below must not change; a test pins them.
+A set's number is a promise to a class: it always gives the same exercises. So the words, the order
+of the draws and each kind's conditions must not change; a test pins them.
 """
 
 import hashlib
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
-from functools import cached_property, lru_cache
-from itertools import count
-from typing import Literal, TypeVar
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from itertools import count, islice, pairwise, permutations
+from typing import ClassVar, Literal, NamedTuple, Self, TypeVar
 
 from bpe.display.labels import label, pair_label
 from bpe.display.run import Corpus, Run, make_run
+from bpe.display.sentences import counted
 from bpe.engine.pipeline.splits import as_split
 from bpe.engine.record import Pair
 from bpe.engine.tokenizer import Tokenizer
 from bpe.engine.training.settings import Settings
+from bpe.errors import BPEError, quoted, valid_text
+from bpe.formats.word_counts import read_word_table
 
 T = TypeVar("T")
 
 Level = Literal["easy", "medium", "hard"]
-ExerciseKind = Literal["count", "merge", "encode", "decode", "ratio"]
 
 SEEDS = range(1, 1_000_000)
-TITLES: dict[ExerciseKind, str] = {
-    "count": "Count a pair",
-    "merge": "Choose the merges",
-    "encode": "Encode a new word",
-    "decode": "Decode ids",
-    "ratio": "Work out the ratio",
-}
 LEVELS: dict[Level, str] = {
     "easy": "Short words with their counts.",
     "medium": "Longer words, ties, and the marker _ at the end of each word.",
     "hard": "Running text as bytes, with spaces, accents and overlaps.",
 }
-_MERGES: dict[Level, int] = {"easy": 3, "medium": 4, "hard": 5}
-_MERGES_BEFORE_COUNTING: dict[Level, int] = {"easy": 0, "medium": 1, "hard": 0}
+MERGES: dict[Level, int] = {"easy": 3, "medium": 4, "hard": 5}
+
+_MOST_SYMBOLS = 300  # that a person can count by hand, and that fit on the page
+_LONGEST_ANSWER = 200
+_WORDS_TRIED = 400
 
 # Words that share their letters. In a hard family, the first has an accent and the second a run.
 _FAMILIES: dict[Level, tuple[str, ...]] = {
@@ -84,25 +84,35 @@ class Dice:
         return [left.pop(self.below(len(left))) for _ in items]
 
 
-@dataclass(frozen=True)
-class Exercise:
-    """One exercise: a small corpus, the settings to train with, and what is asked."""
+class Feedback(NamedTuple):
+    """Whether an answer is right, and why."""
 
-    kind: ExerciseKind
-    level: Level
+    right: bool
+    reason: str
+
+
+class Solution(NamedTuple):
+    """An exercise's answer, and the working that leads to it."""
+
+    answer: str
+    working: Sequence[str]
+
+
+@dataclass(frozen=True)
+class TrainedCorpus:
+    """A small corpus with the merges that it gives, and ways to talk about them."""
+
     source: Corpus
-    settings: Settings  # `merges` is how many the student is given, or is to choose
-    pair: Pair = (0, 0)  # to count
-    word: str = ""  # to encode, or to find by decoding
+    settings: Settings
 
     @cached_property
     def run(self) -> Run:
-        """The training run on the exercise's corpus."""
+        """The training run on the corpus."""
         return make_run(self.source, self.settings)
 
     @property
     def tokenizer(self) -> Tokenizer:
-        """The tokenizer after all the exercise's merges."""
+        """The tokenizer after all the merges."""
         return self.run.tokenizer
 
     @property
@@ -110,13 +120,8 @@ class Exercise:
         """The number of merges that training makes."""
         return len(self.run.trace.steps)
 
-    @property
-    def ids(self) -> list[int]:
-        """The ids of the exercise's word."""
-        return self.tokenizer.encode(self.word)
-
-    def after(self, chosen: Sequence[Pair]) -> "Exercise":
-        """Return the same exercise, with the student's own merges made first."""
+    def after(self, chosen: Sequence[Pair]) -> Self:
+        """Return the same, with the student's own merges made first."""
         return replace(self, settings=replace(self.settings, picks=tuple(chosen)))
 
     def rows(self, step: int) -> list[tuple[list[int], int]]:
@@ -126,139 +131,221 @@ class Exercise:
             return [(ids(chunk, step), 1) for chunk in self.settings.split.parts(source)]
         return [(ids(word, step), times) for word, times in source]
 
-    @property
-    def shown_step(self) -> int | None:
-        """The step at which the student sees the corpus; None if it is not needed."""
-        if self.kind in ("encode", "decode"):
-            return None
-        return (
-            self.merges
-            if self.kind == "count" or (self.kind, self.level) == ("ratio", "easy")
-            else 0
-        )
-
     def named(self, pair: Pair) -> str:
         """Write a pair of ids as "a + b"."""
         return pair_label(self.tokenizer.token(pair[0]), self.tokenizer.token(pair[1]))
 
-    def symbols(self) -> list[int]:
-        """List the ids of the single symbols in the corpus and the word, for decoding."""
-        in_word = self.tokenizer.alphabet.symbols(self.word)
-        return sorted({*in_word, *(id for row, _ in self.rows(0) for id in row)})
+    def spelled(self, ids: Sequence[int]) -> str:
+        """Write tokens with spaces between them."""
+        return " ".join(label(self.tokenizer.token(id)) for id in ids)
+
+    def shares(self, step: int, pair: Pair) -> list[tuple[str, int, int]]:
+        """List each chunk that holds the pair, how often it holds it, and how often it occurs."""
+        log = self.run.trace.log
+        return [
+            (label(chunk), times, weight)
+            for chunk, weight in zip(log.record.chunks, log.weights, strict=True)
+            if (times := list(pairwise(log.record.ids(chunk, step))).count(pair))
+        ]
+
+    def terms(self, step: int, pair: Pair) -> str:
+        """Write a pair's count as a sum over the words, such as "10 in hug + 5 in pug"."""
+        return " + ".join(
+            f"{times} × {n} in {word}" if min(times, n) > 1 else f"{times * n} in {word}"
+            for word, times, n in self.shares(step, pair)
+        )
+
+    def occurrences(self, step: int, pair: Pair) -> str:
+        """Say in a sentence how often a pair occurs, and where."""
+        shares = self.shares(step, pair)
+        total = counted(sum(times * weight for _, times, weight in shares), "time")
+        if len(shares) == 1 and shares[0][1] == 1:
+            return f"{self.named(pair)} occurs {total}, in {shares[0][0]}."
+        terms = f": {self.terms(step, pair)}" if shares else ""
+        return f"{self.named(pair)} occurs {total}{terms}."
+
+    def can_spell(self, word: str) -> bool:
+        """Say whether the corpus has every symbol of a word."""
+        return not self.tokenizer.special_ids.intersection(self.tokenizer.encode(word))
+
+
+@dataclass(frozen=True)
+class Exercise(TrainedCorpus, ABC):
+    """A question about a corpus. Each kind is a subclass, in `kinds.py`."""
+
+    # On a teacher's corpus, all exercises share the merges that exercise 2 asks for. So the others
+    # build on the student's answer to it, and do not print them.
+    own: bool = field(default=False, kw_only=True)
+
+    kind: ClassVar[str]  # its name in links and in saved answers
+    title: ClassVar[str]
+    gives: ClassVar[Literal["merges", "ids"] | None] = None  # as tokens, or as numbers to look up
+
+    @classmethod
+    @abstractmethod
+    def drawn(cls, dice: Dice, level: Level, family: list[str]) -> Self | None:
+        """Draw an exercise on a family of words. None means that this draw does not suit."""
+
+    @classmethod
+    def on(cls, corpus: "OwnCorpus") -> Self:
+        """Set the exercise on a teacher's corpus."""
+        return cls(corpus.source, corpus.settings, own=True)
 
     @property
+    @abstractmethod
     def question(self) -> str:
         """The question, as the student reads it."""
-        if self.kind == "count":
-            return f"How many times does the pair {self.named(self.pair)} occur in this corpus?"
-        return {
-            "merge": f"Make the first {self.merges} merges. Each takes the most frequent pair.",
-            "encode": f"Which tokens do these merges give for the new word {label(self.word)}?",
-            "decode": f"Which text do the ids {', '.join(map(str, self.ids))} stand for?",
-            "ratio": f"What is the compression ratio of this corpus after these {self.merges} "
-            "merges? Divide its UTF-8 bytes by its tokens, to two decimal places.",
-        }[self.kind]
+
+    @abstractmethod
+    def solve(self) -> Solution:
+        """Work out the answer, step by step."""
 
     @property
-    def conventions(self) -> str:
+    def shown_step(self) -> int | None:
+        """The step at which the student sees the corpus; None if it is not shown."""
+        return 0
+
+    @property
+    def symbols(self) -> list[int]:
+        """The ids of the single symbols that the exercise uses."""
+        return sorted({id for row, _ in self.rows(0) for id in row})
+
+    @property
+    def note(self) -> str:
         """What the student must know to read the exercise."""
+        return "" if self.own else self.conventions(self.source)
+
+    def conventions(self, shown: Corpus) -> str:
+        """Explain the signs in what is shown, which is the corpus or a word."""
         said = []
-        if not isinstance(self.source, str):
-            word, times = self.source[0]
-            if self.shown_step is not None:
-                said.append(f"× {times} means that {word} occurs {times} times.")
-        else:
+        if isinstance(self.source, str):
             said.append("␣ is a space. It belongs to the next word, and no pair crosses words.")
+        elif not isinstance(shown, str):
+            word, times = max(shown, key=lambda entry: entry[1] > 1)
+            said += [f"× {times} means that {word} occurs {times} times."] if times > 1 else []
         if self.settings.end_of_word:
-            said.append("_ is a symbol that ends each word.")
-        text = self.word if self.shown_step is None else self.source
-        for letter in sorted(set(text)) if isinstance(text, str) else ():
+            said.append(f"{self.settings.end_of_word} is a symbol that ends each word.")
+        for letter in sorted(set(shown)) if isinstance(shown, str) else ():
             if not letter.isascii():
                 halves = " ".join(label(bytes([byte])) for byte in letter.encode())
                 said.append(f"{letter} is two bytes, {halves}.")
         return " ".join(said)
 
+    @property
+    def on_paper(self) -> str:
+        """The question as a worksheet prints it, where it must have just one answer."""
+        return self.question
 
-@lru_cache(maxsize=256)
-def exercise(seed: int, level: Level, kind: ExerciseKind) -> Exercise:
-    """Make the exercise of a seed, level and kind, by drawing corpora until one suits."""
-    dice = Dice(f"{seed} {level} {kind}")
-    while True:
-        family = dice.pick(_FAMILIES[level]).split()
-        drawn = Exercise(kind, level, *_corpus(dice, family, level, kind))
-        if made := _COMPLETE[kind](drawn, dice, family):
-            return made
+    @property
+    def blanks(self) -> list[str]:
+        """The headings of the lines to fill in on paper."""
+        return ["Working", "Answer"]
 
 
-def _corpus(
-    dice: Dice, family: list[str], level: Level, kind: ExerciseKind
+@dataclass(frozen=True)
+class TypedExercise(Exercise):
+    """An exercise whose answer is typed."""
+
+    @property
+    @abstractmethod
+    def placeholder(self) -> str:
+        """What the empty box for the answer says."""
+
+    @abstractmethod
+    def fault(self, answer: str) -> str | None:
+        """Say what is wrong with an answer, if anything. One that cannot be read is a BPEError."""
+
+    def mark(self, answer: str) -> Feedback:
+        """Mark an answer, and explain the mark with the exercise's own numbers."""
+        if not valid_text(answer).strip():
+            raise BPEError("Type an answer first.")
+        if len(answer) > _LONGEST_ANSWER:
+            raise BPEError("That is far longer than the answer. Type only the answer.")
+        fault = self.fault(valid_text(answer))
+        return Feedback(not fault, fault or " ".join(self.solve().working))
+
+
+def draw_family(dice: Dice, level: Level) -> list[str]:
+    """Draw the words that an exercise is made of."""
+    return dice.pick(_FAMILIES[level]).split()
+
+
+def draw_corpus(
+    dice: Dice, level: Level, family: list[str], merges: int, as_text: bool = False
 ) -> tuple[Corpus, Settings]:
-    merges = (_MERGES_BEFORE_COUNTING if kind == "count" else _MERGES)[level]
-    if level == "hard" or (level, kind) == ("medium", "ratio"):
-        words = (
-            family[:2] + dice.shuffled(family[2:])[:3]
-            if level == "hard"
-            else dice.shuffled(family)[:4]
-        )
-        repeats = [dice.pick(words) for _ in range(3 if level == "hard" else 2)]
-        return " ".join(dice.shuffled(words + repeats)), Settings(merges=merges)
-    words = dice.shuffled(family)[: 4 if level == "easy" else 5]
-    counts = dice.shuffled(range(2, 10))
-    return tuple(zip(words, counts, strict=False)), Settings(
+    """Draw a table of word counts from a family, or a running text, as the hard level has."""
+    if level == "hard":
+        words, repeats = family[:2] + dice.shuffled(family[2:])[:3], 3
+    else:
+        words, repeats = dice.shuffled(family)[: 4 if as_text or level == "easy" else 5], 2
+    if as_text or level == "hard":
+        words += [dice.pick(words) for _ in range(repeats)]
+        return " ".join(dice.shuffled(words)), Settings(merges=merges)
+    counts = tuple(zip(words, dice.shuffled(range(2, 10)), strict=False))
+    return counts, _for_counts(merges, "_" if level == "medium" else None)
+
+
+def _for_counts(merges: int, marker: str | None, attach_end: bool = False) -> Settings:
+    return Settings(
         merges=merges,
         split=as_split("whitespace"),
         alphabet="characters",
-        end_of_word="_" if level == "medium" else None,
+        end_of_word=marker,
+        attach_end=attach_end,
     )
 
 
-def _to_count(drawn: Exercise, dice: Dice, family: list[str]) -> Exercise | None:
-    """Choose a pair that is in several words; on the hard level, one that overlaps itself."""
-    rows = [ids for ids, _ in drawn.rows(drawn.merges)]
-    pairs = sorted(drawn.run.trace.log.pair_counts(drawn.merges))
-    if drawn.level == "hard":
-        good = [(a, b) for a, b in pairs if a == b and any(_holds(ids, a, a, a) for ids in rows)]
-    else:
-        good = [pair for pair in pairs if sum(_holds(ids, *pair) for ids in rows) > 1]
-    return replace(drawn, pair=dice.pick(good)) if good else None
+@dataclass(frozen=True)
+class OwnCorpus(TrainedCorpus):
+    """A teacher's corpus, on which all the exercises of a worksheet are set."""
 
+    dice: Dice
+    word: str  # to encode, or "" to have one made up
 
-def _holds(ids: list[int], *part: int) -> bool:
-    return any(tuple(ids[start : start + len(part)]) == part for start in range(len(ids)))
+    @classmethod
+    def read(cls, text: str, has_counts: bool, word: str, seed: int, level: Level) -> Self:
+        """Take a text as bytes, or a table of word counts as characters, or say why it won't do."""
+        too_long = f"This corpus has over {_MOST_SYMBOLS} symbols, too many to count by hand."
+        if len(text) > 10 * _MOST_SYMBOLS:
+            raise BPEError(f"{too_long} Shorten it.")
+        source: Corpus = text.strip()
+        settings = Settings(merges=MERGES[level])
+        if has_counts:
+            table = read_word_table(text)
+            source = tuple(table.counts.items())
+            settings = _for_counts(MERGES[level], table.end_of_word, bool(table.attach_end))
+        corpus = cls(source, settings, Dice(f"{seed} {level} own corpus"), word)
+        if not source or corpus.merges < MERGES[level]:
+            raise BPEError(f"This corpus is too short for {MERGES[level]} merges. Add a few words.")
+        if sum(len(ids) for ids, _ in corpus.rows(0)) > _MOST_SYMBOLS:
+            raise BPEError(f"{too_long} Shorten it.")
+        if word and (len(word) > 40 or len(settings.split.parts(word)) != 1):
+            raise BPEError(f"{quoted(word)} is not one short word. Give one, or leave it empty.")
+        if not corpus.can_spell(word):
+            raise BPEError(f"{quoted(word)} has a character that the corpus lacks. Choose another.")
+        return corpus
 
+    @cached_property
+    def new_words(self) -> tuple[str, str]:
+        """The word to encode and the one to decode, which the first never gives away.
 
-def _to_merge(drawn: Exercise, dice: Dice, family: list[str]) -> Exercise | None:
-    """Accept a corpus by its ties: on easy none at first, else some, and never four pairs."""
-    tied = [step.tied for step in drawn.run.trace.steps]
-    return (
-        drawn
-        if max(tied) <= 3 and (tied[0] == 1 if drawn.level == "easy" else max(tied) > 1)
-        else None
-    )
+        They are made from the halves of the corpus's own words, such that many merges apply.
+        """
+        source = self.source
+        words = source.split() if isinstance(source, str) else [word for word, _ in source]
+        words = list(dict.fromkeys([word for word in words if word.isalpha()] or words))
+        spliced = (
+            first[: (len(first) + 1) // 2 + extra] + second[len(second) // 2 :]
+            for first, second in permutations(self.dice.shuffled(words), 2)
+            for extra in (0, 1)
+        )
 
+        def merit(word: str) -> tuple[bool, bool, int, int]:
+            found = self.tokenizer.explain(word)
+            return len(found.ids) > 1, word not in words, min(len(found.events), 3), -len(word)
 
-def _with_word(drawn: Exercise, dice: Dice, family: list[str]) -> Exercise | None:
-    """Choose a word that at least two merges apply to, and that stays more than one token."""
-    trace, space = drawn.run.trace, " " if isinstance(drawn.source, str) else ""
-    seen = {chunk.strip() for chunk in trace.log.record.chunks}
-    if (drawn.kind, drawn.level) == ("decode", "hard"):
-        words = [f"{family[0]} {word}" for word in family[2:]]
-    else:
-        words = [space + word for word in family if word not in seen]
-    good = [
-        word
-        for word in words
-        if len((found := drawn.tokenizer.explain(word)).events) >= 2
-        and len(found.ids) > 1
-        and not drawn.tokenizer.special_ids.intersection(found.ids)
-    ]
-    return replace(drawn, word=dice.pick(good)) if good else None
-
-
-_COMPLETE: dict[ExerciseKind, Callable[[Exercise, Dice, list[str]], Exercise | None]] = {
-    "count": _to_count,
-    "merge": _to_merge,
-    "encode": _with_word,
-    "decode": _with_word,
-    "ratio": lambda drawn, dice, family: drawn,
-}
+        usable = filter(self.can_spell, dict.fromkeys([*islice(spliced, _WORDS_TRIED), *words]))
+        first, *others = sorted(usable, key=merit, reverse=True) or words
+        to_encode = self.word or first
+        hidden = (word for word in [*others, first] if word.lower() not in to_encode.lower())
+        return to_encode, next(hidden, max(words, key=len)[0] + to_encode)

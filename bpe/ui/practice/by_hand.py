@@ -1,0 +1,212 @@
+"""The Exercises and Worksheet tabs. Answers are kept in the visitor's browser, and out of links."""
+
+import secrets
+
+import streamlit as st
+
+from bpe.engine.record import Pair
+from bpe.teaching.exercises import attempts, worksheet
+from bpe.teaching.exercises.attempts import TITLES, Attempt, Screen
+from bpe.teaching.exercises.exercises import LEVELS, MERGES, SEEDS
+from bpe.ui.widgets import components, focus, messages, pictures
+from bpe.ui.workspace import state
+from bpe.ui.workspace.sections.practice import Practice
+
+_SOURCES = {"set": "From the set", "text": "My own text", "counts": "My own word counts"}
+_SHORT_SEEDS = range(1, 10_000)  # short enough to read out to a class
+_SECRET_SEEDS = range(100_000, SEEDS.stop)  # too many for a student to try one after another
+
+
+def set_controls() -> None:
+    """Ask for the level and the number of the set."""
+
+    def draw() -> None:
+        state.change("practice", seed=secrets.choice(_SHORT_SEEDS), exercise=next(iter(TITLES)))
+
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        st.segmented_control(
+            "Level",
+            LEVELS,
+            format_func=str.capitalize,
+            required=True,
+            **state.bound("practice", "level"),
+        )
+        st.number_input("Set", SEEDS[0], SEEDS[-1], width=130, **state.bound("practice", "seed"))
+        st.button("New set", on_click=draw)
+        with st.container(width=560):
+            messages.say(attempts.about_sets(state.get().practice.level), "note")
+
+
+def current_exercise() -> None:
+    """Show the chosen exercise, take an answer and mark it."""
+    st.pills(
+        "Exercise",
+        TITLES,
+        format_func=TITLES.__getitem__,
+        required=True,
+        label_visibility="collapsed",
+        wrap=True,
+        **state.bound("practice", "exercise"),
+    )
+    attempt = _attempt(state.get().practice.exercise)
+    shown = attempts.screen(attempt)
+    with st.container(border=True, key="exercise"):
+        _statement(shown)
+        if shown.choices:
+            _choose_merge(shown, attempt)
+        if shown.placeholder:
+            _type_answer(shown, attempt)
+        with st.container(key="feedback"):
+            for text, tone in shown.messages:
+                messages.say(text, tone)
+        _next_buttons(attempt)
+
+
+def _attempt(kind: str) -> Attempt:
+    chosen = state.get().practice
+    return state.answers().attempt(chosen.seed, chosen.level, kind)
+
+
+def _keep(attempt: Attempt, then_focus: str = "") -> None:
+    state.put_answers(state.answers().with_attempt(attempt))
+    if then_focus:
+        focus.send_to(then_focus)
+
+
+def _latest(attempt: Attempt) -> Attempt:
+    """Find the latest attempt at an exercise. A callback may hold an older one."""
+    return state.answers().attempt(*attempt.exercise)
+
+
+def _statement(shown: Screen) -> None:
+    messages.say(shown.question, "info")
+    if shown.corpus:
+        pictures.view(shown.corpus.view, "exercise-corpus", title=shown.corpus.title)
+    for row in shown.ids:
+        messages.figures(row)
+    if shown.merges:
+        with st.container(horizontal=True, gap="xsmall"):
+            for number, (title, view) in enumerate(shown.merges):
+                with st.container(width=150, gap=None):
+                    st.caption(title)
+                    pictures.view(view, f"exercise-merge-{number}")
+    if shown.note:
+        messages.say(shown.note, "note")
+    if shown.progress:
+        messages.say(shown.progress)
+
+
+def _choose_merge(shown: Screen, attempt: Attempt) -> None:
+    def choose(pair: Pair) -> None:
+        if _latest(attempt).chosen != attempt.chosen:  # the second click of a double-click
+            return
+        tried = _latest(attempt).choosing(pair)
+        _keep(
+            tried, "" if tried.wrong else "pairs" if attempts.screen(tried).choices else "feedback"
+        )
+
+    st.markdown(f"**{shown.prompt}**")
+    with st.container(horizontal=True, gap="xsmall", key="pairs"):
+        for name, pair in shown.choices:
+            st.button(messages.literal(name), on_click=choose, args=[pair])
+
+
+def _type_answer(shown: Screen, attempt: Attempt) -> None:
+    key = f"answer-{attempt.seed}-{attempt.level}-{attempt.kind}"
+    if not st.session_state.get(key):
+        st.session_state[key] = attempt.typed if attempt.typed.strip() else ""
+    with (
+        st.form(f"form-{key}", border=False),
+        st.container(horizontal=True, vertical_alignment="bottom"),
+    ):
+        hint = shown.placeholder
+        st.text_input("Your answer", key=key, placeholder=hint, width=320, autocomplete="off")
+        st.form_submit_button(
+            "Check",
+            on_click=lambda: _keep(_latest(attempt).answering(st.session_state[key])),
+            type="secondary" if attempt.solved else "primary",
+        )
+
+
+def _next_buttons(attempt: Attempt) -> None:
+    def reveal() -> None:
+        _keep(_latest(attempt).revealing(), "feedback")
+
+    def turn(level: str, kind: str) -> None:
+        state.change("practice", level=level, exercise=kind)
+        focus.send_to("exercise")
+
+    solved = [kind for kind in TITLES if _attempt(kind).solved]
+    with st.container(horizontal=True, vertical_alignment="center"):
+        if not attempt.solved and not attempt.revealed:
+            st.button("Show the answer", on_click=reveal, type="tertiary")
+        elif onward := attempts.next_step(attempt, solved):
+            st.button(onward[0], on_click=turn, args=onward[1:], type="primary")
+        if attempt.chosen:
+            anew = (attempt.restarted(), "pairs")
+            st.button("Start again", on_click=_keep, args=anew, type="tertiary")
+        st.caption(attempts.tally(solved), text_alignment="right")
+
+
+def printable() -> None:
+    """Show the worksheet, with its options and buttons to download it and its answer key."""
+    chosen = state.get().practice
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        st.segmented_control(
+            "Corpus",
+            _SOURCES,
+            format_func=_SOURCES.__getitem__,
+            required=True,
+            **state.bound("practice", "sheet_source"),
+        )
+        st.toggle("Exam: do not print the set's number", **state.bound("practice", "exam"))
+    is_own = chosen.sheet_source != "set"
+    if is_own:
+        _own_corpus(chosen)
+    if is_own and not chosen.sheet_corpus.strip():
+        messages.say("Type a short corpus above, and the worksheet is made from it.", "info")
+        return
+    if chosen.exam and not is_own and chosen.seed not in _SECRET_SEEDS:
+        _offer_secret_set(chosen.seed)
+
+    sheet = worksheet.Sheet(
+        chosen.seed,
+        chosen.level,
+        chosen.exam,
+        corpus=chosen.sheet_corpus if is_own else None,
+        has_counts=chosen.sheet_source == "counts",
+        word=chosen.sheet_word.strip(),
+    )
+    page, (name, key_name) = worksheet.worksheet(sheet), worksheet.file_names(sheet)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        label = "Exam sheet" if chosen.exam else "Worksheet"
+        st.download_button(label, page, name, on_click="ignore", type="primary")
+        st.download_button("Answer key", worksheet.answer_key(sheet), key_name, on_click="ignore")
+        st.caption("Two separate files. Open one in a browser, and print it.")
+    st.iframe(page, height=620, alt="The worksheet")
+
+
+def _own_corpus(chosen: Practice) -> None:
+    left, right = st.columns([5, 2])
+    with left:
+        is_text = chosen.sheet_source == "text"
+        hint = "A sentence or two" if is_text else "low 5, lower 2, newest 6, widest 3"
+        components.text_box(
+            "Your corpus", "practice", "sheet_corpus", rows=2, placeholder=hint, labelled=True
+        )
+    with right:
+        word = state.bound("practice", "sheet_word")
+        st.text_input("Word to encode", placeholder="Made up if empty", **word)
+    merges = MERGES[chosen.level]
+    st.caption(f"The level sets the number of merges, here {merges}. The set varies the questions.")
+
+
+def _offer_secret_set(seed: int) -> None:
+    def draw() -> None:
+        state.change("practice", seed=secrets.choice(_SECRET_SEEDS))
+
+    with st.container(horizontal=True, vertical_alignment="center"):
+        messages.say(
+            f"A student who tries a few sets could find set {seed}, and its key.", "warning"
+        )
+        st.button("Choose a secret set", on_click=draw)
