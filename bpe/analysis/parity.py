@@ -15,8 +15,7 @@ from bpe.engine.pipeline.splits import as_split
 from bpe.engine.training.settings import Settings
 from bpe.engine.work import Progress, effort, silent
 from bpe.errors import BPEError
-from bpe.formats.language_names import language_code
-from bpe.formats.parallel_text import ParallelText, read_parallel_text
+from bpe.formats.parallel_text import ParallelText, language_code, read_parallel_text
 
 Passages = tuple[tuple[str, str], ...]  # languages and their texts, in a form that can be hashed
 

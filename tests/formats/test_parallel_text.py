@@ -1,8 +1,7 @@
 import pytest
 
 from bpe import BPEError
-from bpe.formats.language_names import language_code
-from bpe.formats.parallel_text import read_parallel_text
+from bpe.formats.parallel_text import language_code, read_parallel_text
 from bpe.teaching.texts.languages import PASSAGES
 
 ENGLISH, DUTCH = "Yes, now\nNo", "Ja, nu\nNee"

@@ -3,8 +3,9 @@ from dataclasses import replace
 import pytest
 
 from bpe import BPEError
+from bpe.teaching.exercises.attempts import Attempt
 from bpe.ui.workspace import contents, history, records, storage
-from bpe.ui.workspace.answers import Answers, Attempt
+from bpe.ui.workspace.answers import Answers
 from bpe.ui.workspace.records import Kept
 from bpe.ui.workspace.schema import Workspace
 from bpe.ui.workspace.train_actions import with_example

@@ -4,36 +4,9 @@ They are apart from the workspace, so that a teacher who has worked an exercise 
 """
 
 from dataclasses import dataclass, replace
-from typing import Annotated
 
-from bpe.engine.record import Pair
-from bpe.teaching.exercises.exercises import SEEDS
-from bpe.ui.workspace.sections.fields import Count
-
-
-@dataclass(frozen=True)
-class Attempt:
-    """How far the visitor has got with one exercise."""
-
-    seed: Annotated[int, SEEDS] = 1
-    level: str = ""
-    kind: str = ""
-
-    typed: str = ""  # the last answer that they checked
-    chosen: tuple[Count, ...] = ()  # their right merges: left id, right id, left id, …
-    wrong: tuple[Count, ...] = ()  # the pair that they tried last, if it was wrong
-    solved: bool = False
-    revealed: bool = False
-
-    @property
-    def exercise(self) -> tuple[int, str, str]:
-        """The set, level and kind that name the exercise."""
-        return self.seed, self.level, self.kind
-
-    @property
-    def merges(self) -> list[Pair]:
-        """The right merges so far, as pairs."""
-        return list(zip(self.chosen[::2], self.chosen[1::2], strict=False))
+from bpe.teaching.exercises.attempts import Attempt
+from bpe.teaching.exercises.exercises import Level
 
 
 @dataclass(frozen=True)
@@ -51,7 +24,7 @@ class Answers:
     attempts: tuple[Attempt, ...] = ()
     replies: tuple[Reply, ...] = ()
 
-    def attempt(self, seed: int, level: str, kind: str) -> Attempt:
+    def attempt(self, seed: int, level: Level, kind: str) -> Attempt:
         """Find the attempt at an exercise, or make an empty one."""
         found = (one for one in self.attempts if one.exercise == (seed, level, kind))
         return next(found, Attempt(seed, level, kind))

@@ -4,7 +4,8 @@ from dataclasses import dataclass
 from typing import Annotated, Literal
 
 from bpe import limits
-from bpe.teaching.exercises.exercises import SEEDS, ExerciseKind, Level
+from bpe.teaching.exercises.exercises import SEEDS, Level
+from bpe.teaching.exercises.kinds import ExerciseKind
 from bpe.ui.workspace.sections.fields import SplitName, Ties
 
 
