@@ -12,8 +12,8 @@ from pathlib import Path
 from bpe import limits
 from bpe.display import merge_tables, player
 from bpe.display.legend import Json
-from bpe.display.player import Replay
-from bpe.display.svg import boxes, pictures, steps
+from bpe.display.player import Phase, Replay
+from bpe.display.svg import boxes, drawings
 from bpe.display.svg.painter import STYLES, Style
 from bpe.errors import BPEError, quoted
 from bpe.formats import files
@@ -107,13 +107,20 @@ def of_steps(replay: Replay, shown: range, style: Style, page: int = 0) -> Serie
     """Draw some steps of a replay, on one page of its text."""
     check_length(shown)
     built = player.build(replay, shown, page)
-    drawn = zip(shown, steps.draw(built, shown, style), strict=True)
-    return Series({step: _figure(box, steps.title(built, step, style)) for step, box in drawn})
+    drawn = zip(shown, drawings.steps(built, shown, style), strict=True)
+    return Series(
+        {step: _figure(box, drawings.step_title(built, step, style)) for step, box in drawn}
+    )
 
 
-def of_step(replay: Replay, step: int, style: Style, page: int = 0) -> Figure:
-    """Draw one step of a replay."""
-    return of_steps(replay, range(step, step + 1), style, page).by_step[step]
+def of_step(
+    replay: Replay, step: int, style: Style, page: int = 0, phase: Phase = "choice"
+) -> Figure:
+    """Draw one step of a replay, as the player shows it in one of its phases."""
+    done = step + 1 if phase == "result" and not style.hides_answer else step
+    window = player.build(replay, range(step, done + 1), page)
+    [box] = drawings.steps(window, range(step, step + 1), style, phase)
+    return _figure(box, drawings.step_title(window, done, style))
 
 
 def of_view(picture: Json, style: Style, with_ids: bool = True) -> Figure:
@@ -121,13 +128,13 @@ def of_view(picture: Json, style: Style, with_ids: bool = True) -> Figure:
     if picture["kind"] == "tree":
         return of_trees([picture], style)
     if picture["kind"] == "aligned":
-        return _figure(pictures.aligned(picture, style), "One text under several tokenizers")
-    return _figure(pictures.tokens(picture, style, with_ids), "A text as tokens")
+        return _figure(drawings.aligned(picture, style), "One text under several tokenizers")
+    return _figure(drawings.tokens(picture, style, with_ids), "A text as tokens")
 
 
 def of_trees(trees: Sequence[Json], style: Style) -> Figure:
     """Draw several `tree_view`s side by side."""
-    return _figure(pictures.trees(trees, style), "The merges that make each token")
+    return _figure(drawings.trees(trees, style), "The merges that make each token")
 
 
 def of_table(table: merge_tables.TextTable, style: Style) -> Figure:

@@ -2,7 +2,7 @@
 
 import json
 import unicodedata
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from functools import lru_cache, partial
 from typing import Any, NamedTuple
 
@@ -31,14 +31,20 @@ def as_json(value: Json) -> str:
 class Legend:
     """Collects the tokens and characters of one picture, and then describes each once.
 
-    `origin` says which merge made a token. By default the tokenizer is asked.
+    `origin` says which merge made a token. By default the tokenizer is asked. Where training
+    went on from another tokenizer, `first_new` is the first id that it added: the tokens before it
+    are drawn plain, so that the new ones stand out.
     """
 
     def __init__(
-        self, tokenizer: Tokenizer, origin: Callable[[int], Origin | None] | None = None
+        self,
+        tokenizer: Tokenizer,
+        origin: Callable[[int], Origin | None] | None = None,
+        first_new: int = 0,
     ) -> None:
         self.tokenizer = tokenizer
         self.origin = origin or partial(usual_origin, tokenizer)
+        self.first_new: int = first_new or tokenizer.extras.get("first_new", 0)
         self._ids: set[int] = set()
         self._characters: set[str] = set()
 
@@ -49,6 +55,12 @@ class Legend:
     def add_text(self, text: Iterable[str]) -> None:
         """Note characters that the picture draws."""
         self._characters.update(text)
+
+    def colour(self, ids: Sequence[int]) -> int:
+        """Give the colour that these tokens would have if they were joined into one."""
+        first, *rest = (self.tokenizer.vocabulary[id] for id in ids)
+        prefix = (self.tokenizer.alphabet.prefix or "").encode()
+        return labels.colour(first + b"".join(token.removeprefix(prefix) for token in rest))
 
     def json(self) -> Json:
         """Describe everything noted, and the tokens' parents, which tooltips show."""
@@ -62,12 +74,15 @@ class Legend:
         if (mark := tokenizer.pretokenizer.space_mark) in glyphs:
             name = f"{glyphs[mark]['name']}, which stands for a space"
             glyphs[mark] = {"name": name, "standIn": mark, "escape": mark}
+        signs = descriptions.signs(tokenizer, [id for id in self._ids if id >= 0])
+        if self.first_new:
+            signs["new"] = "Shaded tokens in a heavy frame are new; plain ones were there before."
         return {
             "tokens": tokens,
             "glyphs": glyphs,
             "marker": tokenizer.alphabet.marker,
             "prefix": tokenizer.alphabet.prefix,
-            "signs": descriptions.signs(self.tokenizer, [id for id in self._ids if id >= 0]),
+            "signs": signs,
             "gpt2": GPT2_STAND_INS,
         }
 
@@ -83,18 +98,26 @@ class Legend:
             look = "special"
         elif id in tokenizer.alphabet.fallback_bytes:
             look = "fallback"
+        elif id < self.first_new:
+            look = "base"
         elif len(text if tokenizer.alphabet.unit == "characters" else token) <= 1 and not origin:
             look = "symbol"
         entry: Json = {"text": text[:_LONGEST], "size": len(token), "look": look}
+        if self.first_new and isinstance(look, int):
+            entry["isNew"] = True
         if id in tokenizer.model.word_ends:
             entry["endsWord"] = True
         if tokenizer.continues_word(id):
             entry["continuesWord"] = True
-        if not origin:
-            entry["note"] = descriptions.unmerged_token(self.tokenizer, id)
         if len(text) > _LONGEST:
             entry["clipped"] = True
-        return entry | origin._asdict() if origin else entry
+        if origin:
+            entry["left"], entry["right"], entry["merge"] = origin
+        elif look == "base":
+            entry["note"] = "A token of the tokenizer that training started from."
+        else:
+            entry["note"] = descriptions.unmerged_token(tokenizer, id)
+        return entry
 
 
 def merge_number(tokenizer: Tokenizer, rank: int) -> int:

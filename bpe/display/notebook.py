@@ -6,6 +6,7 @@ are stripped or not trusted, the figure stays.
 
 import hashlib
 import os
+import re
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -13,7 +14,7 @@ from bpe import limits
 from bpe.display import figures, player, views, web
 from bpe.display.encoded import Encoded
 from bpe.display.figures import Figure
-from bpe.display.legend import Json, as_json
+from bpe.display.legend import Json
 from bpe.display.player import Replay
 from bpe.display.sentences import counted
 from bpe.display.svg.painter import STYLES
@@ -21,36 +22,34 @@ from bpe.display.svg.painter import STYLES
 _OUTPUT = """<div class="bpe-output" data-bpe="{key}">{image}</div>{note}
 <script>(() => {{
 {script}
-showInNotebook("{key}", {kind}, {data}, {style});
+showInNotebook("{key}", {picture}, {settings}, {style});
 }})();</script>"""
-_OPTIONS = {"mode": "symbols", "predict": False, "beats": False}
 
 
 @dataclass(frozen=True, repr=False)
 class Shown:
     """A live picture. A notebook draws it, and `save` writes it as a web page."""
 
-    kind: web.Drawing
-    data: Json
+    picture: Json
+    settings: Json  # as `browser/mount.js` lists them
     still: Figure  # what is seen without scripts
     note: str = ""  # says what was left out
 
     def save(self, path: str | os.PathLike[str]) -> list[Path]:
         """Write one .html file that works offline, and return its path."""
-        page = web.document(self.kind, self.data, self.note, self.still.image())
+        page = web.page(self.picture, self.settings, self.note, self.still.image())
         return figures.save({figures.destination(path, [".html", ".htm"]): page})
 
     def _repr_html_(self) -> str:
-        data = web.in_script(self.data)
-        script = web.script(*(web.RENDERER / f"{n}.js" for n in (self.kind, "notebook")))
+        picture, settings = web.in_script(self.picture), web.in_script(self.settings)
         return _OUTPUT.format(
-            key=hashlib.sha256(data.encode()).hexdigest()[:16],
+            key=hashlib.sha256((picture + settings).encode()).hexdigest()[:16],
             image=self.still.image(),
             note=f"<p><small>{self.note}</small></p>" if self.note else "",
-            script=_compact(script),
-            kind=self.kind.capitalize(),
-            data=data,
-            style=web.in_script(_compact(web.style(self.kind, "notebook.css"))),
+            script=_compact(web.script(web.RENDERER / "notebook.js")),
+            picture=picture,
+            settings=settings,
+            style=web.in_script(_compact(web.style("theme.css", "notebook.css"))),
         )
 
     def __repr__(self) -> str:
@@ -59,13 +58,12 @@ class Shown:
 
 def of_replay(replay: Replay, step: int) -> Shown:
     """Make the player, open at a step. Of a long run it holds only the steps around that one."""
-    steps = player.steps_around(step, replay.total, size=limits.NOTEBOOK_STEPS)
-    built = player.build(replay, steps, 0)
-    data = {"window": as_json(built), "step": step, "seek": "", "options": _OPTIONS}
-    notes = web.left_out(built)
-    if len(steps) <= replay.total:
-        notes.insert(1, "For others, give bpe.show a step.")
-    return Shown("player", data, figures.of_step(replay, step, STYLES["colour"]), " ".join(notes))
+    window = player.window(replay, {"step": step, "steps": limits.NOTEBOOK_STEPS})
+    note = player.left_out(window)
+    if replay.total > limits.NOTEBOOK_STEPS:
+        note += " For other steps, give bpe.show a step."
+    still = figures.of_step(replay, step, STYLES["colour"])
+    return Shown(window, {"step": step}, still, note)
 
 
 def of_tokens(encoded: Encoded, is_whole: bool) -> Shown:
@@ -78,12 +76,13 @@ def of_tokens(encoded: Encoded, is_whole: bool) -> Shown:
     return of_view(picture, note, options)
 
 
-def of_view(picture: Json, note: str = "", options: Json | None = None) -> Shown:
-    """Show a still picture, with its tooltips. There is no server to turn its pages."""
-    data = {"picture": as_json(picture | {"pages": 1}), "mode": "symbols", **(options or {})}
-    return Shown("view", data, figures.of_view(picture, STYLES["colour"]), note)
+def of_view(picture: Json, note: str = "", settings: Json | None = None) -> Shown:
+    """Show a still picture, with its tooltips."""
+    still = figures.of_view(picture, STYLES["colour"])
+    return Shown(picture, settings or {}, still, note)
 
 
 def _compact(source: str) -> str:
-    """Drop indentation, and the empty lines at which Markdown would take HTML to end."""
-    return "\n".join(filter(None, map(str.strip, source.split("\n"))))
+    """Drop indentation, comments, and the empty lines at which Markdown would take HTML to end."""
+    lines = map(str.strip, re.sub(r"(?ms)^\s*/\*.*?\*/$", "", source).split("\n"))
+    return "\n".join(line for line in lines if line and not line.startswith("//"))

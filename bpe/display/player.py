@@ -7,6 +7,9 @@ class with the members of `Replay`:
 - A candidate is any row of tokens: a pair to merge, one piece to remove, or a way to cut a word.
 - Its figure is text, so it can be a count, a fraction or a log probability.
 - A step may join tokens, cut a chunk anew (`stretch.Recut`), or leave the text as it is.
+
+A long run is too large to send whole, so the player is sent a *window*: one page of the text, and a
+range of steps. It asks for the next window well before it needs it.
 """
 
 import ast
@@ -20,7 +23,14 @@ from bpe.display.sentences import Sentence
 from bpe.display.stretch import Pages
 
 # With the code shown, a step has three phases: look at the candidates, choose one, and apply it.
-Phase = Literal["survey", "choice", "result"]
+# Predict puts a vote before them.
+Phase = Literal["vote", "survey", "choice", "result"]
+
+MOST_STEPS = 1000  # in one window, such as that of a player that is saved as a file
+_OPENING_STEPS = 12  # few, since most texts are typed over and never stepped through
+_SHORT_RUN = 40  # steps; such a run is always sent whole
+_HISTORY = 30  # how many of the latest steps the player lists
+_CURVE_POINTS = 100
 
 
 class Candidate(TypedDict):
@@ -32,6 +42,7 @@ class Candidate(TypedDict):
     chosen: NotRequired[bool]  # the step takes this candidate
     best: NotRequired[bool]  # it is a right answer in Predict
     mark: NotRequired[str]  # a word after the figure, such as "next", "tied" or "skipped"
+    colour: NotRequired[int]  # that of the token which it spells; the window adds this
 
 
 class Change(TypedDict):
@@ -47,6 +58,7 @@ class Frame(TypedDict):
     sentence: Sentence
     candidates: list[Candidate]  # best first
     figures: dict[str, str]  # each value under its label, as in {"tokens": "1,200"}
+    idle: NotRequired[bool]  # the next step leaves the text as it is, so Play passes over it
 
 
 class CodeLine(TypedDict):
@@ -120,47 +132,56 @@ def main_loop(function: Callable[..., object], signs: Mapping[str, Phase]) -> li
     return [{"text": line[loop.col_offset :], "phase": phase_of(line)} for line in lines]
 
 
-# The part of a replay that the player is sent: one page of the text, and a range of steps.
-#
-# A long run is too large to send whole. Windows overlap by half, so that the next one is on its way
-# well before the player needs it. A *glimpse* is a window of only
-# a few steps, which is far cheaper.
-
-STEPS = 400  # in a window of the app, which then stays under a megabyte
-EXPORTED_STEPS = 1000  # in a player that is saved as a file
-HISTORY = 30  # how many of the latest steps the player lists
-_GLIMPSE = 12
-_STEPPED_PAST = 30  # about a second of holding a key down
-_CURVE_POINTS = 100
+def first_phase(replay: Replay, step: int, predict: bool, beats: bool) -> Phase:
+    """Say in which phase a player shows a step that it has just reached."""
+    if step < replay.total and predict and replay.frame(step)["candidates"]:
+        return "vote"
+    return "survey" if step < replay.total and beats and replay.code else "choice"
 
 
-def steps_around(step: int, total: int, glimpse: bool = False, size: int = STEPS) -> range:
-    """Choose the steps of the window that holds `step`, in a replay of `total` steps."""
-    if glimpse:
-        return range(max(0, step - _GLIMPSE // 3), min(step + _GLIMPSE, total) + 1)
-    first = 0 if total <= size else max(0, step - size // 4) // (size // 2) * (size // 2)
-    return range(first, min(first + size, total) + 1)
+def window(replay: Replay, request: Json | None = None) -> Json:
+    """Answer a player's request for a window. Each of its fields can be left out:
+
+    - `step`, which the window must hold;
+    - `page` of the text, or None for the page on which the next step acts;
+    - `steps`, how many to send, or None for the few that a player opens with.
+    """
+    request = {"step": 0, "page": 0, "steps": None} | (request or {})
+    step, page, total = request["step"], request["page"], replay.total
+    size = min(request["steps"] or (_OPENING_STEPS if total > _SHORT_RUN else total), MOST_STEPS)
+    first = max(0, min(step - size // 4, total - size))
+    page = replay.pages.page_of(step + 1) if page is None else page
+    return build(replay, range(first, min(first + size, total) + 1), page) | {"request": request}
 
 
-def is_jump(step: int, shown: range, total: int) -> bool:
-    """Say whether a step is too far from those shown to have been reached by stepping."""
-    return total > STEPS and not shown.start - _STEPPED_PAST <= step < shown.stop + _STEPPED_PAST
+def left_out(window: Json) -> str:
+    """Say how much of a long replay a window holds. Of a whole one, say nothing."""
+    first, last, notes = window["first"], window["first"] + len(window["frames"]) - 1, []
+    if (first, last) != (0, window["total"]):
+        notes.append(f"This player holds steps {first:,} to {last:,} of {window['total']:,}.")
+    if window["pages"] > 1:
+        notes.append(f"It shows page {window['page'] + 1:,} of the text's {window['pages']:,}.")
+    return " ".join(notes)
 
 
 def build(replay: Replay, shown: range, page: int) -> Json:
     """Gather all that the browser needs to draw these steps of this page of the text."""
     legend, total = replay.legend(), replay.total
     frames = [replay.frame(step) for step in shown]
-    listed = range(max(1, shown.start - HISTORY), min(shown.stop, total) + 1)
+    listed = range(max(1, shown.start - _HISTORY), min(shown.stop, total) + 1)
     changes = {step: replay.change(step) for step in listed}
     for frame in frames:
-        legend.add(id for candidate in frame["candidates"] for id in candidate["tokens"])
+        for candidate in frame["candidates"]:
+            legend.add(candidate["tokens"])
+            candidate["colour"] = legend.colour(candidate["tokens"])
         _add_sentence(legend, frame["sentence"])
     for change in changes.values():
         _add_sentence(legend, change["sentence"])
     page = min(page, len(replay.pages) - 1)
     sampled = sorted({total * point // _CURVE_POINTS for point in range(_CURVE_POINTS + 1)})
     return {
+        "kind": "player",
+        "name": replay.name,
         "stretch": replay.pages.stretch(page, legend),
         "legend": legend.json(),
         "page": page,
@@ -169,7 +190,7 @@ def build(replay: Replay, shown: range, page: int) -> Json:
         "first": shown.start,
         "frames": frames,
         "changes": changes,
-        "historyLength": HISTORY,
+        "historyLength": _HISTORY,
         "curve": [{"step": step, "height": round(replay.height(step), 3)} for step in sampled],
         "wording": replay.wording,
         "code": replay.code,

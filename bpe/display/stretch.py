@@ -144,6 +144,25 @@ class Pages:
     def __len__(self) -> int:
         return len(self._starts)
 
+    def page_of(self, step: int) -> int:
+        """Find the first page on which a step acts, counting steps from 1. If none, give 0."""
+        record = self.record
+        places = [
+            (chunk, recut.start)
+            for chunk, recuts in self.recuts.items()
+            for recut in recuts
+            if recut.step == step
+        ]
+        for place in np.flatnonzero(np.asarray(record.gaps) == step)[:1].tolist():
+            index = bisect_right(record.starts, place) - 1
+            widths = record.alphabet.widths(record.chunks[index])
+            places.append((record.chunks[index], sum(widths[: place - record.starts[index]]) - 1))
+        if not places:
+            return 0
+        chunk, byte = places[0]
+        position = self.layout.order.index(self.layout.parts.index(chunk))
+        return bisect_right(range(len(self)), (position, byte), key=self._cut) - 1
+
     def stretch(self, page: int, legend: Legend) -> Json:
         """Make the stretch of one page, and note what it draws in the legend."""
         (first, skip), (last, stop) = self._cut(page), self._cut(page + 1)
@@ -158,7 +177,8 @@ class Pages:
             if piece.role == "chunk":
                 beyond = self._add_chunk(cells, piece, start, end, legend)
                 edges = _Growth(beyond.left or edges.left, beyond.right)
-                recuts += self._recuts_on_page(piece.text, start, cells)
+                if piece.text in self.recuts:
+                    recuts += self._recuts_on_page(piece.text, start, cells)
             else:
                 id = DROPPED if piece.role == "dropped" else piece.id
                 cells.add(id, piece.data[start:end], False, OPEN)
@@ -181,7 +201,7 @@ class Pages:
         shift = low - skipped
         moved = (
             recut._replace(start=max(low, recut.start + shift), end=min(high, recut.end + shift))
-            for recut in self.recuts.get(chunk, ())
+            for recut in self.recuts[chunk]
         )
         return [recut for recut in moved if recut.start < recut.end]
 

@@ -23,7 +23,7 @@ _MOST_TREES = 24
 def show(subject: object, text: str | None, step: int | None) -> notebook.Shown:
     """Do the work of `bpe.show`."""
     if _usual_kind(subject, text) == "step":
-        replay = _replay(subject)
+        replay = replay_of(subject)
         return notebook.of_replay(replay, _step(step, replay.total, 0))
     encodings = _encodings(subject, text, step)
     if _is_several(subject):
@@ -51,7 +51,7 @@ def figure(
     if kind == "merges":
         return figures.of_table(_table(subject, step), style)
     if kind == "step":
-        replay = _replay(subject if text is None else _only(subject, text, None).explanation)
+        replay = replay_of(subject if text is None else _only(subject, text, None).explanation)
         if isinstance(step, range):
             return figures.of_steps(replay, _steps(step, 0, replay.total), style)
         return figures.of_step(replay, _step(step, replay.total, 0), style)
@@ -85,7 +85,8 @@ def _is_several(subject: object) -> bool:
     return isinstance(subject, Mapping | list | tuple)
 
 
-def _replay(subject: Any) -> Replay:
+def replay_of(subject: Any) -> Replay:
+    """Return the replay of a trace or an explanation."""
     if isinstance(subject, Explanation):
         return encoding_replay(_encoded(subject))
     if isinstance(subject, AnyTrace):

@@ -1,47 +1,18 @@
-"""The renderer's scripts and styles, and pictures as web pages that need no server."""
+"""The renderer's scripts and styles, and pictures as web pages that need no server.
+
+There is no build step: a JavaScript module's imports are put before it, and the keywords taken out.
+"""
 
 import json
 import re
 from functools import cache
 from pathlib import Path
-from typing import Literal
 
 from bpe.display.legend import Json
 
-# JavaScript and CSS files, joined into the single strings that a page is given.
-#
-# There is no build step. A module's imports are put before it, and the keywords are taken out.
-
 RENDERER = Path(__file__).parent / "browser"
+
 _IMPORT = re.compile(r'^import [^;]+ from "(\.[\w./]+)";\n', re.MULTILINE)
-
-
-@cache
-def read(*names: str, folder: Path = RENDERER) -> str:
-    """Read some files of a folder, one after another."""
-    return "\n".join((folder / name).read_text(encoding="utf-8") for name in names)
-
-
-def script(*modules: Path) -> str:
-    """Join some JavaScript modules and all that they import into one script."""
-    sources: dict[Path, str] = {}
-
-    def visit(module: Path) -> None:
-        if module not in sources:
-            source = read(module.name, folder=module.parent)
-            for imported in _IMPORT.findall(source):
-                visit((module.parent / imported).resolve())
-            sources[module] = source
-
-    for module in modules:
-        visit(module.resolve())
-    return re.sub(r"(?m)^export ", "", _IMPORT.sub("", "\n".join(sources.values())))
-
-
-# The player, or a still picture, as one HTML file that needs no server and no network.
-
-Drawing = Literal["player", "view"]  # each has a script and a style sheet of its name
-
 _PAGE = """<!doctype html>
 <html lang="en">
 <meta charset="utf-8">
@@ -51,51 +22,61 @@ _PAGE = """<!doctype html>
 <link rel="icon" href="data:,">
 <title>{title}</title>
 <style>{style}</style>
-<main id="player"><noscript>{still}</noscript></main>
+<main id="picture"><h1 class="unseen">{title}</h1><noscript>{still}</noscript></main>
 <footer class="lab hint">Made with BPE Lab. {note}</footer>
 <script type="application/json" id="data">{data}</script>
 <script type="module">
 {script}
-const data = JSON.parse(document.getElementById("data").textContent);
-startAlone({kind}, document.getElementById("player"), data);
+const {{ picture, settings }} = JSON.parse(document.getElementById("data").textContent);
+mount(document.getElementById("picture")).draw(picture, settings);
 </script>
 </html>
 """
 
 
-def page(player: Json) -> bytes:
-    """Write the HTML file. `player` is data for the player, as `players.take_last_shown` makes."""
-    return document("player", player, " ".join(left_out(json.loads(player["window"])))).encode()
+@cache
+def read(*names: str, folder: Path = RENDERER) -> str:
+    """Read some files of a folder, one after another."""
+    return "\n".join((folder / name).read_text(encoding="utf-8") for name in names)
 
 
-def document(kind: Drawing, data: Json, note: str, still: str = "") -> str:
-    """Write a whole page. `note` goes at its foot, and `still` is for readers without scripts."""
+def script(*modules: Path) -> str:
+    """Join some JavaScript modules, or else the renderer, and their imports into one script."""
+    sources: dict[Path, str] = {}
+
+    def visit(module: Path) -> None:
+        if module not in sources:
+            source = read(module.name, folder=module.parent)
+            for imported in _IMPORT.findall(source):
+                visit((module.parent / imported).resolve())
+            sources[module] = source
+
+    for module in modules or [RENDERER / "mount.js"]:
+        visit(module.resolve())
+    return re.sub(r"(?m)^export ", "", _IMPORT.sub("", "\n".join(sources.values())))
+
+
+def style(*more: str) -> str:
+    """Join the renderer's style sheets, and any `more` of its folder that a host needs."""
+    return read("base.css", "tokens.css", "player.css", "view.css", *more)
+
+
+def page(picture: Json, settings: Json, note: str = "", still: str = "") -> str:
+    """Write a picture as one HTML file. `browser/mount.js` lists the settings.
+
+    `note` goes at the page's foot, and `still` is for readers without scripts. Both are HTML.
+    """
+    is_player = picture["kind"] == "player"
     return _PAGE.format(
-        title="Tokenization, step by step" if kind == "player" else "A text as tokens",
-        style=style(kind, "standalone.css"),
+        title="Tokenization, step by step" if is_player else "A text as tokens",
+        style=style("theme.css", "saved.css"),
         still=still,
-        note=f"Use the arrow keys to step. {note}" if kind == "player" else note,
-        data=in_script(data),
-        script=script(RENDERER / f"{kind}.js", RENDERER / "alone.js"),
-        kind=kind.capitalize(),
+        note=f"Use the arrow keys to step. {note}" if is_player else note,
+        data=in_script({"picture": picture, "settings": settings}),
+        script=script(),
     )
-
-
-def left_out(window: Json) -> list[str]:
-    """Say in sentences how much of a long replay a window holds."""
-    first, last, notes = window["first"], window["first"] + len(window["frames"]) - 1, []
-    if (first, last) != (0, window["total"]):
-        notes.append(f"This player holds steps {first:,} to {last:,} of {window['total']:,}.")
-    if window["pages"] > 1:
-        notes.append(f"It shows page {window['page'] + 1:,} of the text's {window['pages']:,}.")
-    return notes
-
-
-def style(kind: Drawing, host: str) -> str:
-    """Join the style sheets of a picture. The `host` sheet supplies what Streamlit would."""
-    return read("base.css", "tokens.css", f"{kind}.css", host)
 
 
 def in_script(value: object) -> str:
     """Write a value as JSON in which no text can end the script that holds it."""
-    return json.dumps(value).replace("<", "\\u003c")
+    return json.dumps(value, separators=(",", ":")).replace("<", "\\u003c")

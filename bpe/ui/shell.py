@@ -66,7 +66,7 @@ def run() -> None:
         with st.container(key="corner", horizontal=True, gap="xsmall", wrap=False):
             figure_place = st.container(width="content")
             way_back.menu()
-            share.menu()
+            share_place = st.container(width="content")
         with st.container(key="floating"):
             way_back.notice()
             if keeper.has_failed():
@@ -77,8 +77,11 @@ def run() -> None:
         if keeper.is_restoring():
             messages.say("Fetching your texts and files from this browser…", "info")
             return
-        with figure_menu.around_page(figure_place), messages.explained():
-            current.run()
+        with figure_menu.around_page(figure_place):
+            with messages.explained():
+                current.run()
+            with share_place:
+                share.menu()
     except Exception as error:
         if os.environ.get("BPE_LAB_DEBUG"):
             raise

@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 import bpe
 from bpe.display import player, web
 from bpe.display.encoded import Encoded
-from bpe.display.legend import Legend, as_json
+from bpe.display.legend import Legend
 from bpe.display.stretch import Recut
 from bpe.teaching.texts.examples import PROSE
 from bpe.ui.workspace import storage
@@ -49,9 +49,8 @@ class Pruning:
 
 
 def test_the_player_replays_an_algorithm_that_it_has_never_heard_of(browser, tmp_path):
-    built, file = player.build(Pruning(), range(4), 0), tmp_path / "player.html"
-    data = {"window": as_json(built), "step": 0, "seek": "", "options": {"mode": "symbols"}}
-    file.write_bytes(web.page(data))
+    file = tmp_path / "player.html"
+    file.write_text(web.page(player.window(Pruning()), {}), encoding="utf-8")
     with App(browser, "file:") as app:
         app.page.goto(file.as_uri())
         expect(app.page.locator(".bar")).to_have_text(["abc1/20 skipped", "ab−3.2 "])

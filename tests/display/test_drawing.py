@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 import bpe
 from bpe import limits
-from bpe.display import labels, player, stage_views, stretch, views
+from bpe.display import labels, player, stage_views, stretch, subjects, views
 from bpe.display.encoded import Encoded
 from bpe.display.encoding_replays import EncodingReplay
 from bpe.display.legend import Legend
@@ -22,6 +22,13 @@ def run_of(source, **settings):
     return make_run(
         source, Settings(**settings | {"split": as_split(settings.get("split", "gpt2"))})
     )
+
+
+def replay_of(text, **settings):
+    return subjects.replay_of(bpe.train(text, **settings))
+
+
+LONG = replay_of(PROSE, merges=300, min_count=1)
 
 
 @given(st.binary(max_size=12) | st.text(max_size=8).map(str.encode))
@@ -52,21 +59,39 @@ def test_the_pages_of_a_text_hold_each_of_its_bytes_once(text, options):
         json.dumps(drawn)
 
 
-@pytest.mark.parametrize("step", [0, 749, 750, 1000, 31_999, 32_000])
-def test_a_window_reaches_well_to_both_sides_of_its_step(step):
-    shown = player.steps_around(step, 32_000)
-    assert max(0, step - 100) in shown
-    assert min(32_000, step + 100) in shown
-    assert len(shown) <= 401
+@pytest.mark.parametrize("step", [0, 5, 150, 299, 300, 9999])
+@pytest.mark.parametrize(("steps", "sent"), [(None, 13), (100, 101), (10**9, 301)])
+def test_a_window_holds_its_step_and_as_many_others_as_were_asked_for(step, steps, sent):
+    window = player.window(LONG, {"step": step, "steps": steps})
+    assert len(window["frames"]) == sent
+    assert window["first"] <= min(step, 300) < window["first"] + sent
+    assert bool(player.left_out(window)) == (sent < 301)
 
 
-@pytest.mark.parametrize(("step", "jump"), [(1510, False), (490, False), (9000, True), (0, True)])
-def test_a_step_just_past_the_window_is_no_jump(step, jump):
-    assert player.is_jump(step, range(500, 1501), 32_000) == jump
+def test_a_short_run_is_sent_whole_at_once():
+    assert len(player.window(replay_of(PROSE, merges=40))["frames"]) == 41
 
 
-def test_nothing_is_a_jump_in_a_run_that_fits_one_window():
-    assert not player.is_jump(300, range(13), 400)
+@pytest.mark.parametrize(
+    "make",
+    [
+        lambda text: bpe.train(text, 60, split="none"),
+        lambda text: bpe.train(text, 60, alphabet="characters", end_of_word="_"),
+        lambda text: bpe.train_unigram(text),
+        lambda text: bpe.train(text, 60).tokenizer().explain(text, dropout=0.2, seed=1),
+        lambda text: bpe.train_wordpiece(text, 60).tokenizer().explain(text),
+    ],
+)
+def test_a_window_can_be_asked_for_the_first_page_on_which_its_step_acts(make, monkeypatch):
+    monkeypatch.setattr(limits, "TOKENS_DRAWN", 100)
+    replay = subjects.replay_of(make("é" * 60 + " " + PROSE[:300]))
+    first = {}
+    for page in reversed(range(len(replay.pages))):
+        drawn = player.window(replay, {"page": page})["stretch"]
+        steps = {*drawn["gaps"], *(recut["step"] for recut in drawn["recuts"])} - {0, stretch.OPEN}
+        first |= dict.fromkeys(steps, page)
+    assert len(set(first.values())) > 1
+    assert first == {n: player.window(replay, {"step": n - 1, "page": None})["page"] for n in first}
 
 
 @given(texts, options())

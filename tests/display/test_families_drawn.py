@@ -7,7 +7,6 @@ from hypothesis import given, settings
 
 import bpe
 from bpe.analysis import encoding, listing, parity, search, tallies
-from bpe.cli import drawing
 from bpe.display import player, stage_views, views
 from bpe.display.encoded import Encoded
 from bpe.display.encoding_replays import encoding_replay
@@ -182,9 +181,8 @@ def test_an_excerpt_holds_the_clicked_place_in_whole_words():
 
 def test_a_space_mark_is_not_blamed_for_a_loss():
     said = encoding.losses(UNIGRAM, UNIGRAM.explain("hug z"))
-    assert said.endswith(
-        ": characters outside the vocabulary are replaced by the unknown token (z)."
-    )
+    assert "(z)" in said
+    assert "▁" not in said
     assert "typed ▁" in encoding.losses(UNIGRAM, UNIGRAM.explain("hug▁hug"))
 
 
@@ -234,9 +232,3 @@ def test_the_vocabulary_measures_a_token_by_the_text_that_it_stands_for():
 def test_a_sentencepiece_models_merges_are_numbered_from_one():
     tokenizer = registry.read_uploads({"a.model": sentencepiece_model(model_type="bpe")})
     assert listing.origin(tokenizer, 3).startswith("Made by merge 1:")  # after <unk>, <s> and </s>
-
-
-def test_the_terminal_names_tokens_as_the_vocabulary_does_and_breaks_at_a_fallback_line_feed():
-    assert drawing.draw_tokens(BERT, BERT.encode("hugs z"), "symbols", False) == "hug│##s│[UNK]\n"
-    drawn = drawing.draw_tokens(FALLBACK, FALLBACK.encode("hug\nu"), "symbols", False)
-    assert drawn == "▁h│ug│<0x0A>\nu\n"

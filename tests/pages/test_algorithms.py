@@ -13,12 +13,13 @@ HUGS = {"source": "counts", "counts": "hug 10, pug 5, pun 12, bun 4, hugs 5"}
 
 
 def frames(visitor):
-    return json.loads(visitor.mounted["player"]["window"])["frames"]
+    return json.loads(visitor.mounted["player"]["picture"])["frames"]
 
 
 def tell_player(visitor, **event):
     player = visitor.mounted["player"]
-    known = {"owner": player["owner"], "seek": player["seek"], **player["options"]}
+    known = {name: player[name] for name in ("seek", "mode", "predict", "beats")}
+    known |= {"name": json.loads(player["picture"])["name"], "stepsDone": event["step"], "page": 0}
     return visitor.send("player", **known, **event)
 
 
@@ -102,7 +103,7 @@ def test_dropout_changes_the_ids_on_encode_and_marks_the_skips_in_replay(visitor
     visitor.open("encode", encoding=encoding)
     assert visitor.mounted["tokens"]["ids"] == str(list(b"the painter"))
     assert "samples" in visitor.mounted
-    replay = json.loads(visitor.mounted["replay"]["window"])
+    replay = json.loads(visitor.mounted["replay"]["picture"])
     assert replay["total"] == 2
     assert {bar["mark"] for bar in replay["frames"][0]["candidates"]} == {"skipped"}
     assert "up to 20,000 bytes" in visitor.open("encode", encoding={"text": "a" * 20_001}).text

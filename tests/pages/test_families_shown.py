@@ -33,7 +33,7 @@ def test_every_tab_shows_an_upload_of_each_family(visitor, family):
     assert f"Model: {family}" in visitor.mounted["pipeline"]["picture"]
     assert ("no merge tree" in visitor.text) == (family != "BPE")
     visitor.open("encode", encoding={"tab": "replay"})
-    assert json.loads(visitor.mounted["replay"]["window"])["total"] > 0
+    assert json.loads(visitor.mounted["replay"]["picture"])["total"] > 0
     assert f"This is {family}" in visitor.open("vocabulary").text
     visitor.open("compare", compare={"tokenizers": ("uploaded", "trained")})
     assert json.loads(visitor.mounted["aligned"]["picture"])["original"]

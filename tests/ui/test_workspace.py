@@ -7,7 +7,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from bpe import BPEError
-from bpe.display import web
 from bpe.display.run import make_run
 from bpe.formats.word_counts import read_word_counts
 from bpe.teaching.texts.examples import TEXTBOOK
@@ -119,11 +118,6 @@ def test_a_damaged_workspace_is_refused_with_its_cause(change, cause):
 def test_any_other_link_is_refused(packed):
     with pytest.raises(BPEError):
         storage.unpack(packed)
-
-
-def test_an_exported_player_says_when_the_run_is_longer():
-    window = {"first": 500, "frames": [0] * 1001, "total": 3000, "page": 0, "pages": 1}
-    assert b"steps 500 to 1,500 of 3,000" in web.page({"window": json.dumps(window)})
 
 
 def test_a_numbered_run_is_checked_before_it_is_made():

@@ -10,6 +10,13 @@ function shuffled(candidates) {
   return candidates.toSorted((a, b) => place(a) - place(b));
 }
 
+/** Slide a bar from some rows away, or with null bring it in. Its button holds still for clicks. */
+function slide(face, rows) {
+  const from =
+    rows === null ? { translate: "0 100%", opacity: 0 } : { translate: `0 ${100 * rows}%` };
+  return face.animate([{ ...from, offset: 0 }], { duration: 380, easing: "ease-in-out" });
+}
+
 /** The chart of a step's candidates. Each bar is a button. */
 export class Bars {
   /**
@@ -25,13 +32,9 @@ export class Bars {
 
   addRow() {
     const row = { chips: h(".pair"), fill: h(".fill"), figure: h(""), mark: h("em") };
-    row.button = h(
-      "button.bar",
-      { type: "button" },
-      row.chips,
-      h(".track", {}, row.fill),
-      h(".figure", {}, row.figure, " ", row.mark),
-    );
+    const figure = h(".figure", {}, row.figure, " ", row.mark);
+    row.face = h(".face", {}, row.chips, h(".track", {}, row.fill), figure);
+    row.button = h("button.bar", { type: "button" }, row.face);
     const on = (event, listener) => row.button.addEventListener(event, listener);
     on("pointerdown", () => Object.assign(row, { pressed: row.candidate }));
     on("click", ({ detail: clicks }) => {
@@ -52,11 +55,12 @@ export class Bars {
   }
 
   /** Draw the candidates. A vote hides their figures, and a survey hides which one is chosen. */
-  show(candidates, painter, { phase, answer, hint }) {
+  show(candidates, painter, { phase, answer, hint, motion }) {
     const voting = phase === "vote";
     this.voting = voting;
     const { activeElement } = this.element.getRootNode();
     const focused = this.rows.find(({ button }) => button === activeElement);
+    const before = this.rows.map(({ candidate }) => candidate);
     for (const { button } of this.rows.splice(candidates.length)) button.remove();
     while (this.rows.length < candidates.length) this.addRow();
     this.none.hidden = candidates.length > 0;
@@ -72,9 +76,15 @@ export class Bars {
       if (row.button.dataset.mark !== mark) row.button.dataset.mark = mark;
       row.button.toggleAttribute("data-chosen", Boolean(revealed && candidate.chosen));
       row.button.toggleAttribute("data-guess", sameTokens(answer, candidate));
+      row.fill.className = `fill look-${candidate.colour}`;
       row.fill.style.width = `${voting ? 0 : 100 * candidate.length}%`;
       setText(row.figure, voting ? "?" : candidate.figure);
       setText(row.mark, mark);
+      const from = before.findIndex((earlier) => sameTokens(earlier, candidate));
+      row.sliding?.cancel();
+      // In a vote, a bar that stays while others come and go would give something away.
+      if (motion && !voting && from !== n)
+        row.sliding = slide(row.face, from < 0 ? null : from - n);
     });
     if (focused) this.keepFocus(focused);
   }

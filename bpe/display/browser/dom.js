@@ -64,6 +64,17 @@ export function copyButton(label, text) {
   return button;
 }
 
+/** Fold some controls away behind a button. `open(true)` brings them out beside it. */
+export function fold(label, ...controls) {
+  const folded = h(".tools", {}, controls);
+  const button = h("button", { type: "button", onclick: () => open(folded.hidden) }, label);
+  const open = (isOpen) => {
+    [folded.hidden, button.ariaExpanded] = [!isOpen, isOpen];
+  };
+  open(false);
+  return { element: h(".fold", {}, button, folded), open };
+}
+
 /** Build the control "‹ 2 of 7 ›" for a text of several pages, or return null for one page. */
 export function pager(page, pages, turn) {
   if (!(pages > 1)) return null;

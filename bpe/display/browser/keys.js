@@ -44,7 +44,8 @@ export function listenForKeys(root, onAction, signal) {
   const onKey = (event) => {
     if (event.key === "Tab") byMouse = false;
     const action = root.checkVisibility() && actionFor(event);
-    if (!action || onAction(action) === false) return;
+    // A key that is held down stays the player's, so that it does not run on into the page.
+    if (!action || (onAction(action) === false && !event.repeat)) return;
     event.preventDefault();
     if (event.target.closest?.(CHOICES)) {
       event.stopPropagation(); // or the arrow would also move to the next tab

@@ -1,8 +1,8 @@
 // Putting a live picture in place of the static one in a notebook's output.
 // It lives in a shadow root, so that its styles and the notebook's leave each other alone.
 
-import { startAlone } from "./alone.js";
 import { clamp, h } from "./dom.js";
+import { mount } from "./mount.js";
 
 /** Say whether an element's text is light, which means that its page is dark. */
 function isOnDark(element) {
@@ -43,15 +43,15 @@ function rowsOf({ frames, stretch }) {
 }
 
 /** Start the picture in each output that has this key and has not been started. */
-export function showInNotebook(key, Kind, data, style) {
+export function showInNotebook(key, picture, settings, style) {
   const page = document.currentScript?.getRootNode() ?? document;
   for (const host of page.querySelectorAll(`[data-bpe="${key}"]`)) {
     if (host.shadowRoot) continue;
     const shadow = host.attachShadow({ mode: "open" });
     shadow.append(h("style", {}, style));
-    const own = { ...structuredClone(data), compact: true }; // it does not grow with the window
-    const { root, window: replay } = startAlone(Kind, shadow, own);
-    if (replay) root.style.setProperty("--rows", rowsOf(replay));
+    mount(shadow).draw(picture, { ...settings, compact: true }); // it does not grow with the window
+    const root = shadow.querySelector(".lab");
+    if (picture.kind === "player") root.style.setProperty("--rows", rowsOf(picture));
     followTheme(host);
     liftTooltip(root);
     // The notebook would take a plain key as a command, such as X to cut the cell.

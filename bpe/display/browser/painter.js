@@ -23,15 +23,13 @@ export const byteLength = (letter) => {
   return code < 0x80 ? 1 : code < 0x800 ? 2 : code < 0x10000 ? 3 : 4;
 };
 
-/** Build the menu of ways to show tokens. A folded one waits behind a small "Display" link. */
-export function modeMenu(mode, onChoose, folded) {
+/** Build the menu of ways to show tokens. */
+export function modeMenu(mode, onChoose) {
   const options = Object.entries(MODES).map(([value, name]) => h("option", { value }, name));
   const menu = h("select", { "aria-label": "Show tokens as" }, options);
   menu.value = mode;
   menu.onchange = () => onChoose(menu.value);
-  if (!folded) return menu;
-  const open = mode === "symbols" ? null : "";
-  return h("details.fold", { open }, h("summary", {}, "Display"), menu);
+  return menu;
 }
 
 /** Spell a text in cells, one for each byte. U+DC80 to U+DCFF stand for bytes of no character. */
@@ -93,11 +91,22 @@ export class Painter {
     return element;
   }
 
+  /** Turn a sentence of bpe/display/sentences.py into nodes, with tokens cut at `longest`. */
+  sentence(parts, { longest, withAdvice }) {
+    return parts.map((part) => {
+      if (typeof part === "string") return part;
+      if ("token" in part) return this.chip(part.token, longest);
+      if ("word" in part) return this.word(part.word);
+      if ("advice" in part) return withAdvice ? part.advice : "";
+      return h("strong", {}, part.strong);
+    });
+  }
+
   /** Draw the token that covers some cells. In a text, `isOpen(cell)` says if a token starts there. */
   token(id, cells, start, end, isOpen = null) {
     const element = document.createElement("span");
-    const { look, continuesWord } = this.entry(id);
-    element.className = `token look-${look}`;
+    const { look, continuesWord, isNew } = this.entry(id);
+    element.className = `token look-${look}${isNew ? " new" : ""}`;
     if (id >= 0) element.dataset.token = id;
     element.drawn = { painter: this, id, cells, start, end };
     if (continuesWord && this.mode !== "ids") {

@@ -1,27 +1,39 @@
 // The player. It replays frames that Python recorded, and does not know what algorithm made them.
-// bpe/display/player.py describes a frame, and bpe/display/player.py the data around it.
+// bpe/display/player.py describes a frame and the window around it, and mount.js the host.
 //
 // A step usually has one phase, "choice", which explains what happens next. Predict puts a "vote"
 // before that. Showing the code puts a "survey" before it and a "result" after it.
 
 import { Bars } from "./bars.js";
-import { clamp, h, number, pager, setText } from "./dom.js";
-import { History } from "./history.js";
+import { History, Transport } from "./controls.js";
+import { clamp, fold, h, number, pager, setText } from "./dom.js";
 import { listenForKeys } from "./keys.js";
 import { modeMenu, Painter } from "./painter.js";
-import { drawSentence, verdict } from "./sentence.js";
 import { TextCard } from "./text_card.js";
 import { addTooltip } from "./tooltip.js";
-import { Transport } from "./transport.js";
 
 const CODE_PHASES = ["survey", "choice", "result"];
-const SETTLE_MS = 300; // how long a step must stay before the server is told of it
-const REPORT_EVERY = 50; // steps during play, so that the server can send the next window
+const SETTLE_MS = 300; // how long a step must stay before the host is told of it
+const JUMP_MS = 30; // and before its window is asked for, while the slider is dragged
+const HURRIED_MS = 120; // steps that come faster than this are not animated
+const WINDOW = 400; // steps to ask for, which stay under a megabyte
+const NEAR = 60; // the next window is asked for this many steps before it is needed
+const stillness = matchMedia("(prefers-reduced-motion: reduce)");
 
-/** Steps through a replay. The host sets `send` if there is a server to report to. */
+/** Say whether a vote's answer was right, and give its figure if the step takes another. */
+function verdict({ tokens, figure, best, chosen, mark }, { separator, verb }) {
+  const right = mark === "tied" ? "Right: it ties." : "Right.";
+  const judged = [{ strong: best ? right : "Not quite." }, " "];
+  if (chosen) return judged;
+  const named = tokens.flatMap((token, n) => (n ? [separator, { token }] : [{ token }]));
+  return [...judged, ...named, `${verb}${figure}. `];
+}
+
+/** Steps through a replay. */
 export class Player {
-  constructor(parent) {
-    Object.assign(this, { step: 0, phase: "choice", options: {}, answer: null, timer: null });
+  constructor(parent, host) {
+    Object.assign(this, { host, step: 0, phase: "choice", answer: null, timer: null });
+    this.options = { mode: "symbols", predict: false, beats: false };
     this.build();
     parent.append(this.root);
     this.listen();
@@ -36,16 +48,24 @@ export class Player {
       beats: toggle("beats", "Show code", "Take each step in three parts, with its code lit (C)"),
     };
     this.presenter = button("Present", "Fill the screen (P)", () => this.act("present"));
-    this.undo = button("", null, () => this.report({ undo: true }));
+    this.undo = button("", null, () => this.tell("onUndo"));
+    this.undo.hidden = true;
     this.transport = new Transport(
       (name) => this.act(name),
       (step) => this.go(step),
     );
     this.figures = h("div.figures");
     this.sentence = h("div.sentence", { role: "status" });
-    this.tools = h(".tools");
-    const modes = h(".modes", {}, this.toggles.predict, this.toggles.beats, this.presenter);
-    this.card = new TextCard(h("div.title", {}, "Tokens", this.tools, modes));
+    this.turner = h(".tools");
+    this.modeMenu = modeMenu(this.options.mode, (mode) => {
+      this.draw(this.window, { mode });
+      this.tell("onSettle");
+    });
+    this.extras = fold("Options", this.transport.speed, this.modeMenu, this.toggles.beats);
+    const modes = h(".modes", {}, this.extras.element, this.toggles.predict, this.presenter);
+    this.card = new TextCard(h("div.title", {}, "Tokens", this.turner, modes), () =>
+      this.turn(null),
+    );
     [this.barsTitle, this.barsHint, this.historyTitle] = [h(""), h(".hint"), h(".title")];
     this.bars = new Bars(
       (candidate, repeated) => this.choose(candidate, repeated),
@@ -77,77 +97,89 @@ export class Player {
     });
     this.listeners = new AbortController();
     const { signal } = this.listeners;
-    const onAction = (name) => (name === "leave" && !this.presenting ? false : this.act(name));
-    listenForKeys(root, onAction, signal);
+    listenForKeys(root, (name) => this.needs(name) && this.act(name), signal);
     const onFullscreen = () => {
       if (!document.fullscreenElement && this.presenting) this.present(false);
     };
     document.addEventListener("fullscreenchange", onFullscreen, { signal });
-    // Another control, such as Share, must find the server on the step that is on screen.
+    // Any other control, such as Share, must find the host in the state that is on screen.
     const onLeave = (event) => {
       if (event.composedPath().includes(root) || !(this.timer || this.settling)) return;
       this.pause();
-      this.report();
+      this.tell("onSettle");
     };
-    for (const name of ["pointerdown", "focusin"]) {
+    for (const name of ["pointerdown", "focusin", "click"]) {
       document.addEventListener(name, onLeave, { capture: true, signal });
     }
   }
 
   /** Stop, and leave the page. */
   close() {
-    this.pause();
-    clearTimeout(this.settling);
+    for (const timer of [this.timer, this.settling, this.asking]) clearTimeout(timer);
     this.listeners.abort();
     this.root.remove();
   }
 
-  /** Take new data. `seek` changes when the server, and not this player, has moved the step. */
-  update({ window, step, seek, options, owner, glimpse, editable, undoLabel, compact, foldMenu }) {
-    const moved = seek !== this.seek;
-    if (!moved && window === this.windowText && owner === this.owner) return;
-    const textBefore = this.textKey();
-    Object.assign(this, { seek, owner, glimpse, editable, foldMenu });
-    this.root.classList.toggle("compact", Boolean(compact));
-    Object.assign(this.undo, { hidden: !undoLabel, textContent: undoLabel });
-    if (window !== this.windowText) {
-      this.windowText = window;
-      this.window = JSON.parse(window);
-      this.transport.load(this.window);
-      setText(this.historyTitle, this.window.wording.history);
-      this.history.element.ariaLabel = this.window.wording.history;
-    }
-    this.step = clamp(moved ? step : this.step, 0, this.window.total);
-    if (moved) {
-      this.pause();
-      Object.assign(this, { options, answer: null });
-    }
-    if (moved || !this.phases().includes(this.phase)) this.phase = this.phases()[0];
-    if (!this.frame) this.report(); // it has been stepped beyond this window since it asked
-    this.painter = new Painter(this.window.legend, this.options.mode);
-    if (textBefore !== this.textKey()) this.loadText();
-    this.draw();
+  /**
+   * All that decides what is on screen. `stepsDone` counts the steps whose effect is shown, and
+   * `request` is the one for the window that it has or is waiting for.
+   */
+  get state() {
+    const { step, phase, stepsDone, request, window } = this;
+    const page = request.page ?? window.page;
+    return { name: window.name, step, phase, stepsDone, page, request, ...this.options };
   }
 
-  /** Return a string that changes whenever the text must be built again. */
-  textKey() {
-    return [this.owner, this.window?.page, this.options.mode].join();
+  /** Take a window and the host's settings. */
+  draw(window, { step, phase, compact, undoLabel, ...given }) {
+    const before = { window: this.window, look: JSON.stringify(this.options), ...this.options };
+    for (const name of Object.keys(this.options)) this.options[name] = given[name] ?? before[name];
+    if (compact !== undefined) this.root.classList.toggle("compact", compact);
+    if (undoLabel !== undefined) {
+      Object.assign(this.undo, { hidden: !undoLabel, textContent: undoLabel });
+    }
+    const isOther = window.name !== before.window?.name;
+    this.window = window;
+    this.step = clamp(step ?? (isOther ? this.stepsDone : this.step), 0, window.total);
+    if (step !== undefined) this.pause();
+    // A phase and an answer belong to one step of one replay.
+    if (isOther || step !== undefined) {
+      Object.assign(this, { phase, answer: null, passed: 0, request: window.request });
+    } else if (window === before.window && before.look === JSON.stringify(this.options)) {
+      if (this.couldPick === this.picking) return;
+    }
+    if (!this.phases().includes(this.phase)) this.phase = this.phases()[0];
+
+    const { mode, beats } = this.options;
+    if (mode !== before.mode || beats !== before.beats) {
+      this.modeMenu.value = mode;
+      this.extras.open(true);
+    }
+    if (window !== before.window) this.transport.load(window);
+    this.painter = new Painter(window.legend, mode);
+    const isTurned = !isOther && window.page !== before.window.page;
+    if (isOther || isTurned || mode !== before.mode) this.loadText();
+    this.loadPager();
+    this.show();
+    if (!this.frame) this.fetch(); // it was stepped on while this window was on its way
+    if (isTurned && this.request.page === null) this.tell("onSettle");
   }
 
   loadText() {
-    const { page, pages } = this.window;
     this.card.load(this.window, this.painter);
     this.history.clear();
-    const onMode = (mode) => {
-      this.options.mode = mode;
-      this.painter = new Painter(this.window.legend, mode);
-      this.loadText();
-      this.draw();
-      this.tools.querySelector("select").focus();
-      this.report();
-    };
-    const turner = this.send && pager(page, pages, (to) => this.report({ page: to }));
-    this.tools.replaceChildren(modeMenu(this.options.mode, onMode, this.foldMenu), turner ?? "");
+    setText(this.historyTitle, this.window.wording.history);
+    this.history.element.ariaLabel = this.window.wording.history;
+  }
+
+  loadPager() {
+    const { page, pages } = this.window;
+    const shown = this.host.onWindow ? `${page} of ${pages}` : "";
+    if (shown === this.paging) return;
+    this.paging = shown;
+    const hadFocus = this.turner.matches(":focus-within");
+    this.turner.replaceChildren((shown && pager(page, pages, (to) => this.turn(to))) || "");
+    if (hadFocus) this.card.pane.focus({ preventScroll: true });
   }
 
   /** The frame of the present step, or undefined while its window is on the way. */
@@ -161,13 +193,18 @@ export class Player {
   }
 
   get showsCode() {
-    return Boolean(this.options.beats) && this.window.code.length > 0;
+    return this.options.beats && this.window.code.length > 0;
   }
 
-  /** The steps that can be reached. With no server, they are those of the one window. */
+  /** The first and the last step of the window. */
+  get held() {
+    const { first, frames } = this.window;
+    return { first, last: first + frames.length - 1 };
+  }
+
+  /** The steps that can be reached: all, if the host can bring other windows. */
   get reach() {
-    const { first, frames, total } = this.window;
-    return this.send ? { first: 0, last: total } : { first, last: first + frames.length - 1 };
+    return this.host.onWindow ? { first: 0, last: this.window.total } : this.held;
   }
 
   /** List the phases of the present step, in order. */
@@ -175,6 +212,14 @@ export class Player {
     if (this.step >= this.reach.last) return ["choice"];
     const vote = this.options.predict && this.frame?.candidates.length !== 0 ? ["vote"] : [];
     return [...vote, ...(this.showsCode ? CODE_PHASES : ["choice"])];
+  }
+
+  /** Say whether a key has work to do here. If not, the page may have a use for it. */
+  needs(name) {
+    const { step, phase, reach } = this;
+    const isAtStart = step <= reach.first && phase === this.phases()[0];
+    const spare = { leave: true, back: isAtStart, forward: step >= reach.last }[name];
+    return Boolean(this.presenting) || !spare;
   }
 
   /** Do what a button or a key stands for. */
@@ -194,47 +239,79 @@ export class Player {
     const phases = this.phases();
     const phase = phases[phases.indexOf(this.phase) + by];
     if (phase) {
-      const before = this.stepsDone;
       this.phase = phase;
-      this.draw();
-      if (this.stepsDone !== before) this.reportSoon();
-    } else if (this.step + by >= this.reach.first) this.go(this.step + by, by < 0);
+      this.moved();
+    } else if (this.step + by >= this.reach.first) this.go(this.step + by, { toEnd: by < 0 });
   }
 
-  /** Move to a step's first phase, or to its last. */
-  go(step, toLastPhase = false) {
+  /** Move to a step's first phase, or to its last. `passed` counts the idle steps on the way. */
+  go(step, { toEnd = false, passed = 0 } = {}) {
     this.step = clamp(step, this.reach.first, this.reach.last);
-    this.phase = this.phases().at(toLastPhase ? -1 : 0);
-    this.answer = null;
-    this.draw();
-    if (this.glimpse || (this.timer && this.step % REPORT_EVERY === 0)) this.report();
-    else this.reportSoon();
+    Object.assign(this, { phase: this.phases().at(toEnd ? -1 : 0), answer: null, passed });
+    this.moved();
   }
 
-  reportSoon() {
+  /** Show what the user has changed, and tell the host once it has stayed so for a moment. */
+  moved() {
+    const now = performance.now();
+    this.show(!stillness.matches && !(now - this.movedAt < HURRIED_MS));
+    this.movedAt = now;
     clearTimeout(this.settling);
-    this.settling = setTimeout(() => this.report(), this.frame ? SETTLE_MS : 30);
+    this.settling = setTimeout(() => this.tell("onSettle"), SETTLE_MS);
+    clearTimeout(this.asking);
+    this.asking = setTimeout(() => this.fetch(), this.frame ? 0 : JUMP_MS);
   }
 
-  /** Tell the server the step and the options, with any request in `more`. */
-  report(more = {}) {
-    this.glimpse = false; // a report brings the whole window, or after a jump another glimpse
+  /** Give the host's callback the present state. */
+  tell(callback, ...more) {
     clearTimeout(this.settling);
     this.settling = null;
-    const { seek, owner, stepsDone, options } = this;
-    this.send?.({ seek, owner, step: stepsDone, ...options, ...more });
+    this.host[callback]?.(this.state, ...more);
+  }
+
+  /** Ask for another window, if the step is near the edge of this one and none is on its way. */
+  fetch() {
+    const { step, request, window, held } = this;
+    const isComing = JSON.stringify(request) !== JSON.stringify(window.request);
+    if (isComing && Math.abs(step - request.step) < (request.steps ? NEAR : 1)) return;
+    const [from, to] = [Math.max(0, step - NEAR), Math.min(window.total, step + NEAR)];
+    if (held.first <= from && to <= held.last) return;
+    // After a jump in a long run, the few steps of an opening window come much sooner.
+    const isJump = window.total > WINDOW && (held.last < from || to < held.first);
+    this.ask({ step, page: this.state.page, steps: isJump ? null : WINDOW });
+  }
+
+  /** Turn to a page of the text, or with null to the one on which the next step acts. */
+  turn(page) {
+    this.pause();
+    this.ask({ step: this.step, page, steps: WINDOW });
+  }
+
+  ask(request) {
+    if (!this.host.onWindow) return;
+    this.request = request;
+    this.host.onWindow(request);
   }
 
   play() {
     if (this.step >= this.reach.last) this.go(0);
     const tick = () => {
       this.timer = setTimeout(tick, 1000 / this.transport.speed.value);
-      if (this.frame) this.advance(1);
+      if (this.frame?.idle) this.passIdleSteps();
+      else if (this.frame) this.advance(1);
       if (this.step >= this.reach.last) this.pause();
     };
     this.timer = setTimeout(tick, 250);
     this.transport.play.textContent = "Pause";
     this.sentence.setAttribute("aria-live", "off");
+    this.fetch();
+  }
+
+  /** Go on to the next step that changes the text, or as far as the window shows that none does. */
+  passIdleSteps() {
+    const ahead = this.window.frames.slice(this.step - this.window.first);
+    const idle = [...ahead, {}].findIndex((frame) => !frame.idle);
+    this.go(this.step + idle, { passed: this.passed + idle });
   }
 
   pause() {
@@ -265,39 +342,44 @@ export class Player {
 
   /** Whether a click on a bar changes the run. It never does in Predict, where clicks answer. */
   get picking() {
-    return this.editable && !this.options.predict && this.phase !== "result";
+    return Boolean(this.host.onPick) && !this.options.predict && this.phase !== "result";
   }
 
   /** Take a click on a bar as an answer, a step, or a pick by hand. */
   choose(candidate, repeated) {
     if (this.phase === "vote") {
       Object.assign(this, { answer: candidate, phase: "choice" });
-      this.draw();
+      this.moved();
     } else if (this.picking && candidate.chosen) this.go(this.step + 1);
     // The second click of a double-click lands on a bar that the user has not yet seen.
-    else if (this.picking && !repeated) this.report({ pick: candidate.tokens });
+    else if (this.picking && !repeated) this.tell("onPick", candidate.tokens);
   }
 
-  draw() {
+  /** Bring the screen up to date. Nothing waits for the `motion`, which only adorns the result. */
+  show(motion = false) {
     const { frame, phase, answer, stepsDone, painter, window } = this;
     const { wording } = window;
+    this.couldPick = this.picking;
     this.hideTooltip();
     this.transport.show(stepsDone, window);
     this.root.classList.toggle("waiting", !frame);
-    this.drawModes();
+    this.showModes();
     if (frame) {
-      this.drawFigures((window.frames[stepsDone - window.first] ?? frame).figures);
-      const options = { withAdvice: this.editable };
-      this.sentence.replaceChildren(...drawSentence(this.words(), painter, options));
+      this.showFigures((window.frames[stepsDone - window.first] ?? frame).figures);
+      const withAdvice = Boolean(this.host.onPick);
+      this.sentence.replaceChildren(...painter.sentence(this.words(), { withAdvice }));
       let hint = "";
       if (phase === "vote") hint = "click your answer";
       else if (this.picking && frame.candidates.length) hint = wording.pick;
-      this.bars.show(frame.candidates, painter, { phase, answer, hint });
+      this.bars.show(frame.candidates, painter, { phase, answer, hint, motion });
       setText(this.barsTitle, phase === "vote" ? "Candidates" : wording.candidates);
       setText(this.barsHint, hint);
       this.history.show(stepsDone, window, painter);
     }
-    this.card.show(stepsDone, phase); // last, because it measures the finished layout
+    const acts = phase === "choice" && this.step < window.total && frame && !frame.idle;
+    const isFollowed = this.request.page === null && this.request.step === this.step;
+    const elsewhere = acts && this.host.onWindow && !isFollowed ? wording.step : "";
+    this.card.show(stepsDone, phase, { motion, elsewhere }); // last, as it measures the layout
   }
 
   /** Return the sentence of the present phase. */
@@ -306,10 +388,13 @@ export class Player {
     if (this.phase === "vote") return [{ strong: wording.question }, " Click one, or step on."];
     if (this.phase === "survey") return wording.survey;
     if (this.phase === "result") return [...wording.result, ...changes[this.step + 1].sentence];
-    return [...(this.answer ? verdict(this.answer, wording) : []), ...this.frame.sentence];
+    if (this.answer) return [...verdict(this.answer, wording), ...this.frame.sentence];
+    const steps = this.passed === 1 ? wording.step : wording.steps;
+    const passed = `Passed over ${number(this.passed)} ${steps} that left the text as it was. `;
+    return [...(this.passed ? [passed] : []), ...this.frame.sentence];
   }
 
-  drawFigures(figures) {
+  showFigures(figures) {
     const { total, wording } = this.window;
     const all = { [`of ${number(total)} ${wording.steps}`]: number(this.stepsDone), ...figures };
     const entries = Object.entries(all);
@@ -323,10 +408,10 @@ export class Player {
     });
   }
 
-  drawModes() {
+  showModes() {
     const { code, total } = this.window;
     for (const [name, button] of Object.entries(this.toggles)) {
-      button.setAttribute("aria-pressed", Boolean(this.options[name]));
+      button.ariaPressed = this.options[name];
     }
     this.toggles.beats.hidden = !code.length;
     this.root.classList.toggle("with-code", this.showsCode);

@@ -5,7 +5,7 @@
 // out of sight. A step then replaces only the tokens that changed.
 
 import { h, number } from "./dom.js";
-import { ownerOf } from "./painter.js";
+import { hex, MARKER, ownerOf } from "./painter.js";
 
 const OPEN = -1;
 const CLOSED = 0;
@@ -100,7 +100,7 @@ export class TokenText {
     }
   }
 
-  /** Draw the tokens of a step. */
+  /** Draw the tokens of a step. Return the new ones, each with the elements that it `replaces`. */
   show(step) {
     this.clearOutlines();
     const [before, tokens, fresh] = [this.tokens, [], []];
@@ -108,19 +108,22 @@ export class TokenText {
     this.applyRecuts();
     let at = 0;
     const removeUntil = (cell) => {
+      const first = at;
       for (; before[at]?.start < cell; at++) for (const node of before[at].nodes) node.remove();
+      return before.slice(first, at).map(({ nodes }) => nodes[0]);
     };
     this.cut(this.stretch.gaps.length, (start, end, id, shape) => {
       const old = before[at];
       if (old?.start === start && old.end === end && old.id === id && old.shape === shape) {
         tokens.push(before[at++]);
       } else {
-        removeUntil(end);
-        fresh.push(tokens.push({ start, end, id, shape, nodes: null }) - 1);
+        const n = tokens.push({ start, end, id, shape, nodes: null }) - 1;
+        fresh.push({ n, replaces: removeUntil(end) });
       }
     });
     removeUntil(Infinity);
-    for (const n of fresh.reverse()) this.insert(tokens[n], tokens[n + 1]);
+    for (const { n } of fresh.toReversed()) this.insert(tokens[n], tokens[n + 1]);
+    return fresh.map(({ n, replaces }) => ({ element: tokens[n].nodes[0], replaces }));
   }
 
   /** Draw a token and put it before the `next` one. */
@@ -213,4 +216,21 @@ export function tokenPane(label) {
     event.preventDefault();
   };
   return pane;
+}
+
+/** Explain the signs that this stretch of text uses, and no others. */
+export function explainSigns({ bytes, letters, gaps, ids, chunks, weights }, painter) {
+  const notes = [];
+  if (painter.readable && bytes.includes(32)) notes.push("␣ is a space.");
+  if (painter.readable) notes.push(...Object.values(painter.legend.signs));
+  const isTile = (n) => !letters[n] && gaps[n] !== 0 && painter.entry(ids[n]).look !== "fallback";
+  const inside = bytes.findIndex((byte, n) => byte !== MARKER && isTile(n));
+  if (painter.readable && inside >= 0) {
+    notes.push(`A tile like ${hex(bytes[inside])} is one byte of a character, in hex.`);
+  }
+  if (weights) notes.push(`× ${weights[0]} is how often the word occurs.`);
+  else if (chunks.length > 1) {
+    notes.push("An underline marks a chunk (pre-token): no token crosses its ends.");
+  }
+  return h(".hint", {}, notes.join(" "));
 }

@@ -1,21 +1,24 @@
 // The player's card of tokens: the text at one step, scrolled to where that step acts.
 
 import { h, number, setText } from "./dom.js";
-import { explainSigns } from "./signs.js";
-import { TokenText, tokenPane } from "./text.js";
+import { explainSigns, TokenText, tokenPane } from "./text.js";
 
 const NOTE_MS = 100;
 const SHORT_TEXT = 300; // bytes; a tall window draws such a text larger
+const MOST_ANIMATED = 24; // places of one merge
 
 /** A scrolling text, with a note under it on what is out of view. */
 export class TextCard {
-  /** `title` is the row above the text. */
-  constructor(title) {
+  /** `title` is the row above the text. `onFollow` turns to the page on which the step acts. */
+  constructor(title, onFollow) {
     this.pane = tokenPane("Tokens");
     this.signs = h("");
     this.more = h("strong.more");
-    const footer = h("div.footer", {}, this.signs, this.more);
-    this.element = h("div.card.tokens", {}, title, this.pane, footer);
+    this.follow = h("button.follow", { type: "button", hidden: "", onclick: onFollow });
+    this.ghosts = h("div.ghosts.text", { "aria-hidden": true });
+    const footer = h("div.footer", {}, this.signs, this.more, this.follow);
+    const screen = h("div.screen", {}, this.pane, this.ghosts);
+    this.element = h("div.card.tokens", {}, title, screen, footer);
     this.places = []; // the elements at which the step acts
     this.pane.addEventListener("scroll", () => this.noteOverflowSoon(), { passive: true });
     new ResizeObserver(() => this.scrollToPlaces()).observe(this.pane);
@@ -30,10 +33,14 @@ export class TextCard {
     this.signs.replaceChildren(explainSigns(stretch, painter));
   }
 
-  /** Draw the text at a step. A choice outlines what will change, and a result lights what has. */
-  show(step, phase) {
+  /**
+   * Draw the text at a step. A choice outlines what will change, and a result lights what has.
+   * `elsewhere` names the step, if it is sure to act on some page to which the player can turn.
+   */
+  show(step, phase, { motion, elsewhere }) {
     const { text } = this;
-    text.show(step);
+    const isNext = step === text.step + 1;
+    const made = text.show(step);
     text.lightRun([]);
     this.places = [];
     if (phase === "choice") this.places = text.outlineNext();
@@ -42,6 +49,31 @@ export class TextCard {
     if (this.moment === null) this.pane.scrollTop = this.scrolled;
     if (this.moment !== moment) this.scrollToPlaces(); // else the reader may have scrolled away
     this.moment = moment;
+    this.ghosts.replaceChildren(...(motion && isNext ? this.drawingTogether(made) : []));
+    const isElsewhere = Boolean(elsewhere) && this.pages > 1 && !this.places.length;
+    if (!isElsewhere && this.follow.matches(":focus")) this.pane.focus({ preventScroll: true });
+    [this.follow.hidden, this.more.hidden] = [!isElsewhere, isElsewhere];
+    setText(this.follow, `Go to the page of the next ${elsewhere}`);
+  }
+
+  /** Lay the old tokens over each new one in view. The style sheet joins them and fades them out. */
+  drawingTogether(made) {
+    const view = this.pane.getBoundingClientRect();
+    const ghosts = [];
+    for (const { element, replaces } of made) {
+      if (ghosts.length === MOST_ANIMATED) break;
+      if (replaces.length < 2 || element.closest(".skipped")) continue;
+      const [box, nextLine] = element.getClientRects();
+      if (!box || nextLine || box.top < view.top || box.bottom > view.bottom) continue;
+      const { fontSize, direction } = getComputedStyle(element);
+      const [x, y] = [box.x + box.width / 2 - view.x, box.y + box.height / 2 - view.y];
+      const style = `left:${x}px;top:${y}px;font-size:${fontSize};direction:${direction}`;
+      for (const old of replaces)
+        for (const name of ["tabindex", "data-token"]) old.removeAttribute(name);
+      const onanimationend = ({ target }) => target.matches(".ghost") && target.remove();
+      ghosts.push(h(".ghost", { style, onanimationend }, replaces));
+    }
+    return ghosts;
   }
 
   /** Count the places that can be seen without scrolling. */

@@ -37,7 +37,7 @@ function describe({ painter, id, cells, start, end }) {
       ? h(
           "div",
           {},
-          `Merge ${number(merge)} made it from `,
+          `${look === "base" ? "The base tokenizer's merge" : "Merge"} ${number(merge)} made it from `,
           plain.chip(left),
           " + ",
           plain.chip(right),

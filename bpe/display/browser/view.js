@@ -1,9 +1,8 @@
-// Drawing the pictures that do not step. bpe/display/views describes each kind's data.
+// Drawing the pictures that do not step. bpe/display/views.py describes each kind's data.
 
-import { copyButton, h, pager } from "./dom.js";
+import { copyButton, fold, h, pager } from "./dom.js";
 import { modeMenu, Painter } from "./painter.js";
-import { explainSigns } from "./signs.js";
-import { TokenText, tokenPane } from "./text.js";
+import { explainSigns, TokenText, tokenPane } from "./text.js";
 import { addTooltip } from "./tooltip.js";
 
 const FIRST_SIGHT = 900; // cells that are drawn before the rest
@@ -167,9 +166,10 @@ function aligned({ rows, original, differs, breaks, cut }, mode) {
   return h("div.card", {}, pane, notes.length > 0 && h("p.hint.signs", {}, notes.join(" ")));
 }
 
-/** Shows one picture. The host sets `send`, which reports clicks to the server. */
+/** Shows one picture. mount.js describes the host. */
 export class View {
-  constructor(parent) {
+  constructor(parent, host) {
+    Object.assign(this, { host, settings: { mode: "symbols", title: "", ids: null } });
     this.body = h("div");
     this.root = parent.appendChild(h("div.lab.view", {}, this.body));
     this.hideTooltip = addTooltip(this.root);
@@ -179,16 +179,20 @@ export class View {
     this.root.remove();
   }
 
-  /** Take new data, and draw the picture again only if it has changed. */
-  update({ picture, mode, selected, ...options }) {
-    if (picture !== this.pictureText || mode !== this.mode) {
-      Object.assign(this, { pictureText: picture, mode, texts: [], unfinished: [] });
-      const data = JSON.parse(picture);
+  get state() {
+    return { mode: this.settings.mode };
+  }
+
+  /** Take a picture and the host's settings, and draw it again only if it has changed. */
+  draw(data, given) {
+    const { mode, title } = Object.assign(this.settings, given);
+    if (data !== this.data || mode !== this.mode || title !== this.title) {
+      Object.assign(this, { data, mode, title, texts: [], unfinished: [] });
       this.outlined = data.outlined ?? [];
       this.root.classList.toggle("conversation", "outlined" in data);
       const draw = { tree, stages, pipeline, aligned }[data.kind];
       this.hideTooltip();
-      this.body.replaceChildren(draw ? draw(data, mode) : this.tokens(data, options));
+      this.body.replaceChildren(draw ? draw(data, mode) : this.tokens(data, this.settings));
       clearTimeout(this.finishing);
       this.finishing = setTimeout(() => this.finish(), REST_MS);
       // A wide tree opens on its root.
@@ -196,7 +200,6 @@ export class View {
       if (wide) wide.scrollLeft = (wide.scrollWidth - wide.clientWidth) / 2;
       scrollToSelected(this.body.querySelector(".stages"));
     }
-    Object.assign(this, { selected, ids: options.ids });
     this.markSelected();
   }
 
@@ -207,7 +210,7 @@ export class View {
   }
 
   markSelected() {
-    const { selected } = this;
+    const { selected } = this.settings;
     const within = (_, n) =>
       selected && n + this.first >= selected.first && n + this.first <= selected.last;
     for (const text of this.texts) {
@@ -217,7 +220,7 @@ export class View {
   }
 
   /** Draw a page of tokens, with their ids beside them if `ids` is given. */
-  tokens({ stretch, legend, page, pages, first, apart, foldMenu }, { title, ids, selectable }) {
+  tokens({ stretch, legend, page, pages, first, apart, foldMenu }, { title, ids }) {
     this.first = first;
     const opening = firstSight(stretch);
     const card = (name, mode, tools) => {
@@ -231,16 +234,19 @@ export class View {
       };
       draw(opening);
       if (opening !== stretch) this.unfinished.push(() => draw(stretch));
-      this.link(pane, number, selectable);
+      this.link(pane, number);
       return name
         ? h("div.card", {}, h("div.title", {}, name, h(".tools", {}, tools)), pane)
         : pane;
     };
-    const menu = modeMenu(this.mode, (mode) => this.send({ mode }), foldMenu);
-    const tokens = card(title, this.mode, [
-      menu,
-      pager(page, pages, (to) => this.send({ page: to })),
-    ]);
+    const menu = modeMenu(this.mode, (mode) => {
+      this.draw(this.data, { mode });
+      this.root.querySelector("select").focus();
+      this.host.onSettle?.(this.state);
+    });
+    const folded = foldMenu && this.mode === "symbols" && fold("Display", menu).element;
+    const turner = this.host.onPage && pager(page, pages, this.host.onPage);
+    const tokens = card(title, this.mode, [folded || menu, turner]);
     if (ids === null) return tokens;
     tokens.append(h("div.footer", {}, explainSigns(stretch, this.texts[0].painter)));
     return h(
@@ -250,13 +256,13 @@ export class View {
       card(
         "Ids",
         "ids",
-        copyButton("Copy ids", () => this.ids),
+        copyButton("Copy ids", () => this.settings.ids),
       ),
     );
   }
 
   /** Light a token in both panes on hover, and select it on a click or Enter. */
-  link(pane, number, selectable) {
+  link(pane, number) {
     const indexAt = (event) => this.texts[number].indexOf(event.target.closest(".token"));
     const light = (index) => {
       for (const other of this.texts.length > 1 ? this.texts : [])
@@ -266,14 +272,14 @@ export class View {
       pane.addEventListener(name, (event) => light(indexAt(event)));
     }
     pane.addEventListener("pointerleave", () => light(-1));
-    if (!selectable) return;
+    if (!this.host.onSelect) return;
     const select = (event) => {
       const index = indexAt(event);
       if (index < 0) return;
       const place = index + this.first;
-      const from = event.shiftKey && this.selected ? this.selected.first : place;
-      const selected = { first: Math.min(from, place), last: Math.max(from, place) };
-      this.send({ selected, id: this.texts[number].tokens[index].id });
+      const from = (event.shiftKey ? this.settings.selected?.first : null) ?? place;
+      const { id } = this.texts[number].tokens[index];
+      this.host.onSelect({ first: Math.min(from, place), last: Math.max(from, place), id });
     };
     pane.classList.add("selectable");
     pane.addEventListener("click", select);

@@ -28,23 +28,23 @@ class DrawnToken(NamedTuple):
     outline: int | None = None  # tokens that share a number are outlined together
 
 
-def tokens_at(stretch: Json, step: int = 0, outlined: bool = False) -> list[DrawnToken]:
+def tokens_at(stretch: Json, step: int = 0, outlined: int | None = None) -> list[DrawnToken]:
     """Cut a stretch at the gaps that are open after `step` steps.
 
-    With `outlined`, the tokens that the next step joins or cuts anew are marked.
+    The tokens that step number `outlined` joins or cuts anew are marked, before it or after it.
     """
-    gaps, ids, recut_next = list(stretch["gaps"]), list(stretch["ids"]), set[int]()
+    gaps, ids, recut_cells = list(stretch["gaps"]), list(stretch["ids"]), set[int]()
     for recut in stretch["recuts"]:
         start, end = recut["start"], recut["end"]
         if recut["step"] <= step:
             gaps[start:end], ids[start] = [OPEN] + [0] * (end - start - 1), recut["id"]
-        elif recut["step"] == step + 1:
-            recut_next.update(range(start, end))
+        if recut["step"] == outlined:
+            recut_cells.update(range(start, end))
     chunk_at = {cell: number for number, cell in enumerate(stretch["chunks"])}
 
     # The gaps that lie inside an outline, each by the cell after it.
-    bridged = {cell for cell, gap in enumerate(gaps) if gap == step + 1}
-    bridged |= {cell for cell in recut_next if cell - 1 in recut_next and cell not in chunk_at}
+    bridged = {cell for cell, gap in enumerate(gaps) if gap == outlined}
+    bridged |= {cell for cell in recut_cells if cell - 1 in recut_cells and cell not in chunk_at}
     starts = [cell for cell, gap in enumerate(gaps) if not cell or gap == OPEN or gap > step]
     tokens, chunk = list[DrawnToken](), 0
     for start, end in pairwise([*starts, len(gaps)]):
@@ -55,9 +55,9 @@ def tokens_at(stretch: Json, step: int = 0, outlined: bool = False) -> list[Draw
             closed += [grown for grown in stretch["growsRight"] if grown <= step]
         latest = max(closed) if closed else 0
         chunk, outline = chunk_at.get(start, chunk), None
-        if outlined and tokens and start in bridged:
+        if tokens and start in bridged:
             outline = tokens[-1].outline
-        elif outlined and (end in bridged or start in recut_next):
+        elif end in bridged or start in recut_cells or latest == outlined:
             outline = start
         id = stretch["made"][latest] if latest else ids[start]
         tokens.append(DrawnToken(id, range(start, end), chunk, outline))

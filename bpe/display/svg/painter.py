@@ -12,7 +12,7 @@ from bpe.display import labels, web
 from bpe.display.labels import Mode
 from bpe.display.legend import Json
 from bpe.display.stretch import MARKER
-from bpe.display.svg import boxes, lettering, widths
+from bpe.display.svg import boxes, lettering
 from bpe.display.svg.boxes import Box
 
 _GREY = "#8a8f9c"
@@ -36,8 +36,14 @@ class Style:
         if not self.coloured:
             return "#e4e4e4" if isinstance(look, int) else "#ffffff", "#555555"
         hue = self.accent if look == "special" else _hues().get(str(look), _GREY)
-        strength = 0.3 if isinstance(look, int) else 0 if look == "dropped" else 0.1
+        strength = 0.4 if isinstance(look, int) else 0 if look == "dropped" else 0.1
         return tint(hue, strength), tint(hue, 0.6)
+
+    def bar_of(self, colour: int, is_chosen: bool) -> str:
+        """Return the fill of a candidate's bar: the colour of the token that it spells."""
+        if not self.coloured:
+            return self.accent if is_chosen else self.bar
+        return tint(_hues()[str(colour)], 1 if is_chosen else 0.45)
 
 
 STYLES = {
@@ -167,13 +173,14 @@ class Painter:
         text = cells.text(fitting) if self.is_readable else ""
         inner = self._spell(signs, text, room - 2 * padding, clipped or len(span) > room)
         width = max(inner.box.width + 2 * padding, least, self.size)
+        is_new = "isNew" in self.entry(id)
         fill, border = self.style.token(look)
         frame = boxes.rectangle(
             width,
             self.height,
             fill,
-            stroke=border,
-            stroke_width=2.5 if look == "special" else None,
+            stroke=self.style.ink if is_new else border,
+            stroke_width=2.5 if look == "special" or is_new else None,
             stroke_dasharray=_DASHES.get(look),
         )
         x = (width - inner.box.width) / 2
@@ -293,6 +300,6 @@ def _runs(signs: list[Sign]) -> list[Sign]:
         if not are_letters:
             runs += group
             continue
-        letters = widths.letters("".join(sign.text for sign in group))
-        runs += [Sign("letters", "".join(same)) for _, same in groupby(letters, widths.script)]
+        letters = lettering.letters("".join(sign.text for sign in group))
+        runs += [Sign("letters", "".join(same)) for _, same in groupby(letters, lettering.script)]
     return runs

@@ -55,7 +55,7 @@ def _bytes() -> None:
 
 
 def _merging() -> None:
-    pictures.training(demonstrations.example_run("hugging-face"), "learn-merging", fold_menu=True)
+    pictures.training(demonstrations.example_run("hugging-face"), "learn-merging")
 
 
 def _ties() -> None:
@@ -69,13 +69,13 @@ def _ties() -> None:
         **state.bound("learn", "ties"),
     )
     run = demonstrations.example_run("cs336", state.get().learn.ties)
-    pictures.training(run, "learn-tie-player", fold_menu=True)
+    pictures.training(run, "learn-tie-player")
 
 
 def _encoding() -> None:
     text = inputs.typed("encoding_text")
     encoded = inputs.encoded(demonstrations.example_run("sennrich").tokenizer, text)
-    pictures.encoding(encoded, "learn-encoding", fold_menu=True)
+    pictures.encoding(encoded, "learn-encoding")
 
 
 def _splitting() -> None:
@@ -91,7 +91,7 @@ def _splitting() -> None:
         )
         st.toggle("Special token", **state.bound("learn", "special"))
     run = demonstrations.stories_run(state.get().learn.split, state.get().learn.special)
-    pictures.training(run, "learn-splitting", step=len(run.trace.steps), fold_menu=True)
+    pictures.training(run, "learn-splitting", step=len(run.trace.steps))
 
 
 def _size() -> None:
@@ -115,7 +115,7 @@ def _rivals() -> None:
         **state.bound("learn", "algorithm"),
     )
     run = demonstrations.rival_runs()[state.get().learn.algorithm]
-    pictures.training(run, "learn-rivals", fold_menu=True)
+    pictures.training(run, "learn-rivals")
     inputs.require(text := inputs.box("rivals_text", "New words"))
     st.dataframe(demonstrations.rival_cuts(text), hide_index=True)
 

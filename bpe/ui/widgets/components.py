@@ -13,15 +13,12 @@ from bpe.errors import BPEError, valid_text
 from bpe.ui import browser
 from bpe.ui.workspace import state
 
-_STYLES = {"Player": ("tokens.css", "player.css"), "View": ("tokens.css", "view.css")}
-
 
 @cache
 def _declared(kind: str, runtime: object) -> Callable[..., Any]:
-    folder = web.RENDERER if kind in _STYLES else browser.FOLDER
-    script = web.script(browser.FOLDER / "component.js", folder / f"{kind.lower()}.js")
+    script = web.script(browser.FOLDER / "component.js", browser.FOLDER / f"{kind.lower()}.js")
     js = f"{browser.with_selectors(script)}\nexport default component({kind});\n"
-    css = web.read("base.css", *_STYLES.get(kind, ()))
+    css = web.style() if kind == "Picture" else web.read("base.css")
     return st.components.v2.component(f"bpe_{kind.lower()}", js=js, css=css)
 
 

@@ -7,12 +7,11 @@ from functools import partial
 import segno
 import streamlit as st
 
-from bpe.display import web
 from bpe.errors import BPEError, quoted
-from bpe.ui import hosting
+from bpe.ui import figure_menu, hosting
 from bpe.ui.compare import real_vocabularies
 from bpe.ui.jobs.tasks import Files
-from bpe.ui.widgets import components, messages, pictures, uploads
+from bpe.ui.widgets import components, messages, uploads
 from bpe.ui.workspace import contents, keeper, state, storage
 from bpe.ui.workspace.schema import Page, Workspace
 
@@ -38,7 +37,6 @@ def open_link(page: Page) -> None:
 
 def menu() -> None:
     """Show the Share menu: a link to this page, the workspace as a file, and the player."""
-    player = pictures.take_last_shown()
     popover = st.popover("Share", key="share", on_change="rerun")
     if not popover.open:
         return
@@ -50,13 +48,7 @@ def menu() -> None:
         with st.container(horizontal=True):
             file = partial(storage.to_file, workspace)
             st.download_button("Workspace file", file, "bpe-lab-workspace.json", on_click="ignore")
-            if player:
-                st.download_button(
-                    "Player as HTML",
-                    lambda: web.page(player()),
-                    "bpe-player.html",
-                    on_click="ignore",
-                )
+            figure_menu.player_button()
         st.caption("The workspace file holds the texts, uploads and settings of every page.")
         uploads.inlet("Open a workspace file", "workspace-upload", _open_file)
 
