@@ -25,8 +25,6 @@ with controls, st.container():
 name = state.get().picker.name
 settings = reports.tokenizer_settings([name])
 
-if state.get().vocabulary.tab == "stones":
-    state.change("vocabulary", tab="shape")
 TABS = {"tokens": "Tokens", "shape": "Lengths and kinds", "files": "Upload and download"}
 with state.tabs("vocabulary", TABS) as tab:
     if tab == "tokens":

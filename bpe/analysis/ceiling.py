@@ -12,6 +12,7 @@ from bpe.display.labels import label
 from bpe.display.sentences import counted
 from bpe.engine.pipeline.pretokenizer import PreTokenizer
 from bpe.engine.pipeline.splits import as_split
+from bpe.engine.work import effort
 
 # The splits to offer. "whitespace" loses the spaces, and "none" has no ceiling to compare.
 _OFFERED = {"gpt2": "GPT-2", "cl100k": "GPT-4", "o200k": "GPT-4o"}
@@ -83,6 +84,7 @@ class BetterSplit:
         )
 
 
+@effort(text=0.015)
 def better_split(text: str, pretokenizer: PreTokenizer) -> BetterSplit | None:
     """Find the named split that lifts a text's ceiling most, if any lifts it by much.
 

@@ -116,6 +116,7 @@ def chunks_of(
     return count(as_corpus(source), pretokenizer, limit)
 
 
+@effort(source=1)
 def train(
     source: Corpus, settings: Settings, limit: limits.Limits, progress: Progress = silent
 ) -> Trace:

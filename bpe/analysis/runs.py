@@ -10,7 +10,7 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from bpe import limits
-from bpe.analysis import held_out, plotting
+from bpe.analysis import plotting
 from bpe.analysis.counts import pair_history
 from bpe.analysis.report import Report
 from bpe.display.labels import pair_label
@@ -77,14 +77,6 @@ def second_settings(first: Trace, varied: Varied, choice: str) -> Settings:
     # An id means another token in another alphabet, so the picks go by their bytes.
     picks = tuple((step.left, step.right) for step in first.steps if step.picked)
     return replace(settings, alphabet="bytes" if choice == "bytes" else "characters", picks=picks)
-
-
-@effort(source=1)
-def train_second(
-    source: Corpus, settings: Settings, limit: limits.Limits, *, progress: Progress = silent
-) -> Trace:
-    """Train the second run on the first one's corpus."""
-    return held_out.train(source, settings, limit, progress)
 
 
 def first_difference(first: Trace, second: Trace) -> int | None:

@@ -4,14 +4,14 @@ from hypothesis import strategies as st
 
 import bpe
 from bpe import limits
-from bpe.analysis import parity, runs, tallies
+from bpe.analysis import held_out, parity, runs, tallies
 from bpe.formats.parallel_text import read_parallel_text
 from bpe.teaching.texts.languages import PASSAGES
 
 
 def both(text, varied, choice, **options):
     first = bpe.train(text, **options)
-    return first, runs.train_second(text, runs.second_settings(first, varied, choice), limits.APP)
+    return first, held_out.train(text, runs.second_settings(first, varied, choice), limits.APP)
 
 
 def costs(passages, **tokenizers):

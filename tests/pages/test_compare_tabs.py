@@ -2,8 +2,10 @@ import pytest
 
 import bpe
 from bpe.formats import catalogue
+from bpe.teaching.texts.probes import PROBES
 from bpe.ui.jobs import runner
 from bpe.ui.workspace import storage
+from bpe.ui.workspace.sections.fields import Upload
 
 KEYED = "key,de-DE,en-US\nk,qqqqqq,qqq\nl,zzzzzz,zzz\nm,xxxxxx,xxx\n"
 
@@ -17,6 +19,15 @@ def keep(visitor, monkeypatch):
         bpe.save(bpe.train("paint paint", 5).tokenizer(), catalogue.place(name))
 
     return save
+
+
+def figures(visitor, place=0):
+    return visitor.app.dataframe[place].value
+
+
+def drawn(visitor):
+    """The text in the aligned view."""
+    return visitor.mounted["aligned"]["picture"]
 
 
 def compared(visitor):
@@ -35,7 +46,6 @@ def test_the_page_opens_on_the_vocabularies_that_are_on_disk(visitor, keep, on_d
     for name in on_disk:
         keep(name)
     assert compared(visitor.open("compare")) == expected
-    assert "Tokenizers cut the same text differently" in visitor.text
 
 
 def test_one_button_downloads_them_all_and_a_failure_spoils_only_its_own(
@@ -72,9 +82,9 @@ def test_a_version_1_workspace_keeps_its_tokenizers_until_asked(visitor, keep):
 
 def test_a_probe_leaves_the_visitors_text_alone(visitor):
     visitor.open("compare", compare={"probe": "own", "text": "the rain"})
-    assert "from 2 tokens under “Word-level” to 3" in visitor.text  # t, he, ␣rain
+    assert figures(visitor)["tokens"].tolist() == [3, 2]  # t, he, ␣rain
     visitor.app.pills(key="compare-probe").set_value("emoji")
-    assert "One picture can be several characters" in visitor.run().text
+    assert PROBES["emoji"].notice in visitor.run().text
     assert visitor.workspace.compare.text == "the rain"
 
 
@@ -82,13 +92,11 @@ def test_two_runs_part_at_wikipedias_tie(visitor):
     training = {"text": "aaabdaaabac", "split": "none"}
     visitor.open("compare", training=training, compare={"tab": "runs"})
     visitor.app.selectbox(key="compare-second_ties").set_value("lowest-ids")
-    assert "part at merge 2: A takes “aa + a” and B takes “a + b”" in visitor.run().text
-    visitor.open("compare", compare={"varied": "split"})
-    assert "Pre-tokenization splits the text into chunks (pre-tokens)" in visitor.text
+    assert figures(visitor.run()).loc[1, ["run A", "run B"]].tolist() == ["aa + a", "a + b"]
 
 
 def test_an_upload_is_priced_against_english_until_another_baseline_is_chosen(visitor):
-    chosen = {"tab": "languages", "parallel_name": "strings.csv", "parallel_text": KEYED}
+    chosen = {"tab": "languages", "parallel": Upload.of("strings.csv", KEYED)}
     visitor.open("compare", compare=chosen)
     assert "Left out: “key”." in visitor.text
     assert "de-DE takes 1.8 times as many tokens as en-US" in visitor.text  # 20 bytes and 11
@@ -97,10 +105,50 @@ def test_an_upload_is_priced_against_english_until_another_baseline_is_chosen(vi
     assert "times the tokens of de-DE" in visitor.text
 
 
-def test_a_ragged_upload_is_explained_and_can_be_put_aside(visitor):
-    ragged = "English,French\none,un\ntwo\nsix,six\n"
-    chosen = {"tab": "languages", "parallel_name": "ragged.csv", "parallel_text": ragged}
-    assert "Line 3 has no text for 'French'" in visitor.open("compare", compare=chosen).text
-    visitor.click("Use the built-in passage")
-    assert "model-translated" in visitor.text
-    assert "With the mix, Hindi goes from" in visitor.text
+@pytest.mark.parametrize(
+    ("table", "cause"),
+    [
+        (b"English,French\none,un\ntwo\nsix,six\n", "French"),
+        (b"English,Russian\none two,???? ???\nsix,?????\n", "Russian"),
+        (b"English,French\ntea,th\xe9\n", "UTF-8"),
+    ],
+)
+def test_a_table_that_is_refused_is_explained_and_can_be_removed(visitor, table, cause):
+    visitor.open("compare", compare={"tab": "languages"}).upload(("own.csv", table))
+    assert cause in visitor.text
+    assert not visitor.app.get("plotly_chart")
+    assert len(visitor.click("Remove").app.get("plotly_chart")) == 2
+
+
+def test_an_encoding_belongs_to_one_table(visitor):
+    table = "English,French\n" + "qq,éé\n" * 3
+    visitor.open("compare", compare={"tab": "languages", "tokenizers": ("trained",)})
+    visitor.upload(("old.csv", table.encode("windows-1252")))
+    visitor.app.selectbox(key="compare-parallel-encoding").set_value("windows-1252")
+    assert "1.8 times" in visitor.run().text  # 14 bytes and 8
+    assert "1.8 times" in visitor.upload(("new.csv", table.encode())).text
+
+
+FILES = {"tab": "files", "tokenizers": ("words", "trained")}
+
+
+def test_files_take_the_place_of_the_samples_and_each_keeps_its_row(visitor):
+    visitor.open("compare", training={"text": "low low"}, compare=FILES)  # lo, low
+    assert figures(visitor)["file"].nunique() == 4
+    visitor.upload(("a.txt", b"low"), ("a.txt", b"lot low"), ("b.png", b"\x89PNG"), ("c.txt", b""))
+    assert figures(visitor)["tokens"].tolist() == [1, 1, 2, 4, 0, 0]
+    assert "'b.png' is not" in visitor.text
+    before = drawn(visitor)
+    visitor.app.selectbox(key="compare-file").set_value(1)
+    assert drawn(visitor.run()) != before
+
+
+def test_any_two_of_the_tokenizers_are_set_side_by_side(visitor, keep):
+    keep("school/first")  # pa, pai, pain, paint, ␣paint
+    chosen = {"tokenizers": ("words", "trained", "school/first"), "first": "first"}
+    files = {"files": (Upload.of("a.txt", "paint paint paint"),), "second": "Trained"}
+    visitor.open("compare", training={"merges": 0}, compare=FILES | chosen | files)
+    assert figures(visitor, 1)[["token", "saved"]].to_numpy().tolist() == [
+        ["␣paint", 10],
+        ["paint", 4],
+    ]

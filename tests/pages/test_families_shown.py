@@ -98,12 +98,3 @@ def test_the_menu_has_every_family_and_suggests_open_models(visitor):
     )
     assert {"BERT (bert-base-uncased)", "T5 (t5-small)", "XLM-R (xlm-roberta-base)"} < set(options)
     assert "Qwen/Qwen2.5-0.5B-Instruct is not on this computer" in visitor.click("Qwen 2.5").text
-
-
-def test_the_built_in_passage_is_not_replaced_again_by_a_change_of_encoding(visitor):
-    table = b"English,German\n" + b"Good day to you,Guten Tag\n" * 3
-    visitor.open("compare", compare=LANGUAGES).upload(("own.csv", table))
-    visitor.click("Use the built-in passage").app.selectbox(key="parallel-file-encoding").set_value(
-        "big5"
-    )
-    assert visitor.run().workspace.compare.parallel_name == ""

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+from bpe.teaching.texts.languages import PASSAGES
+
 
 @dataclass(frozen=True)
 class Probe:
@@ -13,6 +15,12 @@ class Probe:
 
 
 PROBES = {
+    "hindi": Probe(
+        "Hindi",
+        PASSAGES["Hindi"].split("\n")[3],
+        "“The children stop to look at the boats before they go to school”, model-translated. A "
+        "tokenizer that saw little Hindi spells it in bytes, shown in hex, or loses it.",
+    ),
     "case": Probe(
         "Case and spaces",
         "paint paint Paint PAINT  paint\nThe painter, the Painter, THE PAINTER.",

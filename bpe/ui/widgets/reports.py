@@ -1,85 +1,103 @@
 """What the Vocabulary, Compression and Compare pages share: the corpus, and figures to keep."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import asdict
+from dataclasses import asdict, dataclass, replace
 from typing import Any
 
 import pandas as pd
 import streamlit as st
 
+from bpe import limits
+from bpe.analysis import held_out
 from bpe.analysis.report import Report, described
-from bpe.errors import BPEError
+from bpe.display.run import Corpus
+from bpe.engine.training.settings import Settings
+from bpe.engine.training.trace import Trace
 from bpe.teaching.texts.corpora import CORPORA
 from bpe.ui import shell
-from bpe.ui.train import settings_menu
+from bpe.ui.jobs import runner
+from bpe.ui.train import settings_menu, training
 from bpe.ui.widgets import messages
 from bpe.ui.workspace import state
-from bpe.ui.workspace.sections.fields import Upload
 from bpe.ui.workspace.sections.training import Training
 
-_OWN = "Your text"
-_CORPUS_FIELDS = ("source", "file", "file_has_counts", "example", "picks", "step")
+_CORPORA = {"own": "Your text"} | {name: name for name in CORPORA}
 
 
-def _is_built_in(training: Training) -> bool:
-    return training.source == "file" and training.file.name in CORPORA
+@dataclass(frozen=True)
+class Experiment:
+    """What a page's experiments learn from, and with which settings of BPE's."""
+
+    source: Corpus
+    settings: Settings
+    sample: str  # the name of the sample text, or empty for the Train page's corpus
+
+    def trace(self) -> Trace:
+        """Train on the whole corpus."""
+        return runner.run(held_out.train, self.source, self.settings, limits.APP, label="Training")
+
+    def corpus_columns(self) -> dict[str, object]:
+        """Describe the corpus, as columns for a CSV file."""
+        return {"corpus": self.sample} if self.sample else corpus_settings()
+
+    def columns(self) -> dict[str, object]:
+        """Describe the corpus and the settings, as columns for a CSV file."""
+        return self.corpus_columns() | described(self.settings)
 
 
-def use_corpus(name: str) -> None:
-    """Train on one of the built-in corpora. The visitor's own corpus goes into the history."""
-    try:
-        file = {"file": Upload.of(name, CORPORA[name]()), "file_has_counts": False}
-    except BPEError as error:
-        messages.defer(str(error))
-        return
-    changed = state.get().changed("training", source="file", **file, step=0, page=0)
-    state.put(changed, cause=f"choosing {name}")
+def has_own_corpus() -> bool:
+    """Tell whether the Train page holds anything but the text that it opens on."""
+    return state.get().training.given() != Training().given()
 
 
-def _use_own_corpus() -> None:
-    """Go back to the last corpus that was not a built-in one, and to the place in its run."""
-    earlier = (one.workspace.training for one in state.earlier() if "training" in one.sections)
-    own = next((training for training in earlier if not _is_built_in(training)), Training())
-    state.change("training", **{name: getattr(own, name) for name in _CORPUS_FIELDS})
-    now = state.get().training
-    if not now.has_same_ids(own):  # the settings have changed since
-        state.change("training", picks=(), example="")
+def experiment(section: str, with_settings: bool = True) -> Experiment:
+    """Draw the choice of corpus and the settings, and return them.
 
-
-def corpus_bar(with_settings: bool = True) -> None:
-    """Show the Train page's corpus and settings, with larger texts a click away."""
-    chosen = state.get().training
-    loaded = _is_built_in(chosen)
-
-    def switch() -> None:
-        if (name := st.session_state["corpus"]) in CORPORA:
-            use_corpus(name)
-        else:
-            _use_own_corpus()
-
-    st.session_state["corpus"] = chosen.file.name if loaded else _OWN
+    A sample is this page's own choice, and leaves the Train page's corpus as it is.
+    """
+    chosen, name = state.get().training, state.value(section, "corpus")
+    if name == "automatic":
+        name = "own" if has_own_corpus() else "English prose"
+    shown = chosen.for_bpe()
+    if name != "own":
+        # The usual limit on merges suits the opening text. A sample would be cut short by it.
+        merges = limits.APP.merges if chosen.merges == Training.merges else chosen.merges
+        shown = replace(shown, source="text", merges=merges)
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
         st.markdown("Learn from", width="content")
         st.segmented_control(
             "Learn from",
-            [_OWN, *CORPORA],
+            _CORPORA,
+            format_func=_CORPORA.__getitem__,
             required=True,
-            key="corpus",
-            on_change=switch,
             label_visibility="collapsed",
+            **state.bound(section, "corpus", name),
         )
         if with_settings:
             settings_menu.menu(bpe_only=True)
-            settings_menu.line(bpe_only=True)
+            with st.container(key="settings-line"):
+                messages.say(shown.sentence(), "note")
+    if with_settings and chosen.algorithm != "bpe":
+        messages.say(
+            "The Train page is set to another algorithm, but these figures follow BPE's merges, "
+            "so they come from BPE.",
+            "info",
+        )
+    if name == "own":
+        return Experiment(training.source(), training.bpe_settings(), "")
+    settings = replace(training.bpe_settings(), merges=shown.merges, picks=())
+    return Experiment(CORPORA[name](), settings, name)
 
 
-def no_merges() -> None:
-    """Say that training made no merges, in place of charts that would be empty."""
-    messages.say(
-        "Training made no merges. Choose a longer text above, type one, or look at Settings.",
-        "info",
-    )
-    shell.link_to("train", "Go to the Train page")
+def require_merges(merges: int) -> None:
+    """If training made no merges, say so in place of charts that would be empty."""
+    if not merges:
+        messages.say(
+            "Training made no merges. Choose a longer text above, type one, or look at Settings.",
+            "info",
+        )
+        shell.link_to("train", "Go to the Train page")
+        raise messages.Unavailable
 
 
 def corpus_settings() -> dict[str, object]:
@@ -87,11 +105,6 @@ def corpus_settings() -> dict[str, object]:
     chosen = state.get().training
     name = chosen.file.name if chosen.source == "file" else f"typed {chosen.source}"
     return {"corpus": name, "corpus characters": len(chosen.given()[0])}
-
-
-def training_settings() -> dict[str, object]:
-    """Describe the corpus and the training settings, as columns for a CSV file."""
-    return corpus_settings() | described(state.get().training.settings())
 
 
 def tokenizer_settings(names: Sequence[str]) -> dict[str, object]:
@@ -102,7 +115,7 @@ def tokenizer_settings(names: Sequence[str]) -> dict[str, object]:
     if "trained" in names:
         used = "all" if picked.merges < 0 else picked.merges
         chosen = state.get().training
-        settings |= corpus_settings() | described(chosen.chosen_settings())
+        settings |= corpus_settings() | described(training.chosen_settings())
         settings[f"{chosen.step_name}s used"] = used
     if "words" in names:
         words = asdict(picked.word_settings())
@@ -135,3 +148,17 @@ def download(label: str, data: bytes | Callable[[], bytes], name: str, **options
     options = {"key": f"save-{name}", "icon": ":material/download:", **options}
     mime = "text/csv" if name.endswith(".csv") else "application/octet-stream"
     st.download_button(label, data, name, mime, on_click="ignore", **options)
+
+
+def table(rows: pd.DataFrame, shares: Sequence[str] = ()) -> None:
+    """Draw a small table of figures. The columns in `shares` are drawn as percentages."""
+    forms = {"i": "%,d", "f": "%.2f"}
+    columns = {
+        str(name): st.column_config.NumberColumn(
+            format="percent" if name in shares else forms[kind.kind],
+            step=0.001 if name in shares else None,
+        )
+        for name, kind in rows.dtypes.items()
+        if kind.kind in forms
+    }
+    st.dataframe(rows, hide_index=True, column_config=columns, placeholder="")

@@ -65,7 +65,6 @@ WORK = (
     Work("compression", "second_text", "your second text"),
     Work("compare", "text", "your text to compare"),
     Work("compare", "new_text", "your text to cut three ways"),
-    Work("compare", "parallel_text", "your table of languages", "parallel_name"),
     Work("practice", "corpus", "your corpus to check"),
     Work("practice", "merges", "your merges to check"),
     *(Work("learn", field, "your text in Learn") for field in TYPED_IN_LEARN),
@@ -127,9 +126,8 @@ def needed(workspace: Workspace) -> Fields:
     if page == "compare" and compare.tab == "runs":
         del found["picker"]
 
-    counts_in_corpus = page == "vocabulary" and workspace.vocabulary.tab == "stones"
     trains = page in ("train", "compression") or tokenizers & {"trained", "words", "automatic"}
-    if trains or counts_in_corpus:
+    if trains:
         source = workspace.training.source
         others = {name for key, names in CORPUS_FIELDS.items() if key != source for name in names}
         place = set() if page == "train" else {"step", "page", "tab"}
@@ -159,7 +157,7 @@ def _out_of_sight(workspace: Workspace) -> set[str]:
         case "compression" if workspace.compression.held_out != "text":
             return {"second_text"}
         case "compare":
-            table = set() if compare.tab == "languages" else {"parallel_text", "parallel_name"}
+            table = set() if compare.tab == "languages" else {"parallel"}
             if (compare.tab, compare.varied) != ("runs", "algorithm"):
                 table |= {"new_text"}
             return table if compare.tab == "text" else table | {"text"}

@@ -8,8 +8,7 @@ import segno
 import streamlit as st
 
 from bpe.errors import BPEError, quoted
-from bpe.ui import figure_menu, hosting
-from bpe.ui.compare import real_vocabularies
+from bpe.ui import compare_texts, figure_menu, hosting
 from bpe.ui.jobs.tasks import Files
 from bpe.ui.widgets import components, messages, uploads
 from bpe.ui.workspace import contents, keeper, state, storage
@@ -55,9 +54,7 @@ def menu() -> None:
 
 def _as_shown(workspace: Workspace) -> Workspace:
     """Name the tokenizers that Compare has chosen by itself, so that a link opens on the same."""
-    if workspace.compare.tokenizers != real_vocabularies.AUTOMATIC:
-        return workspace
-    return workspace.changed("compare", tokenizers=real_vocabularies.opening_choice())
+    return workspace.changed("compare", tokenizers=compare_texts.names_chosen())
 
 
 def _link(shared: Workspace) -> str | None:

@@ -1,1 +1,0 @@
-"""The parts of the Compare page, which `pages/compare.py` lays out."""

@@ -1,1 +1,0 @@
-"""The parts of the Compression page, which `pages/compression.py` lays out."""
