@@ -13,7 +13,7 @@ import bpe
 from bpe import reference
 from bpe.engine.models import bpe as bpe_model
 from bpe.engine.models import merging
-from bpe.engine.models.bulk_merging import PairTable, merge_many
+from bpe.engine.models.bulk_merging import merge_many
 from bpe.engine.models.unigram import Unigram
 from bpe.engine.models.wordpiece import WordPiece
 from bpe.engine.pipeline import patterns
@@ -29,7 +29,6 @@ def every_text_counts_as_long():
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(patterns, "_LONG_TEXT", 0)
         patch.setattr(bpe_model, "_FEWEST_IN_BULK", 0)
-        patch.setattr(bpe_model, "_START_UP", -(10**9))
         yield
 
 
@@ -68,7 +67,7 @@ def test_merges_in_any_order_are_applied_by_rank():
         pairs = {(chance.randrange(6), chance.randrange(6)) for _ in range(20)}
         table = {pair: (chance.randrange(8), chance.randrange(6)) for pair in pairs}
         chunks = [chance.choices(range(6), k=chance.randint(1, 30)) for _ in range(20)]
-        merged = merge_many(chunks, PairTable(pair + found for pair, found in table.items()))
+        merged = merge_many(chunks, table.get)
         assert merged == [merging.merge_all(chunk, table.get) for chunk in chunks]
         assert not any(pair in table for tokens in merged for pair in pairwise(tokens))
 

@@ -66,6 +66,12 @@ class Alphabet:
         symbols = self.symbols(chunk)
         return [id for id in symbols if id != DROPPED] if DROPPED in symbols else symbols
 
+    def spell_many(self, chunks: Iterable[str]) -> list[Sequence[int]]:
+        """Do `known_symbols` for each chunk."""
+        if table := self._byte_table:
+            return [bytes_of(chunk).translate(table) for chunk in chunks]
+        return list(map(self.known_symbols, chunks))
+
     def widths(self, chunk: str) -> list[int]:
         """Say how many of a chunk's bytes each of its symbols covers."""
         if self.fallback or self.fuse_unknown:

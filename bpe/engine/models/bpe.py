@@ -6,15 +6,14 @@ SentencePiece keep no merges, only the `Ranks` of the tokens.
 
 import re
 from abc import abstractmethod
-from collections import Counter
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property, partial
+from functools import cached_property
 from itertools import compress
 
 from bpe.engine.models.alphabet import DROPPED, Alphabet
 from bpe.engine.models.merge_replay import explain_merges
-from bpe.engine.models.merging import FindMerge, Join, RankedMerge, merge_all
+from bpe.engine.models.merging import FindMerge, Join, merge_all
 from bpe.engine.models.model import Model, Steps
 from bpe.engine.pipeline.decoders import SPACE_MARK
 from bpe.engine.pipeline.text import bytes_of, text_of
@@ -22,9 +21,8 @@ from bpe.engine.record import Pair
 
 Merge = tuple[int, int, int]  # left, right, and the token that they make
 
-# These three are numbers of symbols.
-_START_UP = 50_000  # merged one by one in the time that NumPy takes to load
-_FEWEST_IN_BULK = 5000  # fewer do not repay the cost of a round
+# These two are numbers of symbols.
+_FEWEST_IN_BULK = 20_000  # fewer do not repay loading NumPy, and the cost of a round
 _LONGEST_IN_BULK = 400  # in bulk, a chunk's time grows with the square of its length
 
 
@@ -41,19 +39,10 @@ class MergingModel(Model):
     def find(self) -> FindMerge:
         """The rule: a function from a pair to its rank and the token that it makes."""
 
-    @abstractmethod
-    def every_merge(self) -> Iterator[RankedMerge]:
-        """Yield all that `find` can find."""
-
     @property
     @abstractmethod
     def looked_up(self) -> Mapping[bytes, int]:
         """The ids of the chunks that skip merging."""
-
-    @property
-    @abstractmethod
-    def size(self) -> int:
-        """The number of merges or of tokens."""
 
     def encode(self, chunk: str) -> list[int]:
         return merge_all(self._start(chunk), self.find)
@@ -76,30 +65,24 @@ class MergingModel(Model):
 
     def encode_many(self, chunks: Sequence[str]) -> list[list[int]]:
         """Encode each chunk. If there is enough to merge, NumPy merges them all at once."""
-        starts = list(map(self._start, chunks))
-        is_bulk = [1 < len(symbols) <= _LONGEST_IN_BULK for symbols in starts]
+        starts = self.alphabet.spell_many(chunks)
+        if self.looked_up:
+            wholes = map(self.looked_up.get, map(bytes_of, chunks))
+            starts = [
+                s if whole is None else [whole] for s, whole in zip(starts, wholes, strict=True)
+            ]
+        is_bulk = [1 < length <= _LONGEST_IN_BULK for length in map(len, starts)]
         bulk = list(compress(starts, is_bulk))
-        work = sum(map(len, bulk))
-        self._work["symbols"] += work
-        # The table of pairs is built once merging without it has cost about as much as it will.
-        if work < _FEWEST_IN_BULK or self._work["symbols"] < _START_UP + 3 * self.size:
+        if sum(map(len, bulk)) < _FEWEST_IN_BULK:
             return [merge_all(symbols, self.find) for symbols in starts]
-        merged = iter(self._merge_many(bulk))
+        # Imported here, so that `import bpe` does not wait for NumPy.
+        from bpe.engine.models.bulk_merging import merge_many
+
+        merged = iter(merge_many(bulk, self.find))
         return [
             next(merged) if is_merged else merge_all(symbols, self.find)
             for symbols, is_merged in zip(starts, is_bulk, strict=True)
         ]
-
-    @cached_property
-    def _work(self) -> Counter[str]:
-        return Counter()
-
-    @cached_property
-    def _merge_many(self) -> Callable[[list[Sequence[int]]], list[list[int]]]:
-        # Imported here, so that `import bpe` does not wait for NumPy.
-        from bpe.engine.models.bulk_merging import PairTable, merge_many
-
-        return partial(merge_many, pairs=PairTable(self.every_merge()))
 
     def _start(self, chunk: str) -> Sequence[int]:
         """Return what merging starts from: the chunk's symbols, or its token if it skips them."""
@@ -142,18 +125,11 @@ class MergeList(MergingModel):
 
     @cached_property
     def find(self) -> FindMerge:
-        return self._table.get
-
-    def every_merge(self) -> Iterator[RankedMerge]:
-        return (pair + found for pair, found in self._table.items())
+        return {(left, right): (rank, id) for rank, (left, right, id) in enumerate(self.merges)}.get
 
     @property
     def looked_up(self) -> Mapping[bytes, int]:
         return self.whole_chunks
-
-    @property
-    def size(self) -> int:
-        return len(self.merges)
 
     def parents(self, id: int) -> Pair | None:
         return self._parents.get(id)
@@ -166,10 +142,6 @@ class MergeList(MergingModel):
             if right in ends:
                 ends.add(id)
         return frozenset(ends)
-
-    @cached_property
-    def _table(self) -> dict[Pair, tuple[int, int]]:
-        return {(left, right): (rank, id) for rank, (left, right, id) in enumerate(self.merges)}
 
     @cached_property
     def _parents(self) -> dict[int, Pair]:
@@ -195,20 +167,9 @@ class Ranks(MergingModel):
 
         return find
 
-    def every_merge(self) -> Iterator[RankedMerge]:
-        ids = self._ids
-        for token, id in ids.items():
-            for cut in range(1, len(token)):
-                if (left := ids.get(token[:cut])) is not None and token[cut:] in ids:
-                    yield left, ids[token[cut:]], self.ranks.get(id, id), id
-
     @cached_property
     def looked_up(self) -> Mapping[bytes, int]:
         return self._ids if self.whole_chunks else {}
-
-    @property
-    def size(self) -> int:
-        return len(self.tokens)
 
     @property
     def first_rank(self) -> int:

@@ -4,66 +4,63 @@ Chunks of like length become the rows of a table, padded with EDGE. In each roun
 the merge that `merge_all` would make next, so Python's loop runs once a round and not once a merge.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from itertools import chain, groupby, pairwise
 
 import numpy as np
 from numpy.typing import NDArray
 
+from bpe.engine.models.merging import FindMerge
 from bpe.engine.record import EDGE, NEVER
 
 Numbers = NDArray[np.int64]
 
 _CELLS = 1 << 16  # in one table, so that it stays in the processor's cache
+_MOST_BITS = 20  # so the cache has up to a million slots
+_NO_MERGE = NEVER, EDGE
 _EMPTY = np.iinfo(np.int64).min
 _SCATTER = 0x2545F4914F6CDD1D  # a large odd number: multiplying by it spreads keys over the slots
 
 
-class PairTable:
-    """A hash table from a pair to its rank and its token, which looks up many pairs at once.
+class PairCache:
+    """Looks up many pairs at once, and asks the model only about those that it does not remember.
 
-    A pair sits in the slot that its key hashes to or, if that was taken, in the next free one.
+    A pair is remembered in the slot that its key hashes to, until another pair takes that slot.
     """
 
-    def __init__(self, merges: Iterable[tuple[int, int, int, int]]) -> None:
-        """Fill the table from (left, right, rank, token), with no pair given twice."""
-        lefts, rights, ranks, made = (
-            np.fromiter(chain.from_iterable(merges), np.int64).reshape(-1, 4).T
-        )
-        self._bits = (3 * len(ranks) + 1).bit_length()  # so that most slots stay empty
+    def __init__(self, find: FindMerge, symbols: int) -> None:
+        self._find, self._bits = find, min(symbols.bit_length(), _MOST_BITS)
         self._keys = np.full(1 << self._bits, _EMPTY)
-        self._merges = np.full((1 << self._bits, 2), NEVER, np.int32)
-        waiting = keys = _keys_of(lefts, rights)
-        while waiting.size:  # where several want one slot, one gets it and the rest try again
-            slots = self._slots(waiting)
-            self._keys[slots] = waiting
-            waiting = waiting[self._keys[slots] != waiting]
-        self._merges[self._slots(keys)] = np.column_stack([ranks, made])
+        self._merges = np.empty((1 << self._bits, 2), np.int32)
 
     def find(self, lefts: Numbers, rights: Numbers) -> NDArray[np.int32]:
         """Return the pairs' ranks, and the tokens that they make. A rank of NEVER means none."""
-        return self._merges.take(self._slots(_keys_of(lefts, rights)), axis=0).T
+        keys = (lefts << 32) + rights
+        keys[(lefts == EDGE) | (rights == EDGE)] = -1  # all these are alike
+        slots = (keys * _SCATTER >> 64 - self._bits) & (len(self._keys) - 1)
+        merges = self._merges.take(slots, axis=0)
+        missed = np.flatnonzero(self._keys[slots] != keys)
+        if missed.size:
+            _, firsts, again = np.unique(keys[missed], return_index=True, return_inverse=True)
+            new = missed[firsts]
+            pairs = zip(lefts[new].tolist(), rights[new].tolist(), strict=True)
+            answers = chain.from_iterable([found or _NO_MERGE for found in map(self._find, pairs)])
+            found = np.fromiter(answers, np.int32).reshape(-1, 2)
+            merges[missed] = found[again]
+            self._keys[slots[new]] = keys[new]
+            kept = self._keys[slots[new]] == keys[new]  # where several want one slot, one gets it
+            self._merges[slots[new[kept]]] = found[kept]
+        return merges.T
 
-    def _slots(self, keys: Numbers) -> Numbers:
-        """Find the slot that holds each key, or else the empty slot where it would go."""
-        last = len(self._keys) - 1
-        slots = (keys * _SCATTER >> 64 - self._bits) & last
-        held = self._keys[slots]
-        searching = np.flatnonzero((held != keys) & (held != _EMPTY))
-        while searching.size:
-            slots[searching] = (slots[searching] + 1) & last
-            held = self._keys[slots[searching]]
-            searching = searching[(held != keys[searching]) & (held != _EMPTY)]
-        return slots
 
-
-def merge_many(chunks: Sequence[Sequence[int]], pairs: PairTable) -> list[list[int]]:
+def merge_many(chunks: Sequence[Sequence[int]], find: FindMerge) -> list[list[int]]:
     """Merge the symbols of each chunk into tokens.
 
-    >>> merge_many([[7, 7, 7], [7], [9, 7, 7]], PairTable([(7, 7, 0, 8)]))
+    >>> merge_many([[7, 7, 7], [7], [9, 7, 7]], {(7, 7): (0, 8)}.get)
     [[8, 7], [7], [9, 8]]
     """
     merged: list[list[int]] = [[]] * len(chunks)
+    pairs = PairCache(find, sum(map(len, chunks)))
     widths = [(len(symbols) | 7) + 1 for symbols in chunks]  # a multiple of 8, with room for EDGE
     by_width = sorted(range(len(chunks)), key=widths.__getitem__)
     for width, group in groupby(by_width, widths.__getitem__):
@@ -77,7 +74,7 @@ def merge_many(chunks: Sequence[Sequence[int]], pairs: PairTable) -> list[list[i
     return merged
 
 
-def _merge_rows(table: Numbers, pairs: PairTable) -> None:
+def _merge_rows(table: Numbers, pairs: PairCache) -> None:
     """Merge every row in place. As in `merge_all`, the tokens form a linked list."""
     tokens, row_starts = table.reshape(-1), np.arange(0, table.size, table.shape[1])
     following, previous = np.arange(1, table.size + 1), np.arange(-1, table.size - 1)
@@ -95,15 +92,18 @@ def _merge_rows(table: Numbers, pairs: PairTable) -> None:
         ranks[lefts], made[lefts] = pairs.find(tokens[lefts], tokens[rights])
 
 
-def _keys_of(lefts: Numbers, rights: Numbers) -> Numbers:
-    return (lefts << 32) + rights
-
-
 def _padded(rows: Sequence[Sequence[int]], width: int) -> Numbers:
     table = np.full((len(rows), width), EDGE)
     lengths = np.fromiter(map(len, rows), np.int64)
-    table[np.arange(width) < lengths[:, None]] = np.fromiter(chain(*rows), np.int64)
+    table[np.arange(width) < lengths[:, None]] = _joined(rows)
     return table
+
+
+def _joined(rows: Sequence[Sequence[int]]) -> NDArray[np.integer]:
+    try:
+        return np.frombuffer(b"".join(rows), np.uint8)  # type: ignore[arg-type]
+    except TypeError:  # the symbols are not kept as bytes
+        return np.fromiter(chain(*rows), np.int64)
 
 
 def _unpadded(table: Numbers) -> list[list[int]]:

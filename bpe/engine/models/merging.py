@@ -11,7 +11,6 @@ from typing import NamedTuple
 from bpe.engine.record import EDGE, Pair
 
 FindMerge = Callable[[Pair], tuple[int, int] | None]  # a pair's rank, and the token it makes
-RankedMerge = tuple[int, int, int, int]  # left, right, rank, and the token that they make
 RankedPair = tuple[int, int, int]  # rank, left, right
 
 
