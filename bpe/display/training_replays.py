@@ -6,7 +6,7 @@ from fractions import Fraction
 from typing import Any, ClassVar
 
 from bpe import limits, reference
-from bpe.display.legend import Legend, Origin
+from bpe.display.legend import Legend, Origin, usual_origin
 from bpe.display.player import Candidate, Change, CodeLine, Frame, Replay, Wording, main_loop
 from bpe.display.run import AnyRun, Run
 from bpe.display.sentences import Sentence, counted, merge_of, strong, token, word
@@ -52,12 +52,12 @@ class TrainingReplay:
 
     def legend(self) -> Legend:
         """Start a legend in which each learned token comes from the merge that made it."""
-        steps = self.run.trace.steps
+        steps, base = self.run.trace.steps, self.run.trace.log.settings.base
         numbers = {step.id: number for number, step in enumerate(steps, 1)}
 
         def origin(id: int) -> Origin | None:
-            if id not in numbers:
-                return None
+            if id not in numbers:  # a symbol, or a token of the base
+                return None if base is None else usual_origin(base, id)
             step = steps[numbers[id] - 1]
             return Origin(step.left_id, step.right_id, numbers[id])
 
@@ -344,6 +344,7 @@ class UnigramTrainingReplay:
                 vocabulary_label(log.settings): f"{log.vocabulary_size(step):,}",
                 "loss": f"{self.height(step):,.2f}",
             },
+            "idle": step < self.total and not self.trace.steps[step].recut,
         }
 
     def change(self, step: int) -> Change:
@@ -406,7 +407,7 @@ class UnigramTrainingReplay:
         said.append(f" The rest share its probability, and the loss goes from {before} to {after}.")
         later = self._recutting[bisect_right(self._recutting, step) :]
         if later and later[0] > step + _QUIET_STEPS:
-            said.append(f" No cut changes until removal {later[0]:,}.")
+            said.append(f" No cut changes until removal {later[0]:,}, so Play goes there.")
         return said
 
     def _working(self, step: int) -> Sentence:

@@ -38,7 +38,7 @@ class PairCache:
         keys = (lefts << 32) + rights
         keys[(lefts == EDGE) | (rights == EDGE)] = -1  # all these are alike
         slots = (keys * _SCATTER >> 64 - self._bits) & (len(self._keys) - 1)
-        merges = self._merges.take(slots, axis=0)
+        merges: NDArray[np.int32] = self._merges.take(slots, axis=0)
         missed = np.flatnonzero(self._keys[slots] != keys)
         if missed.size:
             _, firsts, again = np.unique(keys[missed], return_index=True, return_inverse=True)
