@@ -178,11 +178,17 @@ class Ranks(MergingModel):
 
     def parents(self, id: int) -> Pair | None:
         """Ranks do not name a token's parents, so merge its own text and see what joins last."""
-        joins: list[Join] = []
-        symbols = self.alphabet.symbols(text_of(self.tokens.get(id, b"")))
-        if merge_all(symbols, self.find, joins) == [id] and joins:
-            return joins[-1].left, joins[-1].right
-        return None
+        if id not in self._parents:
+            joins: list[Join] = []
+            symbols = self.alphabet.symbols(text_of(self.tokens.get(id, b"")))
+            is_made = merge_all(symbols, self.find, joins) == [id] and joins
+            self._parents[id] = (joins[-1].left, joins[-1].right) if is_made else None
+        return self._parents[id]
+
+    @cached_property
+    def _parents(self) -> dict[int, Pair | None]:
+        """The parents that have been worked out so far."""
+        return {}
 
     @cached_property
     def _ids(self) -> dict[bytes, int]:

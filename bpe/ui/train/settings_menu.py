@@ -22,7 +22,7 @@ def menu(bpe_only: bool = False) -> None:
     popover = st.popover("Settings", key="settings", on_change="rerun")
     if not popover.open:
         return
-    chosen = _chosen(bpe_only)
+    chosen = state.get().training.for_bpe() if bpe_only else state.get().training
     with popover.container(width=660, gap="xsmall"):
         if not bpe_only:
             with st.container(horizontal=True, vertical_alignment="center"):
@@ -36,16 +36,11 @@ def menu(bpe_only: bool = False) -> None:
             st.caption(chosen.method.note)
 
 
-def line(bpe_only: bool = False) -> None:
+def line() -> None:
     """Show the settings in words, so that none of them acts unseen."""
-    chosen = _chosen(bpe_only)
+    chosen = state.get().training
     with st.container(key="settings-line"), messages.explained():
         messages.say(chosen.sentence(), "note")
-
-
-def _chosen(bpe_only: bool) -> Training:
-    chosen = state.get().training
-    return chosen.for_bpe() if bpe_only else chosen
 
 
 def _bound(field: str) -> dict[str, Any]:

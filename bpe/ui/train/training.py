@@ -2,13 +2,13 @@
 
 from typing import cast
 
-from bpe.display.run import AnyRun, Corpus, Run
-from bpe.engine.training.algorithms import ALGORITHMS, TITLES, AnySettings
+from bpe.display.run import AnyRun, Corpus
+from bpe.engine.training.algorithms import ALGORITHMS, AnySettings
 from bpe.engine.training.settings import Settings
 from bpe.errors import BPEError, quoted
 from bpe.teaching import training_setup
 from bpe.ui.jobs import runner
-from bpe.ui.widgets import components, messages, uploads
+from bpe.ui.widgets import components, uploads
 from bpe.ui.workspace import state
 from bpe.ui.workspace.sections.training import Training
 
@@ -41,18 +41,6 @@ def bpe_settings() -> Settings:
 def current() -> AnyRun:
     """Train on the visitor's corpus with their settings, or find that run in the cache."""
     return _run(chosen_settings())
-
-
-def with_bpe() -> Run:
-    """Give BPE's run on the visitor's corpus, and say so if they have chosen another algorithm."""
-    chosen = state.get().training
-    if chosen.algorithm != "bpe":
-        messages.say(
-            f"The Train page is set to {TITLES[chosen.algorithm]}, but these figures follow BPE's "
-            "merges, so they come from BPE on the same corpus.",
-            "info",
-        )
-    return cast(Run, _run(bpe_settings()))
 
 
 def _settings(chosen: Training) -> AnySettings:
