@@ -1,37 +1,38 @@
-"""Learn: short chapters in two parts, each with something to try and a question."""
+"""Learn: short chapters, each with something to try and a question, and a page for teachers."""
 
 import streamlit as st
 
-from bpe.teaching.lesson import lesson
-from bpe.ui import shell
+from bpe.teaching.lesson import course, plan
+from bpe.ui import exhibits, learn, shell
 from bpe.ui.jobs import runner
-from bpe.ui.learn import basics, chapters, further, inputs, stumbles
 from bpe.ui.widgets import focus, messages
 from bpe.ui.workspace import state
 
 shell.guard()
 
-chapters.contents()
-name = state.get().learn.chapter
-at_hand = inputs.specimens_at_hand() if name in lesson.STUMBLES.chapters else None
-chapter = runner.run(lesson.chapter, name, at_hand)
+learn.contents()
+chosen = state.get().learn
+name = chosen.chapter
 
-with st.container(key="chapter"):
-    with st.container(gap="xsmall"):
-        st.subheader(lesson.TITLES[name], anchor=False)
-        for paragraph in chapter.paragraphs:
-            messages.say(paragraph)
-        chapters.sources(chapter)
-    with st.container():
-        messages.say(f"Try it. {chapter.task}", "info")
+if name == "teachers":
+    exhibits.draw(plan.page(), "learn", "teachers", learn.offer_real_ones)
+else:
+    at_hand = learn.specimens_at_hand() if name in course.STUMBLES.chapters else None
+    prose = runner.run(course.prose, name, at_hand)
+    with st.container(key="lesson-chapter"):
+        with st.container(gap="xsmall"):
+            with st.container(horizontal=True, vertical_alignment="center", wrap=False):
+                st.subheader(course.CHAPTERS[name].title, anchor=False)
+                st.html(course.SLIDE_BUTTONS, width="content")
+            with st.container(gap="xsmall", key="lesson-paragraphs"):
+                for paragraph in prose.paragraphs:
+                    messages.say(paragraph)
+                learn.sources(prose)
         with st.container(), messages.explained():
-            if at_hand:
-                stumbles.show(name, at_hand)
-            else:
-                basics.show(name)
-        further.link(name, at_hand)
-    with st.container():
-        with st.container(border=True, gap="xsmall"):
-            chapters.question(name, chapter)
-        chapters.next_chapter_button(name)
+            parts = [course.task(prose), *runner.run(course.exhibit, name, chosen, at_hand)]
+            exhibits.draw(parts, "learn", f"learn-{name}", learn.offer_real_ones)
+        with st.container():
+            with st.container(border=True, gap="xsmall"):
+                learn.question(name, prose)
+            learn.ways_onward(name)
 focus.deliver()

@@ -1,11 +1,6 @@
-import re
-from urllib.parse import parse_qs, urlsplit
-
 from playwright.sync_api import expect
 
-from bpe.teaching.lesson import lesson
-from bpe.ui.workspace import storage
-from tests.browser.driving import ROOT
+from bpe.teaching.lesson import course, plan
 
 FULL_PAGES = "compare encode train train encode train compression compare train"
 FULL_PAGES += " compare compare compare compare train encode"
@@ -16,30 +11,59 @@ def test_a_newcomer_finds_the_lesson_and_goes_through_it_on_a_phone(app):
     page.set_viewport_size({"width": 390, "height": 800})
     app.open().click("New to BPE?", "link")
     app.box().fill("")
-    expect(page.locator(".message.note")).to_contain_text("Type something")
+    expect(page.locator(".view")).to_have_count(0)
     app.box().fill("keepers")
-    for (name, title), full in zip(lesson.TITLES.items(), FULL_PAGES.split(), strict=True):
-        expect(page.get_by_role("heading", name=title)).to_be_in_viewport()
+    for (name, chapter), full in zip(course.CHAPTERS.items(), FULL_PAGES.split(), strict=True):
+        expect(page.get_by_role("heading", name=chapter.title)).to_be_in_viewport()
         expect(page.locator(".view, .player, .js-plotly-plot").first).to_be_visible()
-        link = page.get_by_role("link", name=f"Go further on the {full.capitalize()} page")
-        right = next(option for option in lesson.chapter(name).options if option.right)
+        right = next(option for option in course.prose(name).options if option.right)
         page.get_by_test_id("stRadio").get_by_text(right.text, exact=True).click()
         expect(page.locator(".message.success")).to_contain_text(right.reason)
-        packed = parse_qs(urlsplit(link.get_attribute("href")).query)[storage.LINK_PARAMETER]
-        assert storage.unpack(packed[0]).page == full
+        link = page.get_by_role("link", name=f"Go further on the {full.capitalize()} page")
+        assert link.get_attribute("href").startswith(app.url)
         expect(app.error).to_have_count(0)
         page.get_by_role("button", name="Next: ").click()
-        expect(page.locator(".st-key-chapter, .st-key-exercise").first).to_be_focused()
+        expect(page.locator(".st-key-lesson-chapter, .st-key-exercise").first).to_be_focused()
     expect(page.get_by_text("How many times does the pair")).to_be_visible()
 
 
-def test_every_step_of_the_teaching_notes_opens_what_it_promises(app):
-    notes = (ROOT / "docs" / "teaching.md").read_text(encoding="utf-8")
-    links = dict(re.findall(r"(?m)^\[(\w+)\]: http://localhost:8501(\S*)$", notes))
-    steps = re.findall(r"(?m)^\|.*\]\[(\w+)\].*\| `([^`]+)` \|$", notes)
-    assert [name for name, _ in steps] == list(links)
-    assert steps
-    for name, promised in steps:
-        app.page.goto(app.url + links[name])
-        expect(app.page.get_by_text(promised).first).to_be_visible()
+def test_the_lesson_is_presented_by_the_arrow_keys(app):
+    page = app.open("learn", learn={"chapter": "bytes"}).page
+    question, heading = page.get_by_test_id("stRadio"), page.locator("h3")
+    page.get_by_role("button", name="Present lesson").focus()
+    app.press("Enter")
+    expect(question).to_be_hidden()
+    assert page.evaluate("parseFloat(getComputedStyle(document.documentElement).fontSize)") > 20
+    app.press("ArrowRight")
+    question.get_by_text("5", exact=True).click()
+    expect(page.locator(".message.success")).to_be_visible()
+    app.press("ArrowRight")
+    expect(heading).to_have_text("Count and merge")
+    app.settle().press(*["ArrowRight"] * 4)  # the player's four merges
+    expect(app.slider).to_have_value("4")
+    expect(question).to_be_hidden()
+    app.press("ArrowRight")
+    expect(question).to_be_visible()
+    app.press("Escape")
+    expect(page.get_by_role("button", name="Next: ")).to_be_visible()
+
+
+def test_every_link_for_teachers_leads_to_this_server_and_opens_what_it_promises(app):
+    page = app.open("learn", learn={"chapter": "teachers"}).page
+    links = page.locator(".small-table a").evaluate_all("all => all.map(a => [a.text, a.href])")
+    assert len(links) == sum(map(len, plan.CLASS.values())) + len(plan.HOMEWORK_TASKS)
+    assert all(address.startswith(app.url) for _, address in links)
+    promises = {
+        "Glitch tokens": "so the model cannot learn its meaning",
+        "Count and merge": "It occurs 20 times",
+        "Their turn": "Choose merge 1 of 3",
+        "Encode a new word": "was learned first",
+        "BPE-dropout": "No dropout",
+        "Their questions": "HERE",
+        "Explain a fault": "word counts ignored",
+        "Choose a size": "held-out text",
+    }
+    for title, promised in promises.items():
+        page.goto(dict(links)[title])
+        expect(page.get_by_text(promised).filter(visible=True).first).to_be_visible()
         expect(app.error).to_have_count(0)

@@ -4,7 +4,7 @@ from typing import get_args
 from playwright.sync_api import expect
 
 import bpe
-from bpe.teaching.lesson.lesson import TITLES
+from bpe.teaching.lesson.course import CHAPTERS
 from bpe.teaching.texts.examples import OPENING_TEXT, PROSE
 from bpe.ui.workspace import storage
 from bpe.ui.workspace.schema import Page
@@ -142,10 +142,10 @@ def test_uploads_step_pick_and_history_outlast_a_reload_until_they_are_erased(ap
 def test_the_browser_tells_a_reload_of_learn_from_a_visit_to_its_bare_address(app):
     heading = app.open("learn", learn={"chapter": "bytes"}).page.get_by_role("heading").first
     app.page.reload()
-    expect(heading).to_have_text(TITLES["bytes"])
+    expect(heading).to_have_text(CHAPTERS["bytes"].title)
     app.settle().page.goto(f"{app.url}/_stcore/health")
     app.open("learn").settle()
-    expect(heading).to_have_text(TITLES["words"])
+    expect(heading).to_have_text(CHAPTERS["words"].title)
 
 
 def test_escape_in_a_menu_keeps_what_was_typed(app):

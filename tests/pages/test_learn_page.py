@@ -7,11 +7,11 @@ import pytest
 
 import bpe
 from bpe.formats import catalogue
-from bpe.teaching.lesson import lesson
+from bpe.teaching.lesson import course
 from bpe.ui.jobs import runner
 from bpe.ui.widgets import picker
 from bpe.ui.workspace import storage
-from bpe.ui.workspace.sections.learn import TYPED_IN_LEARN, Learn
+from bpe.ui.workspace.sections.learn import Learn
 from tests.pages.test_work_is_kept import reloaded, shared
 
 
@@ -28,7 +28,7 @@ def titles(visitor):
 
 def test_only_the_open_parts_chapters_are_offered_and_each_part_keeps_its_place(visitor):
     visitor.open("learn", learn={"chapter": "ties"})
-    assert len(visitor.app.button_group(key="learn-chapter").options) == len(lesson.BASICS.chapters)
+    assert len(visitor.app.button_group(key="learn-chapter").options) == len(course.BASICS.chapters)
     visitor.app.button_group(key="lesson-part").set_value("Why models stumble")
     assert visitor.run().workspace.learn.chapter == "letters"
     assert visitor.app.button_group(key="learn-chapter").options[0] == "1 · Letters"
@@ -57,7 +57,7 @@ def test_the_download_replaces_the_miniature_and_keeps_the_answer(visitor, disk,
     monkeypatch.setattr(runner, "run", without_network)
     visitor.open("learn", learn={"chapter": "numbers"})
     assert "Mini GPT-2 and Mini GPT-4 are small tokenizers" in visitor.text
-    rights = [option.right for option in lesson.chapter("numbers").options]
+    rights = [option.right for option in course.prose("numbers").options]
     visitor.app.radio[0].set_value(rights.index(True))
     visitor.run().click("Download GPT-2 and GPT-4")
     assert "Could not download gpt2" in visitor.text
@@ -83,22 +83,10 @@ def test_a_vocabulary_that_the_host_does_not_allow_is_neither_used_nor_offered(
     assert not [button for button in visitor.app.button if "Download" in button.label]
 
 
-@pytest.mark.parametrize("chapter", lesson.STUMBLES.chapters)
-def test_every_box_takes_odd_text_and_stays_when_it_is_empty_or_too_full(visitor, chapter):
-    fields = [field for field, owner in TYPED_IN_LEARN.items() if owner == chapter]
-    odd = "<b>*é*</b> 茶\r\n\t<|endoftext|> <|im_end|> \x00"
-    for text, said in ((odd, "Try it"), ("", "Type something"), ("x" * 1001, "up to 1,000")):
-        visitor.open("learn", learn={"chapter": chapter, **dict.fromkeys(fields, text)})
-        assert said in visitor.text
-        assert ("Type something" in visitor.text) == (text == "")
-        boxes = {f"box-learn-{field}" for field in fields if field != "glitches_search"}
-        assert boxes <= visitor.mounted.keys()
-
-
 def test_glitch_tokens_can_be_searched_for_without_a_download(visitor):
     visitor.open("learn", learn={"chapter": "glitches", "glitch_view": "find"})
     assert titles(visitor) == ["Mini GPT-2's tokens with a capital inside"]
-    assert titles(visitor.type("tide", "learn", "glitches_search"))[0].endswith("that match")
+    assert titles(visitor.type("Tide", "learn", "glitches_search"))[0].endswith("that match")
     assert "None of Mini GPT-2's" in visitor.type("(zebra", "learn", "glitches_search").text
 
 
@@ -115,4 +103,6 @@ def test_what_is_typed_outlasts_a_reload_and_a_link_holds_only_the_open_chapters
     visitor.type("Sent by TideTableBot", "learn", "glitches_model_text")
     visitor = reloaded(visitor, "learn")
     assert visitor.workspace.learn.letters_text == "raspberry"
-    assert shared(visitor).learn == Learn("glitches", glitches_model_text="Sent by TideTableBot")
+    assert shared(visitor).learn == Learn(
+        chapter="glitches", glitches_model_text="Sent by TideTableBot"
+    )

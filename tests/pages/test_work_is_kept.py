@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from bpe.teaching.lesson import lesson
+from bpe.teaching.lesson import course
 from bpe.ui.workspace import storage
 from bpe.ui.workspace.schema import Workspace
 from tests.pages.conftest import Visitor
@@ -123,8 +123,8 @@ def test_answers_at_two_levels_and_half_done_outlast_a_reload_but_are_in_no_link
     visitor.click("Check").click("Next exercise").click(r"p \+ o")
     visitor.open("practice", practice={"level": "hard"})
     assert "0 of 5 solved" in visitor.text
-    right = next(option for option in lesson.chapter("words").options if option.right)
-    visitor.open("learn").app.radio[0].set_value(lesson.chapter("words").options.index(right))
+    right = next(option for option in course.prose("words").options if option.right)
+    visitor.open("learn").app.radio[0].set_value(course.prose("words").options.index(right))
     visitor = reloaded(visitor, "learn")
     assert f"Right. {right.reason}" in visitor.text
     visitor.open("practice", practice={"level": "easy"})

@@ -1,49 +1,94 @@
 import ast
 import inspect
 import re
-from pathlib import Path
+from dataclasses import replace
+from itertools import pairwise
 from typing import get_args
 
 import pytest
+import regex
 
 import bpe
+from bpe.display.labels import label
 from bpe.engine.pipeline.splits import SPLIT_NAMES
 from bpe.engine.training.ranking import TIE_RULES
-from bpe.teaching.lesson import basics, demonstrations, lesson, stumbles
-from bpe.teaching.lesson.chapter import ChapterName
+from bpe.teaching import exhibits
+from bpe.teaching.lesson import basics, course, measured, plan, specimens, stumbles
+from bpe.teaching.lesson.chapter import OPENING, ChapterName
 from bpe.teaching.texts import corpora
 from bpe.teaching.texts.examples import PROSE
 from bpe.ui.workspace.sections.fields import SplitName, Ties
 
+NUMBER = r"\d+(?:[.,]\d+)*"
+
+
+def shown(name, kind, at_hand=None, **chosen):
+    parts = course.exhibit(name, replace(OPENING, **chosen), at_hand)
+    return [part for part in exhibits.flattened(parts) if isinstance(part, kind)]
+
+
+def cut_of(stretch):
+    """The tokens that a picture draws, written as the prose writes them."""
+    starts = [place for place, gap in enumerate(stretch["gaps"]) if gap]
+    tokens = (bytes(stretch["bytes"][start:end]) for start, end in pairwise([*starts, None]))
+    return " · ".join(map(label, tokens))
+
+
+def on_screen(part):
+    """All the words, numbers and cuts that a reader can find in one part of an exhibit."""
+    match part:
+        case exhibits.Picture(picture, title, ids):
+            stretches = [row["stretch"] for row in picture.get("rows", []) if "stretch" in row]
+            cuts = list(map(cut_of, stretches or [picture["stretch"]]))
+            rows = [] if stretches else picture.get("rows", [])
+            widths = [cell["end"] - cell["start"] for row in rows for cell in row["cells"]]
+            texts = [
+                cell["content"] for row in rows for cell in row["cells"] if row["kind"] == "text"
+            ]
+            return f"{title} {ids} {' '.join(cuts)} {widths} {texts}"
+        case exhibits.Player(replay):
+            frames = map(replay.frame, range(replay.total + 1))
+            words = [
+                [w for w in f["sentence"] if "token" not in w] + [f["figures"]] for f in frames
+            ]
+            return f"{replay.total} {words}"
+        case exhibits.Chart(figure):
+            return str([f"{x:.1f}" for bars in figure.data if bars.type == "bar" for x in bars.x])
+        case exhibits.Say() | exhibits.Figures() | exhibits.Table():
+            return str(vars(part))
+    return ""
+
 
 def right(name):
-    return next(option for option in lesson.chapter(name).options if option.right)
+    return next(option for option in course.prose(name).options if option.right)
 
 
 @pytest.mark.parametrize("name", get_args(ChapterName))
 def test_each_chapter_has_one_right_answer_among_three_different_ones(name):
-    options = lesson.chapter(name).options
+    options = course.prose(name).options
     assert sum(option.right for option in options) == 1
     assert len({option.text for option in options}) == 3
 
 
-@pytest.mark.parametrize("words", [basics, stumbles])
+@pytest.mark.parametrize("words", [basics, measured, stumbles])
 def test_no_figure_is_written_into_the_lesson(words):
     tree = ast.parse(inspect.getsource(words))
     texts = [
         n.value for n in ast.walk(tree) if isinstance(n, ast.Constant) and type(n.value) is str
     ]
-    assert not re.findall(r"\d", re.sub(r"UTF-8|GPT-[\d.]+|gpt2|cs336|\.\df", "", " ".join(texts)))
+    assert not re.findall(
+        r"\d", re.sub(r"UTF-8|GPT-[\d.]+|gpt2|\w+00k|cs336|\.\df", "", " ".join(texts))
+    )
 
 
 def test_the_figures_are_those_of_the_books_and_of_hand_counts():
-    assert f"its {len(set(PROSE.split()))} different words" in lesson.chapter("words").paragraphs[1]
+    assert f"{len(set(PROSE.split())) + 1} tokens" in course.prose("words").paragraphs[1]
     assert "keepers" not in PROSE
     assert right("words").text == "<unk>"
     assert (right("bytes").text, right("bytes").reason) == ("5", "é is two bytes, C3 A9.")
-    assert "u + g occurs 20 times" in lesson.chapter("merging").paragraphs[1]
+    assert "u + g occurs 20 times" in course.prose("merging").paragraphs[1]
     assert right("merging").text == "u + n"
-    assert "e + s and s + t both occur 9 times" in lesson.chapter("ties").paragraphs[0]
+    assert "e + s and s + t both occur 9 times" in course.prose("ties").paragraphs[0]
     assert right("encoding").text == "n · est</w>"
     assert "it is 1 token" in right("splitting").reason
 
@@ -51,10 +96,9 @@ def test_the_figures_are_those_of_the_books_and_of_hand_counts():
 def test_the_rivals_have_the_figures_of_the_hugging_face_course():
     assert right("rivals").reason.startswith("It scores 5 ÷ (20 × 5) = 1/20. ##u + ##g scores")
     assert "only 1/36" in right("rivals").reason
-    assert "many pieces, here 15" in lesson.chapter("rivals").paragraphs[2]
-    table = demonstrations.rival_cuts("hugs mug")
-    assert list(table["BPE"]) == ["hug · s", "<unk> · ug"]
-    assert list(table["WordPiece"]) == ["hugs", "[UNK]"]
+    assert "many pieces, here 15" in course.prose("rivals").paragraphs[2]
+    [table] = shown("rivals", exhibits.Table, rivals_text="hugs mug")
+    assert [row[1:3] for row in table.rows] == [["hug · s", "hugs"], ["<unk> · ug", "[UNK]"]]
 
 
 @pytest.mark.parametrize(
@@ -67,26 +111,28 @@ def test_the_rivals_have_the_figures_of_the_hugging_face_course():
 )
 def test_the_models_own_files_use_the_algorithms_that_the_lesson_says(real, algorithm, model, name):
     assert (
-        re.search(rf"\b{model}\b[^.]*? use (\w+)", lesson.chapter("rivals").paragraphs[0])[1]
+        re.search(rf"\b{model}\b[^.]*? use (\w+)", course.prose("rivals").paragraphs[0])[1]
         == algorithm
     )
     assert real(name).family == algorithm
 
 
 def test_the_undeclared_special_token_is_cut_as_the_picture_cuts_it():
-    stories = demonstrations.stories_run("gpt2", False).tokenizer
-    last = [stories.token(id) for id in stories.encode(demonstrations.STORIES)[-3:]]
+    stories = basics.stories_run("gpt2", False).tokenizer
+    last = [stories.token(id) for id in stories.encode(basics.STORIES)[-3:]]
     assert last == [b".<|", b"endoftext", b"|>"]
     assert ".<| · endoftext · |>: 3 tokens" in right("splitting").reason
 
 
 def test_the_data_bears_out_what_the_last_two_chapters_claim():
-    curve = demonstrations.vocabulary_curve()
+    curve = measured.vocabulary_curve()
     assert curve.size / curve.tokens[-1] > curve.held.size / curve.held.tokens[-1]
     assert float(right("size").text.rstrip("%")) < 20
-    table = demonstrations.language_costs().table
-    worst = table.groupby("tokenizer")["relative"].max()
-    assert worst[demonstrations.ENGLISH_ONLY] > 2 * worst[demonstrations.MIXED]
+    alone, mixed = (max(one.values()) / one["English"] for one in measured.language_costs())
+    assert alone > 2 * mixed
+    better = measured.hindi_ceiling()
+    assert (better.name, len(better.chunks_lifted)) == ("o200k", 1)
+    assert regex.findall(r"\p{L}+|\p{M}+", better.word) == list(better.chunks_now)
 
 
 def test_the_lesson_works_on_a_python_without_its_manual(monkeypatch):
@@ -94,22 +140,23 @@ def test_the_lesson_works_on_a_python_without_its_manual(monkeypatch):
         raise bpe.BPEError("no manual")
 
     monkeypatch.setattr(corpora, "english", absent)
-    assert len({option.text for option in lesson.chapter("size").options}) == 3
+    monkeypatch.setattr(measured, "vocabulary_curve", measured.vocabulary_curve.__wrapped__)
+    assert len({option.text for option in course.prose("size").options}) == 3
 
 
 def test_a_readers_text_is_bounded():
-    with pytest.raises(bpe.BPEError, match="up to 1,000"):
-        demonstrations.check_length("a" * 1001)
+    assert shown("words", exhibits.Picture, words_text="a" * 1000)
+    [refusal] = shown("words", exhibits.Say, words_text="a" * 1001)
+    assert refusal.tone == "error"
 
 
-def test_the_parts_hold_every_chapter_in_the_order_of_the_titles():
-    chapters = [name for part in lesson.PARTS for name in part.chapters]
-    assert chapters == list(lesson.TITLES) == list(get_args(ChapterName))
+def test_the_parts_hold_every_chapter_that_a_link_can_name():
+    assert list(course.CHAPTERS) == list(get_args(ChapterName))
 
 
 def test_the_lesson_says_what_ids_are_for_and_what_a_vocabulary_costs(real):
-    assert "one row of the embedding table" in lesson.chapter("words").paragraphs[0]
-    assert "50,257 rows of 768 numbers, 38,597,376 in all" in lesson.chapter("size").paragraphs[0]
+    assert "one row of the embedding table" in course.prose("words").paragraphs[0]
+    assert "50,257 rows of 768 numbers, 38,597,376 in all" in course.prose("size").paragraphs[0]
     assert len(real("gpt2")) == 50_257
 
 
@@ -117,8 +164,47 @@ def test_links_can_name_every_tie_rule_and_split():
     assert (get_args(Ties), get_args(SplitName)) == (tuple(TIE_RULES), SPLIT_NAMES)
 
 
-def test_the_class_fills_90_minutes_and_its_cut_50_without_a_gap():
-    notes = (Path(__file__).parents[2] / "docs" / "teaching.md").read_text("utf-8")
-    for times, length in ((r"(?m)^\| (\d+)–(\d+) ", "90"), (r"\*\*(\d+)–(\d+)\*\*", "50")):
-        starts, ends = zip(*re.findall(times, notes), strict=True)
-        assert (*starts, length) == ("0", *ends)
+def test_the_class_fills_90_minutes_and_its_cut_50():
+    steps = [step for section in plan.CLASS.values() for step in section]
+    assert sum(step.minutes for step in steps) == 90
+    assert sum(step.in_short_class for step in steps) == 50
+
+
+# Figures that a chapter takes from the sources that it cites, or that are counted by eye.
+CITED = {
+    "size": {"50,257", "768", "38,597,376"},
+    "indentation": {"30"},
+    "merging": {"5"},  # the words in the player
+    "encoding": {"10"},
+}
+
+
+@pytest.mark.parametrize("vocabularies", ["", "gpt2 cl100k_base", "o200k_base"])
+def test_every_number_and_cut_in_the_prose_is_in_the_exhibit_beside_it(vocabularies, request):
+    real = {name: request.getfixturevalue("real")(name) for name in vocabularies.split()}
+    at_hand = specimens.choose(real)
+    for name in course.STUMBLES.chapters if real else course.CHAPTERS:
+        menus = shown(name, exhibits.Menu, at_hand)
+        choices = [{menu.name: value} for menu in menus for value in menu.options] or [{}]
+        parts = [part for chosen in choices for part in shown(name, object, at_hand, **chosen)]
+        screen = " ".join(map(on_screen, parts))
+        prose = course.prose(name, at_hand)
+        words = re.sub(
+            r"\(\d{4}\)|UTF-8|GPT-[\d.]+|Qwen2|T5|U\+\w+", "", " ".join(prose.paragraphs)
+        )
+        for cut in re.findall(r"[^ ]+(?: · [^ .,]+)+", words):
+            assert cut in screen, name
+            words = words.replace(cut, "")
+        numbers = set(re.findall(NUMBER, words)) - CITED.get(name, set())
+        typed = " ".join(getattr(OPENING, box.name) for box in shown(name, exhibits.Box, at_hand))
+        assert numbers <= set(re.findall(NUMBER, f"{screen} {typed}")), name
+
+
+@pytest.mark.parametrize("name", course.CHAPTERS)
+def test_every_box_takes_odd_text_and_stays_when_it_is_empty_or_too_full(name):
+    boxes = [box.name for box in shown(name, exhibits.Box)]
+    odd = "<b>*é*</b> 茶\r\n\t<|endoftext|> <|im_end|> \x00"
+    for text, last in ((odd, exhibits.Link), ("", exhibits.Say), ("x" * 1001, exhibits.Say)):
+        chosen = dict.fromkeys(boxes, text)
+        assert [box.name for box in shown(name, exhibits.Box, **chosen)] == boxes
+        assert isinstance(shown(name, object, **chosen)[-1], last if boxes else exhibits.Link)

@@ -2,11 +2,8 @@
 
 import pytest
 
-from bpe.teaching.lesson import experiments, lesson, specimens
-from bpe.teaching.lesson.chapter import cut
-from bpe.ui.workspace.sections.learn import Learn
-
-START = Learn()
+from bpe.teaching.lesson import course, experiments, specimens
+from bpe.teaching.lesson.chapter import OPENING, cut
 
 
 @pytest.fixture(params=["", "gpt2", "cl100k_base", "o200k_base", "gpt2 cl100k_base"])
@@ -21,13 +18,13 @@ def mini():
 
 
 def said(name, at_hand):
-    chapter = lesson.chapter(name, at_hand)
+    chapter = course.prose(name, at_hand)
     return " ".join([*chapter.paragraphs, *(option.reason for option in chapter.options)])
 
 
-@pytest.mark.parametrize("name", lesson.STUMBLES.chapters)
+@pytest.mark.parametrize("name", course.STUMBLES.chapters)
 def test_a_download_changes_no_answer_and_every_chapter_cites_a_source(name, at_hand):
-    chapter, without = lesson.chapter(name, at_hand), lesson.chapter(name)
+    chapter, without = course.prose(name, at_hand), course.prose(name)
     answers = [[(one.text, one.right) for one in c.options] for c in (chapter, without)]
     assert answers[0] == answers[1]
     assert chapter.sources
@@ -43,7 +40,7 @@ def test_a_real_vocabulary_is_preferred_wherever_one_tokenizer_is_shown(at_hand)
 def test_the_real_vocabularies_give_the_published_cuts(real):
     both = specimens.choose({name: real(name) for name in ("gpt2", "cl100k_base")})
     assert "GPT-4 cuts the word into str · aw · berry" in said("letters", both)
-    assert "gives 123 · 45 · 67" in said("numbers", both)
+    assert "␣123 · 45 · 67" in said("numbers", both)
     assert "That space is a token already, id 220" in said("spaces", both)
     assert "With GPT-4 it costs 0 more" in said("indentation", both)
 
@@ -90,24 +87,24 @@ def test_a_trailing_space_leaves_the_usual_path_unless_a_number_follows(at_hand)
     before_number = experiments.prompts("The keeper measured", "12")
     assert "no harm" in experiments.trailing_space(at_hand.newer.tokenizer, before_number)
     forms = experiments.word_forms(tokenizer, "Water")
-    assert list(forms["written"]) == ["␣water", "water", "␣Water", "Water", "␣WATER"]
-    assert forms["ids"].is_unique
+    assert [form for form, _, _ in forms] == ["␣water", "water", "␣Water", "Water", "␣WATER"]
+    assert len({ids for _, _, ids in forms}) == 5
 
 
 def test_only_the_older_tokenizer_pays_for_each_space_of_indentation(at_hand):
     # Lines are indented by 4, 8 and 12 spaces, and the last space of each joins the next word.
-    blanks = [experiments.blank_tokens(one.tokenizer, START.indentation_text) for one in at_hand]
+    blanks = [experiments.blank_tokens(one.tokenizer, OPENING.indentation_text) for one in at_hand]
     assert blanks == [3 + 7 + 11, 3]
     assert not any(b"  " in token for token in at_hand.older.tokenizer.vocabulary.values())
 
 
 def test_a_name_that_only_the_tokenizer_read_is_a_glitch_token_until_the_model_reads_it():
-    made = experiments.unseen_tokens(START.glitches_text, START.glitches_model_text)
+    made = experiments.unseen_tokens(OPENING.glitches_text, OPENING.glitches_model_text)
     assert [made.tokenizer.token(id) for id in made.ids] == [b" TideTableBot"]
     assert "occurs 3 times in the tokenizer's text and never in the model's" in made.sentence
-    cured = f"{START.glitches_model_text} TideTableBot"
-    assert experiments.unseen_tokens(START.glitches_text, cured).ids == []
-    assert experiments.unseen_tokens(START.glitches_text, START.glitches_text).ids == []
+    cured = f"{OPENING.glitches_model_text} TideTableBot"
+    assert experiments.unseen_tokens(OPENING.glitches_text, cured).ids == []
+    assert experiments.unseen_tokens(OPENING.glitches_text, OPENING.glitches_text).ids == []
 
 
 def test_tokens_that_only_lead_to_longer_ones_are_counted_apart():
@@ -118,22 +115,16 @@ def test_tokens_that_only_lead_to_longer_ones_are_counted_apart():
 
 def test_the_suspects_include_the_known_glitch_tokens(real, mini):
     gpt2 = real("gpt2")
-    assert 43453 in experiments.suspects(gpt2, "")[: experiments.MOST_LISTED]
-    assert [gpt2.token(id) for id in experiments.suspects(gpt2, " magiKARP")] == [
+    assert 43453 in experiments.suspects(gpt2, "")[0][:12]
+    assert [gpt2.token(id) for id in experiments.suspects(gpt2, "Magikarp")[0]] == [
+        b"Magikarp",
         b" SolidGoldMagikarp",
         b"GoldMagikarp",
-        b"Magikarp",
     ]
+    assert experiments.suspects(gpt2, "␣externalToEVA")[0][0] == 30212  # as it is drawn
     # These ids are in Land and Bartolo's report.
     confirmed = experiments.confirmed_in_gpt2(gpt2)
     assert confirmed == [30897, 30212, 30905, 39752, 36173, 40241]
     for id in confirmed:
-        assert len(experiments.suspects(gpt2, gpt2.decode([id]))) > 1
-    assert mini.token(experiments.suspects(mini, "")[0]) == b" TideTableBot"
-
-
-def test_a_chat_is_one_row_of_tokens_of_which_the_template_writes_most(real):
-    tokenizer = real("cl100k_base").with_specials(["<|im_start|>", "<|im_end|>"])
-    chat = experiments.conversation(tokenizer, " ", "Hi", specials=True)
-    assert chat.text == "<|im_start|>user\nHi<|im_end|>\n<|im_start|>assistant\n"
-    assert (len(chat.ids), chat.overhead) == (9, 8)
+        assert len(experiments.suspects(gpt2, gpt2.decode([id]).strip())[0]) > 1
+    assert mini.token(experiments.suspects(mini, "")[0][0]) == b" TideTableBot"

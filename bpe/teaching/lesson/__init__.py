@@ -1,13 +1,15 @@
-"""The Learn page's lesson: its words, and the small runs that its numbers come from.
+"""The lesson: its words, its exhibits and the class plan. The app and the site both draw it.
 
-lesson.py          the parts and chapters, in order; pages ask this for a chapter
-chapter.py         what a chapter consists of
-sources.py         the publications that chapters cite, and the facts taken from them
+course.py       the parts and chapters, in order; hosts ask this for a chapter
+chapter.py      what a chapter consists of, and all that a reader can change in the exhibits
+sources.py      the publications that chapters cite, and the facts taken from them
+plan.py         For teachers: the class plan and the homework
 
-basics.py          the words of the first part, on how BPE works
-demonstrations.py  its runs
+basics.py       the first part, on how BPE works
+measured.py     its two chapters that have charts
+stumbles.py     the second part, on why models stumble
+experiments.py  its measurements
+specimens.py    the tokenizers that it examines: real ones, or miniatures of them
 
-stumbles.py        the words of the second part, on why models stumble
-experiments.py     its measurements
-specimens.py       the tokenizers that it examines: real ones, or miniatures of them
+A chapter's words stand next to its exhibit, because every figure in them is one that it shows.
 """

@@ -1,33 +1,111 @@
-"""The words of the lesson's first part. Its numbers come from `demonstrations` and `sources`."""
+"""The lesson's first part, on how BPE works. It needs nothing downloaded."""
 
-from collections.abc import Callable
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import cache
 
-from bpe.analysis.report import percent
+from bpe import limits
+from bpe.display import stage_views
+from bpe.display.encoding_replays import encoding_replay
 from bpe.display.labels import code_point, in_hex, label, pair_label
+from bpe.display.run import AnyRun, Corpus, Run, make_run
 from bpe.display.sentences import counted
+from bpe.display.training_replays import training_replay
+from bpe.engine.pipeline.splits import as_split
+from bpe.engine.tokenizer import Tokenizer
+from bpe.engine.training import corpus, words
+from bpe.engine.training.algorithms import ALGORITHMS, Algorithm
+from bpe.engine.training.ranking import TIE_RULES
+from bpe.engine.training.settings import Settings
 from bpe.engine.training.trace import PairCount, Step, Trace
 from bpe.engine.training.unigram.trainer import UnigramTrace
 from bpe.engine.training.wordpiece.trace import ScoredPair, WordPieceTrace
-from bpe.teaching.lesson import demonstrations, sources
-from bpe.teaching.lesson.chapter import Chapter, ChapterName, Option, cut
+from bpe.teaching.exhibits import (
+    Box,
+    Exhibit,
+    Figures,
+    Menu,
+    Part,
+    Picture,
+    Player,
+    Say,
+    Switch,
+    Table,
+)
+from bpe.teaching.lesson import sources
+from bpe.teaching.lesson.chapter import (
+    OPENING,
+    Chapter,
+    Choices,
+    Option,
+    Prose,
+    cut,
+    encoded,
+    further,
+    tokens,
+)
+from bpe.teaching.texts.examples import EXAMPLES, PROSE, RIVALS
+
+SPECIAL = "<|endoftext|>"
+STORIES = SPECIAL.join(["the cat sat on the mat.", "the cat ate the rat.", "the rat sat.", ""])
+_SPLITS = {
+    "none": "No split",
+    "whitespace": "Whitespace",
+    "gpt2": "GPT-2",
+    "cl100k": "GPT-4",
+    "o200k": "GPT-4o",
+}
+_HUG_EXAMPLES: dict[Algorithm, str] = {
+    "bpe": "hugging-face",
+    "wordpiece": "hugging-face-wordpiece",
+    "unigram": "hugging-face-unigram",
+}
+
+
+def _source_of(example: str) -> Corpus:
+    given = EXAMPLES[example].corpus
+    return given if isinstance(given, str) else tuple(given.items())
+
+
+@cache
+def example_run(example: str, ties: str | None = None) -> Run:
+    """Train on an example, with its own tie rule unless another is given."""
+    settings = EXAMPLES[example].settings
+    assert isinstance(settings, Settings)
+    return make_run(_source_of(example), replace(settings, ties=ties or settings.ties))
 
 
 def _pair(pair: Step | PairCount) -> str:
     return pair_label(pair.left, pair.right)
 
 
-def _words() -> Chapter:
-    by_word, by_letter, bpe = demonstrations.three_ways().values()
+# Why not words or characters?
+
+
+@cache
+def three_ways() -> dict[str, Tokenizer]:
+    """Train a word, a character and a BPE tokenizer on the same short story."""
+    by_word = words.WordSettings(end=None)
+    letters = Settings(merges=0, split=as_split("none"), alphabet="characters")
+    return {
+        "Words": words.train_words(corpus.count(PROSE, by_word.pretokenizer, limits.APP), by_word),
+        "Characters": make_run(PROSE, letters).tokenizer,
+        "BPE": example_run("prose").tokenizer,
+    }
+
+
+def _words() -> Prose:
+    by_word, by_letter, bpe = three_ways().values()
     word = "keepers"
-    return Chapter(
+    return Prose(
         (
             "A language model reads numbers. A tokenizer cuts text into pieces, called tokens, and "
             "gives each piece a number, its id. The list of all its tokens is its vocabulary. In "
             "the model, an id picks one row of the embedding table: the numbers that the model has "
             "learned for that token. So every token in the vocabulary costs a row.",
-            f"We taught three tokenizers one short story. The first has a token for each of its "
-            f"{len(by_word) - 1} different words, and calls any other word unknown. The second has "
-            f"its {len(by_letter) - 1} characters, and makes every text long. The third uses "
+            f"We taught three tokenizers one short story. The first has {len(by_word)} tokens: one "
+            "for each different word, and one that stands for any unknown word. The second has "
+            f"only {len(by_letter)}, for the characters, and makes every text long. The third uses "
             "byte-pair encoding (BPE): common words stay whole, and rare ones come in pieces.",
         ),
         "Change the sentence, and compare the three rows.",
@@ -47,14 +125,36 @@ def _words() -> Chapter:
     )
 
 
-def _bytes() -> Chapter:
-    word, cup, alphabet = "café", "🍵", len(demonstrations.bytes_only())
-    size, accent = len(word.encode()), word[-1]
-    return Chapter(
+def _three_rows(chosen: Choices) -> Iterator[Part]:
+    for name, tokenizer in three_ways().items():
+        ids = tokenizer.encode(chosen.words_text)
+        title = f"{name}: {counted(len(ids), 'token')}"
+        if unknown := tokenizer.alphabet.count_unknown(ids):
+            title += f", {unknown} unknown"
+        yield tokens(tokenizer, chosen.words_text, title)
+    sizes = ", ".join(f"{name} {len(tokenizer)}" for name, tokenizer in three_ways().items())
+    yield Say(f"Tokens in each vocabulary: {sizes}.", "note")
+    yield further("compare", "prose", compare={"probe": "own", "text": chosen.words_text})
+
+
+WORDS = Chapter("Why not words or characters?", _words, Exhibit((Box("words_text"),), _three_rows))
+
+# Text is bytes
+
+
+def _bytes_only() -> Tokenizer:
+    return example_run("prose").trace.tokenizer(0)
+
+
+def _bytes() -> Prose:
+    plain, _, accent, *_, cup = list(OPENING.bytes_text)
+    word, alphabet = f"caf{accent}", len(_bytes_only())
+    size = len(word.encode())
+    return Prose(
         (
             f"Every character has a number, its code point: {accent} is {code_point(accent)}. "
             "There are too many characters to give each a token. But UTF-8, the usual way to store "
-            f"text, writes them all in bytes: a takes {len(b'a')}, {accent} takes "
+            f"text, writes them all in bytes: {plain} takes {len(plain.encode())}, {accent} takes "
             f"{len(accent.encode())} and {cup} takes {len(cup.encode())}.",
             f"A byte has only {alphabet} values. So a tokenizer that starts with those {alphabet} "
             "tokens can spell any text, and nothing is ever unknown. The price is that a token can "
@@ -70,12 +170,32 @@ def _bytes() -> Chapter:
     )
 
 
-def _merging() -> Chapter:
-    run = demonstrations.example_run("hugging-face")
+def _down_to_bytes(chosen: Choices) -> Iterator[Part]:
+    text, tokenizer = chosen.bytes_text, _bytes_only()
+    size = len(text.encode())
+    sizes = {"characters": len(text), "bytes": size, "tokens in the vocabulary": len(tokenizer)}
+    yield Figures({name: f"{number:,}" for name, number in sizes.items()})
+    picture = stage_views.stages_view(encoded(tokenizer, text), 0, size - 1)
+    later = (stage_views.CHUNKS_ROW, stage_views.TOKENS_ROW)  # the lesson has not come to these
+    yield Picture(picture | {"rows": [row for row in picture["rows"] if row["title"] not in later]})
+    if (drawn := len(picture["stretch"]["bytes"])) < size:
+        yield Say(f"The first {drawn} bytes are drawn.", "note")
+    yield further(
+        "encode", "prose", picker={"name": "trained", "merges": 0}, encoding={"text": text}
+    )
+
+
+BYTES = Chapter("Text is bytes", _bytes, Exhibit((Box("bytes_text"),), _down_to_bytes))
+
+# Count and merge
+
+
+def _merging() -> Prose:
+    run = example_run("hugging-face")
     trace, first, second = run.trace, *run.trace.steps[:2]
     before, after = trace.pairs(0)[1], trace.pairs(1)
     left = next(pair.count for pair in after if _pair(pair) == _pair(before))
-    return Chapter(
+    return Prose(
         (
             "BPE learns its tokens from a text, the corpus. It counts every pair of neighbouring "
             "tokens, merges the most frequent pair into one new token, and starts again. That is "
@@ -100,19 +220,32 @@ def _merging() -> Chapter:
     )
 
 
-def _ties() -> Chapter:
-    one, other = (
-        demonstrations.example_run("cs336", rule).trace for rule in ("first-seen", "greatest")
-    )
+def _hug_player(_: Choices) -> Iterator[Part]:
+    yield Player(training_replay(example_run("hugging-face")))
+    yield further("train", "hugging-face")
+
+
+MERGING = Chapter("Count and merge", _merging, Exhibit((), _hug_player))
+
+# Ties
+
+
+def _shared_with_first_seen(rule: str) -> int:
+    """Count the new tokens that a tie rule has in common with "first seen"."""
+    one, other = (example_run("cs336", name).trace.steps for name in ("first-seen", rule))
+    return len({s.left + s.right for s in one} & {s.left + s.right for s in other})
+
+
+def _ties() -> Prose:
+    one, other = (example_run("cs336", rule).trace for rule in ("first-seen", "greatest"))
     a, b = one.steps[0], other.steps[0]
-    learned = [{step.left + step.right for step in trace.steps} for trace in (one, other)]
-    return Chapter(
+    return Prose(
         (
             f"In this corpus {_pair(a)} and {_pair(b)} both occur {a.count} times. The algorithm "
             "does not say which goes first, so each book and library has its own tie rule.",
             f"One choice changes those after it. After {len(one.steps)} merges, the rules “first "
-            f"seen” and “greatest” share only {len(learned[0] & learned[1])} of their new tokens. "
-            "If your merges differ from a book's, look at the ties first.",
+            f"seen” and “greatest” share only {_shared_with_first_seen('greatest')} of their new "
+            "tokens. If your merges differ from a book's, look at the ties first.",
         ),
         "Change the tie rule, and step through again.",
         f"Your program merges {_pair(b)} first, and your book merges {_pair(a)}. Which is right?",
@@ -128,19 +261,33 @@ def _ties() -> Chapter:
     )
 
 
-def _encoding() -> Chapter:
-    run, word = demonstrations.example_run("sennrich"), "nest"
+def _tie_player(chosen: Choices) -> Iterator[Part]:
+    run = example_run("cs336", chosen.ties)
+    yield Player(training_replay(run))
+    if chosen.ties != "first-seen":
+        shared, made = _shared_with_first_seen(chosen.ties), len(run.trace.steps)
+        yield Say(f"“First seen” makes {shared} of these {made} new tokens too.", "note")
+    yield further("train", "cs336", training={"ties": chosen.ties})
+
+
+_TIE_MENU = Menu("ties", "Tie rule", {name: rule.title for name, rule in TIE_RULES.items()})
+TIES = Chapter("Ties", _ties, Exhibit((_TIE_MENU,), _tie_player))
+
+# Encoding new text
+
+
+def _encoding() -> Prose:
+    run, word = example_run("sennrich"), "nest"
     tokenizer, steps = run.tokenizer, run.trace.steps
     number = {_pair(step): place for place, step in enumerate(steps, 1)}
-    listed = ", ".join(pair.replace(" ", "\N{NO-BREAK SPACE}") for pair in number)
-    return Chapter(
+    return Prose(
         (
             "Training leaves a numbered list of merges. To encode new text, start from single "
             "characters or bytes, and keep making the earliest merge that fits. Libraries call "
             "that the merge of lowest rank. Nothing is counted any more.",
             f"This tokenizer learned {len(steps)} merges from the words "
             f"{', '.join(run.trace.log.record.chunks)}. It marks the end of a word with </w>. Its "
-            f"merges, in order: {listed}.",
+            "merges are listed under the player.",
         ),
         "Press Play to encode a word that it has never seen. Then try your own.",
         f"What does it make of “{word}”?",
@@ -160,20 +307,45 @@ def _encoding() -> Chapter:
     )
 
 
-def _splitting() -> Chapter:
+def _encoding_player(chosen: Choices) -> Iterator[Part]:
+    run, text = example_run("sennrich"), chosen.encoding_text
+    yield Player(encoding_replay(encoded(run.tokenizer, text)))
+    merges = (f"({number}) {_pair(step)}" for number, step in enumerate(run.trace.steps, 1))
+    listed = ", ".join(merge.replace(" ", "\N{NO-BREAK SPACE}") for merge in merges)
+    yield Say(f"The merges, in order: {listed}.", "note")
+    opened: dict[str, object] = {"text": text, "tab": "replay"}
+    yield further("encode", "sennrich", picker={"name": "trained"}, encoding=opened)
+
+
+ENCODING = Chapter(
+    "Encoding new text", _encoding, Exhibit((Box("encoding_text"),), _encoding_player)
+)
+
+# Splitting and special tokens
+
+
+@cache
+def stories_run(split: str, special: bool) -> Run:
+    """Train on three tiny stories, with or without declaring the token between them special."""
+    settings = Settings(
+        min_count=2, merges=40, split=as_split(split), specials=(SPECIAL,) if special else ()
+    )
+    return make_run(STORIES, settings)
+
+
+def _splitting() -> Prose:
     split, unsplit, plain = (
-        demonstrations.stories_run(*choice).trace
-        for choice in (("gpt2", True), ("none", True), ("gpt2", False))
+        stories_run(*choice).trace for choice in (("gpt2", True), ("none", True), ("gpt2", False))
     )
     crossing = max(
         (s.left + s.right for s in unsplit.steps), key=lambda t: (b" " in t.strip(), len(t))
     )
-    special, apart = demonstrations.SPECIAL, plain.tokenizer()
+    special, apart = SPECIAL, plain.tokenizer()
     ending = f".{special}"  # as the stories have it, where the full stop shares its first chunk
     pieces, merges = len(apart.encode(ending)), len(apart.explain(ending).events)
-    return Chapter(
+    return Prose(
         (
-            f"Left alone, BPE merges across words. On these stories it learns {label(crossing)}, "
+            f"BPE would merge across words. With no split, it learns {label(crossing)} here, "
             "which is of little use elsewhere. So most tokenizers first split text into chunks, "
             "roughly a word with the space before it (␣), and merge only inside a chunk. Books "
             "call this pre-tokenization, and the chunks pre-tokens.",
@@ -200,75 +372,38 @@ def _splitting() -> Chapter:
     )
 
 
-def _size() -> Chapter:
-    curve = demonstrations.vocabulary_curve()
-    assert curve.held is not None
-    own, held = curve.size / curve.tokens, curve.held.size / curve.held.tokens
-    half, last = curve.merges // 2, curve.merges
-    saved = curve.held.tokens[0] - curve.held.tokens
-    rows, length = sources.GPT2_ROWS, sources.GPT2_ROW_LENGTH
-    return Chapter(
-        (
-            "Each merge adds a token to the vocabulary and shortens the text. We measure that by "
-            "the compression ratio: UTF-8 bytes ÷ tokens. Shorter texts are cheaper to read, but "
-            "each token needs a row in the embedding table. The smallest GPT-2 has "
-            f"{rows:,} rows of {length} numbers, {rows * length:,} in all.",
-            f"We trained on {curve.size:,} bytes of English until no pair was left, which took "
-            f"{last:,} merges. We held out {curve.held.size:,} more bytes as a test. The ratio "
-            f"reaches {own[-1]:.2f} on the training text, but only {held[-1]:.2f} on the test. "
-            "Late merges spell out rare words that may never come again.",
-        ),
-        "Point at the curves to read them. See where they part.",
-        f"On the held-out text, how much of the saving comes from the last {last - half:,} merges, "
-        "the second half?",
-        (
-            Option(
-                percent(1 - saved[half] / saved[-1]),
-                f"The first {half:,} merges save {saved[half]:,} tokens, and the rest only "
-                f"{saved[-1] - saved[half]:,}. A larger vocabulary needs a larger corpus.",
-                right=True,
-            ),
-            Option(
-                percent((last - half) / last),
-                "Merges are not equal: the most frequent pairs go first.",
-            ),
-            Option(percent(saved[half] / saved[-1]), "That is the share of the first half."),
-        ),
-        (sources.GPT2_CONFIGURATION,),
-    )
+def _stories_player(chosen: Choices) -> Iterator[Part]:
+    run = stories_run(chosen.split, chosen.special)
+    yield Player(training_replay(run), step=len(run.trace.steps))
+    specials = SPECIAL if chosen.special else ""
+    yield further("train", training={"text": STORIES, "specials": specials, "split": chosen.split})
 
 
-def _languages() -> Chapter:
-    table = demonstrations.language_costs().table.set_index(["tokenizer", "language"])
-    alone, mixed = (table.xs(name) for name in (demonstrations.ENGLISH_ONLY, demonstrations.MIXED))
-    worst = str(alone["relative"].idxmax())
-    return Chapter(
-        (
-            "Models are priced by the token, and can read only so many at once. So a language that "
-            "takes more tokens costs more, and fits less.",
-            f"Here is one passage in {len(alone)} languages. A tokenizer trained only on English "
-            f"needs {alone['tokens']['English']:,} tokens for its last lines in English, and "
-            f"{alone['tokens'][worst]:,} in {worst}: {alone['relative'][worst]:.1f} times as many. "
-            f"It has no merges for {worst}, and each letter takes several bytes.",
-        ),
-        "Compare the two bars of each language.",
-        f"Which change does most to close the gap for {worst}?",
-        (
-            Option(
-                f"Add {worst} to the corpus",
-                f"Trained on all {len(mixed)} languages, the tokenizer needs "
-                f"{mixed['tokens'][worst]:,} tokens for {worst}: {mixed['relative'][worst]:.1f} "
-                "times as many as for English.",
-                right=True,
-            ),
-            Option("Learn more merges from English", f"English holds no {worst} letters to merge."),
-            Option("Change the tie rule", "It only chooses among pairs that are in the corpus."),
-        ),
-    )
+SPLITTING = Chapter(
+    "Splitting and special tokens",
+    _splitting,
+    Exhibit((Menu("split", "Split", _SPLITS), Switch("special", "Special token")), _stories_player),
+)
+
+# WordPiece and Unigram
 
 
-def _rivals() -> Chapter:
-    by_count, by_score, by_loss = (run.trace for run in demonstrations.rival_runs().values())
+@cache
+def rival_runs() -> dict[Algorithm, AnyRun]:
+    """Train each algorithm on hug, pug and pun, by its own rule and with no pick by hand."""
+    source = _source_of(_HUG_EXAMPLES["bpe"])
+    by_score = RIVALS[_HUG_EXAMPLES["wordpiece"]].settings
+    by_loss = RIVALS[_HUG_EXAMPLES["unigram"]].settings
+    assert isinstance(by_score, Settings)
+    return {
+        "bpe": example_run(_HUG_EXAMPLES["bpe"]),
+        "wordpiece": make_run(source, replace(by_score, picks=())),
+        "unigram": make_run(source, by_loss),
+    }
+
+
+def _rivals() -> Prose:
+    by_count, by_score, by_loss = (run.trace for run in rival_runs().values())
     assert isinstance(by_count, Trace)
     assert isinstance(by_score, WordPieceTrace)
     assert isinstance(by_loss, UnigramTrace)
@@ -276,7 +411,7 @@ def _rivals() -> Chapter:
     loser = max(by_score.pairs(0), key=lambda pair: pair.count)
     assert isinstance(loser, ScoredPair)
     models = sources.MODELS_USING
-    return Chapter(
+    return Prose(
         (
             f"{models['bpe']} use BPE. {models['wordpiece']} use WordPiece, and "
             f"{models['unigram']} use Unigram.",
@@ -308,14 +443,21 @@ def _rivals() -> Chapter:
     )
 
 
-WRITERS: dict[ChapterName, Callable[[], Chapter]] = {
-    "words": _words,
-    "bytes": _bytes,
-    "merging": _merging,
-    "ties": _ties,
-    "encoding": _encoding,
-    "splitting": _splitting,
-    "size": _size,
-    "languages": _languages,
-    "rivals": _rivals,
-}
+def _rival_player(chosen: Choices) -> Iterator[Part]:
+    runs = rival_runs()
+    yield Player(training_replay(runs[chosen.algorithm]))
+    yield Box("rivals_text", "New words")
+    rows = [
+        [label(word), *(cut(run.tokenizer, word) for run in runs.values())]
+        for word in dict.fromkeys(chosen.rivals_text.split())
+    ]
+    yield Table(
+        "How each algorithm cuts the words", ["Word", *(ALGORITHMS[n].title for n in runs)], rows
+    )
+    yield further("train", _HUG_EXAMPLES[chosen.algorithm], training={"picks": ()})
+
+
+_ALGORITHM_MENU = Menu(
+    "algorithm", "Algorithm", {name: ALGORITHMS[name].title for name in _HUG_EXAMPLES}
+)
+RIVALRY = Chapter("WordPiece and Unigram", _rivals, Exhibit((_ALGORITHM_MENU,), _rival_player))

@@ -7,21 +7,18 @@ import re
 from bisect import bisect_right
 from collections import Counter
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import accumulate
 
-import pandas as pd
-
-from bpe.analysis.report import percent, times
-from bpe.display.conversation import Conversation, encode_chat
-from bpe.display.labels import as_text, label
+from bpe.analysis import search
+from bpe.display.labels import label
 from bpe.display.run import make_run
-from bpe.display.sentences import counted
+from bpe.display.sentences import counted, percent, times
 from bpe.engine.tokenizer import Tokenizer
 from bpe.engine.training.settings import Settings
 from bpe.teaching.lesson import sources
 from bpe.teaching.lesson.chapter import cut
 
-MOST_LISTED = 12  # tokens in a list of suspects
 _CAPITAL_INSIDE = re.compile(rb"[a-z][A-Z]")
 
 
@@ -92,15 +89,14 @@ def trailing_space(tokenizer: Tokenizer, asked: Prompts) -> str:
     )
 
 
-def word_forms(tokenizer: Tokenizer, word: str) -> pd.DataFrame:
+def word_forms(tokenizer: Tokenizer, word: str) -> list[tuple[str, str, str]]:
     """Tabulate a word's tokens with and without a space before it, and with capitals."""
     word = word.strip()
     forms = [f" {word.lower()}", word.lower(), f" {word.capitalize()}", word.capitalize()]
-    rows = [
+    return [
         (label(form), cut(tokenizer, form), " ".join(map(str, tokenizer.encode(form))))
         for form in dict.fromkeys([*forms, f" {word.upper()}"])
     ]
-    return pd.DataFrame(rows, columns=["written", "tokens", "ids"])
 
 
 # Indentation
@@ -152,18 +148,20 @@ def unseen_tokens(tokenizer_text: str, model_text: str) -> Unseen:
     return Unseen(tokenizer, ids, sentence)
 
 
-def suspects(tokenizer: Tokenizer, query: str) -> list[int]:
-    """Find the tokens that hold a text, in either case. The longest come first.
+def suspects(tokenizer: Tokenizer, query: str) -> tuple[list[int], str]:
+    """Search for tokens as the Vocabulary page does, and say how the query was read.
 
-    With no text, find those with a capital inside, as user names and names in programs have.
+    With no query, find those with a capital inside, as user names and names in programs have.
     """
-    wanted = query.strip().casefold()
-    found = [
-        id
-        for token, id in tokenizer.ordinary_ids.items()
-        if (wanted in as_text(token).casefold() if wanted else _CAPITAL_INSIDE.search(token))
-    ]
-    return _longest_first(tokenizer, found)
+    if not query:
+        odd = [id for token, id in tokenizer.ordinary_ids.items() if _CAPITAL_INSIDE.search(token)]
+        return _longest_first(tokenizer, odd), ""
+    stock = _stock(tokenizer)
+    found = search.find(stock, query, order="longest")
+    return stock.ids[found.rows].tolist(), found.note
+
+
+_stock = lru_cache(maxsize=2)(search.take_stock)
 
 
 def confirmed_in_gpt2(gpt2: Tokenizer) -> list[int]:
@@ -182,8 +180,3 @@ def turns(system: str, user: str) -> list[dict[str, str]]:
     """Make the messages of a chat that has just begun. An empty system message is left out."""
     opening = [{"role": "system", "content": system}] if system.strip() else []
     return [*opening, {"role": "user", "content": user}]
-
-
-def conversation(tokenizer: Tokenizer, system: str, user: str, specials: bool) -> Conversation:
-    """Lay out a chat in ChatML, and encode it. The tokenizer must have ChatML's special tokens."""
-    return encode_chat(tokenizer, {"messages": turns(system, user)}, specials)

@@ -1,9 +1,12 @@
 """The tokenizers that the lesson's second part examines: real ones, or miniatures of them.
 
 A miniature is trained here in a moment, with the real tokenizer's split and on the same kinds of
-text. It takes the place of a vocabulary that has not been downloaded.
+text. It takes the place of a vocabulary that has not been downloaded. Real tokenizers owe their
+habits to what they read: words in every position, numbers, program code and the debris of web
+sites. The miniatures' texts have a little of each, so that the same habits appear.
 """
 
+import re
 from collections.abc import Mapping
 from functools import cache
 from typing import NamedTuple
@@ -12,12 +15,42 @@ from bpe.display.run import make_run
 from bpe.engine.pipeline.splits import Split, as_split, pattern_split
 from bpe.engine.tokenizer import Tokenizer
 from bpe.engine.training.settings import Settings
-from bpe.formats.catalogue import NAMES
-from bpe.teaching.texts import miniature_corpus
+from bpe.teaching.texts.examples import CODE, PROSE
 
-OLDER = ("gpt2",)
-NEWER = ("cl100k_base", "o200k_base")  # either will do: they treat digits and indentation alike
+# The real vocabularies, by their names in the catalogue. Either newer one will do, because they
+# treat digits and indentation alike.
+OLDER = {"gpt2": "GPT-2"}
+NEWER = {"cl100k_base": "GPT-4", "o200k_base": "GPT-4o"}
 _ONE_DIGIT = r"\p{N}| ?\p{L}+| ?[^\s\p{L}\p{N}]+|\s+(?!\S)|\s"
+
+GARDEN = """\
+Behind the tower the keeper grew one row of strawberry plants. She laid straw under every \
+strawberry, because a berry that lies on wet ground will rot, and she kept the straw dry in the \
+shed. No blackberry or gooseberry would grow in that wind.
+
+Water was short. Water for the garden came from the roof, and water for the kitchen came on the \
+boat. Winter filled the tank, and summer emptied it. Winter was also when she wrote her letters.
+
+How many plants are there? How many are in flower? The captain asked this in every letter. \
+Letters were slow, so each answer was out of date. Letters from the island were short: you are \
+welcome to come and count them, she wrote, and you are welcome to the first strawberry."""
+
+TIDE_LOG = """\
+Posted by TideTableBot: high water at six.
+Posted by TideTableBot: low water at noon.
+Posted by TideTableBot: high water at seven."""
+
+_SHOPPING = "straw\nstring\nseed\nwater\nflour\nlamp oil"
+_ROLES = "system\nuser\nassistant"
+_SUMS = "\n".join(f"{n} + {n * n} = {n + n * n}" for n in range(1, 300))
+_YEARS = " ".join(f"in {year}\n{year}" for year in range(2015, 2030))
+_THREE_DIGITS = " ".join(f"{n} {n:03}" for n in range(1000))
+_FLAT_CODE = re.sub(" +", " ", CODE)
+
+# Training stops when no pair repeats, so what is listed twice is learned in full.
+_COMMON = [_SUMS, *[PROSE, GARDEN, _SHOPPING, _ROLES, TIDE_LOG, _YEARS] * 2]
+LIKE_GPT2 = "\n\n".join([*_COMMON, *[_FLAT_CODE] * 2])  # it has no runs of spaces
+LIKE_GPT4 = "\n\n".join([*_COMMON, *[CODE, _THREE_DIGITS] * 2])
 
 
 class Specimen(NamedTuple):
@@ -48,8 +81,8 @@ class Specimens(NamedTuple):
 def choose(real: Mapping[str, Tokenizer]) -> Specimens:
     """Take the specimens from these real vocabularies, and miniatures where they fall short."""
 
-    def first(names: tuple[str, ...]) -> Specimen | None:
-        return next((Specimen(NAMES[n], real[n], n) for n in names if n in real), None)
+    def first(titles: Mapping[str, str]) -> Specimen | None:
+        return next((Specimen(titles[n], real[n], n) for n in titles if n in real), None)
 
     return Specimens(first(OLDER) or _mini_gpt2(), first(NEWER) or _mini_gpt4())
 
@@ -57,17 +90,17 @@ def choose(real: Mapping[str, Tokenizer]) -> Specimens:
 @cache
 def one_digit() -> Specimen:
     """Train a tokenizer whose split makes each digit a chunk of its own."""
-    return Specimen("One digit", _trained(miniature_corpus.LIKE_GPT2, pattern_split(_ONE_DIGIT)))
+    return Specimen("One digit", _trained(LIKE_GPT2, pattern_split(_ONE_DIGIT)))
 
 
 @cache
 def _mini_gpt2() -> Specimen:
-    return Specimen("Mini GPT-2", _trained(miniature_corpus.LIKE_GPT2, as_split("gpt2")))
+    return Specimen("Mini GPT-2", _trained(LIKE_GPT2, as_split("gpt2")))
 
 
 @cache
 def _mini_gpt4() -> Specimen:
-    return Specimen("Mini GPT-4", _trained(miniature_corpus.LIKE_GPT4, as_split("cl100k")))
+    return Specimen("Mini GPT-4", _trained(LIKE_GPT4, as_split("cl100k")))
 
 
 def _trained(text: str, split: Split) -> Tokenizer:

@@ -1,0 +1,191 @@
+"""Exhibits: declared inputs, and a pure function from their values to views.
+
+An exhibit knows nothing of who draws it. `ui/exhibits.py` draws its parts with Streamlit, and
+`site/browser/parts.js` draws the same parts on the static site. All text here is plain text.
+
+The values are a frozen dataclass, and each input names one of its fields.
+"""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from itertools import chain
+from typing import TYPE_CHECKING, Any, Literal
+
+from bpe import limits
+from bpe.display.legend import Json
+from bpe.display.player import Replay
+from bpe.errors import BPEError
+
+if TYPE_CHECKING:
+    from plotly.graph_objects import Figure
+
+Tone = Literal["plain", "note", "info", "success", "warning", "error"]
+Page = Literal["learn", "train", "encode", "vocabulary", "compression", "compare", "practice"]
+
+# Inputs
+
+
+@dataclass(frozen=True)
+class Box:
+    """A box for text."""
+
+    name: str
+    label: str = "Text"
+    rows: int = 1
+    placeholder: str = "Type or paste any text"
+    required: bool = True  # what follows it is left out while it is empty
+    most: int = limits.LESSON_TEXT  # characters
+
+
+@dataclass(frozen=True)
+class Menu:
+    """A choice of one among several values, each with its title."""
+
+    name: str
+    label: str
+    options: Mapping[str, str]
+
+
+@dataclass(frozen=True)
+class Switch:
+    """A choice of on or off."""
+
+    name: str
+    label: str
+
+
+Input = Box | Menu | Switch
+
+# Views
+
+
+@dataclass(frozen=True)
+class Say:
+    """A sentence or a paragraph. Its tone decides its size and colour."""
+
+    text: str
+    tone: Tone = "plain"
+
+
+@dataclass(frozen=True)
+class Heading:
+    """The title of what follows."""
+
+    text: str
+
+
+@dataclass(frozen=True)
+class Figures:
+    """A row such as "12 tokens, 3.50 bytes per token", given as each label's value."""
+
+    values: Mapping[str, str]
+
+
+@dataclass(frozen=True)
+class Picture:
+    """A still picture from `bpe.display.views`. `ids` adds a pane of ids beside the tokens."""
+
+    picture: Json
+    title: str = ""
+    ids: str | None = None
+
+
+@dataclass(frozen=True)
+class Player:
+    """The player, open at a step."""
+
+    replay: Replay
+    step: int = 0
+
+
+@dataclass(frozen=True)
+class Chart:
+    """A Plotly chart, and its description for a screen reader."""
+
+    figure: "Figure"
+    alt: str
+
+
+@dataclass(frozen=True)
+class Link:
+    """A link to a page that is set up in some way. Each host works out its own address for it."""
+
+    text: str
+    page: Page
+    sections: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)  # of the workspace
+    example: str = ""  # from the Train page's menu; the sections are set after it is loaded
+
+
+@dataclass(frozen=True)
+class Table:
+    """A small table."""
+
+    title: str  # for a screen reader
+    columns: Sequence[str]
+    rows: Sequence[Sequence[str | Link]]
+
+
+@dataclass(frozen=True)
+class Offer:
+    """A note, beside which the host may offer to fetch the real vocabularies."""
+
+    text: str
+
+
+class Row:
+    """Parts that stand side by side, where there is room."""
+
+    def __init__(self, *parts: "Part") -> None:
+        self.parts = parts
+
+
+Part = Input | Say | Heading | Figures | Picture | Player | Chart | Link | Table | Offer | Row
+
+
+@dataclass(frozen=True)
+class Exhibit:
+    """Some inputs, and the function that gives the views for their values.
+
+    The function may also yield an input that only some values call for.
+    """
+
+    inputs: tuple[Input, ...]
+    views: Callable[..., Iterable[Part]]
+
+    def parts(self, values: Any, *more: object) -> list[Part]:
+        """List all that is to be drawn. Bad input ends the list with a message, below its box."""
+        parts: list[Part] = []
+        opening = [Row(*self.inputs)] if self.inputs else []
+        try:
+            for part in chain(opening, self._views(values, *more)):
+                parts.append(part)
+                if reason := _reason_to_stop(part, values):
+                    return [*parts, reason]
+        except BPEError as error:
+            parts.append(Say(str(error), "error"))
+        return parts
+
+    def _views(self, *arguments: object) -> Iterator[Part]:
+        """Put off calling the function until the inputs have been checked."""
+        yield from self.views(*arguments)
+
+
+def flattened(parts: Iterable[Part]) -> Iterator[Part]:
+    """Go through some parts in reading order, looking inside rows."""
+    for part in parts:
+        yield from flattened(part.parts) if isinstance(part, Row) else [part]
+
+
+def _reason_to_stop(part: Part, values: Any) -> Say | None:
+    """Find out whether a box in this part is too full, or is empty though it is needed."""
+    boxes = [box for box in flattened([part]) if isinstance(box, Box)]
+    for box in boxes:
+        if (length := len(getattr(values, box.name))) > box.most:
+            return Say(
+                f"“{box.label}” takes up to {box.most:,} characters, and this text has "
+                f"{length:,}. Shorten it.",
+                "error",
+            )
+    if any(box.required and not getattr(values, box.name).strip() for box in boxes):
+        return Say(f"Type something in {'the box' if len(boxes) == 1 else 'each box'}.", "note")
+    return None

@@ -1,0 +1,245 @@
+"""For teachers: a class plan and homework, with a link that sets up each step."""
+
+from collections.abc import Iterator
+from itertools import accumulate
+from typing import NamedTuple
+
+from bpe.teaching.exhibits import Heading, Link, Part, Say, Table
+from bpe.teaching.lesson.chapter import ChapterName
+
+TITLE = "For teachers"
+PURPOSE = "A class and its homework, with a link that sets up each step."
+
+
+class Activity(NamedTuple):
+    """One step of the class."""
+
+    minutes: int
+    in_short_class: int  # its minutes there, or 0 if it is left out
+    link: Link
+    advice: str
+
+
+def _chapter(text: str, name: ChapterName) -> Link:
+    return Link(text, "learn", {"learn": {"chapter": name}})
+
+
+_TRAINED = {"name": "trained"}
+_DROPOUT = {"text": "The keeper counted the newspapers.", "dropout": 10, "seed": 1}
+_CURIOUS = "Why is this sentence cut HERE, and 2025 there?"
+
+CLASS = {
+    "How BPE works": (
+        Activity(
+            5,
+            5,
+            _chapter("Why not words?", "words"),
+            "Say what an id is for: it picks a row of the embedding table. Type a sentence from "
+            "the class, and ask what each of the three tokenizers loses.",
+        ),
+        Activity(
+            4,
+            4,
+            _chapter("Text is bytes", "bytes"),
+            "Type students' names, then an emoji. Have them guess the bytes first.",
+        ),
+        Activity(
+            10,
+            10,
+            Link("Count and merge", "train", example="hugging-face"),
+            "Press P to present. Count u + g together. Press V for Predict, and take a vote "
+            "before each merge. Ask why p + u, in second place, is not merged second.",
+        ),
+        Activity(
+            8,
+            8,
+            Link("Their turn", "practice", {"practice": {"seed": 101, "exercise": "merge"}}),
+            "In pairs, on paper first. Whoever finishes goes on to the other exercises.",
+        ),
+        Activity(
+            4,
+            0,
+            _chapter("Ties", "ties"),
+            "Two pairs have the top count. Step through, change the tie rule, and step through "
+            "again.",
+        ),
+        Activity(
+            6,
+            6,
+            Link(
+                "Encode a new word",
+                "encode",
+                {"picker": _TRAINED, "encoding": {"text": "lowest", "tab": "replay"}},
+                "sennrich",
+            ),
+            "Step through “lowest”, which is not in the corpus. Ask for the tokens of “nest” "
+            "before typing it.",
+        ),
+        Activity(
+            4,
+            4,
+            _chapter("Splitting", "splitting"),
+            "Find the tokens that cross words. Choose GPT-2, then turn the special token off.",
+        ),
+        Activity(
+            4,
+            0,
+            _chapter("How large a vocabulary?", "size"),
+            "Ask what each token costs the model, why the curves part, and where they would stop "
+            "training.",
+        ),
+        Activity(
+            4,
+            4,
+            _chapter("Who pays more?", "languages"),
+            "Read off the dearest language. Ask who chooses the corpus.",
+        ),
+    ),
+    "Other algorithms": (
+        Activity(
+            8,
+            0,
+            _chapter("WordPiece and Unigram", "rivals"),
+            "The corpus is hug, pug and pun again. Work out the score of ##u + ##g together, and "
+            "ask why it loses. Choose Unigram, and ask why only hug costs anything to remove. "
+            "Below the player, compare what each makes of “mug”.",
+        ),
+        Activity(
+            4,
+            0,
+            Link("BPE-dropout", "encode", {"picker": _TRAINED, "encoding": _DROPOUT}, "prose"),
+            "Each merge is now skipped at random. Compare the samples, and ask what a model gains "
+            "from seeing a word cut in many ways. Have them predict the tokens at 0 and at 100 "
+            "per cent.",
+        ),
+    ),
+    "Why models stumble": (
+        Activity(
+            4,
+            4,
+            _chapter("Counting letters", "letters"),
+            "Ask the class to count the r's from the ids alone, first as written and then spelled "
+            "out. After a space, the word is one token.",
+        ),
+        Activity(
+            4,
+            0,
+            _chapter("Numbers", "numbers"),
+            "Put a 9 in front of 1234567. Ask which rows keep their other tokens, and why the "
+            "commas help.",
+        ),
+        Activity(
+            4,
+            0,
+            _chapter("Spaces and capitals", "spaces"),
+            "Ask which token must come next after each of the two prompts. Read the ids of the "
+            "word's five forms.",
+        ),
+        Activity(
+            3,
+            0,
+            _chapter("Indented code", "indentation"),
+            "Read off the share of blank tokens. Ask which count will rise if the last line gets "
+            "four more spaces, and add them.",
+        ),
+        Activity(
+            6,
+            0,
+            _chapter("Glitch tokens", "glitches"),
+            "Ask why TideTableBot became a token. Add it to the end of the model's text, after a "
+            "space, and it leaves the list. Then choose Find some, and ask where each token may "
+            "have come from.",
+        ),
+        Activity(
+            5,
+            5,
+            _chapter("A chat as tokens", "chat"),
+            "Count the tokens that nobody typed. Type <|im_end|> into the user's message, and ask "
+            "what a user could do with that. Turn the switch off.",
+        ),
+        Activity(
+            3,
+            0,
+            Link("Their questions", "compare", {"compare": {"probe": "own", "text": _CURIOUS}}),
+            "Type any text that the class is curious about, and have them predict the cuts. Set "
+            "the homework.",
+        ),
+    ),
+}
+
+_SET = {"seed": 202, "level": "medium"}
+_TRAINER = {
+    "tab": "check",
+    "corpus": "A seller sells small shells. The smallest shells sell well, and the café sells the "
+    "rest.<|endoftext|>Hmmm, the seller says, the café sells well.<|endoftext|>",
+    "merge_count": 10,
+    "split": "gpt2",
+    "alphabet": "bytes",
+    "ties": "greatest",
+    "specials": ("<|endoftext|>",),
+}
+
+
+def _faulty_list() -> str:
+    return "[(b'l', b'l'), (b' ', b's'), (b'e', b'll'), (b' s', b'ell'), (b's', b't')]"
+
+
+HOMEWORK_TASKS = (
+    (
+        Link("Five exercises", "practice", {"practice": _SET}),
+        "Your working for all five exercises of set 202, medium. Then try the hard level.",
+    ),
+    (
+        Link("Write a trainer", "practice", {"practice": _TRAINER}),
+        "A program that learns 10 merges from this corpus: bytes, GPT-2's split, ties to the "
+        "greatest pair, and the special token cut out. Paste its merges in, and mend it until "
+        "all are right.",
+    ),
+    (
+        Link("Explain a fault", "practice", {"practice": _TRAINER | {"merges": _faulty_list()}}),
+        "This list comes from a faulty trainer. Count both pairs at the first wrong merge by "
+        "hand, once rightly and once as that trainer does.",
+    ),
+    (
+        Link("Choose a size", "compression", {"training": {"min_count": 1}}, "prose"),
+        "Put a few pages of your own text on the Train page. How many merges would you keep? "
+        "Give two figures from this page as your reason.",
+    ),
+)
+_WORKSHEET = Link(
+    "The five exercises on paper", "practice", {"practice": _SET | {"tab": "worksheet"}}
+)
+
+
+def page() -> Iterator[Part]:
+    """Lay out the class plan and the homework."""
+    activities = [activity for section in CLASS.values() for activity in section]
+    full = _spans([activity.minutes for activity in activities])
+    short = _spans([activity.in_short_class for activity in activities])
+    yield Say(
+        "The class takes 90 minutes, and assumes no knowledge of tokenizers. For 50 minutes, take "
+        "only the steps that have a time under Short. It needs a projector, and paper for one step."
+    )
+    yield Say(
+        "The lesson is the slide deck. Open a chapter and press Present lesson: → then goes "
+        "through the exhibit, on to its question and to the next chapter, and Esc leaves. Take a "
+        "vote on each question before you move on."
+    )
+    for title, section in CLASS.items():
+        yield Heading(title)
+        rows = [(next(full), next(short), step.link, step.advice) for step in section]
+        yield Table(title, ("Minutes", "Short", "Step", "What to do"), rows)
+    yield Heading("Homework")
+    yield Table("Homework", ("Task", "What to hand in"), HOMEWORK_TASKS)
+    yield Say("Any student can reveal an answer or get a key, so the exercises are for practice.")
+    yield _WORKSHEET
+
+
+def _spans(minutes: list[int]) -> Iterator[str]:
+    """Write when each step starts and ends. A step of no minutes has no time.
+
+    >>> list(_spans([5, 0, 4]))
+    ['0–5', '', '5–9']
+    """
+    for length, end in zip(minutes, accumulate(minutes), strict=True):
+        yield f"{end - length}–{end}" if length else ""
