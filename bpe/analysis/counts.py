@@ -121,7 +121,7 @@ def token_counts(trace: Trace) -> NDArray[np.int64]:
     np.add.at(first, symbols[symbols >= 0], weights[symbols >= 0])
     counts = first.tolist()
     for step in trace.steps:
-        counts[step.id] = step.replaced
+        counts[step.id] += step.replaced
         counts[step.left_id] -= step.replaced
         counts[step.right_id] -= step.replaced
     return np.array(counts, np.int64)
@@ -160,14 +160,14 @@ def named(trace: Trace, table: pd.DataFrame) -> pd.DataFrame:
 
 def _made_at(trace: Trace, id: int) -> tuple[NDArray[np.intp], int, int]:
     """Find where a token ever starts, its length in symbols, and the step that makes it."""
-    first = trace.log.first_id
-    if id < first:
-        return np.flatnonzero(np.asarray(trace.log.record.symbols) == id), 1, 0
-    sizes = [1] * first
-    for step in trace.steps[: id - first + 1]:
-        sizes.append(sizes[step.left_id] + sizes[step.right_id])
-    joints = np.flatnonzero(np.asarray(trace.log.record.gaps) == id - first + 1)
-    return joints - sizes[trace.steps[id - first].left_id], sizes[id], id - first + 1
+    record = trace.log.record
+    if id not in record.made:
+        return np.flatnonzero(np.asarray(record.symbols) == id), 1, 0
+    born, sizes = record.made.index(id) + 1, dict[int, int]()
+    for step in trace.steps[:born]:
+        sizes[step.id] = sizes.get(step.left_id, 1) + sizes.get(step.right_id, 1)
+    joints = np.flatnonzero(np.asarray(record.gaps) == born)
+    return joints - sizes.get(trace.steps[born - 1].left_id, 1), sizes[id], born
 
 
 def _weights_at(trace: Trace, places: NDArray[np.intp]) -> NDArray[np.int64]:

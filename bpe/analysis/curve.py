@@ -9,7 +9,7 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from bpe.analysis import held_out, plotting
-from bpe.analysis.held_out import Curve, cut_short_by, lengths
+from bpe.analysis.held_out import Curve
 from bpe.analysis.plotting import axis, bars, line, thinned
 from bpe.analysis.report import Report
 from bpe.display.run import Corpus
@@ -40,7 +40,7 @@ def ratios(curve: Curve) -> Report:
     table = pd.DataFrame(
         {
             "merges": merges,
-            "vocabulary size": merges + curve.first_vocabulary,
+            "vocabulary size": curve.vocabulary,
             "training tokens": curve.tokens,
             "training ratio": curve.size / np.maximum(curve.tokens, 1),
             "ceiling": curve.size / max(curve.floor, 1),
@@ -121,17 +121,15 @@ def ratios_chart(table: pd.DataFrame, no_repeats: int | None) -> go.Figure:
         at = {"xref": "paper", "x": 0, "y": ceiling, "xanchor": "left", "yanchor": "bottom"}
         chart.add_annotation(text=text, showarrow=False, **at)
     if no_repeats is not None:
-        _mark(chart, no_repeats, last, "no pair repeats from here", 0)
+        _mark(chart, no_repeats, no_repeats / len(table), "no pair repeats from here", 0)
     return chart
 
 
-def _mark(chart: go.Figure, step: int, last: int, text: str, height: float, first: int = 0) -> None:
-    """Draw a dotted line at a step, with its label on the side that has more room."""
-    at = {"yref": "paper", "x0": first + step, "x1": first + step, "y0": 0, "y1": 1}
-    chart.add_shape(type="line", line=_DOTTED, **at)
-    side = "right" if step > last / 2 else "left"
-    at = {"yref": "paper", "x": first + step, "y": height}
-    chart.add_annotation(text=f" {text} ", showarrow=False, xanchor=side, **at)
+def _mark(chart: go.Figure, x: int, across: float, text: str, height: float) -> None:
+    """Draw a dotted line at `x`, which is this share of the way `across`, and label it."""
+    chart.add_shape(type="line", line=_DOTTED, yref="paper", x0=x, x1=x, y0=0, y1=1)
+    at = {"yref": "paper", "x": x, "y": height, "xanchor": "right" if across > 0.5 else "left"}
+    chart.add_annotation(text=f" {text} ", showarrow=False, **at)
 
 
 # The full size of a tokenized corpus: its ids, and the table that is needed to read them.
@@ -155,10 +153,9 @@ def sizes(trace: Trace, zipped: int | None) -> Report:
     Every id takes the same whole number of bits, and a merge is two ids. An alphabet of bytes
     costs nothing, as every reader knows it, but any other has to be spelled out.
     """
-    merges = np.arange(len(trace.steps) + 1)
-    vocabulary = merges + trace.log.vocabulary_size(0)
+    curve = held_out.of_trace(trace)
+    merges, vocabulary, tokens = np.arange(curve.merges + 1), curve.vocabulary, curve.tokens
     width = np.maximum(np.ceil(np.log2(np.maximum(vocabulary, 1))), 1).astype(np.int64)
-    tokens = lengths(trace)
     table = pd.DataFrame(
         {
             "merges": merges,
@@ -174,7 +171,7 @@ def sizes(trace: Trace, zipped: int | None) -> Report:
     if zipped is not None:
         table["zlib bits"] = zipped
     sentence = _bits_sentence(table, zipped)
-    if reason := cut_short_by(trace):
+    if reason := curve.cut_short_by:
         sentence += f" {unfinished(reason)}, so a larger vocabulary may do better."
     return Report(table, sentence)
 
@@ -187,6 +184,8 @@ def smallest(table: pd.DataFrame) -> int:
 def _alphabet_bits(trace: Trace) -> int:
     alphabet = trace.log.record.alphabet
     letters = "".join(letter for letter in alphabet.ids if isinstance(letter, str))
+    if trace.log.settings.base is not None:  # the reader has it, as it has the bytes
+        return 0
     return 8 * len("".join([letters, alphabet.marker or "", *trace.log.settings.specials]).encode())
 
 
@@ -226,8 +225,8 @@ def sizes_chart(table: pd.DataFrame) -> go.Figure:
         ),
         hovermode="x",
     )
-    first = int(table["vocabulary size"].iloc[0])
-    _mark(chart, best, len(table) - 1, f"least here, at {first + best:,}", 1, first)
+    size = int(table["vocabulary size"][best])
+    _mark(chart, size, best / len(table), f"least here, at {size:,}", 1)
     return chart
 
 
@@ -261,7 +260,7 @@ def baselines(training: Corpus, held: Corpus, *, progress: Progress = silent) ->
 
 def side_by_side(baselines: list[Baseline], curve: Curve, held: held_out.HeldOut) -> Report:
     """Put BPE's figures in one table with those of bytes, characters and words."""
-    bpe = Baseline("BPE", curve.first_vocabulary + curve.merges, int(held.tokens[-1]), held.unknown)
+    bpe = Baseline("BPE", int(curve.vocabulary[-1]), int(held.tokens[-1]), held.unknown)
     units = [*baselines, bpe]
     shares = [unit.unknown / max(unit.length, 1) for unit in units]
     table = pd.DataFrame(units, columns=["unit", "vocabulary size", "held-out tokens", "unknown"])

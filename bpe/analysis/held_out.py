@@ -14,8 +14,8 @@ from numpy.typing import NDArray
 
 from bpe import limits
 from bpe.display.run import Corpus, as_corpus
+from bpe.engine.models.merging import Join, merge_all
 from bpe.engine.pipeline.pretokenizer import PreTokenizer
-from bpe.engine.tokenizer import Tokenizer
 from bpe.engine.training import trainer
 from bpe.engine.training.corpus import ChunkCounts, count
 from bpe.engine.training.settings import Settings
@@ -43,16 +43,16 @@ class HeldOut:
     unknown: int
 
 
-def set_aside(source: Corpus, percent: int, specials: Iterable[str] = ()) -> tuple[Corpus, Corpus]:
+def set_aside(source: Corpus, percent: int, settings: Settings) -> tuple[Corpus, Corpus]:
     """Divide a corpus into a part to train on and a part to test on.
 
     The part held out is blocks from all through a text, or a share of each count in a table.
 
-    >>> set_aside((("hug", 10), ("pug", 5), ("bun", 5)), 20)
+    >>> set_aside((("hug", 10), ("pug", 5), ("bun", 5)), 20, Settings())
     ((('hug', 8), ('pug', 4), ('bun', 4)), (('hug', 2), ('pug', 1), ('bun', 1)))
     """
     if isinstance(source, str):
-        return divide_text(source, percent, specials)
+        return divide_text(source, percent, [one.text for one in settings.pretokenizer.specials])
     kept, held, seen = [], [], 0
     for word, times in source:
         share = (seen + times) * percent // 100 - seen * percent // 100
@@ -120,46 +120,37 @@ def chunks_of(
 def train(
     source: Corpus, settings: Settings, limit: limits.Limits, progress: Progress = silent
 ) -> Trace:
-    """Train with settings that were made for another corpus.
+    """Train with settings that may have been made for another corpus.
 
-    If this corpus lacks a pair that was picked by hand, training goes ahead without the picks.
+    Where this corpus lacks a pair that was picked by hand, the usual rule chooses instead.
     """
     corpus = chunks_of(source, settings.pretokenizer, limit)
-    try:
-        return trainer.train(corpus, settings, progress, limit)
-    except BPEError:
-        if not settings.picks:
-            raise
-    return trainer.train(corpus, replace(settings, picks=()), progress, limit)
+    return trainer.train(corpus, replace(settings, loose_picks=True), progress, limit)
 
 
 @effort(source=1)
-def measure(tokenizer: Tokenizer, source: Corpus, *, progress: Progress = silent) -> HeldOut:
-    """Count a corpus's tokens after every number of merges, encoding it only once.
+def measure(trace: Trace, source: Corpus, *, progress: Progress = silent) -> HeldOut:
+    """Count a corpus's tokens after every step of a run, encoding it only once.
 
     A trained merge can only make way for later ones, so the first k merges of this one encoding
     are exactly what the tokenizer of step k would do.
     """
-    corpus = chunks_of(source, tokenizer.pretokenizer)
-    saved_by_merge = [0] * (len(tokenizer.merges) + 1)
+    corpus, alphabet = chunks_of(source, trace.log.settings.pretokenizer), trace.log.record.alphabet
+    merges = {(step.left_id, step.right_id): (k, step.id) for k, step in enumerate(trace.steps, 1)}
+    saved_by_merge = [0] * (len(trace.steps) + 1)
     length, unknown = corpus.specials, 0
-    for chunk, weight in _watched(corpus, progress):
-        symbols = tokenizer.alphabet.symbols(chunk)
+    for done, (chunk, weight) in enumerate(corpus.chunks.items()):
+        if done % 2000 == 0:
+            progress(done, len(corpus.chunks))
+        symbols, joins = alphabet.symbols(chunk), list[Join]()
         length += weight * len(symbols)
-        unknown += weight * tokenizer.alphabet.count_unknown(symbols)
-        for join in tokenizer.model.joins(chunk):
-            saved_by_merge[join.rank + 1] += weight
+        unknown += weight * alphabet.count_unknown(symbols)
+        merge_all(symbols, merges.get, joins)
+        for join in joins:
+            saved_by_merge[join.rank] += weight
     if not length:
         raise TooLittleTextError("The held-out text has no tokens in it. Give it some words.")
     return HeldOut(corpus.size, length - np.cumsum(saved_by_merge, dtype=np.int64), unknown)
-
-
-def _watched(corpus: ChunkCounts, progress: Progress) -> Iterator[tuple[str, int]]:
-    """Yield each distinct chunk with its count, and report progress now and then."""
-    for done, entry in enumerate(corpus.chunks.items()):
-        if done % 2000 == 0:
-            progress(done, len(corpus.chunks))
-        yield entry
 
 
 @dataclass(frozen=True, eq=False)
@@ -168,7 +159,7 @@ class Curve:
 
     size: int  # of the training text, in UTF-8 bytes
     tokens: NDArray[np.int64]  # after 0, 1, 2, … merges
-    first_vocabulary: int
+    vocabulary: NDArray[np.int64]  # its size, likewise
     floor: int  # its length with one token for each chunk, which no merge can get below
     no_repeats: int | None  # the step from which no pair occurs twice, if training got there
     held: HeldOut | None
@@ -184,8 +175,8 @@ def of_trace(trace: Trace, held: HeldOut | None = None) -> Curve:
     """Read the curve from a run that is already trained."""
     return Curve(
         size=trace.corpus_bytes,
-        tokens=lengths(trace),
-        first_vocabulary=trace.log.vocabulary_size(0),
+        tokens=np.array(trace.log.lengths, np.int64),
+        vocabulary=np.array([trace.log.vocabulary_size(k) for k in range(len(trace.steps) + 1)]),
         floor=_floor(trace),
         no_repeats=no_repeats(trace),
         held=held,
@@ -203,16 +194,9 @@ def of_share(
     progress: Progress = silent,
 ) -> Curve:
     """Train again without a share of the corpus, and test on that share."""
-    kept, held = set_aside(source, percent, settings.specials)
+    kept, held = set_aside(source, percent, settings)
     trace = train(kept, settings, limit, progress)
-    return of_trace(trace, measure(trace.tokenizer(), held))
-
-
-def lengths(trace: Trace) -> NDArray[np.int64]:
-    """List the corpus's length in tokens after 0, 1, 2, … merges."""
-    return np.array(
-        [trace.log.first_length, *(step.corpus_tokens for step in trace.steps)], np.int64
-    )
+    return of_trace(trace, measure(trace, held))
 
 
 def no_repeats(trace: Trace) -> int | None:

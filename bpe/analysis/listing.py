@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable, Iterator
+from fractions import Fraction
 from itertools import islice
 
 import numpy as np
@@ -9,39 +10,29 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from bpe.analysis import plotting
-from bpe.analysis.report import Report, as_csv, described
+from bpe.analysis.report import Report, described
 from bpe.analysis.search import KINDS, Inventory, Rows, holding
-from bpe.analysis.training import step_table
 from bpe.display import descriptions
 from bpe.display.labels import in_hex, label, pair_label
 from bpe.display.legend import usual_origin
 from bpe.display.sentences import counted, percent, times
 from bpe.engine.tokenizer import Tokenizer
 from bpe.engine.training.algorithms import AnyTrace
-from bpe.engine.training.unigram.trainer import UnigramTrace
 from bpe.engine.work import Progress, silent
 from bpe.errors import BPEError
 from bpe.formats.tables import write_csv
 
-COLUMNS = ("id", "token", "bytes", "length", "left parent", "right parent", "count when merged")
+_COUNT = "count when merged"
+_STEP_HEADINGS = {"tied": "candidates tied", "picked": "picked by hand"}
 _LONGEST_BAR = 30  # longer tokens share the last bar
 _SPECIAL = list(KINDS).index("special")
 
 
 def token_table(tokenizer: Tokenizer, stock: Inventory, rows: Rows) -> pd.DataFrame:
-    """Tabulate the tokens in these rows for the screen, clipping long ones.
-
-    A column that this tokenizer cannot fill is left out.
-    """
-    described = _described(tokenizer, stock.ids[rows].tolist(), 40)
-    table = pd.DataFrame(described, columns=list(_columns(tokenizer)))
-    if tokenizer.family == "Unigram":
-        return table
-    if not tokenizer.merges and not tokenizer.is_ranked:
-        return table[list(COLUMNS[:4])]
-    if not tokenizer.counts:
-        return table[list(COLUMNS[:-1])]
-    return table.astype({COLUMNS[-1]: "Int64"})
+    """Tabulate the tokens in these rows for the screen, clipping long ones."""
+    columns, ids = _columns(tokenizer), stock.ids[rows].tolist()
+    table = pd.DataFrame(_described(tokenizer, ids, columns, 40), columns=columns)
+    return table.astype({_COUNT: "Int64"}) if _COUNT in table else table
 
 
 def vocabulary_csv(tokenizer: Tokenizer, *, progress: Progress = silent) -> bytes:
@@ -53,54 +44,77 @@ def vocabulary_csv(tokenizer: Tokenizer, *, progress: Progress = silent) -> byte
                 progress(done, len(tokenizer))
             yield id
 
-    return write_csv(_columns(tokenizer), _described(tokenizer, ids(), None))
+    columns = _columns(tokenizer)
+    return write_csv(columns, _described(tokenizer, ids(), columns, None))
 
 
 def trace_csv(trace: AnyTrace, merges: int | None = None) -> bytes:
     """Write the steps of a training run as CSV: the first `merges` of them, or all."""
-    if isinstance(trace, UnigramTrace):
-        used = len(trace.steps[:merges])
-        settings = described(trace.log.settings) | {"removals used": used}
-        return as_csv(step_table(trace, used, most=used), settings)
-    steps = trace.steps[:merges]
-    header = [
-        *("step", "left", "right", "token", "left id", "right id", "id", "count", "replaced"),
-        *("pairs tied", "corpus tokens", "picked by hand"),
-    ]
-    rows = (
-        [
-            number,
-            *(label(token, longest=None) for token in (s.left, s.right, trace.spelling(s.id))),
-            *(s.left_id, s.right_id, s.id, s.count, s.replaced, s.tied, s.corpus_tokens, s.picked),
-        ]
-        for number, s in enumerate(steps, 1)
-    )
-    return write_csv(header, rows, described(trace.log.settings) | {"merges used": len(steps)})
+    rows = [_step_row(trace, k) for k in range(len(trace.steps[:merges]))]
+    settings = described(trace.log.settings) | {f"{trace.step_name}s used": len(rows)}
+    header = list(rows[0]) if rows else ["step"]
+    return write_csv(header, (list(row.values()) for row in rows), settings)
 
 
-def _columns(tokenizer: Tokenizer) -> tuple[str, ...]:
-    return (*COLUMNS[:4], "score") if tokenizer.family == "Unigram" else COLUMNS
+def _step_row(trace: AnyTrace, k: int) -> dict[str, object]:
+    """List all that a step records: first its tokens, and then its figures."""
+    fields = vars(trace.steps[k])
+    tokens = {name: value for name, value in fields.items() if isinstance(value, bytes)}
+    tokens["token"] = trace.spelling(fields["id"])
+    row: dict[str, object] = {"step": k + 1}
+    row |= {name: label(token, longest=None) for name, token in tokens.items()}
+    for name, value in fields.items():
+        if isinstance(value, int | float | Fraction):
+            heading = _STEP_HEADINGS.get(name, name.replace("_", " "))
+            row[heading] = float(value) if isinstance(value, Fraction) else value
+    return row
+
+
+def is_new(tokenizer: Tokenizer, id: int) -> bool:
+    """Say whether training added this token to a tokenizer that it went on from."""
+    return bool(id >= tokenizer.extras.get("first_new", math.inf))
+
+
+def _columns(tokenizer: Tokenizer) -> list[str]:
+    """Name the columns that this tokenizer can fill."""
+    has_parents = bool(tokenizer.merges) or tokenizer.is_ranked
+    ordinary = (id for id in tokenizer.vocabulary if id not in tokenizer.special_ids)
+    is_filled = {
+        "id": True,
+        "new": "first_new" in tokenizer.extras,
+        "token": True,
+        "bytes": True,
+        "length": True,
+        "left parent": has_parents,
+        "right parent": has_parents,
+        _COUNT: bool(tokenizer.counts),
+        "score": any(tokenizer.model.score(id) is not None for id in islice(ordinary, 1)),
+    }
+    return [name for name in is_filled if is_filled[name]]
 
 
 def _described(
-    tokenizer: Tokenizer, ids: Iterable[int], longest: int | None
-) -> Iterator[tuple[object, ...]]:
+    tokenizer: Tokenizer, ids: Iterable[int], columns: list[str], longest: int | None
+) -> Iterator[list[object]]:
     """Yield each token's row. Its bytes are those of the text, with a space for ▁ and no ##."""
     tokens = tokenizer.vocabulary
     counts = {m[2]: n for m, n in zip(tokenizer.merges, tokenizer.counts, strict=False)}
     for id in ids:
-        text = tokenizer.as_typed(id)
+        text, pair = tokenizer.as_typed(id), parents(tokenizer, id)
         data = tokens[id] if id in tokenizer.model.word_ends else text
-        spelled = in_hex(data[:longest])
-        if longest and len(data) > longest:
-            spelled += "…"
-        row = id, label(tokens[id], longest=longest), spelled, len(text)
-        if tokenizer.family == "Unigram":
-            yield *row, tokenizer.model.score(id)
-            continue
-        pair = parents(tokenizer, id)
         left, right = (label(tokens[p], longest=longest) for p in pair) if pair else ("", "")
-        yield *row, left, right, counts.get(id)
+        cells = {
+            "id": id,
+            "new": "new" if is_new(tokenizer, id) else "",
+            "token": label(tokens[id], longest=longest),
+            "bytes": in_hex(data[:longest]) + ("…" if longest and len(data) > longest else ""),
+            "length": len(text),
+            "left parent": left,
+            "right parent": right,
+            _COUNT: counts.get(id),
+            "score": tokenizer.model.score(id),
+        }
+        yield [cells[name] for name in columns]
 
 
 def parents(tokenizer: Tokenizer, id: int) -> tuple[int, int] | None:
@@ -124,6 +138,8 @@ def origin(tokenizer: Tokenizer, id: int) -> str:
         joined = pair_label(tokenizer.vocabulary[made.left], tokenizer.vocabulary[made.right])
         counts = tokenizer.counts
         seen = f", a pair seen {times(counts[made.merge - 1])}" if counts else ""
+        if is_new(tokenizer, id):
+            return f"New: training added it to the tokenizer that it went on from, as {joined}."
         return f"Made by merge {made.merge:,}: {joined}{seen}."
     said, score = descriptions.unmerged_token(tokenizer, id), tokenizer.model.score(id)
     if score is None or not -50 < score < 0 or id in tokenizer.special_ids:

@@ -5,11 +5,23 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from bpe.engine.training.algorithms import AnySettings
-from bpe.engine.training.settings import Settings
-from bpe.engine.training.unigram.trainer import UnigramSettings
-from bpe.engine.training.wordpiece.trace import WordPieceSettings
+from bpe.engine.training.algorithms import ALGORITHMS, AnySettings
 from bpe.formats.tables import write_csv
+
+_HEADINGS = {
+    "merges": "merges asked",
+    "vocab_size": "vocabulary size asked",
+    "base": "went on from",
+    "pieces": "starting pieces",
+    "split": "split",
+    "alphabet": "alphabet",
+    "end_of_word": "end-of-word marker",
+    "attach_end": "marker attached",
+    "ties": "tie rule",
+    "min_count": "minimum count",
+    "specials": "special tokens",
+    "picks": "picks by hand",
+}
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,34 +44,17 @@ def as_csv(table: pd.DataFrame, settings: Mapping[str, object]) -> bytes:
 
 def described(settings: AnySettings) -> dict[str, object]:
     """List the settings of a training run, as columns for a CSV file."""
-    if isinstance(settings, UnigramSettings):
-        return {
-            "algorithm": "Unigram",
-            "vocabulary size asked": settings.vocab_size,
-            "starting pieces": " ".join(settings.pieces or ()),
-            "special tokens": " ".join(settings.specials),
-            "hand-picked removals": "; ".join(map(repr, filter(None, settings.picks))),
-        }
-    if isinstance(settings, WordPieceSettings):
-        split_name = "BERT's" if settings.as_bert else settings.split.kind
-        return {"algorithm": "WordPiece"} | _of_merging(settings) | {"split": split_name}
-    assert isinstance(settings, Settings)
-    return _of_merging(settings)
-
-
-def _of_merging(settings: Settings) -> dict[str, object]:
-    split = settings.split
-    return {
-        "merges asked": settings.merges,
-        "vocabulary size asked": settings.vocab_size,
-        "split": split.pattern if split.kind == "pattern" else split.kind,
-        "alphabet": settings.alphabet,
-        "end-of-word marker": settings.end_of_word,
-        "marker attached": settings.attach_end,
-        "tie rule": settings.ties,
-        "minimum count": settings.min_count,
-        "special tokens": " ".join(settings.specials),
-        "hand-picked merges": "; ".join(f"{a!r} + {b!r}" for a, b in filter(None, settings.picks)),
+    method = ALGORITHMS[settings.algorithm]
+    values = {name: getattr(settings, name) for name in _HEADINGS if name in method.options}
+    split = settings.pretokenizer.only_split
+    if split is None:
+        values["split"] = method.own_split or "the base's own"
+    else:
+        values["split"] = split.pattern if split.kind == "pattern" else split.kind
+    values["picks"] = "; ".join(map(repr, filter(None, settings.picks)))
+    return {"algorithm": method.title} | {
+        _HEADINGS[name]: " ".join(value) if isinstance(value, tuple) else value
+        for name, value in values.items()
     }
 
 

@@ -23,12 +23,14 @@ from bpe.engine.tokenizer import Tokenizer
 from bpe.engine.training import algorithms
 from bpe.engine.training.algorithms import TITLES, AnySettings
 from bpe.engine.training.corpus import count
+from bpe.engine.training.extending import with_split
 from bpe.engine.training.ranking import TIE_RULES
 from bpe.engine.training.settings import ALPHABETS, Settings
 from bpe.engine.training.trace import Step, StopReason, Trace
 from bpe.engine.training.unigram.trainer import UnigramSettings
 from bpe.engine.training.wordpiece.trace import WHITESPACE, WordPieceSettings
 from bpe.engine.work import Progress, effort, silent
+from bpe.errors import BPEError
 
 Varied = Literal["ties", "split", "alphabet", "algorithm"]  # the setting in which two runs differ
 
@@ -54,8 +56,9 @@ class Overlap(NamedTuple):
 
 def value(settings: Settings, varied: Varied) -> str:
     """Give a run's value of the setting that is varied."""
-    values = {"ties": settings.ties, "split": settings.split.kind, "alphabet": settings.alphabet}
-    return values[varied]
+    split = settings.pretokenizer.only_split  # a base may have stages that training does not offer
+    kind = split.kind if split else "its own"
+    return {"ties": settings.ties, "split": kind, "alphabet": settings.alphabet}[varied]
 
 
 def alternatives(settings: Settings, varied: Varied) -> list[str]:
@@ -73,9 +76,17 @@ def second_settings(first: Trace, varied: Varied, choice: str) -> Settings:
     if varied == "ties":
         return replace(settings, ties=choice)
     if varied == "split":
-        return replace(settings, split=as_split(choice))
+        base = None if settings.base is None else with_split(settings.base, as_split(choice))
+        return replace(settings, split=as_split(choice), base=base)
+    if settings.base is not None:
+        raise BPEError(
+            "Training goes on from another tokenizer, whose own tokens are the alphabet. Change "
+            "something else, or start from single bytes in Settings."
+        )
     # An id means another token in another alphabet, so the picks go by their bytes.
-    picks = tuple((step.left, step.right) for step in first.steps if step.picked)
+    picks = tuple(
+        (s.left, s.right) if s.picked else None for s in first.steps[: len(settings.picks)]
+    )
     return replace(settings, alphabet="bytes" if choice == "bytes" else "characters", picks=picks)
 
 
@@ -101,7 +112,7 @@ def reason(first: Trace, second: Trace, varied: Varied) -> str:
     a, b = first.steps[k], second.steps[k]
     start = f"The runs part at merge {k + 1:,}: A takes “{_name(a)}” and B takes “{_name(b)}”."
     if a.picked or b.picked:
-        return f"{start} A's merge was picked by hand, and not all of its picks occur in run B."
+        return f"{start} A's merge was picked by hand, and is not possible in run B."
     tie = f"{start} Both occur {times(a.count)}, so the tie rule decides"
     if varied == "ties":
         rules = [TIE_RULES[trace.log.settings.ties].winner for trace in (first, second)]
@@ -161,7 +172,7 @@ def _name(step: Step) -> str:
 
 def _count_in(trace: Trace, step: Step, k: int) -> int:
     """Count how often another run's pair occurs in this run after k merges."""
-    known = list(enumerate(trace.log.tokens[: trace.steps[k].id]))
+    known = list(enumerate(trace.log.tokens))
     # Two tokens are spelled alike if the text itself holds the end-of-word marker.
     lefts = [id for id, token in known if token == step.left]
     rights = [id for id, token in known if token == step.right]

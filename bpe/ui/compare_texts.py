@@ -50,7 +50,13 @@ def names_chosen() -> tuple[str, ...]:
 
 
 def _opening_choice() -> tuple[str, ...]:
-    """Choose up to three vocabularies that are on disk, and make up a pair with the visitor's."""
+    """Choose up to three vocabularies that are on disk, and make up a pair with the visitor's.
+
+    If the Train page goes on from a tokenizer, choose that one before and after.
+    """
+    chosen = state.get().training
+    if chosen.base and "base" in chosen.in_use():
+        return chosen.base, "trained"
     on_disk = tuple(filter(catalogue.is_kept, hosting.vocabularies()))[:3]
     return on_disk if len(on_disk) >= 2 else (*on_disk, *_OWN)[:2]
 

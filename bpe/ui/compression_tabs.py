@@ -94,8 +94,7 @@ def tested(experiment: Experiment) -> Curve:
         return held_out.of_trace(trace)
     trace, held = experiment.trace(), None
     if text.strip():
-        tokenizer = runner.run(Trace.tokenizer, trace)
-        held = runner.run(held_out.measure, tokenizer, text, label="Encoding")
+        held = runner.run(held_out.measure, trace, text, label="Encoding")
     if held is None:
         messages.say("Give a second text to see how the tokenizer does on it.", "info")
     elif held.size < SHORT_TEST:
@@ -173,7 +172,7 @@ def baselines(experiment: Experiment) -> list[curve.Baseline]:
     """Measure the held-out text in bytes, in characters and in words."""
     chosen, source = state.get().compression, experiment.source
     if chosen.held_out == "share":
-        parts = held_out.set_aside(source, chosen.held_out_percent, experiment.settings.specials)
+        parts = held_out.set_aside(source, chosen.held_out_percent, experiment.settings)
     else:
         parts = source, _second_text()
     return runner.run(curve.baselines, *parts, label="Counting")
@@ -189,6 +188,8 @@ def size_in_bits(experiment: Experiment) -> None:
     reports.conclude(report, "size-in-bits", experiment.columns())
     if zipped is None:
         st.caption("A table of word counts has no running text for zlib to compress.")
+    elif experiment.settings.base is not None:
+        st.caption("The reader is taken to have the tokenizer that training went on from.")
     elif experiment.settings.split.drops_any:
         st.caption("This pre-tokenization drops whitespace, which UTF-8 and zlib have to keep.")
 

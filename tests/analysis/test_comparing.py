@@ -5,6 +5,7 @@ from hypothesis import strategies as st
 import bpe
 from bpe import limits
 from bpe.analysis import held_out, parity, runs, tallies
+from bpe.engine.training.settings import Settings
 from bpe.formats.parallel_text import read_parallel_text
 from bpe.teaching.texts.languages import PASSAGES
 
@@ -120,3 +121,18 @@ def test_training_on_a_mix_narrows_the_gap_for_its_languages():
 def test_a_table_too_short_to_train_on_is_explained():
     with pytest.raises(bpe.BPEError, match="at least three rows"):
         parity.train_on_mix((("English", "tea"), ("French", "thé")), ("French",), 9, limits.APP)
+
+
+def test_two_runs_can_go_on_from_one_tokenizer():
+    base = bpe.train("ab", 1).tokenizer()
+    first, second = both("ab c ab d ab e", "split", "none", merges=1, base=base)
+    assert runs.merges(first, second).loc[0, ["run A", "run B"]].tolist() == ["␣ + ab", "ab + ␣"]
+    assert "3 times" in runs.reason(first, second, "split")
+    with pytest.raises(bpe.BPEError, match="alphabet"):
+        runs.second_settings(first, "alphabet", "characters")
+
+
+def test_a_pick_keeps_its_step_in_another_alphabet():
+    first = held_out.train("aa aa aa bc", Settings(2, picks=(None, ("b", "c"))), limits.APP)
+    settings = runs.second_settings(first, "alphabet", "characters")
+    assert runs.first_difference(first, held_out.train("aa aa aa bc", settings, limits.APP)) is None

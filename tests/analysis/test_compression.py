@@ -12,6 +12,8 @@ import bpe
 from bpe import limits
 from bpe.analysis import ceiling, counts, curve, held_out
 from bpe.analysis.report import described
+from bpe.engine.models.alphabet import new_alphabet
+from bpe.engine.models.bpe import Ranks
 from bpe.engine.pipeline.splits import as_split
 from bpe.engine.training.settings import Settings
 from bpe.teaching.texts import corpora
@@ -19,6 +21,12 @@ from bpe.teaching.texts.examples import PROSE
 from bpe.teaching.texts.languages import PASSAGES
 
 HUGS = {"hug": 10, "pug": 5, "pun": 12, "bun": 4, "hugs": 5}
+# The second has a gap in its ids, and tokens that only a look-up of a whole chunk gives.
+RANKS = {byte: bytes([byte]) for byte in range(256)} | {300: b"aab", 301: b" aa"}
+BASES = [
+    bpe.train("aab é ab", 3, specials=["b\n"]).tokenizer(),
+    bpe.Tokenizer(RANKS, (), (), (as_split("gpt2"),), Ranks(new_alphabet("bytes"), RANKS, True)),
+]
 texts = st.text("aab é\n", min_size=1, max_size=60)
 options = st.fixed_dictionaries(
     {
@@ -27,7 +35,7 @@ options = st.fixed_dictionaries(
         "end_of_word": st.sampled_from([None, "_"]),
         "specials": st.sampled_from([(), ("b\n",)]),
     }
-)
+) | st.fixed_dictionaries({"base": st.sampled_from(BASES)})
 
 
 def hugs():
@@ -37,9 +45,10 @@ def hugs():
 @given(texts, texts, options)
 def test_the_held_out_curve_equals_encoding_again_at_each_size(text, other, options):
     trace = bpe.train(text, **options)
-    measured = held_out.measure(trace.tokenizer(), other + "a")
+    measured = held_out.measure(trace, other + "a")
     again = [len(trace.tokenizer(k).encode(other + "a")) for k in range(len(trace.steps) + 1)]
     assert measured.tokens.tolist() == again
+    assert held_out.of_trace(trace).vocabulary[-1] == len(trace.tokenizer())
 
 
 @given(texts, options)
@@ -56,7 +65,7 @@ def test_pair_and_token_counts_equal_counting_again(text, options):
 
 
 def test_the_ratios_of_the_hugging_face_example():
-    held = held_out.measure(hugs().tokenizer(), "hug")
+    held = held_out.measure(hugs(), "hug")
     table = curve.ratios(held_out.of_trace(hugs(), held)).table
     assert table["training tokens"].tolist() == [113, 93, 77, 62]
     assert table["held-out ratio"].tolist() == [1, 1.5, 1.5, 3]
@@ -84,7 +93,7 @@ def test_overfitting_shows():
 )
 def test_the_advice_is_what_stopping_costs(text, costs):
     trace = bpe.train("ab ab ab cd cd ef", split="whitespace")
-    measured = held_out.of_trace(trace, held_out.measure(trace.tokenizer(), text))
+    measured = held_out.of_trace(trace, held_out.measure(trace, text))
     assert curve.stopping_costs(measured) == pytest.approx(costs)
     assert ("10%" in curve.ratios(measured).sentence) == (2 in costs)
 
@@ -104,7 +113,7 @@ def test_the_advice_does_not_depend_on_the_order_of_a_mixed_file():
 )
 def test_no_conclusion_is_drawn_from_a_run_that_a_setting_cut_short(options, cause):
     trace = bpe.train(HUGS, **options)  # h + ug still occurs 15 times
-    measured = held_out.of_trace(trace, held_out.measure(trace.tokenizer(), "hug"))
+    measured = held_out.of_trace(trace, held_out.measure(trace, "hug"))
     for figures in (curve.ratios(measured), curve.sizes(trace, None)):
         assert f"Training stopped at the {cause}" in figures.sentence
         assert "Stopping" not in figures.sentence
@@ -114,14 +123,16 @@ def test_no_conclusion_is_drawn_from_a_run_that_a_setting_cut_short(options, cau
 @pytest.mark.parametrize("percent", [5, 20, 50])
 def test_whole_lines_or_words_are_held_out_from_all_through_a_text(gap, percent):
     lines = [f"{'line ' * (gap != ' ')}{n}" for n in range(3000)]
-    kept, held = (part.strip().split(gap) for part in held_out.set_aside(gap.join(lines), percent))
+    kept, held = (
+        part.strip().split(gap) for part in held_out.divide_text(gap.join(lines), percent)
+    )
     assert sorted(kept + held) == sorted(lines)
     thirds = Counter(int(line.split()[-1]) // 1000 for line in held)
     assert [thirds[n] for n in range(3)] == pytest.approx([10 * percent] * 3, rel=0.15)
 
 
 def test_a_special_token_is_never_cut():
-    parts = held_out.set_aside("aa<|x y|>" * 200, 50, ["<|x y|>"])
+    parts = held_out.set_aside("aa<|x y|>" * 200, 50, Settings(specials=("<|x y|>",)))
     assert sum(part.count("<|x y|>") for part in parts) == 200
 
 
@@ -162,7 +173,7 @@ def test_a_sample_is_small_and_comes_from_all_through_a_stream():
 @pytest.mark.parametrize("source", ["aaabdaaabac", "", (("low", 1), ("lower", 1))])
 def test_too_little_text_is_explained(source):
     with pytest.raises(bpe.BPEError, match="too little text to hold any out"):
-        held_out.set_aside(source, 20)
+        held_out.set_aside(source, 20, Settings())
 
 
 def test_a_pick_that_the_training_part_lacks_is_left_out():
@@ -198,7 +209,7 @@ def test_an_alphabet_of_characters_is_paid_for():
 
 def test_bytes_characters_words_and_bpe():
     trace = bpe.train("low low lot", 2)
-    held = held_out.measure(trace.tokenizer(), "low olé")
+    held = held_out.measure(trace, "low olé")
     baselines = curve.baselines("low low lot", "low olé")
     table = curve.side_by_side(baselines, held_out.of_trace(trace, held), held).table
     assert table["vocabulary size"].tolist() == [256, 6, 3, 258]

@@ -142,3 +142,28 @@ def test_o200k(real):
     assert stock.ids[rows[0]] == 2375  # as tiktoken has it
     special = search.find(stock, "", "contains", "special", "id").rows
     assert listing.token_table(tokenizer, stock, special)["left parent"].tolist() == ["", ""]
+
+
+def test_new_tokens_are_told_from_those_of_the_base():
+    longer = bpe.train("low low", 1, base=bpe.train("lo", 1).tokenizer()).tokenizer()
+    rows = read(listing.vocabulary_csv(longer))[-2:]
+    assert [(row["token"], row["new"], row["left parent"]) for row in rows] == [
+        ("lo", "", "l"),
+        ("low", "new", "lo"),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("train", "token", "column", "value"),
+    [(bpe.train, "ug", "count", "20"), (bpe.train_wordpiece, "##gs", "score", "0.05")],
+)
+def test_a_trace_is_written_with_its_algorithms_own_figures(train, token, column, value):
+    hugs = {"hug": 10, "pug": 5, "pun": 12, "bun": 4, "hugs": 5}
+    [row] = read(listing.trace_csv(train(hugs, 3), 1))
+    assert (row["token"], row[column], row["merges used"]) == (token, value, "1")
+
+
+def test_a_unigram_trace_is_written_with_its_removals():
+    trace = bpe.train_unigram(WORDS)
+    rows = read(listing.trace_csv(trace))
+    assert [row["removed"].encode() for row in rows] == [step.removed for step in trace.steps]

@@ -31,6 +31,7 @@ _KINDS = {"all": "any", **search.KINDS}
 _ORDERS = {"newest": "highest id first", "id": "lowest id first", "longest": "longest first"}
 # Heading, width and tooltip. Left to itself, one long token pushes the rest out of sight.
 _COLUMNS = {
+    "new": ("new", 50, "Training added this token to the tokenizer that it went on from"),
     "token": ("token", 160, None),
     "bytes": ("bytes in hex", 160, "The token's text in UTF-8, two hex digits for each byte"),
     "left parent": ("left parent", 100, "The first of the two tokens that were merged"),
@@ -98,7 +99,7 @@ def paged_table(tokenizer: Tokenizer, stock: Inventory, rows: Rows) -> list[int]
     page = min(state.get().vocabulary.page, pages)
     shown = rows[(page - 1) * ROWS : page * ROWS]
     with st.container(horizontal=True, vertical_alignment="center", wrap=False):
-        sight = "how it was made" if tokenizer.family == "BPE" else "what it is"
+        sight = "how it was made" if tokenizer.merges or tokenizer.is_ranked else "what it is"
         space = messages.literal(label(tokenizer.pretokenizer.space_mark or " "))
         st.caption(
             f"{counted(len(rows), 'token')}. Click one to see {sight}. Bytes are in hex (base 16), "

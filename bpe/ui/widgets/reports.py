@@ -47,7 +47,8 @@ class Experiment:
 
 def has_own_corpus() -> bool:
     """Tell whether the Train page holds anything but the text that it opens on."""
-    return state.get().training.given() != Training().given()
+    chosen = state.get().training
+    return (chosen.source, chosen.text) != (Training.source, Training.text)
 
 
 def experiment(section: str, with_settings: bool = True) -> Experiment:
