@@ -27,6 +27,13 @@ class Vocabulary(Section):
     token_hex: Choice = ""  # its bytes, since an id means another token in another tokenizer
     with_alphabet: bool = False  # in the charts
     format: Choice = "bpe-lab"
+    start_token: Choice = ""  # these three roles are given to the tokenizer that is downloaded
+    end_token: Choice = ""
+    padding_token: Choice = ""
+
+    def unseen(self) -> set[str]:
+        roles = {"start_token", "end_token", "padding_token"}
+        return {"tokens": roles, "files": {"search"}}.get(self.tab, {"search", *roles})
 
 
 @dataclass(frozen=True)
