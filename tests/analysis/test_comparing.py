@@ -136,3 +136,11 @@ def test_a_pick_keeps_its_step_in_another_alphabet():
     first = held_out.train("aa aa aa bc", Settings(2, picks=(None, ("b", "c"))), limits.APP)
     settings = runs.second_settings(first, "alphabet", "characters")
     assert runs.first_difference(first, held_out.train("aa aa aa bc", settings, limits.APP)) is None
+
+
+def test_one_unknown_token_that_hides_much_of_a_passage_takes_away_its_cost():
+    words = bpe.train_words("hug")
+    passages = {"English": "hug hug", "Thai": "hug " * 20 + "x" * 40}
+    _, thai = tallies.tally(words, tuple(passages.values()))
+    assert (thai.tokens, thai.unknown, thai.lost) == (21, 1, 0.4)
+    assert costs(passages, words=words).table["relative"].isna().tolist() == [False, True]

@@ -57,7 +57,8 @@ def test_pair_and_token_counts_equal_counting_again(text, options):
     recounted = [trace.log.pair_counts(k) for k in range(len(trace.steps) + 1)]
     for pair in set().union(*recounted):
         assert counts.pair_history(trace, pair).tolist() == [at.get(pair, 0) for at in recounted]
-    ids = Counter(trace.tokenizer().encode(text))
+    tokenizer = trace.tokenizer()
+    ids = Counter(id for id in tokenizer.encode(text) if id not in tokenizer.special_ids)
     assert counts.token_counts(trace).tolist() == [ids[id] for id in range(len(trace.log.tokens))]
     for figures in (counts.winners(trace), counts.frequencies(trace), curve.sizes(trace, 8)):
         assert figures.sentence.endswith(".")
