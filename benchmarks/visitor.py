@@ -51,9 +51,9 @@ class Visitor:
         await self._ask(request)  # Streamlit drops so long a query, so come in as a reload does
         workspace = json.loads(zlib.decompress(base64.urlsafe_b64decode(packed + "==")))
         record = json.dumps({"workspace": workspace})
-        session = json.loads(self.sent["bpe_keeper"])["session"]
+        session = json.loads(self.sent["bpe_autosave"])["session"]
         offer = {"session": session, "records": [record], "digests": [], "arrived": False}
-        return await self._say("bpe_keeper", offer, request)
+        return await self._say("bpe_autosave", offer, request)
 
     async def type(self, text: str) -> Reply:
         """Put a text in the page's text box."""

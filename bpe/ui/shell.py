@@ -8,10 +8,9 @@ from typing import get_args
 
 import streamlit as st
 
-from bpe.ui import browser, garbage
-from bpe.ui import figure_menu as figure_menu
+from bpe.ui import browser, figure_menu, garbage
 from bpe.ui.widgets import messages
-from bpe.ui.workspace import keeper, share, state, way_back
+from bpe.ui.workspace import autosave, history, share, state
 from bpe.ui.workspace.schema import Page
 
 _MENU: list[Page] = ["learn", *(name for name in get_args(Page) if name != "learn")]
@@ -52,36 +51,38 @@ def run() -> None:
     st.set_page_config(page_title=f"{current.title} · BPE Lab")
     st.logo(browser.read("logo.svg"))
     st.session_state["page_path"] = current.url_path
-    if (wanted := st.session_state.pop("go_to", name)) != name:
-        st.switch_page(pages[wanted])
-    if state.get().page != name:
-        state.put(replace(state.get(), page=name))
-    share.open_link(name)
+    if state.get().page != (wanted := st.session_state.get("go_to", name)):
+        state.put(replace(state.get(), page=wanted))
 
     _this_run.in_shell = True
     try:
-        with st.container(key="offstage"):
+        offstage, floating = st.container(key="offstage"), st.container(key="floating")
+        with offstage:
             st.html(f"<style>{browser.read('page.css')}</style>")
-            keeper.mount()
+        if autosave.is_awaited():
+            with offstage:
+                autosave.mount()
+            with floating:
+                autosave.wait()
+            st.rerun()
+        share.open_link(name)
+        if (wanted := st.session_state.pop("go_to", name)) != name:
+            st.switch_page(pages[wanted])
+        with offstage:
+            autosave.mount()
+        with floating:
+            history.notices()
         with st.container(key="corner", horizontal=True, gap="xsmall", wrap=False):
             figure_place = st.container(width="content")
-            way_back.menu()
-            share_place = st.container(width="content")
-        with st.container(key="floating"):
-            way_back.notice()
-            if keeper.has_failed():
-                messages.say(way_back.NOT_STORED, "warning")
-            if keeper.has_just_reconnected():
-                messages.say(keeper.RECONNECTED, "info")
+            history.menu()
+            player_place = share.menu()
         messages.show_deferred()
-        if keeper.is_restoring():
-            messages.say("Fetching your texts and files from this browser…", "info")
-            return
         with figure_menu.around_page(figure_place):
             with messages.explained():
                 current.run()
-            with share_place:
-                share.menu()
+            if player_place:
+                with player_place:
+                    figure_menu.player_button()
     except Exception as error:
         if os.environ.get("BPE_LAB_DEBUG"):
             raise

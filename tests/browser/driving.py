@@ -1,5 +1,6 @@
 """Starting the app and using it, for the browser tests, the benchmarks and the screenshots."""
 
+import copy
 import os
 import re
 import shutil
@@ -8,6 +9,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
@@ -125,6 +127,24 @@ class App:
         self.page.mouse.move(0, 0)
         self.complaints.clear()
         return self
+
+    def leave(self):
+        """End the visit, as closing the tab would. The browser keeps what it has stored."""
+        self.page.goto(f"{self.url}/_stcore/health")
+        self.page.evaluate("sessionStorage.clear()")
+        return self
+
+    @contextmanager
+    def duplicate(self):
+        """Open the page in a second tab, which gets a copy of this one's sessionStorage."""
+        other = copy.copy(self)
+        with self.page.expect_popup() as popup:
+            self.page.evaluate("void open(location)")
+        other.page = popup.value
+        other.page.set_default_timeout(PATIENCE)
+        with other.page:
+            other.page.get_by_role("button", name="Share").wait_for()
+            yield other.settle()
 
     def _heard(self, message):
         # On a deep link, Streamlit first looks for its own endpoints under that page's path.

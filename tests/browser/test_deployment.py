@@ -50,7 +50,9 @@ def test_a_visitor_whose_replica_is_killed_carries_on_with_the_other(browser):
         app.settle().click("File", "radio")
         expect(app.page.get_by_text("hugs.txt (1,600,000 bytes)")).to_be_visible()
         app.upload("buns.txt", b"bun bun").click("Share")
-        assert json.loads(app.download("Workspace file"))["training"]["file_text"] == "bun bun"
+        assert json.loads(app.download("Workspace file"))["training"]["file"]["data"] == {
+            "utf8": "bun bun"
+        }
         link = app.page.get_by_role("textbox", name="Link").input_value()
         assert link.startswith(f"{site.url}/?w=")
 

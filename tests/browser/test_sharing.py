@@ -4,20 +4,10 @@ from typing import get_args
 from playwright.sync_api import expect
 
 import bpe
-from bpe.teaching.lesson.course import CHAPTERS
-from bpe.teaching.texts.examples import OPENING_TEXT, PROSE
 from bpe.ui.workspace import storage
 from bpe.ui.workspace.schema import Page
 from tests.browser.driving import App, Server
 
-STORED = """() => new Promise((resolve) => {
-  indexedDB.open("bpe-lab").onsuccess = ({ target: { result: database } }) => {
-    const open = database.transaction(["records", "parts"]);
-    const [records, parts] = ["records", "parts"].map((name) => open.objectStore(name).count());
-    open.oncomplete = () => resolve({ records: records.result, parts: parts.result });
-    database.close();
-  };
-})"""
 TIED = {"source": "counts", "counts": "ab 3\ncd 3\nef 1"}
 
 
@@ -106,7 +96,7 @@ def test_the_text_and_an_exported_player_outlast_the_server(browser, tmp_path):
 def test_a_text_too_long_for_a_link_travels_in_a_workspace_file(app):
     text = random.Random(1).randbytes(7000).hex(" ")
     app.open(training={"merges": 9}).paste(text).press("End").settle().click("Share")
-    expect(app.page.get_by_text("A link cannot hold this much text")).to_be_visible()
+    expect(app.page.get_by_text("A link is too short")).to_be_visible()
     file = app.download("Workspace file")
     app.forget().open("encode").click("Share").upload("w.json", file)
     expect(app.slider).to_have_value("9")
@@ -118,34 +108,6 @@ def test_a_bad_link_gets_a_message_that_stays_over_the_tabs_own_work(app):
     app.page.goto(f"{app.url}/?w=abc")
     expect(app.box()).to_have_value("my own text")
     expect(app.settle().error).to_contain_text("damaged")
-
-
-def test_uploads_step_pick_and_history_outlast_a_reload_until_they_are_erased(app):
-    text = (PROSE + "\n") * 2400  # 3.2 MB, which the browser hands back in two messages
-    app.open(training={"text": "my own text", "merges": 30})
-    app.click("Examples").click("Prose").click("File", "radio").upload("diary.txt", text.encode())
-    expect(app.sentence).to_contain_text("Next")
-    app.settle().press("ArrowRight").settle().page.locator(".bar").nth(3).click()
-    drawn = app.settle().ids()
-    app.page.reload()
-    expect(app.page.get_by_role("button", name="Undo the pick at merge 2")).to_be_visible()
-    assert app.settle().ids() == drawn
-
-    app.page.evaluate("sessionStorage.clear()")  # as in a new tab
-    app.open("practice", practice={"seed": 7}).click("History")
-    expect(app.page.get_by_text("your training text 'my own text'")).to_be_visible()
-    app.click("Erase everything").click("Erase for good")
-    assert app.page.evaluate(STORED) == {"records": 1, "parts": 0}
-    expect(app.open().box()).to_have_value(OPENING_TEXT)
-
-
-def test_the_browser_tells_a_reload_of_learn_from_a_visit_to_its_bare_address(app):
-    heading = app.open("learn", learn={"chapter": "bytes"}).page.get_by_role("heading").first
-    app.page.reload()
-    expect(heading).to_have_text(CHAPTERS["bytes"].title)
-    app.settle().page.goto(f"{app.url}/_stcore/health")
-    app.open("learn").settle()
-    expect(heading).to_have_text(CHAPTERS["words"].title)
 
 
 def test_escape_in_a_menu_keeps_what_was_typed(app):

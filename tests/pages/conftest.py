@@ -21,7 +21,6 @@ class Mounted(dict):
     def __init__(self):
         super().__init__()
         self.events = {}
-        self.parts = {}  # the long texts that the browser would have stored
 
 
 class Visitor:
@@ -91,8 +90,6 @@ def visitor(monkeypatch, tmp_path):
 
     def watch(kind, key, data, *on_event):
         mounted[key] = data
-        if key == "keeper":
-            mounted.parts |= data["parts"]
         if key in mounted.events:
             on_event[0](mounted.events.pop(key))
             st.rerun()

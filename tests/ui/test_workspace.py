@@ -10,9 +10,11 @@ from bpe import BPEError
 from bpe.display.run import make_run
 from bpe.formats.word_counts import read_word_counts
 from bpe.teaching.texts.examples import TEXTBOOK
+from bpe.teaching.training_setup import HandPick
 from bpe.ui.workspace import migrations, storage, train_actions
 from bpe.ui.workspace.schema import Workspace
 from bpe.ui.workspace.sections.encoding import AddedSpecials, Picker
+from bpe.ui.workspace.sections.fields import Upload
 
 SAMPLES = Path(__file__).parents[1] / "samples"
 
@@ -30,25 +32,6 @@ def test_the_examples_menu_reproduces_the_textbooks(data):
         assert [step.count for step in steps] == case["counts"]
 
 
-def test_picks_are_undone_one_at_a_time_and_dropped_with_their_text():
-    start = Workspace().changed("training", text="abcdef", min_count=1)
-    one = train_actions.with_pick(start, run_of(start), 0, ord("e"), ord("f"))
-    two = train_actions.with_pick(one, run_of(one), 2, ord("c"), ord("d"))
-    assert run_of(two).by_hand == [1, 3]
-    assert train_actions.without_last_pick(two, run_of(two)).training.picks == one.training.picks
-    assert two.changed("training", merges=9).training.picks == two.training.picks
-    assert two.changed("training", text="x").training.picks == ()
-
-
-def test_picks_outlast_a_new_tie_rule_but_a_click_on_the_old_rules_run_does_not_count():
-    start = Workspace().changed("training", text="abcdef", min_count=1)
-    picked = train_actions.with_pick(start, run_of(start), 0, ord("c"), ord("d"))
-    changed = picked.changed("training", ties="greatest")
-    assert [step.left + step.right for step in run_of(changed).trace.steps[:2]] == [b"cd", b"ef"]
-    assert changed.training.step == 1
-    assert not changed.training.has_same_ids(picked.training)
-
-
 def test_another_tie_rule_is_no_longer_the_books_example():
     book = train_actions.with_example(Workspace(), "wikipedia")
     assert book.changed("training", ties="first-seen").training.example == ""
@@ -57,11 +40,11 @@ def test_another_tie_rule_is_no_longer_the_books_example():
 
 @given(st.text(), st.binary(), st.integers(0, 60_000))
 def test_links_and_files_give_back_the_workspace(text, data, merges):
-    space = Workspace(page="encode").changed("training", text=text, merges=merges, picks=(1, 2))
+    space = Workspace(page="encode").changed("training", text=text, merges=merges)
     assert storage.unpack(storage.link(space, "http://host").partition("/encode?w=")[2]) == space
-    space = space.changed("picker", upload_names=("a",), upload_data=(data,))
-    assert storage.from_file(storage.to_file(space)) == space
-    assert storage.link(space, "http://host") is None
+    for file in (Upload("a", data, "big5"), Upload.of("b", text)):
+        space = space.changed("training", file=file)
+        assert storage.from_file(storage.to_file(space)) == space
 
 
 def test_a_link_stops_at_eight_kilobytes():
@@ -76,7 +59,7 @@ def test_the_frozen_version_1_file_and_link_still_open():
     assert (opened.page, opened.training.text, opened.training.picks) == (
         "encode",
         "né\r\nné",
-        (110, 195),
+        (HandPick(0, ("id:110", "id:195")),),
     )
     assert opened.picker.upload_data == (b"<unk>\nword\n",)
 
@@ -90,7 +73,7 @@ def test_the_frozen_version_2_file_and_link_still_open():
     assert (opened.encoding.dropout, opened.learn.letters_text) == (10, "banana")
 
 
-@pytest.mark.parametrize("version", range(1, migrations.VERSION + 1))
+@pytest.mark.parametrize("version", range(1, migrations.VERSION))
 def test_the_defaults_that_a_version_leaves_out_are_unchanged(version):
     spelled_out = storage.from_file((SAMPLES / f"workspace-v{version}-defaults.json").read_bytes())
     assert storage.from_document({"format": "bpe-lab-workspace", "version": version}) == spelled_out
@@ -99,14 +82,16 @@ def test_the_defaults_that_a_version_leaves_out_are_unchanged(version):
 @pytest.mark.parametrize(
     ("change", "cause"),
     [
-        ({"version": 3}, "newer"),
-        ({"version": "1"}, "version cannot be"),
+        ({"version": 99}, "newer"),
+        ({"version": "1"}, "version"),
         ({"format": "bpe-lab"}, "not a BPE Lab workspace"),
-        ({"page": "../app"}, "page cannot be"),
-        ({"training": {"merges": 10**9}}, "merges cannot be"),
-        ({"training": {"picks": [True]}}, "picks cannot be"),
+        ({"page": "../app"}, "page"),
+        ({"training": {"merges": 10**9}}, "training.merges"),
+        ({"training": {"picks": [True]}}, "training.picks"),
         ({"training": {"colour": 1}}, "'colour'"),
-        ({"picker": {"upload_data": ["*"]}}, "damaged"),
+        ({"training": {"file": {"data": "*"}}}, "training.file.data"),
+        ({"version": 2, "training": []}, "damaged"),
+        ({"training": {"text": "\ud800"}}, "damaged"),
     ],
 )
 def test_a_damaged_workspace_is_refused_with_its_cause(change, cause):

@@ -31,7 +31,10 @@ export class TextBox {
     this.area.onbeforeinput = () => {
       this.from = this.area.selectionStart;
     };
-    this.area.oninput = (event) => this.edited(event);
+    this.area.oninput = (event) => {
+      this.edited(event);
+      this.fit();
+    };
     this.area.onblur = () => this.unsent && this.report();
     this.area.addEventListener("keydown", ({ key }) => key === "Escape" && this.area.blur());
     this.root = parent.appendChild(h("div.lab.textbox", {}, this.label, this.area));
@@ -39,19 +42,34 @@ export class TextBox {
 
   close() {
     clearTimeout(this.timer);
+    this.sizer?.disconnect();
     this.root.remove();
   }
 
-  update({ text, lastEdit, label, labelled, placeholder, rows }) {
+  update({ text, lastEdit, label, labelled, placeholder, rows, grows }) {
     this.label.textContent = label;
     this.label.classList.toggle("unseen", !labelled);
     Object.assign(this.area, { placeholder, rows });
+    if (grows && !this.sizer) {
+      // A box's lines wrap anew when its width changes, and it has none while it is hidden.
+      this.sizer = new ResizeObserver(() => requestAnimationFrame(() => this.fit()));
+      this.sizer.observe(this.root);
+    }
     if (this.pending && lastEdit !== this.pending) return;
     clearTimeout(this.timer);
     this.pending = null;
     if (text === this.text) return;
     [this.text, this.shown] = [text, asShown(text)];
     this.area.value = this.shown;
+    this.fit();
+  }
+
+  /** Make a box that grows as tall as its text, up to most of the window. */
+  fit() {
+    if (!this.sizer) return;
+    const { area } = this;
+    area.style.height = "auto";
+    area.style.height = `min(${area.scrollHeight + area.offsetHeight - area.clientHeight}px, 60vh)`;
   }
 
   edited({ inputType = "" }) {

@@ -28,16 +28,11 @@ def mount(
     """Show the JavaScript class `kind`. What it sends goes to `on_event` before the next run."""
 
     def on_change() -> None:
-        if event := last_event(key):
+        if event := st.session_state.get(key, {}).get("event"):
             on_event(event)
 
     runtime = st.runtime.get_instance() if st.runtime.exists() else None
     _declared(kind, runtime)(key=key, data=data, on_event_change=on_change)
-
-
-def last_event(key: str) -> Json:
-    """Give what a mounted component last sent, even if that was to an earlier session."""
-    return st.session_state[key].get("event") or {}
 
 
 def text_box(
@@ -69,8 +64,12 @@ def live_box(
     rows: int,
     placeholder: str,
     labelled: bool = False,
+    grows: bool = False,
 ) -> None:
-    """Show the box of `text_box` for any text. `on_text` is given the text after each edit."""
+    """Show the box of `text_box` for any text. `on_text` is given the text after each edit.
+
+    A box that `grows` is as tall as its text, and has at least `rows` lines.
+    """
 
     def on_event(event: Json) -> None:
         on_text(event["text"])
@@ -78,7 +77,7 @@ def live_box(
 
     shown = {"label": label, "labelled": labelled, "placeholder": placeholder, "rows": rows}
     last_edit = st.session_state.get(f"{key}-last-edit")
-    mount("TextBox", key, {"text": text, "lastEdit": last_edit, **shown}, on_event)
+    mount("TextBox", key, {"text": text, "lastEdit": last_edit, "grows": grows, **shown}, on_event)
 
 
 def copy_button(text: str, key: str, label: str = "Copy") -> None:

@@ -1,190 +1,157 @@
-"""What a workspace holds: which fields are the visitor's own work, and which a page needs."""
+"""Which parts of a workspace are the visitor's own work, and whether a change loses any.
 
-from dataclasses import dataclass, fields, replace
+Nothing is listed here by name. It all follows from the fields' types: see `sections/fields.py`.
+"""
+
+from bisect import bisect
+from collections.abc import Hashable, Iterator
+from dataclasses import dataclass, is_dataclass, replace
 from functools import cache
+from typing import Annotated, Any, get_args, get_origin, get_type_hints
 
 from bpe.errors import quoted
-from bpe.teaching.texts.corpora import CORPORA
 from bpe.teaching.texts.examples import PRESETS
-from bpe.ui.workspace import storage
-from bpe.ui.workspace.migrations import VERSION
-from bpe.ui.workspace.schema import Workspace
-from bpe.ui.workspace.sections.learn import TYPED_IN_LEARN
-from bpe.ui.workspace.sections.training import CORPUS_FIELDS
+from bpe.teaching.training_setup import HandPick
+from bpe.ui.workspace.schema import SECTIONS, Workspace
+from bpe.ui.workspace.sections.fields import CHOSEN, Private, Upload, Work
+from bpe.ui.workspace.train_actions import with_example
 
-Fields = dict[str, set[str]]  # the names of some fields, by section
-
-SECTIONS = tuple(field.name for field in fields(Workspace) if field.name != "page")
-_BLANK = Workspace()
-_EXAMPLE_TEXTS = {
-    text for example in PRESETS.values() for text in (example.as_typed, example.new_text)
-}
+_SHOWN = 24  # characters of a text that name it in a sentence
+_FILES_NAMED = 3
+_FEW = 7  # characters that are as quickly typed again
+_A_PHRASE = 40  # characters that one edit may take out of a longer text
 
 
 @dataclass(frozen=True)
-class Work:
-    """A field that holds something which the visitor typed or uploaded."""
+class Item:
+    """A field that holds something which the visitor typed, uploaded or picked."""
 
     section: str
     field: str
-    title: str
-    name_field: str = ""  # the field that holds the file's name, for an upload
+    mark: Work
+    value: Any
+    pieces: tuple[Hashable, ...]  # its texts, files and picks that are the visitor's own
 
-    def value(self, workspace: Workspace) -> object:
-        """Give what the field holds."""
-        return getattr(getattr(workspace, self.section), self.field)
-
-    def file_names(self, workspace: Workspace) -> tuple[str, ...]:
-        """Give the names of the files that the field was read from."""
-        names = getattr(getattr(workspace, self.section), self.name_field, ())
-        return (names,) if isinstance(names, str) else names
-
-    def is_own(self, workspace: Workspace) -> bool:
-        """Tell whether the field holds something that did not come with the app."""
-        value = self.value(workspace)
-        if not value or value == self.value(_BLANK) or value in _EXAMPLE_TEXTS:
-            return False
-        return not any(name in CORPORA for name in self.file_names(workspace))
-
-    def describe(self, workspace: Workspace) -> str:
-        """Name the work for a sentence, with its file's name or its first words."""
-        if names := self.file_names(workspace):
-            return f"{self.title} {' and '.join(map(quoted, names))}"
-        value = self.value(workspace)
-        text = " ".join(map(str, value)) if isinstance(value, tuple) else str(value)
-        return f"{self.title} {quoted(text if len(text) <= 24 else text[:24] + '…')}"
+    def __str__(self) -> str:
+        """Name the work for a sentence, with its files' names or its first words."""
+        if names := [quoted(upload.name) for upload in _uploads(self.value)]:
+            more = f" and {len(names) - _FILES_NAMED:,} more" if names[_FILES_NAMED:] else ""
+            return f"{self.mark.title} {', '.join(names[:_FILES_NAMED])}{more}"
+        words = " ".join(piece[: _SHOWN + 1] for piece in self.pieces if isinstance(piece, str))
+        words = words if len(words) <= _SHOWN else f"{words[:_SHOWN]}…"
+        return f"{self.mark.title} {quoted(words)}" if words else self.mark.title
 
 
-WORK = (
-    Work("training", "text", "your training text"),
-    Work("training", "counts", "your word counts"),
-    Work("picker", "upload_data", "your tokenizer", "upload_names"),
-    Work("encoding", "text", "your text to encode"),
-    Work("encoding", "ids", "your ids to decode"),
-    Work("encoding", "messages", "your conversation"),
-    Work("compression", "second_text", "your second text"),
-    Work("compare", "text", "your text to compare"),
-    Work("compare", "new_text", "your text to cut three ways"),
-    Work("practice", "corpus", "your corpus to check"),
-    Work("practice", "merges", "your merges to check"),
-    *(Work("learn", field, "your text in Learn") for field in TYPED_IN_LEARN),
-)
-
-
-def own_work(workspace: Workspace) -> list[str]:
-    """Name each text and file in a workspace that the visitor typed or uploaded."""
-    return [work.describe(workspace) for work in WORK if work.is_own(workspace)]
-
-
-def for_link(workspace: Workspace) -> Workspace:
-    """Keep only what the open page needs, so that a link gives away nothing else."""
-    return with_fields(replace(_BLANK, page=workspace.page), workspace, needed(workspace))
-
-
-def with_link(workspace: Workspace, link: Workspace) -> Workspace:
-    """Open a link over a workspace. What the link neither holds nor needs stays as it is."""
-    taken = needed(link)
-    for section, names in differences(_BLANK, link).items():
-        # An earlier version's defaults arrive written out, but are no reason to replace anything.
-        is_blank = any(getattr(link, section) == getattr(old, section) for old in _old_blanks())
-        if not is_blank or getattr(workspace, section) == getattr(_BLANK, section):
-            taken[section] = taken.get(section, set()) | names
-    return replace(with_fields(workspace, link, taken), page=link.page)
-
-
-def differences(old: Workspace, new: Workspace) -> Fields:
-    """Find the fields in which two workspaces differ."""
-    found = {}
-    for section in SECTIONS:
-        before, after = vars(getattr(old, section)), vars(getattr(new, section))
-        if names := {name for name in before if before[name] != after[name]}:
-            found[section] = names
+def own_work(workspace: Workspace) -> list[Item]:
+    """List the fields that hold something which did not come with the app."""
+    found = []
+    for section, field, mark in work_fields():
+        value = getattr(getattr(workspace, section), field)
+        if own := tuple(piece for piece in _pieces(value) if piece not in _supplied()):
+            found.append(Item(section, field, mark, value, own))
     return found
 
 
-def with_fields(workspace: Workspace, donor: Workspace, taken: Fields) -> Workspace:
-    """Copy some fields from one workspace into another."""
-    for section, names in taken.items():
-        values = vars(getattr(donor, section))
-        workspace = workspace.changed(section, **{name: values[name] for name in names})
+def lost(old: Workspace, new: Workspace, typed: bool = False) -> list[Item]:
+    """List the work in one workspace that is nowhere in another.
+
+    If the change was `typed`, a text that has only been edited is not lost.
+    """
+
+    def is_kept(piece: Hashable, item: Item) -> bool:
+        successors = _pieces(getattr(getattr(new, item.section), item.field)) if typed else ()
+        return piece in present or any(_is_edit(piece, one) for one in successors)
+
+    present = {piece for item in own_work(new) for piece in item.pieces}
+    if old.training.has_same_ids(new.training) and new.training.picks == old.training.picks[:-1]:
+        present.update(old.training.picks)  # the visitor has undone the last one
+    return [item for item in own_work(old) if not all(is_kept(one, item) for one in item.pieces)]
+
+
+def without_private(workspace: Workspace) -> Workspace:
+    """Empty the fields that are not for others' eyes."""
+    for section, field in private_fields():
+        held = getattr(workspace, section)
+        emptied = replace(held, **{field: getattr(type(held)(), field)})
+        workspace = replace(workspace, **{section: emptied})
     return workspace
 
 
-def needed(workspace: Workspace) -> Fields:
-    """Find the fields that decide what the open page shows."""
-    page, compare = workspace.page, workspace.compare
-    own = {"train": "training", "encode": "encoding"}.get(page, page)
-    found = {"display": _all("display"), own: _all(own) - _out_of_sight(workspace)}
-    tokenizers: set[str] = set()
-    if page in ("encode", "vocabulary"):
-        tokenizers = {workspace.picker.name}
-        found["picker"] = {"name", "specials", "run_name", "run_length"}
-    elif page == "compare":
-        tokenizers = {"trained"} if compare.tab == "runs" else set(compare.tokenizers)
-    for name in tokenizers:
-        found["picker"] = found.get("picker", set()) | _PICKER_FIELDS.get(name, set())
-    if page == "compare" and compare.tab == "runs":
-        del found["picker"]
-
-    trains = page in ("train", "compression") or tokenizers & {"trained", "words", "automatic"}
-    if trains:
-        source = workspace.training.source
-        others = {name for key, names in CORPUS_FIELDS.items() if key != source for name in names}
-        place = set() if page == "train" else {"step", "page", "tab"}
-        found["training"] = _all("training") - others - place - {"bookmarks"}
-    return found
-
-
-_WORD_FIELDS = {"vocab_size", "min_count", "lowercase", "delimiter", "unknown", "start", "end"}
-_PICKER_FIELDS = {
-    "trained": {"merges"},
-    "words": _WORD_FIELDS,
-    "automatic": {"merges", *_WORD_FIELDS},
-    "hub": {"hub_id"},
-    "uploaded": {"upload_names", "upload_data", "upload_split", "upload_pattern"},
-}
-
-
-def _out_of_sight(workspace: Workspace) -> set[str]:
-    """Find the texts of the open page's own section that belong to another tab or chapter."""
-    compare, learn = workspace.compare, workspace.learn
-    match workspace.page:
-        case "encode" if workspace.encoding.tab == "chat":
-            return _all("encoding") - _CHAT_FIELDS - {"tab", "specials"}
-        case "encode":
-            decoding = set() if workspace.encoding.tab == "decode" else {"ids", "ids_page"}
-            return decoding | _CHAT_FIELDS
-        case "compression" if workspace.compression.held_out != "text":
-            return {"second_text"}
-        case "compare":
-            table = set() if compare.tab == "languages" else {"parallel"}
-            if (compare.tab, compare.varied) != ("runs", "algorithm"):
-                table |= {"new_text"}
-            return table if compare.tab == "text" else table | {"text"}
-        case "practice":
-            tab = workspace.practice.tab
-            sheet = {name for name in _all("practice") if name.startswith("sheet_")}
-            checker = set() if tab == "check" else _CHECKER_FIELDS
-            return checker if tab == "worksheet" else checker | sheet
-        case "learn":
-            return {name for name, chapter in TYPED_IN_LEARN.items() if chapter != learn.chapter}
-    return set()
-
-
-_CHAT_FIELDS = {"messages", "generation_prompt", "chat_page"}
-_CHECKER_FIELDS = {
-    "corpus", "corpus_form", "merges", "split", "pattern", "alphabet", "ties", "end_of_word",
-    "specials", "merge_count",
-}  # fmt: skip
-
-
-def _all(section: str) -> set[str]:
-    return set(vars(getattr(_BLANK, section)))
+def private_fields() -> list[tuple[str, str]]:
+    """List the section and name of each field that is marked `Private`."""
+    return [(section, name) for section, name, mark in work_fields() if isinstance(mark, Private)]
 
 
 @cache
-def _old_blanks() -> list[Workspace]:
-    """Give the untouched workspace of each earlier version, as it opens today."""
-    return [
-        storage.from_document({"format": storage.FORMAT, "version": n}) for n in range(1, VERSION)
-    ]
+def work_fields() -> list[tuple[str, str, Work]]:
+    """List the section, name and mark of every field that can hold work."""
+    marks = {section: _marks(getattr(Workspace(), section).__class__) for section in SECTIONS}
+    return [(section, *field) for section in SECTIONS for field in marks[section].items()]
+
+
+@cache
+def _marks(kind: Any) -> dict[str, Work]:
+    """Find the fields of a dataclass that can hold work. One with no mark is given a plain one."""
+    found = {}
+    for name, hint in get_type_hints(kind, include_extras=True).items():
+        given = [note for note in getattr(hint, "__metadata__", ()) if isinstance(note, Work)]
+        if name in kind.__dataclass_fields__ and (given or _holds_text(hint)):
+            title = getattr(kind, "work_title", "") or f"your {name.replace('_', ' ')}"
+            found[name] = given[0] if given else Work(title)
+    return found
+
+
+def _holds_text(hint: Any) -> bool:
+    if get_origin(hint) is Annotated and CHOSEN in hint.__metadata__:
+        return False
+    if isinstance(hint, type):
+        return hint in (str, bytes) or (is_dataclass(hint) and bool(_marks(hint)))
+    return any(map(_holds_text, get_args(hint)))
+
+
+def _pieces(value: Any) -> Iterator[Hashable]:
+    """Yield the texts, files and picks in a field's value."""
+    if isinstance(value, tuple):
+        for entry in value:
+            yield from _pieces(entry)
+    elif is_dataclass(value) and not isinstance(value, HandPick):
+        for name in _marks(value.__class__):
+            yield from _pieces(getattr(value, name))
+    else:
+        yield value
+
+
+def _uploads(value: Any) -> Iterator[Upload]:
+    if isinstance(value, Upload):
+        yield from filter(None, [value])
+    elif isinstance(value, tuple) or is_dataclass(value):
+        for entry in value if isinstance(value, tuple) else vars(value).values():
+            yield from _uploads(entry)
+
+
+@cache
+def _supplied() -> set[Hashable]:
+    """Collect what comes with the app: the defaults and the examples."""
+    supplied = [Workspace(), *(with_example(Workspace(), key) for key in PRESETS)]
+    return {"", b""} | {
+        piece
+        for workspace in supplied
+        for section, field, _ in work_fields()
+        for piece in _pieces(getattr(getattr(workspace, section), field))
+    }
+
+
+def _is_edit(old: Hashable, new: Hashable) -> bool:
+    """Tell whether one text is another after an edit that took little out of it."""
+    if not (isinstance(old, str) and isinstance(new, str)):
+        return False
+    same_start = bisect(range(1, len(old) + 1), False, key=lambda n: not new.startswith(old[:n]))
+    removable = max(_FEW, min(_A_PHRASE, len(old) // 2))
+    return new[same_start:].endswith(old[same_start + removable :])
+
+
+def for_link(workspace: Workspace) -> Workspace:
+    """Do `links.for_link`."""
+    from bpe.ui.workspace import links
+
+    return links.for_link(workspace)

@@ -1,123 +1,155 @@
-"""The way back: whenever work is replaced, the sections that held it are kept in a history.
+"""The History menu, which lists earlier workspaces, and the notices about kept work."""
 
-`state.put` sees every change to a workspace and asks here whether it loses anything. So an example,
-a link, an upload or a button on any page needs no code of its own to be undone.
-"""
+import time
+from dataclasses import dataclass
 
-from dataclasses import dataclass, field, replace
+import streamlit as st
 
-from bpe import limits
-from bpe.ui.workspace import contents
-from bpe.ui.workspace.json_values import texts
+from bpe.ui.widgets import messages
+from bpe.ui.workspace import autosave, contents, state
 from bpe.ui.workspace.schema import Workspace
-from bpe.ui.workspace.sections.training import Training
 
-MOST_ENTRIES = 20
-MOST_BULK = limits.WHOLE_FILE  # characters and bytes in all entries together
-_WORTH_KEEPING = 20  # a shorter text, typed over, is as quickly typed again
-_SAMPLE = 8  # characters at each end of a text, which tell an edit from a new text
-_SETTINGS = {
-    "training": {
-        "merges", "split", "pattern", "alphabet", "end_of_word", "attach_end", "ties", "min_count",
-        "specials", "vocab_size", "pieces",
-    },
-    "picker": set(vars(Workspace().picker)) - {"name", "upload_names", "upload_data"},
-}  # fmt: skip
+NOT_STORED = (
+    "This browser's storage is full or turned off, so a reload will lose your latest work. Make "
+    "room by deleting something in History, or save a workspace file from Share."
+)
+RECONNECTED = "The connection was lost for a moment. Check that your last click or upload is here."
+_RECONNECTED_SECONDS = 8
+_AT_A_TIME = 8  # entries that the menu lists
 
 
-@dataclass(frozen=True)
-class Earlier:
-    """Some sections of the workspace, as they were before a change."""
-
-    cause: str = ""  # completes "Before …"
-    lost: tuple[str, ...] = ()  # the visitor's own work that the change replaced, in words
-    sections: tuple[str, ...] = ()
-    workspace: Workspace = field(default_factory=Workspace)  # its other sections are blank
-
-    def restored(self, present: Workspace) -> Workspace:
-        """Put these sections back into a workspace, and open the page that they were left on."""
-        kept = {name: getattr(self.workspace, name) for name in self.sections}
-        return replace(present, page=self.workspace.page, **kept)
-
-
-def entry_for(
-    old: Workspace, new: Workspace, cause: str = "", typed: bool = False
-) -> Earlier | None:
-    """Make the history's entry for a change. One with no cause gets none unless it loses work."""
-    changed = contents.differences(old, new)
-    lost = [
-        work.describe(old)
-        for work in contents.WORK
-        if work.field in changed.get(work.section, ())
-        and work.is_own(old)
-        and not _is_continued(work.value(old), work.value(new), typed)
-    ]
-    if loses_picks(old, new):
-        lost.append(f"your hand-picked {old.training.step_name}s")
-    if cause and _loses_settings(old, changed):
-        lost.append("your settings")
-    if not lost and not (cause and changed):
-        return None
-    blank_but_for = Earlier(sections=tuple(changed), workspace=old).restored(Workspace())
-    return Earlier(cause or "a change", tuple(lost), tuple(changed), blank_but_for)
+def notices() -> None:
+    """Say what the last change replaced, offer an earlier visit's work, and report any trouble."""
+    own = autosave.session()
+    if replaced := state.just_replaced():
+        with _notice("replaced", f"That set aside {messages.listed(replaced.lost)}."):
+            st.button("Back to what you had before", on_click=_undo, args=[replaced.workspace])
+            st.button("Close", on_click=state.close_notice, type="tertiary")
+    if own.other_visits == "offered" and _has_hidden_visits():
+        with _notice("visit", "This browser holds work from an earlier visit."):
+            st.button("Continue it", on_click=autosave.continue_other_visit)
+            if st.button("Erase it…"):
+                _confirm_erasing(state.get())
+            declined = (own, "other_visits", "declined")
+            st.button("Not now", on_click=setattr, args=declined, type="tertiary")
+    if own.failed:
+        messages.say(NOT_STORED, "warning")
+    if own.reconnected_at and time.monotonic() < own.reconnected_at + _RECONNECTED_SECONDS:
+        messages.say(RECONNECTED, "info")
 
 
-def loses_picks(old: Workspace, new: Workspace) -> bool:
-    """Tell whether hand-picked merges go with a change that was about something else."""
-    if old.training.has_same_ids(new.training):  # then the picks themselves were changed
-        return False
-    return not _own_picks(old.training) <= _own_picks(new.training, examples_too=True)
+def _notice(key: str, sentence: str) -> st.delta_generator.DeltaGenerator:
+    row = st.container(horizontal=True, vertical_alignment="center", key=f"notice-{key}")
+    with row:
+        messages.say(sentence, "note")
+    return row
 
 
-def added(entries: tuple[Earlier, ...], *newer: Earlier) -> tuple[Earlier, ...]:
-    """Put entries at the front of a history. If it is full, those with no own work go first."""
-    kept: list[Earlier] = []
-    for entry in (*newer, *entries):
-        if not any(
-            entry.workspace == other.workspace and entry.lost == other.lost for other in kept
-        ):
-            kept.append(entry)
-    while len(kept) > MOST_ENTRIES:
-        kept.remove(next((entry for entry in reversed(kept[1:]) if not entry.lost), kept[-1]))
-    while len(kept) > 1 and sum(map(len, set(texts(tuple(kept))))) > MOST_BULK:
-        kept.remove(max(kept[1:], key=lambda entry: sum(map(len, texts(entry)))))
-    return tuple(kept)
+def _undo(workspace: Workspace) -> None:
+    if state.just_replaced():  # the second click of a double-click finds it gone
+        state.put(workspace, cause="going back")
+        state.close_notice()
+        st.session_state["go_to"] = workspace.page
 
 
-def _is_continued(old: object, new: object, typed: bool) -> bool:
-    """Tell whether a new value goes on from the old one: an edit, or a file's partner added."""
-    if isinstance(old, tuple) and isinstance(new, tuple):
-        if typed and len(old) == len(new):  # one message of a conversation is being edited
-            pairs = zip(texts(old), texts(new), strict=True)
-            return all(_is_continued(before, after, typed) for before, after in pairs)
-        return set(old) <= set(new)
-    if not (typed and isinstance(old, str) and isinstance(new, str)):
-        return False
-    if len(old) < _WORTH_KEEPING:
-        return True
-    shares_an_end = new.startswith(old[:_SAMPLE]) or new.endswith(old[-_SAMPLE:])
-    return shares_an_end and len(new) > len(old) // 2
+def _has_hidden_visits() -> bool:
+    """Tell whether other visits have left work that this tab has not been asked to show."""
+    own = autosave.session()
+    others = (row.outline for row in own.stored if row.tab != own.tab)
+    return own.other_visits != "shown" and any(one and autosave.work_in(one) for one in others)
 
 
-def _own_picks(training: Training, examples_too: bool = False) -> set[object]:
-    """Collect the picks for every source, apart from those that came with an example."""
-    places = [
-        (training.example, training.picks),
-        *((b.example, b.picks) for b in training.bookmarks),
-    ]
-    own = (
-        picks
-        for example, picks in places
-        if examples_too or picks != (example and Training().of_example(example)["picks"])
+def menu() -> None:
+    """Show the History menu: earlier work to go back to, and the buttons that clear everything."""
+
+    def on_change() -> None:
+        st.session_state["history-listed"] = _AT_A_TIME
+        if st.session_state["history-menu"] and not autosave.session().request:
+            autosave.ask()
+
+    popover = st.popover("History", key="history-menu", on_change=on_change)
+    if not popover.open:
+        return
+    entries, listed = _entries(), st.session_state.get("history-listed", _AT_A_TIME)
+    with popover.container(width=480, gap="xsmall"):
+        if not entries:
+            st.caption("Whatever replaces your work, you will find the earlier state here.")
+        for entry in entries[:listed]:
+            _show(entry)
+        if entries[listed:]:
+            more = {"history-listed": listed + _AT_A_TIME}
+            st.button("Older…", on_click=st.session_state.update, args=[more], type="tertiary")
+        if _has_hidden_visits():
+            st.button("Continue an earlier visit", on_click=autosave.continue_other_visit)
+        st.caption(
+            "This browser keeps your texts, files and answers until you delete them. "
+            "On a shared computer, erase them when you leave."
+        )
+        with st.container(horizontal=True):
+            st.button("Start afresh", on_click=_start_afresh, help="Reset every page.")
+            asked = st.button("Erase everything…")
+        if asked:
+            _confirm_erasing(Workspace(page=state.get().page))
+
+
+@dataclass
+class _Entry:
+    """A line of the menu, and the rows that it stands for, with the newest first."""
+
+    sentence: str
+    rows: list[autosave.Row]
+
+
+def _entries() -> list[_Entry]:
+    """List the rows that hold something which the present work does not, each thing once."""
+    own, present = autosave.session(), autosave.present_row().outline
+    assert present
+    entries: dict[object, _Entry] = {}
+    for row in {row.id: row for row in (*own.unconfirmed, *own.stored)}.values():
+        is_own = row.tab in ("", own.tab)
+        if row.id == own.tab or not row.outline or not (is_own or own.other_visits == "shown"):
+            continue
+        workspace = row.outline.workspace
+        if not autosave.may_show_private(row):
+            workspace = contents.without_private(workspace)
+        lost = contents.lost(workspace, present.workspace)
+        if not lost and not (is_own and workspace != present.workspace):
+            continue
+        when = f"Before {row.cause}" if row.cause else "Another tab or visit"
+        held = messages.listed(lost) or f"the {workspace.page.capitalize()} page as it was"
+        key = tuple(item.pieces for item in lost) or workspace
+        entries.setdefault(key, _Entry(f"{when}: {held}", [])).rows.append(row)
+    return list(entries.values())
+
+
+def _show(entry: _Entry) -> None:
+    newest, ids = entry.rows[0], [row.id for row in entry.rows]
+
+    def go_back() -> None:
+        st.session_state["history-menu"] = False
+        autosave.open_row(newest, "going back")
+
+    with st.container(horizontal=True, vertical_alignment="center", wrap=False, gap="xsmall"):
+        messages.say(entry.sentence, "note")
+        st.button("Go back", key=f"go-back-{newest.id}", on_click=go_back)
+        asked = st.button("Delete…", key=f"delete-{newest.id}", type="tertiary")
+    if asked:
+        st.button("Delete for good", on_click=autosave.delete, args=[ids], type="primary")
+
+
+def _start_afresh() -> None:
+    st.session_state["history-menu"] = False
+    state.put(Workspace(page=state.get().page), cause="starting afresh")
+
+
+def _confirm_erasing(keep: Workspace) -> None:
+    def erase() -> None:
+        autosave.erase(keep)
+        st.session_state["history-menu"] = False
+
+    messages.say(
+        "This deletes the texts, files, answers and history that this browser holds, and empties "
+        "your other BPE Lab tabs, with no way back.",
+        "warning",
     )
-    return set(filter(None, own))
-
-
-def _loses_settings(old: Workspace, changed: contents.Fields) -> bool:
-    own = contents.differences(Workspace(), old)
-    if old.training.example:
-        own.pop("training", None)
-    return any(
-        names & own.get(section, set()) & changed.get(section, set())
-        for section, names in _SETTINGS.items()
-    )
+    st.button("Erase for good", on_click=erase, type="primary")

@@ -1,27 +1,127 @@
-"""Bringing a stored workspace of an earlier version up to the present one.
+"""Bringing what earlier versions stored up to the present one. No other module knows of them.
 
 A stored workspace leaves out the fields that have their defaults. So when a default changes, the
 migration writes the old one in, and the workspace opens on the same content as before.
 """
 
+import json
+import re
+from collections.abc import Iterator
 from typing import Any
 
-VERSION = 2
+VERSION = 3
 
-StoredWorkspace = dict[str, Any]
+Document = dict[str, Any]  # the JSON of a workspace, or of a part of one
 
-
-def upgrade(document: StoredWorkspace, version: int) -> None:
-    """Change the JSON of a workspace of this version into that of the present version."""
-    for migrate in (_from_version_1,)[version - 1 :]:
-        migrate(document)
-
-
-def _from_version_1(document: StoredWorkspace) -> None:
-    _section(document, "compare").setdefault("tokenizers", ["trained", "words"])
+_SHOWN_BY = {
+    "train": {"training"},
+    "encode": {"encoding", "picker", "training"},
+    "vocabulary": {"vocabulary", "picker", "training"},
+    "compression": {"compression", "training"},
+    "compare": {"compare", "training"},
+}
 
 
-def _section(document: StoredWorkspace, name: str) -> StoredWorkspace:
-    """Give a section to change. One that is no object is left for the reader to refuse."""
-    section = document.setdefault(name, {})
-    return section if isinstance(section, dict) else {}
+def upgrade(document: Document, version: int, link_to: str | None = None) -> None:
+    """Change the JSON of a workspace of this version into that of the present version.
+
+    A link to one page is given old defaults only there, so that it leaves the others as they are.
+    """
+    if link_to:
+        document["page"] = link_to
+    concerned = document.keys() | _SHOWN_BY.get(link_to or "", {link_to})
+    try:
+        for migrate in (_from_version_1, _from_version_2)[version - 1 :]:
+            migrate(document)
+    except (AttributeError, LookupError, TypeError):
+        raise ValueError("one of its settings is of the wrong kind") from None
+    if link_to:
+        for section in document.keys() - concerned - {str(document["page"])}:
+            del document[section]
+
+
+def _from_version_1(document: Document) -> None:
+    document.setdefault("compare", {}).setdefault("tokenizers", ["trained", "words"])
+
+
+def _from_version_2(document: Document) -> None:
+    _training_from_version_2(document.get("training", {}))
+    _explore_from_version_2(document)
+
+
+def _training_from_version_2(training: Document) -> None:
+    _as_upload(training, "file", "file_name", "file_text")
+    size = 1 if training.get("algorithm") == "unigram" else 2  # ids in one step
+    for place in (training, *training.get("bookmarks", ())):
+        ids = [f"id:{id}" for id in place.pop("picks", ())]
+        steps = [ids[start : start + size] for start in range(0, len(ids) - size + 1, size)]
+        place["picks"] = [{"step": step, "tokens": tokens} for step, tokens in enumerate(steps)]
+
+
+def _as_upload(section: Document, field: str, name: str, text: str) -> None:
+    """Make one field of the two that held a file's name and its text."""
+    section[field] = {"name": section.pop(name, ""), "data": section.pop(text, "").encode()}
+
+
+def _explore_from_version_2(document: Document) -> None:
+    vocabulary, compression, compare = (
+        document.setdefault(name, {}) for name in ("vocabulary", "compression", "compare")
+    )
+    if vocabulary.get("tab") == "stones":
+        vocabulary["tab"] = "shape"
+    compression.setdefault("corpus", "own")
+    compression.pop("domain_merges", None)
+    if compression.get("tab") == "domains":
+        del compression["tab"]
+        if document.get("page") == "compression":
+            document["page"], compare["tab"] = "compare", "files"
+    compare.setdefault("probe", "case")
+    _as_upload(compare, "parallel", "parallel_name", "parallel_text")
+
+
+def split_record(row: Document) -> Iterator[Document]:
+    """Turn a row of the browser's storage into rows of the present version.
+
+    Version 2 kept a tab's history inside its record, and did not say how a long text starts.
+    """
+    if "tab" in row:
+        yield row
+        return
+    old = _with_starts(json.loads(row["record"]))
+    for place, entry in enumerate(old.pop("history", [])):
+        yield row | {
+            "session": f"{row['session']}-{place}",
+            "tab": row["session"],
+            "cause": entry.get("cause", "a change"),
+            "savedAt": row["savedAt"] - 1 - place,
+            "record": json.dumps({"workspace": entry["workspace"]}),
+        }
+    yield row | {"tab": row["session"], "record": json.dumps(old)}
+
+
+def _with_starts(value: Any) -> Any:
+    if isinstance(value, list):
+        return list(map(_with_starts, value))
+    if not isinstance(value, dict):
+        return value
+    if "parts" in value:
+        return value | {"start": "(a long text)".ljust(30)}
+    return {
+        name: one if name == "upload_data" else _with_starts(one) for name, one in value.items()
+    }
+
+
+def solved_in_address(parameter: str) -> list[Document]:
+    """Read the `solved` parameter that version 1 put in Practice's address, as attempts.
+
+    >>> [attempt["kind"] for attempt in solved_in_address("202-medium-13")]
+    ['count', 'encode']
+    """
+    if not (found := re.fullmatch(r"([1-9][0-9]{0,5})-(easy|medium|hard)-([0-9]+)", parameter)):
+        return []
+    seed, level, numbers = found.groups()
+    return [
+        {"seed": int(seed), "level": level, "kind": kind, "solved": True}
+        for number, kind in enumerate(("count", "merge", "encode", "decode", "ratio"), 1)
+        if str(number) in numbers
+    ]

@@ -1,115 +1,124 @@
-"""All of a tab's work as a record for the browser to store, and back again.
+"""A workspace as a record for the browser to store, and back again.
 
 A record is small JSON, so that it can be sent after every change. Each long text or file in it is
 replaced by `{"parts": [digest, …]}`. The parts are sent once, and stored under their digests.
 """
 
+import base64
 import hashlib
 import json
-from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
-from typing import Any
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from typing import Literal
+
+import msgspec
 
 from bpe import limits
 from bpe.errors import BPEError
-from bpe.ui.workspace import contents, history, json_values, storage
+from bpe.ui.workspace import storage
 from bpe.ui.workspace.answers import Answers
-from bpe.ui.workspace.history import Earlier
+from bpe.ui.workspace.migrations import Document
 from bpe.ui.workspace.schema import Workspace
 
 LONGEST_INLINE = 1_000
-PART = 1_500_000  # a multiple of 3, so that parts of a file can be joined in base64
-MOST_BULK = 2 * limits.WORKSPACE  # a workspace and its history, with files in base64
-UNREADABLE = "The work that this browser had kept could not be read."
+PART = 1_500_000  # a multiple of 3, so that the parts of a file can be joined in base64
+MOST_BULK = 2 * limits.WORKSPACE  # of one record's parts, with its files in base64
+_START = 30  # characters of a long text that stay in the record, to name it by
+
+# Whether a tab shows the work of the other visits in this browser.
+OtherVisits = Literal["offered", "declined", "shown"]
 
 
 @dataclass(frozen=True)
-class Kept:
-    """All that the browser keeps for one tab."""
+class Record:
+    """What one record holds. Those in the history have only a workspace."""
 
     workspace: Workspace = field(default_factory=Workspace)
-    history: tuple[Earlier, ...] = ()
     answers: Answers = field(default_factory=Answers)
-
-    def with_other_tab(self, other: "Kept") -> "Kept":
-        """Take in another tab's answers. Its own texts and files join the history."""
-        entry = history.entry_for(other.workspace, self.workspace, "opening a new tab")
-        found = [one for one in (entry, *other.history) if one and one.lost]
-        entries = history.added(tuple(found), *self.history)
-        return replace(self, history=entries, answers=other.answers.merged(self.answers))
+    other_visits: OtherVisits = "offered"
 
 
 class Writer:
-    """Writes one tab's records. It remembers the digests of long texts, which seldom change."""
+    """Writes one session's records, and holds the long texts that they refer to."""
 
     def __init__(self) -> None:
         self._digests: dict[str | bytes, list[str]] = {}
 
-    @property
-    def digests(self) -> list[str]:
-        """The digests of all the parts that the last record refers to."""
-        return list(dict.fromkeys(one for parts in self._digests.values() for one in parts))
-
-    def write(self, kept: Kept) -> str:
+    def write(self, record: Record) -> str:
         """Write a record."""
-        known, self._digests = self._digests, {}
+        workspace = storage.to_document(record.workspace, self._write_text)
+        return json.dumps(storage.to_json(record, self._write_text) | {"workspace": workspace})
 
-        def write_text(text: str | bytes) -> object:
-            if len(text) <= LONGEST_INLINE:
-                return json_values.plain_text(text)
-            starts = range(0, len(text), PART)
-            known[text] = known.get(text) or [digest(_part(text, start)) for start in starts]
-            self._digests[text] = known[text]
-            return {"parts": known[text]}
+    def _write_text(self, text: str | bytes) -> object:
+        if len(text) <= LONGEST_INLINE:
+            return _part(text, 0)
+        if text not in self._digests:
+            parts = (_part(text, start).encode() for start in range(0, len(text), PART))
+            self._digests[text] = [hashlib.sha256(part).hexdigest()[:32] for part in parts]
+        start = {"start": text[:_START]} if isinstance(text, str) else {}
+        return {"parts": self._digests[text], **start}
 
-        def with_workspace(holder: Kept | Earlier, rest: Kept | Earlier) -> dict[str, Any]:
-            workspace = storage.to_document(holder.workspace, write_text)
-            return {**json_values.write(rest, write_text), "workspace": workspace}
+    def parts(self, wanted: Iterable[str]) -> dict[str, str]:
+        """Give those of the wanted parts that are held here."""
+        wanted = set(wanted)
+        return {
+            digest: _part(text, place * PART)
+            for text, digests in self._digests.items()
+            for place, digest in enumerate(digests)
+            if digest in wanted
+        }
 
-        entries = [with_workspace(one, replace(one, workspace=Workspace())) for one in kept.history]
-        return json.dumps(with_workspace(kept, Kept(answers=kept.answers)) | {"history": entries})
+    def keep_only(self, used: Iterable[str]) -> None:
+        """Let go of the texts that none of these digests refers to."""
+        used = set(used)
+        self._digests = {text: own for text, own in self._digests.items() if used.issuperset(own)}
 
-    def part(self, wanted: str) -> str:
-        """Give the part of the last record that has this digest."""
-        text, parts = next(item for item in self._digests.items() if wanted in item[1])
-        return _part(text, parts.index(wanted) * PART)
+    @property
+    def digests(self) -> set[str]:
+        """The digests of the parts that are held."""
+        return {digest for digests in self._digests.values() for digest in digests}
 
-
-def digest(part: str) -> str:
-    """Name a part by its content."""
-    return hashlib.sha256(part.encode(errors="replace")).hexdigest()[:32]
-
-
-def read(record: str, parts: Mapping[str, str]) -> Kept:
-    """Read a record, given the parts that it refers to."""
-    joined: dict[tuple[str, ...], str] = {}  # so that entries which share a text share its memory
-
-    def join_parts(entry: dict[str, Any]) -> object:
-        if entry.keys() != {"parts"}:
-            return entry
-        digests = tuple(entry["parts"])
-        if digests not in joined:
-            size = sum(map(len, joined.values())) + sum(len(parts[one]) for one in digests)
-            if size > MOST_BULK:
-                raise ValueError("it is too large")
-            joined[digests] = "".join(parts[one] for one in digests)
-        return joined[digests]
-
-    try:
-        document = json.loads(record, object_hook=join_parts)
-        entries = tuple(map(_read_entry, document.get("history", [])[: history.MOST_ENTRIES]))
-        answers = json_values.read(document.get("answers", {}), Answers, "answers")
-        return Kept(storage.from_document(document["workspace"]), entries, answers)
-    except (ValueError, LookupError, TypeError, AttributeError, RecursionError, BPEError):
-        raise BPEError(UNREADABLE) from None
-
-
-def _read_entry(document: dict[str, Any]) -> Earlier:
-    workspace = storage.from_document(document.pop("workspace"))
-    entry: Earlier = json_values.read(document, Earlier, "history")
-    sections = tuple(name for name in entry.sections if name in contents.SECTIONS)
-    return replace(entry, sections=sections, workspace=workspace)
+    @property
+    def bulk(self) -> int:
+        """The characters and bytes that are held."""
+        return sum(map(len, self._digests))
 
 
 def _part(text: str | bytes, start: int) -> str:
-    return json_values.plain_text(text[start : start + PART])
+    part = text[start : start + PART]
+    return part if isinstance(part, str) else base64.b64encode(part).decode()
+
+
+def digests(written: str) -> list[str]:
+    """List the parts that a record refers to."""
+    lists = re.findall(r'{"parts": (\[.*?\])', written)  # inside a text, the quotes are escaped
+    return list(dict.fromkeys(digest for listed in lists for digest in json.loads(listed)))
+
+
+def read(written: str, parts: Mapping[str, str] | None = None) -> Record:
+    """Read a record, given the parts that it refers to.
+
+    Without them, a long text is its start and its digests. That is enough to name it, and to tell
+    whether two records hold the same text.
+    """
+    size = 0
+
+    def joined(entry: Document) -> object:
+        nonlocal size
+        if "parts" not in entry:
+            return entry
+        if parts is None:
+            return entry.get("start", "") + "".join(entry["parts"])
+        size += sum(len(parts[digest]) for digest in entry["parts"])
+        if size > MOST_BULK:
+            raise ValueError("it is too large")
+        return "".join(parts[digest] for digest in entry["parts"])
+
+    try:
+        document = json.loads(written, object_hook=joined)
+        workspace = storage.from_document(document.pop("workspace"))
+        rest = msgspec.convert(document, Record)
+    except (ValueError, LookupError, TypeError, AttributeError, RecursionError, BPEError):
+        raise BPEError("Some work that this browser had kept could not be read.") from None
+    return Record(workspace, rest.answers, rest.other_visits)

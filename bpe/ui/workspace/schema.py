@@ -4,7 +4,7 @@ It has a section for each page. Links and files leave out the fields that have t
 change to a field's name, meaning or default needs a migration in `migrations.py`.
 """
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field, fields, replace
 from typing import Any, Literal
 
 from bpe.display.labels import Mode
@@ -59,3 +59,6 @@ class Workspace:
         elif section == "encoding" and names & {"text", "ends"}:
             new = replace(new, selected=())
         return replace(self, **{section: replace(new, **values)})
+
+
+SECTIONS = tuple(section.name for section in fields(Workspace) if section.name != "page")

@@ -1,17 +1,19 @@
 """Handing a workspace on, as a link or as a file, and opening one that was handed on."""
 
 import io
-from dataclasses import replace
 from functools import partial
 
+import msgspec
 import segno
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from bpe.errors import BPEError, quoted
-from bpe.ui import compare_texts, figure_menu, hosting
-from bpe.ui.jobs.tasks import Files
+from bpe.teaching.exercises.attempts import Attempt
+from bpe.ui import compare_texts, hosting
 from bpe.ui.widgets import components, messages, uploads
-from bpe.ui.workspace import contents, keeper, state, storage
+from bpe.ui.workspace import autosave, contents, links, migrations, state, storage
+from bpe.ui.workspace.answers import Answers
 from bpe.ui.workspace.schema import Page, Workspace
 
 _QR_LENGTH = 900  # a longer link makes a code too fine to scan from a seat
@@ -19,37 +21,45 @@ _QR_LENGTH = 900  # a longer link makes a code too fine to scan from a seat
 
 def open_link(page: Page) -> None:
     """Open the workspace in the page's address, if there is one."""
-    packed = st.query_params.get(storage.LINK_PARAMETER)
+    if solved := st.query_params.pop("solved", None):
+        attempts = msgspec.convert(migrations.solved_in_address(solved), tuple[Attempt, ...])
+        state.put_answers(state.answers().merged(Answers(attempts)))
+    packed = st.query_params.pop(storage.LINK_PARAMETER, None)  # so a reload keeps later changes
     if packed is None:
         return
-    del st.query_params[storage.LINK_PARAMETER]  # so that a reload keeps later changes
     try:
-        link = replace(storage.unpack(packed), page=page)
+        link = storage.unpack(packed, link_to=page)
     except BPEError as error:
         messages.defer(f"{error} Nothing on this page comes from the link.")
         return
-    is_blank = state.get() == Workspace(page=page)
-    opened = contents.with_link(state.get(), link)
-    state.put(opened, cause="" if is_blank else "opening a link")
-    keeper.note_link(link)
+    state.put(links.with_link(state.get(), link), cause="opening a link")
+    autosave.session().link = link
+    st.session_state["go_to"] = link.page
 
 
-def menu() -> None:
-    """Show the Share menu: a link to this page, the workspace as a file, and the player."""
+def menu() -> DeltaGenerator | None:
+    """Show the Share menu: a link to this page, the workspace as a file, and the player.
+
+    If the menu is open, give the place for the player's button, which waits for the page.
+    """
     popover = st.popover("Share", key="share", on_change="rerun")
     if not popover.open:
-        return
-    workspace = state.get()
+        return None
+    workspace, public = state.get(), contents.without_private(state.get())
     with popover.container(width=420, gap="xsmall"):
-        url = _link(contents.for_link(_as_shown(workspace)))
+        url = _link(workspace)
         if address := hosting.class_address():
             _qr_code(url if url and len(url) <= _QR_LENGTH else address, address)
-        with st.container(horizontal=True):
-            file = partial(storage.to_file, workspace)
+        with (buttons := st.container(horizontal=True)):
+            saved = workspace if st.session_state.get("with-private") else public
+            file = partial(storage.to_file, saved)
             st.download_button("Workspace file", file, "bpe-lab-workspace.json", on_click="ignore")
-            figure_menu.player_button()
         st.caption("The workspace file holds the texts, uploads and settings of every page.")
+        if private := contents.lost(workspace, public):
+            label = f"Also put {messages.listed(private)} in the file"
+            st.checkbox(messages.literal(label), key="with-private")
         uploads.inlet("Open a workspace file", "workspace-upload", _open_file)
+    return buttons
 
 
 def _as_shown(workspace: Workspace) -> Workspace:
@@ -57,12 +67,13 @@ def _as_shown(workspace: Workspace) -> Workspace:
     return workspace.changed("compare", tokenizers=compare_texts.names_chosen())
 
 
-def _link(shared: Workspace) -> str | None:
+def _link(workspace: Workspace) -> str | None:
     """Show the link to a page and say what it holds, or say why there is none."""
+    shared = links.for_link(_as_shown(workspace))
     url, work = storage.link(shared, hosting.base_url()), contents.own_work(shared)
     if url is None:
-        reason = "an uploaded tokenizer" if shared.picker.upload_data else "this much text"
-        messages.say(f"A link cannot hold {reason}. Send the workspace file instead.", "info")
+        too_much = f"A link is too short to hold {messages.listed(work) or 'these settings'}."
+        messages.say(f"{too_much} Send the workspace file instead.", "info")
         return None
     held = messages.listed(["this page's settings", *work])
     others = "Your other texts and your answers" if work else "Your own texts and answers"
@@ -79,8 +90,8 @@ def _qr_code(target: str, address: str) -> None:
     messages.say(f"Scan to open {opens}. Students can also type {address}", "note")
 
 
-def _open_file(files: Files) -> None:
+def _open_file(files: uploads.Files) -> None:
     [(name, data)] = files
-    st.session_state["share"] = False
     state.put(storage.from_file(data, quoted(name)), cause=f"opening {quoted(name)}")
+    st.session_state["share"] = False
     st.session_state["go_to"] = state.get().page

@@ -3,15 +3,14 @@
 import secrets
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from typing import Any
+from typing import Any, NamedTuple
 
 import streamlit as st
 
 from bpe.errors import valid_text
 from bpe.ui.widgets import messages
-from bpe.ui.workspace import history
+from bpe.ui.workspace import contents
 from bpe.ui.workspace.answers import Answers
-from bpe.ui.workspace.history import Earlier
 from bpe.ui.workspace.schema import Workspace
 
 _DEFAULT = Workspace()
@@ -26,28 +25,49 @@ def get() -> Workspace:
 def put(
     workspace: Workspace, by_player: bool = False, *, cause: str = "", typed: bool = False
 ) -> None:
-    """Make this the visitor's workspace. Any work that it replaces goes into the history.
+    """Make this the visitor's workspace. If that loses any work, the old one goes into History.
 
-    A `cause`, such as "opening a link", always makes an entry in the history. `typed` says that
-    the visitor is editing a text themselves. `by_player` says that a player has moved itself.
+    A `cause`, such as "opening a link", puts it there in any case. `typed` says that the visitor
+    is editing a text themselves. `by_player` says that a player has moved itself.
     """
     old = get()
-    if not by_player and workspace != old:
-        messages.clear_deferred()
-        add_to_history(old, workspace, cause, typed)
-        if _played(workspace) != _played(old):
-            move_players()
     st.session_state["workspace"] = workspace
+    if by_player or workspace == old:
+        return
+    messages.clear_deferred()
+    close_notice()
+    if _played(workspace) != _played(old):
+        move_players()
+    lost = contents.lost(old, workspace, typed)
+    if lost or (cause and old != Workspace(page=old.page)):
+        st.session_state.setdefault("replaced", []).append((cause or "a change", old))
+    # Whoever types over a text knows that it has gone, but not that their picks went with it.
+    if unexpected := [item for item in lost if not (typed and isinstance(item.value, str))]:
+        st.session_state["just-replaced"] = Replaced(old, unexpected)
 
 
-def add_to_history(old: Workspace, new: Workspace, cause: str = "", typed: bool = False) -> None:
-    """Keep in the history whatever a new workspace replaces in the old one."""
-    st.session_state.pop("just_replaced", None)
-    if entry := history.entry_for(old, new, cause, typed):
-        st.session_state["history"] = history.added(earlier(), entry)
-        # Whoever types over their own text knows that it has gone, and needs no notice.
-        if entry.lost and (not typed or history.loses_picks(old, new)):
-            st.session_state["just_replaced"] = entry
+class Replaced(NamedTuple):
+    """The workspace before the last change, and the work that the change took from it."""
+
+    workspace: Workspace
+    lost: list[contents.Item]
+
+
+def just_replaced() -> Replaced | None:
+    """Give what the last change replaced, if the visitor should be told of it."""
+    replaced: Replaced | None = st.session_state.get("just-replaced")
+    return replaced
+
+
+def close_notice() -> None:
+    """Stop telling the visitor what the last change replaced."""
+    st.session_state.pop("just-replaced", None)
+
+
+def take_replaced() -> list[tuple[str, Workspace]]:
+    """Hand over the workspaces that are to go into History, each with what replaced it."""
+    replaced: list[tuple[str, Workspace]] = st.session_state.pop("replaced", [])
+    return replaced
 
 
 def _played(workspace: Workspace) -> object:
@@ -63,21 +83,6 @@ def move_players() -> None:
 def seek() -> str:
     """Give a word that changes whenever something other than a player has moved a step."""
     return str(st.session_state.get("seek", ""))
-
-
-def earlier() -> tuple[Earlier, ...]:
-    """Give the history: the work that was replaced, newest first."""
-    entries: tuple[Earlier, ...] = st.session_state.get("history", ())
-    return entries
-
-
-def go_back(entry: Earlier) -> None:
-    """Bring back an entry of the history. What it replaces takes its place there."""
-    if entry in earlier():  # the second click of a double-click finds it gone
-        st.session_state["history"] = tuple(other for other in earlier() if other != entry)
-        put(entry.restored(get()), cause="going back")
-        st.session_state.pop("just_replaced", None)
-        st.session_state["go_to"] = get().page
 
 
 def answers() -> Answers:
