@@ -2,7 +2,7 @@
 PYTHON ?= python3
 BIN = .venv/bin
 
-.PHONY: run test check lowest bench screenshot
+.PHONY: run test quick check lowest bench screenshot
 
 run: .venv/app
 	$(BIN)/python -m bpe serve
@@ -10,6 +10,10 @@ run: .venv/app
 test: .venv/dev
 	-@command -v npm >/dev/null && $(MAKE) -s node_modules
 	$(BIN)/pytest -n 2 --dist worksteal $(ARGS)
+
+# For the edit loop: no browser, no pages, no outside data, and fewer random examples.
+quick: .venv/dev
+	$(BIN)/pytest -n 2 --dist worksteal -r fE --quick $(ARGS)
 
 check: .venv/dev node_modules
 	$(BIN)/ruff check .

@@ -15,7 +15,7 @@ from pathlib import Path
 
 import bpe
 from benchmarks.fresh_process import Cost, Setup, Work, measure, print_table
-from benchmarks.texts import DATA, TEXTS, invented_words, source
+from benchmarks.texts import DATA, TEXTS, invented_words, russian_words, source
 from bpe.engine.pipeline.patterns import GPT_PATTERNS
 from bpe.limits import MB
 
@@ -43,6 +43,12 @@ def our_lesson() -> Work:
     return partial(bpe.train, (DATA / "corpora/corpus.en").read_text("utf-8"), 256)
 
 
+def our_extending(text: Text, merges: int) -> Work:
+    os.environ["BPE_LAB_HOME"] = str(DATA / "vocabularies")
+    base, corpus = bpe.load("cl100k_base"), text()
+    return lambda: bpe.train(corpus, merges, base=base).tokenizer()
+
+
 def tiktoken_lesson() -> Work:
     from tiktoken._educational import bpe_train
 
@@ -65,7 +71,7 @@ def our_encoding(split: str, text: Text) -> Work:
 
 
 def our_warm_encoding(split: str, text: Text) -> Work:
-    """Encode with a tokenizer that has seen much other text, and so has built its tables."""
+    """Encode with a tokenizer that has seen much other text, and so has loaded all it needs."""
     os.environ["BPE_LAB_HOME"] = str(DATA / "vocabularies")
     tokenizer = bpe.load(f"{split}_base")
     tokenizer.encode("é".join(invented_words(MB)))
@@ -174,17 +180,38 @@ def training_in_scripts() -> Iterator[Row]:
 
 
 def encoding_in_scripts() -> Iterator[Row]:
-    for (name, text), split in product(TEXTS.items(), ("cl100k", "o200k")):
-        encoders = our_warm_encoding, tiktoken_encoding
-        ours, peer = best(*(partial(f, split, partial(text, 2 * MB)) for f in encoders))
-        ratio, work = ours.seconds / peer.seconds, f"Encode 2 MB with {split}_base, warm: {name}"
+    texts = {f"2 MB: {name}": partial(text, 2 * MB) for name, text in TEXTS.items()}
+    texts["1.3 MB: Russian with few repeats"] = russian_words
+    for (name, text), split in product(texts.items(), ("cl100k", "o200k")):
+        encoders = our_encoding, our_warm_encoding, tiktoken_encoding
+        cold, warm, peer = best(*(partial(f, split, text) for f in encoders))
+        ratio = cold.seconds / peer.seconds
         yield (
-            work,
-            shown(ours),
+            f"Encode with {split}_base, {name}",
+            f"cold {shown(cold)}; warm {warm.seconds:.3g} s",
             f"tiktoken: {shown(peer)}",
-            f"{ratio:.2f} ×",
+            f"{ratio:.1f} × cold, {warm.seconds / peer.seconds:.1f} × warm",
             "at most 5 ×",
             ratio <= 5,
+        )
+
+
+def extending() -> Iterator[Row]:
+    for name, text in {"code": source, "Hindi": TEXTS["Hindi"]}.items():
+        corpus = partial(text, 5 * MB)
+        ours, encoded, trained = best(
+            partial(our_extending, corpus, 8000),
+            partial(our_encoding, "cl100k", corpus),
+            partial(our_training, corpus, 8000, "cl100k"),
+        )
+        ratio = ours.seconds / (encoded.seconds + trained.seconds)
+        yield (
+            f"8,000 merges on 5 MB of {name}, going on from cl100k_base",
+            shown(ours),
+            f"encoding, {encoded.seconds:.3g} s, and training from bytes, {trained.seconds:.3g} s",
+            f"{ratio:.2f} ×",
+            "at most 1.5 ×",
+            ratio <= 1.5,
         )
 
 
@@ -241,12 +268,13 @@ ROWS: dict[str, Callable[[], Iterator[Row]]] = {
     "encoding": encoding,
     "train-scripts": training_in_scripts,
     "encode-scripts": encoding_in_scripts,
+    "extending": extending,
     "lesson": lesson,
     "loading": loading,
     "one-letter": one_letter,
     "large-corpus": large_corpus,
 }
-NEED_DATA = {"train-scripts", "encode-scripts", "encoding", "lesson", "loading", "one-letter"}
+NEED_DATA = set(ROWS) - {"train-10mb", "train-1mb", "scaling", "large-corpus"}
 
 
 def table(names: list[str]) -> Iterator[list[str]]:

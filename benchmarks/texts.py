@@ -53,9 +53,7 @@ def few_repeats(size: int) -> str:
 def prose(language: str, space: str, stops: list[str], size: int) -> str:
     """Write `size` bytes of phrases in a language, each followed by one of the `stops`."""
     chance = random.Random(0)
-    with (DATA / "corpora/udhr.csv").open(encoding="utf-8", newline="") as file:
-        sample = " ".join(row[language] for row in csv.DictReader(file))
-    real = regex.findall(r"[\p{L}\p{M}]+" if space else r"\p{L}{1,3}", sample)
+    real = _real_words(language, bool(space))
     words = list(dict.fromkeys([*real, *_words_like(real, chance)]))
     odds = list(accumulate(1 / rank for rank in range(1, len(words) + 1)))
     phrases = []
@@ -64,6 +62,17 @@ def prose(language: str, space: str, stops: list[str], size: int) -> str:
         phrases.append(space.join(phrase) + chance.choice(stops))
         size -= len(phrases[-1].encode())
     return "".join(phrases)
+
+
+def russian_words() -> str:
+    """Write 1.3 MB of invented Russian words, each drawn anew, so that few of them repeat."""
+    return " ".join(_words_like(_real_words("Russian", True), random.Random(0)))
+
+
+def _real_words(language: str, has_spaces: bool) -> list[str]:
+    with (DATA / "corpora/udhr.csv").open(encoding="utf-8", newline="") as file:
+        sample = " ".join(row[language] for row in csv.DictReader(file))
+    return regex.findall(r"[\p{L}\p{M}]+" if has_spaces else r"\p{L}{1,3}", sample)
 
 
 def _words_like(real: list[str], chance: random.Random) -> list[str]:

@@ -17,6 +17,29 @@ settings.register_profile(
 )
 settings.load_profile("seeded")
 
+# What `--quick` leaves out: all that starts a browser, a server, a page or many processes.
+SLOW = "browser/", "pages/", "site/", "test_docs.py", "test_notebooks.py"
+
+
+def pytest_addoption(parser):
+    parser.addoption("--quick", action="store_true", help="Run only the quick tests.")
+
+
+def pytest_configure(config):
+    if config.getoption("--quick"):
+        settings.register_profile("quick", settings.get_profile("seeded"), max_examples=10)
+        settings.load_profile("quick")
+
+
+def pytest_collection_modifyitems(config, items):
+    if config.getoption("--quick"):
+        items[:] = [
+            item
+            for item in items
+            if not item.nodeid.removeprefix("tests/").startswith(SLOW)
+            and not {"real", "data"} & set(getattr(item, "fixturenames", ()))
+        ]
+
 
 @pytest.fixture(scope="session", autouse=True)
 def home(tmp_path_factory):
