@@ -180,7 +180,9 @@ def training_in_scripts() -> Iterator[Row]:
 
 
 def encoding_in_scripts() -> Iterator[Row]:
-    texts = {f"2 MB: {name}": partial(text, 2 * MB) for name, text in TEXTS.items()}
+    texts: dict[str, Text] = {
+        f"2 MB: {name}": partial(text, 2 * MB) for name, text in TEXTS.items()
+    }
     texts["1.3 MB: Russian with few repeats"] = russian_words
     for (name, text), split in product(texts.items(), ("cl100k", "o200k")):
         encoders = our_encoding, our_warm_encoding, tiktoken_encoding

@@ -20,7 +20,7 @@ from bpe.engine.work import Progress, effort
 from bpe.errors import BPEError, quoted
 from bpe.formats.typed_lists import read_specials
 from bpe.formats.word_counts import read_word_counts, read_word_table
-from bpe.teaching.texts.examples import HUG_PIECES, OPENING_TEXT, PRESETS, SAMPLES
+from bpe.teaching.texts.examples import HUG_PIECES, OPENING_TEXT, PRESETS, SAMPLES, TEXTBOOK
 
 SplitChoice = Literal["gpt2", "cl100k", "o200k", "whitespace", "none", "pattern"]
 
@@ -40,6 +40,39 @@ _HOW_IT_SPLITS = {
     "none": "not split",
     "pattern": "split by your pattern",
 }
+
+_SPLIT_HELP = (
+    "Before any merging, the text is cut into chunks (pre-tokens), which are roughly words. "
+    "No merge crosses a cut."
+)
+LABELS = {  # each setting's label in a form, and the line that explains it
+    "merges": ("Merges", "The most to learn. Each adds one token."),
+    "vocab_size": ("Vocabulary size", "The tokens to keep. 0 suits the size to the corpus."),
+    "base": ("Start from", "Single bytes, or a real tokenizer that is to learn more tokens."),
+    "split": ("Split (pre-tokenization)", _SPLIT_HELP),
+    "base_split": ("Split (pre-tokenization)", _SPLIT_HELP),
+    "pattern": ("Pattern", "A regular expression. Each match is a chunk."),
+    "alphabet": ("Alphabet", "The smallest tokens. The 256 bytes can spell any text."),
+    "min_count": ("Minimum count", "Stop when the best pair is rarer than this."),
+    "ties": ("Ties", "Which of several equal pairs wins."),
+    "end_of_word": (
+        "End-of-word marker",
+        "An extra token, put after each word before any merging.",
+    ),
+    "attach_end": ("Attach it to the last letter", "As subword-nmt does."),
+    "pieces": (
+        "Starting pieces",
+        "Separate with spaces; single characters are added. If this is empty, training starts "
+        "from the most frequent substrings: 300, or three times the vocabulary size.",
+    ),
+    "specials": ("Special tokens", "Kept whole, never merged. Separate with spaces or commas."),
+}
+# The settings that decide the tokens before the first step. A pick holds only while they stay.
+DECIDE_SYMBOLS = {
+    "algorithm", "base", "split", "base_split", "pattern", "alphabet", "end_of_word", "attach_end",
+    "specials", "pieces",
+}  # fmt: skip
+_EXAMPLE_LIMITS = {(one.as_typed, getattr(one.settings, "merges", 0)) for one in TEXTBOOK.values()}
 
 
 @dataclass(frozen=True)
@@ -205,6 +238,30 @@ class Setup:
             fields["picks"] = tuple(HandPick(n - 1, settings.picks[n - 1]) for n in by_hand)
         return fields
 
+    def follow(self, old: Self, changed: set[str]) -> Self:
+        """Drop the picks, the step, and an example's name and limit, if they no longer apply."""
+        new, is_new_corpus = self, self.corpus_key() != old.corpus_key()
+        if is_new_corpus or changed & {"ties", *DECIDE_SYMBOLS}:
+            new = replace(new, example="")
+        if is_new_corpus or changed & DECIDE_SYMBOLS:
+            new = replace(new, picks=())
+        if changed & {"algorithm", "base"} or _is_replaced(old._typed(), new._typed()):
+            new = replace(new, step=0)
+        if is_new_corpus and old.has_examples_limit():
+            new = replace(new, merges=Setup.merges)
+        return new
+
+    def corpus_key(self) -> object:
+        """Give a value that changes whenever the corpus in use does."""
+        return self.given()
+
+    def has_examples_limit(self) -> bool:
+        """Tell whether this is a textbook's corpus, stopped at the book's last merge."""
+        return (self._typed(), self.merges) in _EXAMPLE_LIMITS
+
+    def _typed(self) -> str:
+        return {"text": self.text, "counts": self.counts}.get(self.source, "")
+
     # Picks are kept by their tokens' bytes, and only at the steps that were really picked. So when
     # the tie rule changes, all the other steps follow the new rule.
 
@@ -285,3 +342,13 @@ def train(source: Corpus, settings: AnySettings, progress: Progress | None = Non
 def train_slowly(source: Corpus, settings: AnySettings, progress: Progress | None = None) -> AnyRun:
     """Do `train` for an algorithm that takes far longer for each byte than BPE does."""
     return train(source, settings, progress)
+
+
+def _is_replaced(old: str, new: str) -> bool:
+    """Tell whether a text was pasted over another, and not just edited: both its ends are gone.
+
+    >>> _is_replaced("low lower", "low and lower"), _is_replaced("low lower", "new")
+    (False, True)
+    """
+    quarter = len(old) // 4
+    return not (new.startswith(old[:quarter]) or new.endswith(old[len(old) - quarter :]))

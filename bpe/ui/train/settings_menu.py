@@ -1,19 +1,33 @@
 """The training settings: the menu that changes them, and the line that says what they are."""
 
-from collections.abc import Callable
-from typing import Any
-
 import streamlit as st
 
 from bpe import limits
 from bpe.engine.pipeline.patterns import GPT_PATTERNS
 from bpe.engine.training.algorithms import TITLES
 from bpe.engine.training.ranking import TIE_RULES
-from bpe.teaching.training_setup import SPLITS
+from bpe.teaching.training_setup import LABELS, SPLITS
 from bpe.ui.widgets import components, messages, switches
 from bpe.ui.workspace import state
 from bpe.ui.workspace.sections.training import Training
 
+# The menu shows those of these settings that the chosen algorithm reads.
+_COLUMNS = (
+    ("merges", "vocab_size", "split", "base_split", "alphabet"),
+    ("min_count", "ties", "end_of_word", "attach_end", "pieces", "specials"),
+)
+_NUMBERS = {
+    "merges": (0, limits.APP.merges),
+    "vocab_size": (0, limits.UNIGRAM_VOCABULARY),
+    "min_count": (1, 2**31 - 1),
+}
+_CHOICES = {
+    "split": SPLITS,
+    "base_split": {"own": "that tokenizer's own"} | SPLITS,
+    "alphabet": {"bytes": "bytes", "characters": "characters"},
+    "ties": {name: rule.title for name, rule in TIE_RULES.items()},
+}
+_HINTS = {"end_of_word": "</w>", "pieces": "hu ug hug", "specials": "<|endoftext|>"}
 _PATTERNS = GPT_PATTERNS | {"whitespace": r"\S+", "none": r"[\s\S]+"}
 
 
@@ -27,11 +41,11 @@ def menu(bpe_only: bool = False) -> None:
         if not bpe_only:
             with st.container(horizontal=True, vertical_alignment="center"):
                 switches.labelled("Algorithm", "training", "algorithm", TITLES)
-        for column, widgets in zip(st.columns(2), _COLUMNS, strict=True):
+        for column, fields in zip(st.columns(2), _COLUMNS, strict=True):
             with column.container(gap="xsmall"):
-                for field, widget in widgets.items():
+                for field in fields:
                     if field in chosen.in_use():
-                        widget(chosen)
+                        _setting(field, chosen)
         if chosen.method.note:
             st.caption(chosen.method.note)
 
@@ -43,89 +57,23 @@ def line() -> None:
         messages.say(chosen.sentence(), "note")
 
 
-def _bound(field: str) -> dict[str, Any]:
-    return dict(state.bound("training", field))
-
-
-def _merges(chosen: Training) -> None:
-    st.number_input("Merges", 0, limits.APP.merges, **_bound("merges"))
-    st.caption("The most to learn. Each adds one token.")
-
-
-def _vocab_size(chosen: Training) -> None:
-    st.number_input("Vocabulary size", 0, limits.UNIGRAM_VOCABULARY, **_bound("vocab_size"))
-    st.caption("The tokens to keep, with `<unk>`. 0 suits the size to the corpus.")
-
-
-def _split(chosen: Training) -> None:
-    field = "base_split" if chosen.base else "split"
-    titles = {"own": "that tokenizer's own"} | SPLITS if chosen.base else SPLITS
-    st.selectbox(
-        "Split (pre-tokenization)", titles, format_func=titles.__getitem__, **_bound(field)
-    )
-    st.caption(
-        "Before any merging, the text is cut into chunks (pre-tokens), which are roughly words. "
-        "No merge crosses a cut. Each match of a pattern is a chunk."
-    )
-    if (split := getattr(chosen, field)) == "pattern":
-        st.text_input("Pattern", **_bound("pattern"))
-    elif split in _PATTERNS:
-        components.code(_PATTERNS[split], "split-pattern", None, wrap_lines=True)
-
-
-def _alphabet(chosen: Training) -> None:
-    st.selectbox("Alphabet", ["bytes", "characters"], **_bound("alphabet"))
-    st.caption("The smallest tokens. The 256 bytes can spell any text.")
-
-
-def _min_count(chosen: Training) -> None:
-    st.number_input("Minimum count", 1, 2**31 - 1, **_bound("min_count"))
-    st.caption("Stop when the best pair is rarer than this.")
-
-
-def _ties(chosen: Training) -> None:
-    rule = TIE_RULES[chosen.ties]
-    st.selectbox(
-        "Ties", TIE_RULES, format_func=lambda name: TIE_RULES[name].title, **_bound("ties")
-    )
-    st.caption(f"Of equal pairs, the one that {rule.winner} wins, as in {rule.used_by}.")
-
-
-def _marker(chosen: Training) -> None:
-    st.text_input("End-of-word marker", placeholder="</w>", **_bound("end_of_word"))
-    st.caption("An extra token, put after each word before any merging.")
-    if chosen.end_of_word:
-        st.checkbox("Attach it to the last letter", **_bound("attach_end"))
-        st.caption("As subword-nmt does.")
-
-
-def _pieces(chosen: Training) -> None:
-    st.text_input("Starting pieces", placeholder="hu ug hug", **_bound("pieces"))
-    st.caption(
-        "Separate with spaces; single characters are added. If this is empty, training starts "
-        "from the most frequent substrings: 300, or three times the vocabulary size."
-    )
-
-
-def _specials(chosen: Training) -> None:
-    st.text_input("Special tokens", placeholder="<|endoftext|>", **_bound("specials"))
-    st.caption("Kept whole, never merged. Separate with spaces or commas.")
-
-
-# The widget for each field. The menu shows those that the chosen algorithm reads.
-_COLUMNS: tuple[dict[str, Callable[[Training], None]], ...] = (
-    {
-        "merges": _merges,
-        "vocab_size": _vocab_size,
-        "split": _split,
-        "base_split": _split,
-        "alphabet": _alphabet,
-    },
-    {
-        "min_count": _min_count,
-        "ties": _ties,
-        "end_of_word": _marker,
-        "pieces": _pieces,
-        "specials": _specials,
-    },
-)
+def _setting(field: str, chosen: Training) -> None:
+    """Show one setting's widget, and the line that explains it."""
+    (label, explanation), bound = LABELS[field], state.bound("training", field)
+    if field in _NUMBERS:
+        st.number_input(label, *_NUMBERS[field], **bound)
+    elif field in _CHOICES:
+        st.selectbox(label, _CHOICES[field], format_func=_CHOICES[field].__getitem__, **bound)
+    elif field == "attach_end":
+        st.checkbox(label, disabled=not chosen.end_of_word, **bound)
+    else:
+        st.text_input(label, placeholder=_HINTS.get(field), **bound)
+    if field == "ties":
+        rule = TIE_RULES[chosen.ties]
+        explanation = f"Of equal pairs, the one that {rule.winner} wins, as in {rule.used_by}."
+    st.caption(explanation)
+    if field in ("split", "base_split"):
+        if (split := getattr(chosen, field)) == "pattern":
+            _setting("pattern", chosen)
+        elif split in _PATTERNS:
+            components.code(_PATTERNS[split], "split-pattern", None, wrap_lines=True)

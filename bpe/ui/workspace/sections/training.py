@@ -4,8 +4,8 @@ from dataclasses import dataclass, replace
 from typing import Annotated, Literal, Self
 
 from bpe import limits
-from bpe.teaching.texts.examples import OPENING_TEXT, TEXTBOOK
-from bpe.teaching.training_setup import HandPick, Setup
+from bpe.teaching.texts.examples import OPENING_TEXT
+from bpe.teaching.training_setup import DECIDE_SYMBOLS, HandPick, Setup
 from bpe.ui.workspace.sections.fields import (
     Choice,
     Count,
@@ -26,12 +26,6 @@ CORPUS_FIELDS: dict[SourceName, set[str]] = {
     "counts": {"counts"},
     "file": {"file", "file_has_counts"},
 }
-_DECIDE_SYMBOLS = {
-    "algorithm", "base", "split", "base_split", "pattern", "alphabet", "end_of_word", "attach_end",
-    "specials", "pieces",
-}  # fmt: skip
-_DECIDE_IDS = _DECIDE_SYMBOLS.union({"source", "ties"}, *CORPUS_FIELDS.values())
-_EXAMPLE_LIMITS = {(one.as_typed, getattr(one.settings, "merges", 0)) for one in TEXTBOOK.values()}
 
 
 @dataclass(frozen=True)
@@ -73,55 +67,31 @@ class Training(Setup, Section):
     def given(self) -> tuple[str, bool]:
         return (self.file.text, self.file_has_counts) if self.source == "file" else super().given()
 
+    def corpus_key(self) -> object:
+        return (self.file, self.file_has_counts) if self.source == "file" else super().given()
+
     def has_same_ids(self, other: "Training") -> bool:
         """Tell whether an id means the same token in this run and in the other."""
-        return all(getattr(self, name) == getattr(other, name) for name in _DECIDE_IDS)
+        same = (getattr(self, name) == getattr(other, name) for name in ("ties", *DECIDE_SYMBOLS))
+        return self.corpus_key() == other.corpus_key() and all(same)
 
     def unseen(self) -> set[str]:
         others = (names for source, names in CORPUS_FIELDS.items() if source != self.source)
         return {"bookmarks"}.union(*others)
 
     def follow(self, old: Self, changed: set[str]) -> Self:
-        """Drop the picks, the step, the example's name and its limit, where they no longer apply.
-
-        Picks hold only for their own corpus and starting symbols.
-        """
-
-        def still_holds(source: SourceName) -> bool:
-            return not changed & (CORPUS_FIELDS[source] | _DECIDE_SYMBOLS)
-
-        new = replace(self, example="") if changed & _DECIDE_IDS else self
-        if changed & {"algorithm", "base"} or _is_replaced(old._typed(), new._typed()):
-            new = replace(new, step=0, page=0)
-        if old._has_examples_limit() and new._typed() != old._typed():
-            new = replace(new, merges=Setup.merges)
+        """Do as `Setup` does, but keep the place in each source's run while another is in use."""
+        new = super().follow(old, changed)
         marks = {mark.source: mark for mark in old.bookmarks}
-        if "source" in changed and (old.picks or old.step or old._has_examples_limit()):
+        if "source" in changed and (old.picks or old.step or old.has_examples_limit()):
             marks[old.source] = Bookmark(old.source, old.example, old.merges, old.picks, old.step)
-        marks = {source: mark for source, mark in marks.items() if still_holds(source)}
+        for source, names in CORPUS_FIELDS.items():
+            if changed & (names | DECIDE_SYMBOLS):
+                marks.pop(source, None)
         if "source" in changed:
             mark = marks.pop(new.source, Bookmark())
-            new = replace(new, example=mark.example, picks=mark.picks, step=mark.step, page=0)
-            if (limited := replace(new, merges=mark.merges))._has_examples_limit():
+            new = replace(new, example=mark.example, picks=mark.picks, step=mark.step)
+            if (limited := replace(new, merges=mark.merges)).has_examples_limit():
                 new = limited
-        elif not still_holds(new.source):
-            new = replace(new, picks=())
-        return replace(new, bookmarks=tuple(marks.values()))
-
-    def _typed(self) -> str:
-        """Give the corpus in use, if it was typed."""
-        return "" if self.source == "file" else self.given()[0]
-
-    def _has_examples_limit(self) -> bool:
-        """Tell whether this is a textbook's corpus, stopped at the book's last merge."""
-        return (self._typed(), self.merges) in _EXAMPLE_LIMITS
-
-
-def _is_replaced(old: str, new: str) -> bool:
-    """Tell whether a text was pasted over another, and not just edited: both its ends are gone.
-
-    >>> _is_replaced("low lower", "low and lower"), _is_replaced("low lower", "new")
-    (False, True)
-    """
-    quarter = len(old) // 4
-    return not (new.startswith(old[:quarter]) or new.endswith(old[len(old) - quarter :]))
+        is_elsewhere = "source" in changed or new.step != self.step
+        return replace(new, bookmarks=tuple(marks.values()), page=0 if is_elsewhere else new.page)
