@@ -10,10 +10,9 @@ function shuffled(candidates) {
   return candidates.toSorted((a, b) => place(a) - place(b));
 }
 
-/** Slide a bar from some rows away, or with null bring it in. Its button holds still for clicks. */
+/** Slide a bar from some rows away, or with null fade it in. Its button holds still for clicks. */
 function slide(face, rows) {
-  const from =
-    rows === null ? { translate: "0 100%", opacity: 0 } : { translate: `0 ${100 * rows}%` };
+  const from = rows === null ? { opacity: 0 } : { translate: `0 ${100 * rows}%` };
   return face.animate([{ ...from, offset: 0 }], { duration: 380, easing: "ease-in-out" });
 }
 
@@ -60,7 +59,7 @@ export class Bars {
     this.voting = voting;
     const { activeElement } = this.element.getRootNode();
     const focused = this.rows.find(({ button }) => button === activeElement);
-    const before = this.rows.map(({ candidate }) => candidate);
+    const before = this.rows.slice(0, candidates.length).map(({ candidate }) => candidate);
     for (const { button } of this.rows.splice(candidates.length)) button.remove();
     while (this.rows.length < candidates.length) this.addRow();
     this.none.hidden = candidates.length > 0;

@@ -108,6 +108,32 @@ function scrollToSelected(grid) {
   if (box.right > view.right) grid.parentNode.scrollLeft = box.left - titles.right - 40;
 }
 
+/** Keep the rows' names beside each of the lines into which a line of columns wraps. */
+function repeatNames(entries) {
+  const wraps = entries.map(({ target: names }) =>
+    Math.round(names.offsetHeight / pitchOf(names.firstChild)),
+  );
+  entries.forEach(({ target: names }, n) => {
+    const copies = Array.from({ length: wraps[n] - 1 }, () => names.firstChild.cloneNode(true));
+    for (const copy of copies) copy.ariaHidden = true;
+    names.replaceChildren(names.firstChild, ...copies);
+  });
+}
+
+/** Measure how far one wrapped line of columns is from the next. */
+const pitchOf = (column) =>
+  column.offsetHeight + Number.parseFloat(getComputedStyle(column.parentNode).rowGap);
+
+/** Explain the signs in some rows. One that only some of them use is given with their names. */
+function signsOf(rows) {
+  const used = rows.flatMap(({ name, legend }) =>
+    Object.values(legend.signs).map((sign) => ({ name, sign })),
+  );
+  return [...Map.groupBy(used, ({ sign }) => sign)].map(([sign, users]) =>
+    users.length < rows.length ? `${users.map(({ name }) => name).join(", ")}: ${sign}` : sign,
+  );
+}
+
 /** Lay out columns in the direction of their first letter, keeping reversed runs together. */
 function inReadingOrder(columns, names) {
   const flowOf = (column) => {
@@ -133,10 +159,10 @@ function aligned({ rows, original, differs, breaks, cut }, mode) {
   const painters = rows.map(({ legend }) => new Painter(legend, mode));
   const names = () =>
     h(
-      "div.column.names",
+      "div.column",
       {},
       original && h("div.original", {}, "Your text"),
-      rows.map(({ name }) => h("div", { title: name }, name)),
+      rows.map(({ name }) => h("div", { title: name }, h("", {}, name))),
     );
   const lines = [[]];
   differs.forEach((different, n) => {
@@ -152,7 +178,7 @@ function aligned({ rows, original, differs, breaks, cut }, mode) {
     h(
       "div.aligned.text.captions",
       {},
-      lines.map((columns) => inReadingOrder(columns, names())),
+      lines.map((columns) => inReadingOrder(columns, h("div.row-names", {}, names()))),
     ),
   );
   pane.classList.toggle(
@@ -160,8 +186,9 @@ function aligned({ rows, original, differs, breaks, cut }, mode) {
     !rows.some(({ stretch }, n) => painters[n].needsCaptions(stretch)),
   );
   for (const token of pane.querySelectorAll(".token")) token.tabIndex = -1;
-  const signs = Object.assign({}, ...rows.map(({ legend }) => legend.signs));
-  const notes = painters[0].readable ? Object.values(signs) : [];
+  const watcher = new ResizeObserver(repeatNames);
+  for (const names of pane.querySelectorAll(".row-names")) watcher.observe(names);
+  const notes = painters[0].readable ? signsOf(rows) : [];
   if (cut) notes.push("Only the start of the text is drawn.");
   return h("div.card", {}, pane, notes.length > 0 && h("p.hint.signs", {}, notes.join(" ")));
 }
