@@ -96,6 +96,14 @@ LEADERS = 15  # pairs kept for each step
 Entry = tuple[int, Any, Pair]  # count, tie key, pair
 
 
+def as_row(leaders: Iterable[Entry]) -> list[int]:
+    """Write the best pairs as left, right, count, left, …. Zeros fill any empty places."""
+    row: list[int] = []
+    for count, _, (left, right) in leaders:
+        row += left, right, count
+    return row + [0] * (3 * LEADERS - len(row))
+
+
 class Ranking:
     """The pairs of a corpus in order of count, with ties settled by a key."""
 
@@ -127,13 +135,10 @@ class Ranking:
                 heapq.heappush(self._levels, -count)
 
     def leaders(self) -> list[int]:
-        """List the best few pairs as left, right, count, left, …. Zeros fill any empty places."""
+        """List the best few pairs, as a row of numbers."""
         while len(self._front) < LEADERS and self._levels:
             self._open_bucket()
-        row: list[int] = []
-        for count, _, (left, right) in self._front[: -LEADERS - 1 : -1]:
-            row += left, right, count
-        return row + [0] * (3 * LEADERS - len(row))
+        return as_row(self._front[: -LEADERS - 1 : -1])
 
     def tied(self) -> int:
         """Count the pairs that share the top count."""

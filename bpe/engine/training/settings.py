@@ -8,7 +8,7 @@ from functools import cached_property
 from typing import Any, ClassVar, Literal, Self
 
 from bpe import limits
-from bpe.engine.models.alphabet import UNKNOWN_TOKEN, Unit
+from bpe.engine.models.alphabet import UNKNOWN_TOKEN, Alphabet, Unit, new_alphabet
 from bpe.engine.pipeline.pretokenizer import PreTokenizer
 from bpe.engine.pipeline.specials import numbered, special_names
 from bpe.engine.pipeline.splits import Split, as_split
@@ -119,6 +119,10 @@ class Settings(AnySettings):
         if self.alphabet == "bytes":
             return self.specials
         return (*(name for name in self.specials if name != UNKNOWN_TOKEN), UNKNOWN_TOKEN)
+
+    def alphabet_for(self, chunks: Sequence[str]) -> Alphabet:
+        """Number the symbols in which a corpus is first spelled."""
+        return new_alphabet(self.alphabet, chunks, self.end_of_word, self.attach_end)
 
     def merges_wanted(self, symbols: int, limit: limits.Limits) -> int:
         """Work out how many merges to make, given the number of tokens to start from."""

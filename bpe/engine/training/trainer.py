@@ -11,10 +11,10 @@ from array import array
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from itertools import pairwise
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from bpe import limits
-from bpe.engine.models.alphabet import Alphabet, new_alphabet
+from bpe.engine.models.alphabet import Alphabet
 from bpe.engine.record import EDGE, NEVER, Pair, Record, end_to_end
 from bpe.engine.tokenizer import Tokenizer
 from bpe.engine.training.corpus import ChunkCounts
@@ -25,6 +25,9 @@ from bpe.engine.training.trace import Log, Step, StopReason, Trace
 from bpe.engine.work import Progress
 
 GONE = -3  # a symbol that has become part of the token on its left
+
+# A pair that a merge broke, the pair that it made, and the places where one became the other.
+Move = tuple[Pair, Pair, "array[int]"]
 
 # Makes an empty array of places. With lists in their stead, training takes half as long again.
 _no_places = array("i").__copy__
@@ -47,6 +50,7 @@ class Text:
         weight = weights.__getitem__
         self.counts = {pair: sum(map(weight, found)) for pair, found in self.places.items()}
         self.ranking = Ranking(self.counts, self.keyed(tie_key))
+        self.moves: list[Move] = []  # those of the latest merge
 
     @staticmethod
     def of(chunks: Mapping[str, int], alphabet: Alphabet, tie_key: TieKey) -> "Text":
@@ -74,6 +78,24 @@ class Text:
 
         return key
 
+    # WordPiece chooses its pairs in another way, by replacing the next four methods.
+
+    def leaders(self) -> list[int]:
+        """List the best few pairs, as `Ranking.leaders` does. It is called once for each step."""
+        return self.ranking.leaders()
+
+    def tied(self) -> int:
+        """Count the pairs that only the tie rule tells from the best."""
+        return self.ranking.tied()
+
+    def __contains__(self, pair: object) -> bool:
+        """Say whether a pair can be merged now."""
+        return pair in self.counts
+
+    def joined(self, pair: Pair) -> bytes:
+        """Spell the token that a pair makes."""
+        return self.tokens[pair[0]] + self.tokens[pair[1]]
+
     def merge(self, pair: Pair, step: int, id: int | None = None) -> tuple[list[int], int]:
         """Merge a pair. Return the places where it stood, and how many were replaced.
 
@@ -83,7 +105,7 @@ class Text:
         (left, right), new = pair, len(self.tokens) if id is None else id
         middle = self.lengths[left]
         length = middle + self.lengths[right]
-        self.tokens[new : new + 1] = [self.tokens[left] + self.tokens[right]]  # usually at the end
+        self.tokens[new : new + 1] = [self.joined(pair)]  # usually at the end
         self.lengths[new : new + 1] = [length]
         found = [
             p for p in self.places[pair] if symbols[p] == left and symbols[p + middle] == right
@@ -107,14 +129,12 @@ class Text:
         # that the first has just made.
         moves = [((right, n), (new, n), places) for n, places in after.items() if n != EDGE]
         moves += [((n, left), (n, new), places) for n, places in before.items() if n != EDGE]
+        self.moves = moves
         self._recount(pair, moves)
         return found, replaced
 
-    def _recount(self, merged: Pair, moves: list[tuple[Pair, Pair, "array[int]"]]) -> None:
-        """Move counts from the pairs that a merge broke to those that it made.
-
-        Each move holds the old pair, the new pair, and the places where one became the other.
-        """
+    def _recount(self, merged: Pair, moves: list[Move]) -> None:
+        """Move counts from the pairs that a merge broke to those that it made."""
         counts, places, weights, floor = self.counts, self.places, self.weights, self.ranking.floor
         changed = {merged}
         for old, new, found in moves:
@@ -132,6 +152,9 @@ class Text:
         self.ranking.file(changed)
 
 
+AnyText = TypeVar("AnyText", bound=Text)
+
+
 class _Start(NamedTuple):
     """What training starts from."""
 
@@ -145,7 +168,7 @@ def _start(chunks: Sequence[str], settings: Settings) -> _Start:
     if (base := settings.base) is not None:
         tokens = [base.vocabulary.get(id, b"") for id in range(max(base.vocabulary) + 1)]
         return _Start(token_alphabet(base), tokens, base.model.encode_many(chunks))
-    alphabet = new_alphabet(settings.alphabet, chunks, settings.end_of_word, settings.attach_end)
+    alphabet = settings.alphabet_for(chunks)
     tokens = [token for _, token in sorted(alphabet.tokens().items())]
     return _Start(alphabet, tokens, map(alphabet.symbols, chunks))
 
@@ -167,6 +190,17 @@ def train(
     limit: limits.Limits = limits.LIBRARY,
 ) -> Trace:
     """Learn merges from a counted corpus, and record every step."""
+    return take_steps(corpus, settings, progress, limit, Text)[0]
+
+
+def take_steps(
+    corpus: ChunkCounts,
+    settings: Settings,
+    progress: Progress | None,
+    limit: limits.Limits,
+    kind: type[AnyText],
+) -> tuple[Trace, AnyText]:
+    """Merge the best pair of some kind of `Text`, again and again. Also return that text."""
     # Lay the distinct chunks end to end. Each symbol weighs as much as its chunk occurs.
     chunks, base = tuple(corpus.chunks), settings.base
     alphabet, tokens, spelled = _start(chunks, settings)
@@ -176,33 +210,33 @@ def train(
     first_symbols, first_length, first_id = array("i", symbols), length, len(tokens)
     if base is not None and base.unknown_id is not None:  # it spells nothing, so it never merges
         symbols = [EDGE if symbol == base.unknown_id else symbol for symbol in symbols]
-    text = Text(symbols, weights, tokens, TIE_RULES[settings.ties].key)
+    text = kind(symbols, weights, tokens, TIE_RULES[settings.ties].key)
 
     # Take the steps. The best few pairs, and the places of each merge, are kept for the player.
     steps: list[Step] = []
-    best = text.ranking.leaders()
+    best = text.leaders()
     leaders, places, place_ends = array("Q", best), array("i"), array("i", [0])
     room = limits.VOCABULARY_BYTES - len(b"".join(tokens) + "".join(settings.reserved).encode())
     reason = StopReason.REACHED
     while (len(steps) if settings.vocab_size is None else len(tokens) - first_id) < wanted:
         if progress and len(steps) % 64 == 0:
             progress(len(steps), wanted)
-        picked = find_pick(settings, len(steps), tokens, text.counts)
+        picked = find_pick(settings, len(steps), tokens, text)
         best_left, best_right, best_count = best[:3]
         if not picked and best_count < settings.min_count:
-            reason = StopReason.MIN_COUNT if text.counts else StopReason.NO_PAIRS
+            reason = StopReason.MIN_COUNT if best_count else StopReason.NO_PAIRS
             break
         pair = picked or (best_left, best_right)
         left, right = tokens[pair[0]], tokens[pair[1]]
-        room -= len(left) + len(right)
+        room -= len(text.joined(pair))
         if room < 0:
             reason = StopReason.VOCABULARY_FULL
             break
-        count, tied, id = text.counts[pair], text.ranking.tied(), _new_id(pair, tokens, base)
+        count, tied, id = text.counts[pair], text.tied(), _new_id(pair, tokens, base)
         found, replaced = text.merge(pair, len(steps) + 1, id)
         length -= replaced
         steps.append(Step(left, right, *pair, id, count, replaced, tied, length, bool(picked)))
-        best = text.ranking.leaders()
+        best = text.leaders()
         leaders.fromlist(best)
         places.extend(found)
         place_ends.append(len(places))
@@ -221,7 +255,7 @@ def train(
         places=places,
         place_ends=place_ends,
     )
-    return Trace(tuple(steps), reason, corpus.size, log)
+    return Trace(tuple(steps), reason, corpus.size, log), text
 
 
 def weigh(corpus: ChunkCounts, starts: Sequence[int]) -> tuple[list[int], int]:

@@ -7,7 +7,7 @@ from fractions import Fraction
 from functools import cached_property
 from typing import Any, NamedTuple, Self
 
-from bpe.engine.models.alphabet import Unit
+from bpe.engine.models.alphabet import Alphabet, Letter, Unit
 from bpe.engine.models.wordpiece import WordPiece
 from bpe.engine.pipeline.decoders import Continuations
 from bpe.engine.pipeline.pretokenizer import PreTokenizer, SplitStep
@@ -54,6 +54,18 @@ class WordPieceSettings(Settings):
     @property
     def reserved(self) -> tuple[str, ...]:
         return (*(name for name in self.specials if name != UNKNOWN_TOKEN), UNKNOWN_TOKEN)
+
+    def alphabet_for(self, chunks: Sequence[str]) -> Alphabet:
+        """Number the characters that continue a word, then those that start one.
+
+        >>> list(WordPieceSettings().alphabet_for(["hug", "up"]).tokens().items())
+        [(3, b'h'), (4, b'u'), (0, b'##g'), (1, b'##p'), (2, b'##u')]
+        """
+        inner = sorted({character for word in chunks for character in word[1:]})
+        first = sorted({word[0] for word in chunks})
+        inner_ids: dict[Letter, int] = {character: id for id, character in enumerate(inner)}
+        ids: dict[Letter, int] = {character: id for id, character in enumerate(first, len(inner))}
+        return Alphabet("characters", ids, prefix=PREFIX, inner_ids=inner_ids)
 
 
 class Scored(NamedTuple):
