@@ -9,7 +9,7 @@ from typing import get_args
 import streamlit as st
 
 from bpe.ui import browser, figure_menu, garbage
-from bpe.ui.widgets import messages
+from bpe.ui.widgets import components, messages
 from bpe.ui.workspace import autosave, history, share, state
 from bpe.ui.workspace.schema import Page
 
@@ -83,6 +83,8 @@ def run() -> None:
             if player_place:
                 with player_place:
                     figure_menu.player_button()
+        with offstage:
+            components.move_focus()
     except Exception as error:
         if os.environ.get("BPE_LAB_DEBUG"):
             raise

@@ -29,7 +29,7 @@ def workers(server, wanted):
     for _ in range(300):
         with contextlib.suppress(psutil.Error):  # one has just ended
             children = psutil.Process(server.process.pid).children()
-            working = [child for child in children if "bpe.ui.jobs.worker" in child.cmdline()]
+            working = [child for child in children if "bpe.ui.jobs.workers" in child.cmdline()]
             if len(working) == wanted:
                 return working
         time.sleep(0.05)

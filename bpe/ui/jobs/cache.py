@@ -1,55 +1,100 @@
-"""A cache of results that all visitors share, bounded by the memory that they take."""
+"""The results that all visitors share: their keys, their sizes, and the cache that holds them."""
 
 import contextlib
+import gc
+import sys
 import threading
-from collections import OrderedDict
+from collections import deque
 from collections.abc import Callable, Hashable
-from typing import Any
+from types import FunctionType, ModuleType
+from typing import Any, NamedTuple
 from weakref import WeakValueDictionary
+
+from cachetools import LRUCache
+
+from bpe.engine.tokenizer import Tokenizer
+
+_SAMPLE = 24  # entries of a long container that are measured, and stand for the rest
+_GROWTH = 2  # a result works out some of its tables only when they are first used
+
+
+class Call(NamedTuple):
+    """A function with its arguments. Two calls are equal only if they must give the same result."""
+
+    function: Callable[..., Any]
+    arguments: tuple[Hashable, ...]
+    unseen: Hashable  # what `==` on tokenizers ignores, but tooltips and saved files show
+
+
+def call_of(function: Callable[..., Any], *arguments: Hashable) -> Call:
+    """Describe `function(*arguments)`, without making the call."""
+    tokenizers = [argument for argument in arguments if isinstance(argument, Tokenizer)]
+    unseen = tuple((one.counts, repr(one.extras)) for one in tokenizers)
+    return Call(function, arguments, unseen)
 
 
 class Cache:
-    """Keeps the most recently used values, up to a total estimated size.
+    """Keeps the most recently used results, up to a total number of bytes.
 
-    A dropped value is still found while a visitor's page holds it. A new copy would cost time, and
+    A dropped result is still found while a visitor's page holds it. A new copy would cost time, and
     look to their player like another run.
     """
 
     def __init__(self, capacity: int) -> None:
-        self.capacity, self.size = capacity, 0
-        self._entries: OrderedDict[Hashable, tuple[object, int]] = OrderedDict()
-        self._held: WeakValueDictionary[Hashable, Any] = WeakValueDictionary()
-        self._turns: WeakValueDictionary[Hashable, threading.Lock] = WeakValueDictionary()
+        self._sized: LRUCache[Call, tuple[object, int]] = LRUCache(capacity, lambda pair: pair[1])
+        self._largest = capacity // 6  # a page may need a few large results at once
+        self._held: WeakValueDictionary[Call, Any] = WeakValueDictionary()
+        self._turns: WeakValueDictionary[Call, threading.Lock] = WeakValueDictionary()
         self._lock = threading.Lock()
 
-    def get(self, key: Hashable) -> object | None:
-        """Find a value, or give None."""
+    def get(self, call: Call) -> object | None:
+        """Find a call's result, or give None."""
         with self._lock:
-            if key not in self._entries:
-                return self._held.get(key)
-            self._entries.move_to_end(key)
-            return self._entries[key][0]
+            found = self._sized.get(call)
+            return found[0] if found else self._held.get(call)
 
-    def get_or_make(self, key: Hashable, make: Callable[[], tuple[object, int]]) -> object:
-        """Find a value, or keep the one that `make` gives along with its size.
-
-        If several visitors ask together, only the first calls `make`, and the others wait for it.
-        """
+    def put(self, call: Call, result: object) -> None:
+        """Keep a result, and drop the least recently used ones until all fit."""
+        size = min(memory_kept(call, result), self._largest)
         with self._lock:
-            turn = self._turns.setdefault(key, threading.Lock())
-        with turn:
-            if (value := self.get(key)) is None:
-                value, size = make()
-                self.put(key, value, size)
-        return value
-
-    def put(self, key: Hashable, value: object, size: int) -> None:
-        """Keep a value, and drop the least recently used ones until all fit."""
-        size = min(size, self.capacity // 6)  # a page may need a few large results at once
-        with self._lock:
-            self.size += size - self._entries.pop(key, (None, 0))[1]
-            self._entries[key] = value, size
+            self._sized[call] = result, size
             with contextlib.suppress(TypeError):  # a list or a number cannot be held weakly
-                self._held[key] = value
-            while self.size > self.capacity:
-                self.size -= self._entries.popitem(last=False)[1][1]
+                self._held[call] = result
+
+    def get_or_make(self, call: Call, make: Callable[[Call], object]) -> object:
+        """Find a result, or make and keep it. Of visitors who ask together, only one makes it."""
+        if (result := self.get(call)) is not None:
+            return result
+        with self._lock:
+            turn = self._turns.setdefault(call, threading.Lock())
+        with turn:
+            if (result := self.get(call)) is None:
+                self.put(call, result := make(call))
+        return result
+
+
+def memory_kept(call: Call, result: object) -> int:
+    """Measure the bytes that keeping a result takes.
+
+    The texts among the arguments count, since the key holds them. The other arguments are results
+    themselves, so what this result shares with them has been counted already.
+    """
+    seen: set[int] = set()
+    _memory(call.arguments, seen)
+    texts = sum(sys.getsizeof(one) for one in call.arguments if isinstance(one, str | bytes))
+    return texts + _GROWTH * _memory(result, seen)
+
+
+def _memory(value: object, seen: set[int]) -> int:
+    """Add up the sizes of the objects that a value leads to, and note their ids in `seen`."""
+    total, waiting = 0.0, deque([(value, 1.0)])  # each object, and how many it stands for
+    while waiting:
+        one, weight = waiting.popleft()
+        if id(one) in seen or isinstance(one, type | ModuleType | FunctionType):
+            continue
+        seen.add(id(one))
+        total += weight * sys.getsizeof(one)
+        parts = gc.get_referents(one)
+        sample = parts[:: len(parts) // _SAMPLE | 1]  # an odd stride meets keys and values alike
+        waiting.extend((part, weight * len(parts) / len(sample)) for part in sample)
+    return int(total)

@@ -1,27 +1,24 @@
-"""How a page asks for work: small work is done at once, and long work in the pool."""
+"""How a page asks for work: small work is done at once, and long work by a worker."""
 
 import secrets
 import weakref
 from collections.abc import Callable, Hashable
 from functools import partial
-from typing import TypeVar, cast
+from typing import Any, TypeVar, cast
 
 import streamlit as st
 
 from bpe.engine import work
 from bpe.errors import BPEError
 from bpe.limits import MB
-from bpe.ui.jobs.cache import Cache
-from bpe.ui.jobs.call import Call, call_of
-from bpe.ui.jobs.pool import Job, Pool, WorkerError
-from bpe.ui.jobs.worker import outcome_of
+from bpe.ui.jobs.cache import Cache, Call, call_of
+from bpe.ui.jobs.workers import Job, Pool, WorkerError, outcome_of
 from bpe.ui.widgets import messages
 
 T = TypeVar("T")
 TOKEN_MEMORY = 300  # bytes that a tokenizer takes for each of its tokens
 AT_ONCE = 20_000  # up to this many bytes of text, a new process would cost more than the work
 _MOST_STOPPED = 8  # each holds on to its arguments
-_RESULT_PER_BYTE = 400  # memory that a small result takes, for each byte of its input
 
 POOL = Pool()
 _QUICK = Cache(24 * MB)  # apart, so that a class's typing cannot push out what took long to make
@@ -39,9 +36,8 @@ def run(
     arguments hashable and picklable. If it takes `progress`, the bar follows that.
     """
     call = call_of(function, *arguments)
-    size = work.estimate(function, arguments)
-    if size <= AT_ONCE:
-        outcome = _QUICK.get_or_make(call, partial(_at_once, call, size))
+    if work.estimate(function, arguments) <= AT_ONCE:
+        outcome = _QUICK.get_or_make(call, outcome_of)
     elif (outcome := POOL.cache.get(call)) is None:
         outcome = _wait(call, label, keep)
     if isinstance(outcome, BPEError):
@@ -50,16 +46,8 @@ def run(
 
 
 def remember(function: Callable[..., T], *arguments: Hashable, memory: int = 0) -> T:
-    """Keep a quick result, which takes about `memory` bytes, in the same bounded caches."""
-    cache = POOL.cache if memory > 4 * MB else _QUICK
-    call = call_of(function, *arguments)
-    return cast(T, cache.get_or_make(call, lambda: (function(*arguments), memory)))
-
-
-def _at_once(call: Call, size: int) -> tuple[object, int]:
-    """Make a quick call. Give its outcome, and about how much memory that takes."""
-    outcome = outcome_of(call)
-    return outcome, 20_000 + _RESULT_PER_BYTE * size + getattr(outcome, "extra_memory", 0)
+    """Do as `run` does."""
+    return run(function, *arguments)
 
 
 def _wait(call: Call, label: str, keep: bool) -> object:
@@ -79,7 +67,7 @@ def _wait(call: Call, label: str, keep: bool) -> object:
             return job.outcome
         stopped[call] = str(job.outcome)
     messages.say(stopped[call], "warning")
-    _button("Try again", partial(_forget, stopped, call))
+    _button("Try again", lambda: stopped.pop(call, None))
     raise messages.Unavailable
 
 
@@ -97,7 +85,7 @@ def _show_progress(job: Job, label: str, cancel: Callable[[], None]) -> None:
         bar.progress(min(1.0, done / total) if total else 0.0, text)
 
 
-def _button(label: str, on_click: Callable[[], None]) -> None:
+def _button(label: str, on_click: Callable[[], Any]) -> None:
     """Show a button under a key of its own: a page may wait for the same call in two places."""
     st.button(label, key=f"job-{secrets.token_hex(8)}", on_click=on_click)
 
@@ -108,7 +96,3 @@ def _give_up_earlier(job: Job) -> None:
     if earlier and earlier is not job:
         earlier.grace = 0
     st.session_state["job"] = weakref.ref(job)
-
-
-def _forget(stopped: dict[Call, str], call: Call) -> None:
-    stopped.pop(call, None)

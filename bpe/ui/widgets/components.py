@@ -1,6 +1,7 @@
-"""Our own elements on a Streamlit page: the text box and the still pictures."""
+"""Our own elements on a Streamlit page, such as the text box that reports as you type."""
 
-from collections.abc import Callable
+import secrets
+from collections.abc import Callable, Mapping
 from functools import cache
 from typing import Any
 
@@ -93,6 +94,40 @@ def code(text: str, key: str, language: str | None = "python", **options: Any) -
     with st.container(key=f"code-block-{key}", gap=None):
         st.code(valid_text(text), language, **options)
         copy_button(text, f"copy-{key}")
+
+
+def switch(label: str, section: str, field: str, titles: Mapping[Any, str]) -> None:
+    """Show a label and a button for each value of a field. Call it in a horizontal container."""
+    st.markdown(label, width="content")
+    st.segmented_control(
+        label,
+        titles,
+        format_func=titles.__getitem__,
+        required=True,
+        label_visibility="collapsed",
+        **state.bound(section, field),
+    )
+
+
+def focus_on(key: str) -> None:
+    """Give the keyboard's focus to the container with this key, once the page has been drawn.
+
+    A callback asks for this when the button that holds the focus is about to go.
+    """
+    st.session_state["focus"] = key
+
+
+def move_focus() -> None:
+    """Do what `focus_on` has asked for. The shell calls this after the page."""
+    if key := st.session_state.pop("focus", None):
+        # A script runs again only when its text changes.
+        script = f"""<script>{{ // {secrets.token_hex(4)}
+          const target = document.querySelector(".st-key-{key}");
+          target?.setAttribute("tabindex", "-1");
+          target?.focus({{ preventScroll: true }});
+          target?.firstElementChild?.scrollIntoView({{ block: "nearest" }});
+        }}</script>"""
+        st.html(script, unsafe_allow_javascript=True)
 
 
 def in_view(key: str) -> bool:
