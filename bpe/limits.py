@@ -1,4 +1,7 @@
-"""Every limit on size and time. docs/formats.md gives the reasons."""
+"""The limits on what users may bring: sizes and times. docs/limits.md gives the reasons.
+
+How much a picture or a table shows is set beside the code that makes it.
+"""
 
 from dataclasses import dataclass, replace
 
@@ -6,6 +9,7 @@ MB = 1_000_000
 
 TYPED_TEXT = 1 * MB
 LESSON_TEXT = 1_000  # characters in one box of the Learn page, which draws all of them
+SITE_TEXT = 100_000  # characters in one box of the static site, where Python runs in the browser
 WHOLE_FILE = 64 * MB  # a tokenizer file, or a corpus under a custom pattern: both are read whole
 VOCABULARY_BYTES = 16 * MB
 APP_TOKENS = 1_000_000  # in an uploaded vocabulary, which the server must hold in memory

@@ -1,12 +1,14 @@
-"""A program written against the first release: it uses every name that its manual documents.
+"""A program written from the released manual. It keeps working from one release to the next.
 
-Add to this file when the surface grows, and never take anything out. The expected values are hand
-calculations on "low low low lower lowest".
+The expected values are hand calculations on "low low low lower lowest".
 """
 
 import json
 import pickle
 import re
+from fractions import Fraction
+from math import log
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -20,12 +22,15 @@ TEXT = "low low low lower lowest"
 FLAGS = {
     "train": "-o --output --format --merges --vocab-size --split --pattern --alphabet "
     "--end-of-word --attach-end --ties --min-count --encoding --special --pick --word-counts "
-    "--words --lowercase --delimiter --unknown --start --end",
-    "encode": "--show --mode --colour --no-colour --no-specials --split --pattern",
+    "--words --lowercase --delimiter --unknown --start --end --algorithm --piece",
+    "check": "-o --output --merges --vocab-size --split --pattern --alphabet --ties --min-count "
+    "--pick --end-of-word --special --attach-end --no-attach-end --word-counts --encoding",
+    "encode": "--show --mode --colour --no-colour --no-specials --split --pattern --add-ends "
+    "--no-add-ends --chat --no-generation-prompt",
     "decode": "--escape --exact --split --pattern",
     "convert": "-o --output --format --split --pattern",
     "fetch": "",
-    "serve": "--port --no-browser --classroom --allow",
+    "serve": "--port --no-browser --classroom --allow --host --base-path",
 }
 
 
@@ -43,7 +48,8 @@ def command(line, given=None):
 
 def test_the_names():
     released = "BPEError Event Explanation PairCount Step StopReason Tokenizer Trace WordTokenizer"
-    assert {*released.split(), "load", "save", "train", "train_words"} <= set(bpe.__all__)
+    functions = "check examples figure load save show train train_unigram train_wordpiece"
+    assert {*released.split(), *functions.split(), "train_words"} <= set(bpe.__all__)
     assert {reason.name: reason.value for reason in bpe.StopReason}.items() >= {
         "REACHED": "reached",
         "NO_PAIRS": "no-pairs",
@@ -98,7 +104,71 @@ def test_the_members_of_a_trace():
     assert pair.count == 2
     assert len(trace.pairs(3)) == 4
     assert (len(trace.tokenizer(k=1)), len(trace.tokenizer())) == (257, 259)
+    assert trace.tokens(k=2)[" lower"] == [b" ", b"low", b"e", b"r"]
     assert bpe.train({"ab": 7}).steps[0].count == 7
+
+
+def test_the_textbook_examples():
+    example = bpe.examples["hugging-face"]
+    assert "Hugging Face" in example.title
+    assert "chapter 6" in example.source
+    assert example.corpus["pun"] == 12
+    assert example.trace().tokens(3)["hugs"] == [b"hug", b"s"]
+
+
+def test_wordpiece_and_unigram():
+    common = {"split": "whitespace", "specials": ["<s>"], "encoding": "utf-8", "progress": max}
+    trace = bpe.train_wordpiece(
+        corpus=TEXT, merges=1, vocab_size=None, ties="greatest", picks=[("l", "##o")], **common
+    )
+    step = trace.steps[0]
+    assert (step.score, step.left_count, step.right_count) == (Fraction(5, 25), 5, 5)
+    assert trace.pairs(0, top=1)[0].score == 1  # s and t occur once, and only together
+
+    trace = bpe.train_unigram(corpus="ab ab", vocab_size=4, pieces=["ab"], picks=["ab"], **common)
+    step = trace.steps[0]
+    assert (step.removed, step.tied, step.recut, step.picked) == (b"ab", 1, ("ab",), True)
+    assert step.cost == trace.costs(k=0)[b"ab"] == pytest.approx(2 * log(3))
+    assert step.loss == trace.loss(k=1) == pytest.approx(4 * log(2))
+    assert (step.corpus_tokens, trace.corpus_bytes) == (4, 5)
+    assert trace.tokens(k=0) == {"ab": [b"ab"]}
+    assert trace.stop_reason is bpe.StopReason.REACHED
+    assert trace.tokenizer(k=1).tokenize("ab") == ["a", "b"]
+
+
+def test_checking_merges():
+    result = bpe.check(
+        corpus="low 5, lower 2",
+        submission=[("l", "o"), ("e", "r")],
+        merges=2,
+        word_counts=True,
+        split=None,
+        alphabet="characters",
+        end_of_word="",
+        attach_end=None,
+        ties="first-seen",
+        specials=[],
+    )
+    assert (bool(result), result.verdict, result.first_wrong) == (False, "wrong", 2)
+    assert result.explanation
+    assert bpe.check({"low": 5, "lower": 2}, "l o\nlo w", merges=2).cause is None
+
+
+def test_showing_and_drawing():
+    trace = bpe.train(TEXT, 3)
+    bpe.show(subject=trace, text=None, step=1).save("player.html")
+    assert "<script" in Path("player.html").read_text("utf-8")
+    options = {"kind": "tokens", "style": "print", "hide_answer": False, "ids": True}
+    bpe.figure(subject=trace, text="slow", step=2, **options).save("slow.svg")
+    assert ">257<" in Path("slow.svg").read_text("utf-8")
+    assert len(bpe.figure(trace, step=range(3)).save("step.svg")) == 3
+
+
+@pytest.mark.filterwarnings("ignore:This tokenizer has no chat template")
+def test_a_chat():
+    tokenizer = bpe.train(TEXT, 3).tokenizer().with_specials(["<|im_start|>", "<|im_end|>"])
+    text = tokenizer.chat(messages=[{"role": "user", "content": "hi"}], add_generation_prompt=False)
+    assert text == "<|im_start|>user\nhi<|im_end|>\n"
 
 
 def test_the_methods_of_a_tokenizer():
@@ -106,6 +176,9 @@ def test_the_methods_of_a_tokenizer():
     assert isinstance(tokenizer, bpe.Tokenizer)
     assert tokenizer.encode(text="slow<e>", specials=True) == [115, 257, 259]
     assert tokenizer.encode("<e>", False) == [60, 101, 62]
+    assert tokenizer.tokenize(text="slow", specials=True, add_ends=True) == ["s", "low"]
+    assert tokenizer.chunks(text="slow low<e>", specials=True) == ["slow", " low"]
+    assert tokenizer.encode("low", dropout=1, seed=0) == [108, 111, 119]
     assert tokenizer.decode(ids=np.array([115, 257, 255]), errors="ignore") == "slow"
     assert tokenizer.decode([255], "replace") == "\ufffd"
     assert tokenizer.decode_bytes(ids=[258, 255]) == b" low\xff"

@@ -5,7 +5,7 @@ import re
 import warnings
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
 import regex
 
@@ -25,9 +25,6 @@ from bpe.engine.training.wordpiece import trainer as wordpiece
 from bpe.engine.training.wordpiece.trace import WordPieceSettings, WordPieceTrace
 from bpe.errors import BPEError, quoted
 from bpe.formats import files
-
-if TYPE_CHECKING:
-    pass
 
 CorpusArgument = str | Mapping[str, int] | Path | Sequence[Path]
 
