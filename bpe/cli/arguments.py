@@ -14,10 +14,10 @@ from bpe.cli import terminal
 from bpe.engine.pipeline.splits import SPLIT_NAMES, Split, as_split, pattern_split
 from bpe.engine.tokenizer import Tokenizer
 from bpe.errors import BPEError, quoted
-from bpe.formats import catalogue, files, registry
+from bpe.formats import catalogue, files, saving
 
 Command = TypeVar("Command", bound=Callable[..., Any])
-FOR_BARE_FILES = "The split, for a file that holds none: tiktoken (required) and gpt2."
+FOR_BARE_FILES = "The split, for a file that holds none: a rank file, a pickle or merges.txt."
 
 
 def split_options(description: str) -> Callable[[Command], Command]:
@@ -36,17 +36,13 @@ def chosen_split(name: str | None, pattern: str | None) -> Split | None:
     return None if name is None else as_split(name)
 
 
-def download(name: str) -> Path:
-    """Download a vocabulary with a progress bar, and return the file in which it is kept."""
-    with terminal.progress(f"Downloading {name}", "B") as report:
-        return catalogue.fetch(name, report)
-
-
 def load(source: str, split: Split | None, default: Split | None = None) -> Tokenizer:
     """Read a TOKENIZER argument: a file, a folder or a vocabulary's name."""
     if loading.names_vocabulary(source):
-        download(source)
-    tokenizer = loading.load(source, split or default)
+        with terminal.progress(f"Downloading {source}", "B") as report:
+            tokenizer = catalogue.load(source, report)
+    else:
+        tokenizer = loading.load(source, split or default)
     if split is not None and split not in tokenizer.splits:
         terminal.tell("Warning: This tokenizer has a split of its own, so the one given is unused.")
     return tokenizer
@@ -56,7 +52,7 @@ def check_output(output: str, format: str, inputs: Iterable[str]) -> None:
     """Refuse an output that cannot be written, or that is one of the inputs under any name."""
     if output in ("", terminal.STANDARD_INPUT):
         raise click.UsageError("-o needs the name of a file or a folder.")
-    paths = registry.destinations(output, format)
+    paths = saving.destinations(output, format)
     for file in inputs:
         for path in paths:
             if _is_same(path, file):

@@ -15,14 +15,24 @@ from bpe.formats import catalogue, registry
 @click.option("-o", "--output", metavar="OUT", required=True, help="The file or folder to write.")
 @click.option("--format", type=click.Choice(registry.WRITABLE), required=True)
 @arguments.split_options(arguments.FOR_BARE_FILES)
-def convert(source: str, output: str, format: str, split: str | None, pattern: str | None) -> None:
+@click.option("--start", metavar="TOKEN", help="A special token to put before every text.")
+@click.option("--end", metavar="TOKEN", help="A special token to put after every text.")
+@click.option("--padding", metavar="TOKEN", help="The special token that fills out a batch.")
+def convert(
+    source: str,
+    output: str,
+    format: str,
+    split: str | None,
+    pattern: str | None,
+    **roles: str | None,
+) -> None:
     """Write a tokenizer in another format.
 
     A format that cannot hold it is refused. What a format merely leaves out is named in a warning.
 
     \b
     Examples:
-      bpe-lab convert book.json -o tokenizer.json --format huggingface
+      bpe-lab convert book.json -o model/ --format huggingface --end "</s>" --padding "<pad>"
       bpe-lab convert gpt2 -o gpt2-files/ --format gpt2
       bpe-lab convert ranks.tiktoken --split cl100k -o ranks.json --format bpe-lab
     """
@@ -30,6 +40,8 @@ def convert(source: str, output: str, format: str, split: str | None, pattern: s
     named = loading.names_vocabulary(source)
     read = [catalogue.place(source)] if named else registry.files_at(Path(source))
     arguments.check_output(output, format, [str(path.absolute()) for path in read])
+    if any(name is not None for name in roles.values()):
+        tokenizer = tokenizer.with_roles(**roles)
     arguments.save(tokenizer, output, format)
 
 
@@ -51,9 +63,9 @@ def fetch(context: click.Context, names: tuple[str, ...]) -> None:
     failed = False
     for name in dict.fromkeys(names or catalogue.NAMES):
         try:
-            if catalogue.is_kept(name):
-                catalogue.read(name)  # better to find a damaged copy now than in class
-            path = arguments.download(name)
+            with terminal.progress(f"Downloading {name}", "B") as report:
+                path = catalogue.fetch(name, report)
+            catalogue.read(name)  # better to find a damaged copy now than in class
         except BPEError as error:
             terminal.tell(f"Error: {error}")
             failed = True

@@ -3,7 +3,7 @@
 import hashlib
 import os
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 from urllib.parse import quote, unquote
@@ -16,12 +16,30 @@ from bpe.engine.pipeline.splits import as_split
 from bpe.engine.tokenizer import Tokenizer
 from bpe.engine.work import Progress, effort, silent
 from bpe.errors import BPEError, quoted
-from bpe.formats import downloads, files, folders, registry
-from bpe.formats.downloads import TOKENIZER_JSON, DownloadError, Repository, UnreachableError
-from bpe.formats.tokenizers.reading import TokenizerFile
+from bpe.formats import downloads, files, registry
+from bpe.formats.downloads import (
+    TOKENIZER_JSON,
+    DownloadError,
+    OfflineError,
+    Repository,
+    UnreachableError,
+)
+from bpe.formats.notes import note, noted
+from bpe.formats.tokenizers import model_classes
+from bpe.formats.tokenizers.model_settings import ModelSettings, UnknownClassError
+from bpe.formats.tokenizers.reading import COMPANIONS, MODEL_SETTINGS, TokenizerFile
 
 _OPENAI = "https://openaipublic.blob.core.windows.net/encodings"
 _HUB_ID = re.compile(r"\w[\w.-]{0,95}/\w[\w.-]{0,95}(@\w[\w./-]{0,59})?", re.ASCII)
+# The address of a model's page, of its list of files or of one of those files.
+_HUB_ADDRESS = re.compile(
+    r"(?i)(?:https?://)?(?:www\.)?(?:huggingface|hf)\.co/(?P<model>[\w.-]+(?:/[\w.-]+)??)"
+    r"(?:/tree/(?P<tree>[^/?#]+)|/(?:blob|resolve|raw)/(?P<blob>[^/?#]+)/[^/?#]+)?/?(?:[?#].*)?"
+)
+_DATE = re.compile(r"(-16k)?(-\d{4}(-\d\d-\d\d)?)?$")  # as in gpt-4o-2024-08-06
+# Empty files in a model's folder. A copy with neither was made by hand or by an earlier release.
+_WHOLE = ".whole"  # the hub was asked for every file
+_BORROWED = ".borrowed"  # the files came from the hub library's cache, while the hub was away
 
 
 @dataclass(frozen=True)
@@ -79,7 +97,8 @@ TITLES = NAMES | OTHER_FAMILIES
 
 _OPENAI_MODELS = {
     "gpt2": "gpt-2 r50k_base",
-    "cl100k_base": "gpt-3.5 gpt-3.5-turbo gpt-4 gpt-4-turbo",
+    "cl100k_base": "gpt-3.5 gpt-3.5-turbo gpt-35-turbo gpt-4 gpt-4-turbo "
+    "text-embedding-3-small text-embedding-3-large text-embedding-ada-002",
     "o200k_base": "gpt-4o gpt-4o-mini gpt-4.1 gpt-5 o1 o3 o4-mini",
     "o200k_harmony": "gpt-oss-20b gpt-oss-120b",
 }
@@ -114,13 +133,23 @@ def home() -> Path:
 
 
 def full_name(name: str) -> str:
-    """Turn a model's name or short id into the name under which its vocabulary is kept.
+    """Turn a model's name, short id or address into the name under which its vocabulary is kept.
 
     >>> full_name("gpt-4"), full_name("t5-small@main"), full_name("owner/name")
     ('cl100k_base', 'google-t5/t5-small@main', 'owner/name')
+    >>> full_name("https://huggingface.co/owner/name/tree/v2")
+    'owner/name@v2'
     """
+    if page := _HUB_ADDRESS.fullmatch(name.strip()):
+        branch = unquote(page["tree"] or page["blob"] or "main")
+        name = page["model"] + ("" if branch == "main" else f"@{branch}")
     model, at, revision = name.partition("@")
-    return _ALIASES.get(model.lower(), model) + at + revision
+    return _ALIASES.get(_DATE.sub("", model.lower(), count=1), model) + at + revision
+
+
+def is_address(name: str) -> bool:
+    """Say whether this is the address of a model on huggingface.co."""
+    return bool(_HUB_ADDRESS.fullmatch(name.strip()))
 
 
 def is_name(name: str) -> bool:
@@ -140,7 +169,9 @@ def place(name: str) -> Path:
     tokenizer_json = folder.with_name(f"{folder.name}.json")
     if tokenizer_json.is_file() or not folder.is_dir():
         return tokenizer_json
-    return next(iter(folders.tokenizer_files(folder)), tokenizer_json)
+    with files.on_disk("read", folder):
+        older = registry.tokenizer_names(os.listdir(folder))
+    return folder / older[0] if older else tokenizer_json
 
 
 def address(name: str) -> str:
@@ -163,36 +194,90 @@ def kept_names() -> list[str]:
     return [name for name in [*titled, *sorted(others)] if is_name(name) and is_kept(name)]
 
 
+def load(name: str, progress: Progress = silent) -> Tokenizer:
+    """Read a vocabulary. The hub is asked only if the copy here is missing, or will not do."""
+    if not is_kept(name) or (_folder(name) / _BORROWED).exists() or _lacks_class(name):
+        fetch(name, progress)
+    return read(name)
+
+
 def read(name: str) -> Tokenizer:
     """Read a vocabulary that has been downloaded."""
-    path = place(name)
-    source = registry.open_file(path, beside=_folder(name))
+    source = _open(name)
     if known := RANK_FILES.get(full_name(name)):
-        _check_sum(known, source.data, f"{path} is damaged or is another file. Delete it and fetch")
+        if hashlib.sha256(source.data).hexdigest() != known.sha256:
+            raise BPEError(
+                f"{place(name)} is damaged or is another file: its SHA-256 checksum is wrong. "
+                "Delete it and fetch it again."
+            )
         return _with_specials(registry.read(source, as_split(known.split)), known.specials)
-    return registry.read(source)
+    if not _lacks_class(name):
+        return registry.read(source)
+    try:
+        return registry.read(_with_class_from(full_name(name), source))
+    except UnknownClassError:
+        note(
+            f"This copy of {name} lacks its {MODEL_SETTINGS}, so {quoted(source.name)} was read "
+            f"alone. For the model's own ids, go online and run: bpe-lab fetch {name}"
+        )
+        return registry.read(replace(source, find=_without_settings(source)))
 
 
 @effort(always=limits.MB)
 def fetch(name: str, progress: Progress = silent) -> Path:
-    """Download a vocabulary unless it is here already, check it, and keep it."""
-    if is_kept(name):
+    """Download a vocabulary unless all of it is here already, check it, and keep it."""
+    known = RANK_FILES.get(full_name(name))
+    if is_kept(name) and (known or (_folder(name) / _WHOLE).exists()):
         return place(name)
     try:
-        if known := RANK_FILES.get(full_name(name)):
-            data = downloads.from_address(address(name), progress)
-            _check_sum(known, data, f"The download of {name} is not the published file. Fetch")
-            files.write({place(name): data})
+        if known:
+            downloads.from_address(address(name), known.sha256, place(name), progress)
         else:
-            _keep(name, _repository(name).tokenizer_files(progress))
-    except UnreachableError as error:
-        raise BPEError(
-            f"Could not download {name}: {error}. Try again, or get {address(name)} "
-            f"on another machine and save it as {place(name)}"
-        ) from None
+            _keep(name, _repository(name).tokenizer_files(progress), _WHOLE)
     except DownloadError as error:
-        raise BPEError(f"Could not download {name}: {error}.") from None
+        is_offline = isinstance(error, OfflineError) and not (known or is_kept(name))
+        if is_offline and (cached := _repository(name).cached_files()):
+            _keep(name, cached, _BORROWED)
+        if is_kept(name):
+            note(
+                f"The copy of {name} that is here may lack a file, such as its chat template. "
+                f"The hub could not be asked: {error}."
+            )
+        elif isinstance(error, UnreachableError):
+            raise BPEError(
+                f"Could not download {name}: {error}. Try again, or get {address(name)} "
+                f"on another machine and save it as {place(name)}"
+            ) from None
+        else:
+            raise BPEError(f"Could not download {name}: {error}.") from None
     return place(name)
+
+
+def _open(name: str) -> TokenizerFile:
+    return replace(registry.open_file(place(name), beside=_folder(name)), in_folder=True)
+
+
+def _lacks_class(name: str) -> bool:
+    """Say whether a copy is of an older file, and was kept without what names its class."""
+    if place(name).parent != _folder(name) or (_folder(name) / _WHOLE).exists():
+        return False
+    return not ModelSettings.beside(_open(name)).class_name
+
+
+def _with_class_from(name: str, source: TokenizerFile) -> TokenizerFile:
+    """Supply a config.json with the model type that a name spells, as transformers 4 does."""
+    types = (word for row in model_classes.CLASSES for word in row.names.split())
+    spelled = [word for word in types if re.search(rf"(\b|distil){word}\b", name.lower())]
+    if not spelled:
+        return source
+    config = TokenizerFile(MODEL_SETTINGS, b'{"model_type": "%s"}' % max(spelled, key=len).encode())
+    return replace(
+        source, find=lambda file: config if file == MODEL_SETTINGS else source.find(file)
+    )
+
+
+def _without_settings(source: TokenizerFile) -> Callable[[str], TokenizerFile | None]:
+    return lambda file: None if file in COMPANIONS else source.find(file)
 
 
 def _folder(name: str) -> Path:
@@ -206,24 +291,16 @@ def _repository(name: str) -> Repository:
     return Repository("openai-community/gpt2" if model == "gpt2" else model, revision or None)
 
 
-def _keep(name: str, downloaded: Mapping[str, bytes]) -> None:
-    """Store a repository's files, if they load."""
-    best = folders.tokenizer_names(downloaded)[0]
-
-    def find(file: str) -> TokenizerFile | None:
-        return TokenizerFile(file, downloaded[file]) if file in downloaded else None
-
-    title = name if best == TOKENIZER_JSON else best
-    registry.read_with_notes(TokenizerFile(title, downloaded[best], find))
-    # The file that `is_kept` looks for is moved in last.
-    others = {_folder(name) / file: data for file, data in downloaded.items() if file != best}
-    path = place(name) if best == TOKENIZER_JSON else _folder(name) / best
-    files.write(others | {path: downloaded[best]})
-
-
-def _check_sum(known: RankFile, data: bytes, advice: str) -> None:
-    if hashlib.sha256(data).hexdigest() != known.sha256:
-        raise BPEError(f"{advice} it again: its SHA-256 checksum is wrong.")
+def _keep(name: str, downloaded: Mapping[str, bytes], state: str) -> None:
+    """Store a repository's files, if they load, with the file that says how complete they are."""
+    best = registry.tokenizer_names(downloaded)[0]
+    source = registry.among(downloaded, best)
+    noted(registry.read, replace(source, name=name) if best == TOKENIZER_JSON else source)
+    folder = _folder(name)
+    path = folder.with_name(f"{folder.name}.json") if best == TOKENIZER_JSON else folder / best
+    others = {folder / file: data for file, data in downloaded.items() if file != best}
+    # Each is moved in only once all are written, and the one that `is_kept` looks for comes late.
+    files.write(others | {path: downloaded[best], folder / state: b""})
 
 
 def _with_specials(ranks: Tokenizer, ids: Mapping[str, int]) -> Tokenizer:

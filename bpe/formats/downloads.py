@@ -3,9 +3,10 @@
 The libraries that download are imported only when a download is asked for.
 """
 
+import errno
 import io
 import tempfile
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -13,20 +14,18 @@ from typing import Any
 from bpe import limits
 from bpe.engine.work import Progress, silent
 from bpe.errors import BPEError
-from bpe.formats import folders
+from bpe.formats import registry
 from bpe.formats.tokenizers.reading import COMPANIONS
 
 _SECONDS_TO_WAIT = 5  # for a rank file's server; the hub's library has settings of its own
 TOKENIZER_JSON = "tokenizer.json"
 # The sets of files in which a repository usually holds its tokenizer, the best first.
-_USUAL_FILES = (
-    (TOKENIZER_JSON,),
-    ("tokenizer.model",),
-    ("spiece.model",),
-    ("sentencepiece.bpe.model",),
-    ("merges.txt", "vocab.json"),
-    ("vocab.txt",),
-)
+_USUAL_FILES = [
+    (name, *format.partners(name)[:1])
+    for name, format in registry.USUAL_NAMES
+    if format.on_hub and "*" not in name
+]
+_SET_TOKEN = "set HF_TOKEN to an access token of an account that may read it"
 
 
 class DownloadError(BPEError):
@@ -37,18 +36,24 @@ class UnreachableError(DownloadError):
     """A download failed because of the network or the server, so trying again may help."""
 
 
-def from_address(address: str, progress: Progress) -> bytes:
-    """Download one file."""
+class OfflineError(UnreachableError):
+    """No server answered at all."""
+
+
+def from_address(address: str, sha256: str, path: Path, progress: Progress) -> None:
+    """Download one file to a path. It arrives there whole and with this checksum, or not at all."""
     import pooch
 
+    pooch.get_logger().setLevel("WARNING")
     meter = _meter_class(progress)(total=1)
     download = pooch.HTTPDownloader(progressbar=meter, chunk_size=1 << 16, timeout=_SECONDS_TO_WAIT)
     try:
-        with tempfile.TemporaryDirectory() as folder:
-            download(address, str(Path(folder, "download")), None)
-            return Path(folder, "download").read_bytes()
+        pooch.retrieve(address, sha256, path.name, path.parent, downloader=download)
+        path.chmod(0o644)  # pooch leaves it to its owner alone, but a server may be another user
     except Exception as error:  # noqa: BLE001 (each HTTP library has errors of its own)
-        raise _unreachable(error) from None
+        if type(error) is ValueError and "hash" in str(error):
+            raise DownloadError("its SHA-256 checksum is wrong, so it is another file") from None
+        raise _failure(error) from None
 
 
 @dataclass(frozen=True)
@@ -65,20 +70,18 @@ class Repository:
         return hf_hub_url(self.id, file, revision=self.revision)
 
     def tokenizer_files(self, progress: Progress) -> dict[str, bytes]:
-        """Download the tokenizer and its companion files, and return them by name.
-
-        If the hub is out of reach, they are taken from the cache that its library keeps.
-        """
+        """Download the tokenizer and all its companion files, and return them by name."""
         try:
             found = _gather(lambda file: self._download(file, progress))
             return found or self._unusually_named_model(progress)
         except DownloadError:
             raise
         except Exception as error:  # noqa: BLE001 (each HTTP library has errors of its own)
-            failure = self._explain(error)
-        if isinstance(failure, UnreachableError) and (found := _gather(self._cached)):
-            return found
-        raise failure
+            raise self._explain(error) from None
+
+    def cached_files(self) -> dict[str, bytes]:
+        """Return what the hub's library has of them in its own cache, which may not be all."""
+        return _gather(self._cached)
 
     def _download(self, file: str, progress: Progress) -> bytes | None:
         """Download one file, or return None if the repository has none of that name."""
@@ -117,8 +120,8 @@ class Repository:
             listed = list_repo_files(self.id, revision=self.revision)
         except errors.HfHubHTTPError:  # some mirrors serve files, but not lists of them
             listed = []
-        names = folders.tokenizer_names(name for name in listed if Path(name).name == name)
-        models = tuple((name,) for name in names if name.endswith(".model"))
+        names = registry.tokenizer_names(name for name in listed if Path(name).name == name)
+        models = [(name,) for name in names if name.endswith((".model", ".spm"))]
         if found := _gather(lambda file: self._download(file, progress), models):
             return found
         raise DownloadError(
@@ -134,23 +137,24 @@ class Repository:
             case errors.HFValidationError():
                 cause = "that is not a valid Hugging Face id. Check how it begins and ends"
             case errors.GatedRepoError():
-                cause = (
-                    "the model is gated. Accept its terms on its page on Hugging Face, "
-                    "then set HF_TOKEN to an access token of yours"
-                )
+                cause = f"the model is gated. Accept its terms on Hugging Face, and {_SET_TOKEN}"
             case errors.RevisionNotFoundError():
                 cause = "the model has no such revision. After @, give a branch, a tag or a commit"
             case errors.RepositoryNotFoundError():
-                cause = "there is no such model, or it is private. Check the spelling"
+                cause = (
+                    f"there is no such model: check the spelling. If it is private, {_SET_TOKEN}"
+                )
             case errors.OfflineModeIsEnabled():
-                return UnreachableError("the server could not be reached, as HF_HUB_OFFLINE is set")
+                return OfflineError("the server could not be reached, as HF_HUB_OFFLINE is set")
+            case _ if _status(error) in (401, 403):
+                cause = f"the hub refused it ({_status(error)}). If it is private, {_SET_TOKEN}"
             case _:
-                return _unreachable(error)
+                return _failure(error)
         return DownloadError(cause)
 
 
 def _gather(
-    get: Callable[[str], bytes | None], choices: tuple[tuple[str, ...], ...] = _USUAL_FILES
+    get: Callable[[str], bytes | None], choices: Iterable[tuple[str, ...]] = _USUAL_FILES
 ) -> dict[str, bytes]:
     """Get the first set of files that is all there, and whatever companions it has."""
     for names in choices:
@@ -164,10 +168,16 @@ def _status(error: Exception) -> int | None:
     return getattr(getattr(error, "response", None), "status_code", None)
 
 
-def _unreachable(error: Exception) -> UnreachableError:
+def _failure(error: Exception) -> DownloadError:
+    """Tell a fault of the disk from one of the server or the network."""
+    if isinstance(error, OSError) and (
+        error.filename or error.errno in (errno.ENOSPC, errno.EDQUOT)
+    ):
+        cause = "the disk is full" if error.errno == errno.ENOSPC else error.strerror
+        return DownloadError(f"it could not be written here: {cause}")
     if status := _status(error):
         return UnreachableError(f"the server answered {status}")
-    return UnreachableError("the server could not be reached")
+    return OfflineError("the server could not be reached")
 
 
 def _meter_class(progress: Progress) -> Any:

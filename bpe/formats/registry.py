@@ -2,176 +2,165 @@
 
 import contextlib
 import os
-import warnings
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
+from fnmatch import fnmatchcase
 from pathlib import Path
+from typing import Protocol, cast, runtime_checkable
 
 from bpe import limits
 from bpe.engine.pipeline.splits import Split, as_split
 from bpe.engine.tokenizer import Tokenizer
 from bpe.errors import BPEError, quoted
-from bpe.formats import chat_templates, files, folders
-from bpe.formats.tokenizers import bert, huggingface, native, sentencepiece, subword_nmt, word_list
-from bpe.formats.tokenizers.byte_level import (
+from bpe.formats import chat_templates, files, screening
+from bpe.formats.notes import note, noted
+from bpe.formats.tokenizers import (
     base64_pair,
+    bert,
     gpt2,
+    huggingface,
     minbpe,
+    native,
     pair_table,
     pickled,
+    sentencepiece,
+    subword_nmt,
     tiktoken,
+    word_list,
 )
-from bpe.formats.tokenizers.export import Export, UnfitError, second_names, specials_left_out
+from bpe.formats.tokenizers.export import UnfitError, note_lost_specials, second_names
 from bpe.formats.tokenizers.reading import (
-    ADDED_TOKENS,
-    CHAT_TEMPLATE,
     COMPANIONS,
+    MODEL_SETTINGS,
     SETTINGS,
-    TOKEN_NAMES,
     DamagedError,
     TokenizerFile,
 )
-from bpe.formats.tokenizers.settings import is_settings
+from bpe.formats.tokenizers.reading import SplitNeededError as SplitNeededError
+
+
+class Reader(Protocol):
+    """What the module of every format has."""
+
+    def matches(self, source: TokenizerFile) -> bool:
+        """Say whether a file is in the format."""
+
+    def read(self, source: TokenizerFile, split: Split | None) -> Tokenizer:
+        """Read it, or raise `DamagedError`. `split` serves a format that holds none."""
+
+
+@runtime_checkable
+class Writer(Protocol):
+    """What the module has too, if the format is written."""
+
+    def write(self, tokenizer: Tokenizer) -> list[bytes]:
+        """Return the content of each file, or raise `UnfitError`."""
+
+
+@runtime_checkable
+class Paired(Protocol):
+    """What the module has too, if the format needs two files."""
+
+    def partners(self, name: str) -> list[str]:
+        """List the names that the other file may have. The first is the one that we write."""
 
 
 @dataclass(frozen=True)
 class Format:
     """One row of the table of formats."""
 
+    module: Reader
     description: str
-    file_name: str
-    matches: Callable[[TokenizerFile], bool]
-    read: Callable[[TokenizerFile, Split | None], Tokenizer]
-    write: Callable[[Tokenizer], Export] | None = None
-    partners: Callable[[str], list[str]] | None = None  # given one file's name, the other's
+    names: str  # what its file is usually called; an export gets the first
+    written_beside: tuple[
+        str, ...
+    ] = ()  # more files that an export has, but a reader can do without
+    on_hub: bool = False  # whether models on the hub keep their tokenizers so
+    takes_split: bool = False
+
+    def partners(self, name: str) -> list[str]:
+        """List the names that a file's partner may have, if the format has two files."""
+        return self.module.partners(name) if isinstance(self.module, Paired) else []
 
     def file_names(self, name: str | None = None) -> list[str]:
         """List the names of an export's files, one of which is `name`."""
-        name = name or self.file_name
-        if self.partners is None:
-            return [name]
-        partner = self.partners(name)[0]
+        name = name or self.names.split()[0]
+        names = [name, *self.partners(name)[:1]]
         is_second = name.lower().endswith(("vocab.json", "encoder.json"))
-        return [partner, name] if is_second else [name, partner]
+        return [*(names[::-1] if is_second else names), *self.written_beside]
 
 
-def _row(module: object, description: str, file_name: str) -> Format:
-    parts = (getattr(module, name, None) for name in ("matches", "read", "write", "partners"))
-    return Format(description, file_name, *parts)  # type: ignore[arg-type]
-
-
-# A file is told by its content: the first row that matches reads it.
+_PIECES = "tokenizer.model spiece.model sentencepiece.bpe.model *.model *.spm"
+# A file is told by its content: the first row that matches reads it. Binary formats come first.
 FORMATS = {
-    "pickle": _row(pickled, "a pickled table of merges", "tokenizer.pkl"),
-    "sentencepiece": _row(sentencepiece, "a SentencePiece model", "tokenizer.model"),
-    "bpe-lab": _row(native, "BPE Lab's own; holds everything", "bpe-lab.json"),
-    "huggingface": _row(huggingface, "for tokenizers and transformers", "tokenizer.json"),
-    "pair-table": _row(pair_table, "a JSON table of id pairs; unsplit", "tokenizer.json"),
-    "base64": _row(base64_pair, "merges and vocabulary in base64", "tokenizer.model.json"),
-    "minbpe": _row(minbpe, "for minbpe", "tokenizer.model"),
-    "tiktoken": _row(tiktoken, "a rank file for tiktoken", "tokenizer.tiktoken"),
-    "bert": _row(bert, "WordPiece's vocab.txt and its settings", "vocab.txt"),
-    "gpt2": _row(gpt2, "merges.txt and vocab.json", "merges.txt"),
-    "subword-nmt": _row(subword_nmt, "a codes file for subword-nmt", "codes.txt"),
-    "words": _row(word_list, "one word a line", "vocab.txt"),
+    "pickle": Format(pickled, "pickled merges", "tokenizer.pkl *.pkl *.pickle", takes_split=True),
+    "sentencepiece": Format(sentencepiece, "a SentencePiece model", _PIECES, on_hub=True),
+    "bpe-lab": Format(native, "BPE Lab's own; holds everything", "bpe-lab.json"),
+    "huggingface": Format(
+        huggingface, "for tokenizers and transformers", "tokenizer.json", (SETTINGS,), on_hub=True
+    ),
+    "pair-table": Format(pair_table, "a JSON table of id pairs; unsplit", "tokenizer.json"),
+    "base64": Format(
+        base64_pair, "merges and vocabulary in base64", "tokenizer.model.json *.model.json"
+    ),
+    "minbpe": Format(minbpe, "for minbpe", "tokenizer.model"),
+    "tiktoken": Format(
+        tiktoken, "a rank file for tiktoken", "tokenizer.tiktoken *.tiktoken", takes_split=True
+    ),
+    "gpt2": Format(
+        gpt2, "merges.txt and vocab.json", "merges.txt vocab.bpe", on_hub=True, takes_split=True
+    ),
+    "bert": Format(bert, "WordPiece's vocab.txt and its settings", "vocab.txt", on_hub=True),
+    "subword-nmt": Format(subword_nmt, "a codes file for subword-nmt", "codes.txt *.codes"),
+    "words": Format(word_list, "one word a line", "vocab.txt"),
 }
-WRITABLE = tuple(name for name, format in FORMATS.items() if format.write)
+WRITABLE = tuple(name for name, format in FORMATS.items() if isinstance(format.module, Writer))
+# The names of files that can hold a tokenizer, best first: JSON says the most, and * the least.
+USUAL_NAMES = sorted(
+    ((name, format) for format in FORMATS.values() for name in format.names.split()),
+    key=lambda row: ("*" in row[0], not row[0].endswith(".json")),
+)
+
+
+# Reading
 
 
 def read(source: TokenizerFile, split: Split | None = None) -> Tokenizer:
-    """Read a file of any format, and warn of whatever its reader noted.
-
-    `split` serves the formats that hold no pattern.
-    """
-    tokenizer, notes = read_with_notes(source, split)
-    for note in notes:
-        warnings.warn(note, stacklevel=2)
+    """Read a file of any format. `split` serves the formats that hold none."""
+    try:
+        tokenizer = _format_of(source).module.read(source, split)
+    except DamagedError as error:
+        raise type(error)(f"Cannot load {quoted(source.name)}: {error}.") from None
+    tokenizer = chat_templates.with_template(tokenizer, source)
+    for sentence in source.notes:
+        note(sentence)
     return tokenizer
 
 
-def read_with_notes(
-    source: TokenizerFile, split: Split | None = None
-) -> tuple[Tokenizer, list[str]]:
-    """Read a file of any format, and return the warnings in place of raising them."""
-    try:
-        tokenizer = _format_of(source).read(source, split)
-    except DamagedError as error:
-        raise BPEError(f"Cannot load {quoted(source.name)}: {error}.") from None
-    return chat_templates.with_template(tokenizer, source), source.notes
-
-
 def _format_of(source: TokenizerFile) -> Format:
-    if not source.data.strip():
-        raise DamagedError("it is empty")
+    if what_it_is := screening.misfit(source):
+        raise DamagedError(what_it_is)
     for format in FORMATS.values():
-        if format.matches(source):
+        if format.module.matches(source):
             return format
-    raise DamagedError(f"it is cut short, or in none of these formats: {', '.join(FORMATS)}")
-
-
-def read_uploads(uploads: Mapping[str, bytes], split: Split | None = None) -> Tokenizer:
-    """Read one tokenizer from its files, whatever a browser has renamed them to."""
-    return read(uploaded(uploads), split)
-
-
-def uploaded(uploads: Mapping[str, bytes]) -> TokenizerFile:
-    """Sort uploads into a tokenizer's file, its partner if it has one, and its companions."""
-    given = [TokenizerFile(name, data) for name, data in uploads.items()]
-    companions = {role: file for file in given if (role := _companion_role(file))}
-    main = [file for file in given if not _companion_role(file)]
-    if given and not main:
-        raise BPEError(
-            f"{quoted(given[0].name)} holds only settings. Upload the tokenizer with it: "
-            "tokenizer.json, a .model file or vocab.txt."
-        )
-    if not 1 <= len(main) <= 2 or len(main) + len(companions) < len(given):
-        raise BPEError("Upload one tokenizer at a time: one file, or two that belong together.")
-    partner = main[1] if len(main) == 2 else None
-    source = replace(
-        main[0], find=lambda name: companions.get(name) if name in COMPANIONS else partner
+    raise DamagedError(
+        f"it is cut short, is not saved as UTF-8, or is in none of these formats: "
+        f"{', '.join(FORMATS)}"
     )
-    with contextlib.suppress(DamagedError):  # reading it will say what is wrong
-        if partner and not _format_of(source).partners:
-            raise BPEError(f"{quoted(source.name)} is a whole tokenizer. Upload it on its own.")
-    return source
-
-
-def _companion_role(file: TokenizerFile) -> str | None:
-    """Tell which of the companion files this is, if any."""
-    name = file.name.lower()
-    if name.endswith(".jinja"):
-        return CHAT_TEMPLATE
-    for companion in (SETTINGS, ADDED_TOKENS, TOKEN_NAMES):
-        if companion.removesuffix(".json") in name:
-            return companion
-    with contextlib.suppress(BPEError):
-        if name.endswith(".json") and b'"vocab"' not in file.data and is_settings(file):
-            return SETTINGS
-    return None
 
 
 def read_path(path: Path, split: Split | None = None) -> Tokenizer:
     """Read a file, or the tokenizer in a folder."""
     file = _file_at(path)
-    tokenizer = read(open_file(file), split)
-    if file != path:
-        folders.warn_of_others(path)
-    return tokenizer
+    return read(replace(open_file(file), in_folder=file != path), split)
 
 
 def files_at(path: Path) -> list[Path]:
     """List the files that `read_path` may take this tokenizer from."""
-    file = _file_at(path)
+    file = noted(_file_at, path).value
     if not file.is_file():  # a pipe has no partner, and cannot be read twice
         return [file]
-    partners = _format_of(open_file(file)).partners
-    return [file, *map(file.with_name, partners(file.name) if partners else [])]
-
-
-def _file_at(path: Path) -> Path:
-    """Give the path itself, or the tokenizer file in the folder that it names."""
-    with files.on_disk("read", path):
-        return folders.best_file(path) if path.is_dir() else path
+    return [file, *map(file.with_name, _format_of(open_file(file)).partners(file.name))]
 
 
 def open_file(path: Path, beside: Path | None = None) -> TokenizerFile:
@@ -185,51 +174,158 @@ def open_file(path: Path, beside: Path | None = None) -> TokenizerFile:
         return TokenizerFile(path.name, file.read(limits.WHOLE_FILE + 1), find)
 
 
-def export(tokenizer: Tokenizer, format: str) -> Export:
-    """Write a tokenizer in a format, or say why the format cannot hold it."""
-    write = _writer(format)
-    aliases = [] if format == "bpe-lab" else second_names(tokenizer.specials)
-    if aliases:
-        specials = tuple(special for special in tokenizer.specials if special not in aliases)
-        tokenizer = replace(tokenizer, specials=specials)
-    try:
-        written = chat_templates.noting_loss(write(tokenizer), tokenizer, format)
-    except UnfitError as error:
-        raise _unfit(format, str(error)) from None
-    lost = specials_left_out({special.text: special.id for special in aliases})
-    return replace(written, warnings=written.warnings + lost)
+def among(contents: Mapping[str, bytes], name: str) -> TokenizerFile:
+    """Open one of a folder's files that are held in memory."""
+
+    def find(other: str) -> TokenizerFile | None:
+        return among(contents, other) if other in contents else None
+
+    return TokenizerFile(name, contents[name], find, in_folder=True)
 
 
-def checked_export(tokenizer: Tokenizer, format: str, names: Sequence[str] = ()) -> Export:
-    """Export a tokenizer, and make sure that files with these names would load again.
+def _file_at(path: Path) -> Path:
+    """Give the path itself, or the tokenizer's file in the folder that it names."""
+    with files.on_disk("read", path):
+        if not path.is_dir():
+            return path
+        names = [file.name for file in path.iterdir() if file.is_file()]
+    folder = f"The folder {quoted(str(path), 300)}"
+    if not (found := tokenizer_names(names)):
+        raise BPEError(f"{folder} holds no tokenizer file. {screening.GIVE_JSON}.")
+    best, *others = found
+    partners = {name for format in FORMATS.values() for name in format.partners(best)}
+    is_model = best == "tokenizer.json" and (SETTINGS in names or MODEL_SETTINGS in names)
+    if others := [o for o in others if o not in partners and not (is_model and _is_older(o))]:
+        note(
+            f"{folder} holds more than one tokenizer. {quoted(best)} was loaded, and not "
+            f"{', '.join(map(quoted, others[:5]))}. Name a file to choose."
+        )
+    return path / best
 
-    The simple formats have no header that tells them apart, so unusual tokens can make a file of
-    one look like a file of another.
+
+def tokenizer_names(names: Iterable[str]) -> list[str]:
+    """Pick out the file names that look like a tokenizer's, the best first.
+
+    >>> tokenizer_names(["README.md", "spiece.model", "tokenizer.json"])
+    ['tokenizer.json', 'spiece.model']
     """
-    written = export(tokenizer, format)
-    if format == "bpe-lab":
-        return written
-    contents = dict(zip(names or FORMATS[format].file_names(), written.files, strict=True))
+    visible = sorted(name for name in names if not name.startswith("."))
+    found = (name for usual, _ in USUAL_NAMES for name in visible if fnmatchcase(name, usual))
+    return list(dict.fromkeys(found))
+
+
+def _is_older(name: str) -> bool:
+    """Say whether this is one of the files in which a model may repeat its tokenizer.json."""
+    older = (usual for usual, format in USUAL_NAMES if format.on_hub and usual != "tokenizer.json")
+    return any(fnmatchcase(name, usual) for usual in (*older, "vocab.json"))
+
+
+# Uploads, which have no folder, and which a browser may have renamed
+
+
+def read_uploads(uploads: Mapping[str, bytes], split: Split | None = None) -> Tokenizer:
+    """Read one tokenizer from a visitor's files, within the app's limits."""
+    source = _uploaded(uploads)
+    for file in (TokenizerFile(name, data) for name, data in uploads.items()):
+        if len(file.data) > limits.APP_TOKENS and not _is_binary(file):
+            _check_size(file.name, screening.estimated_tokens(file.text))
+    tokenizer = read(source, split)
+    _check_size(source.name, len(tokenizer))
+    return tokenizer
+
+
+def takes_split(uploads: Mapping[str, bytes]) -> bool:
+    """Say whether some uploads are in a format that may hold no split."""
+    try:
+        return _format_of(_uploaded(uploads)).takes_split
+    except BPEError:
+        return False
+
+
+def is_companion(name: str, data: bytes) -> bool:
+    """Say whether a file only goes with a tokenizer, as its settings or its chat template."""
+    return screening.companion_role(name, data) is not None
+
+
+def _uploaded(uploads: Mapping[str, bytes]) -> TokenizerFile:
+    """Sort uploads into a tokenizer's file, its partner if it has one, and its companions."""
+    given = [TokenizerFile(name, data) for name, data in uploads.items()]
+    roles = [screening.companion_role(file.name, file.data) for file in given]
+    companions = {role: file for role, file in zip(roles, given, strict=True) if role}
+    main = [file for role, file in zip(roles, given, strict=True) if not role] or given[:1]
+    if companions and "tokenizer.json" in uploads:
+        main = [file for file in main if not _is_older(file.name)]
+    if not 1 <= len(main) <= 2 or len(companions) < len(roles) - roles.count(None):
+        raise BPEError(
+            "Upload one tokenizer at a time: one file, or two that belong together, with any "
+            "files of settings."
+        )
 
     def find(name: str) -> TokenizerFile | None:
-        return TokenizerFile(name, contents[name], find) if name in contents else None
+        return companions.get(name) if name in (*COMPANIONS, "tokenizer.json") else partner
 
+    partner = main[1] if len(main) == 2 else None
+    source = replace(main[0], find=find, in_folder=True)
+    with contextlib.suppress(DamagedError):  # reading it will say what is wrong
+        if partner and not isinstance(_format_of(source).module, Paired):
+            raise BPEError(f"{quoted(source.name)} is a whole tokenizer. Upload it on its own.")
+    return source
+
+
+def _is_binary(file: TokenizerFile) -> bool:
+    return pickled.matches(file) or sentencepiece.matches(file) or bool(screening.misfit(file))
+
+
+def _check_size(name: str, tokens: int) -> None:
+    if tokens > limits.APP_TOKENS:
+        raise BPEError(
+            f"{quoted(name)} has entries for over {limits.APP_TOKENS:,} tokens, the limit in the "
+            "app. The command `bpe-lab encode` takes a larger vocabulary."
+        )
+
+
+# Writing
+
+
+def write(tokenizer: Tokenizer, format: str, name: str | None = None) -> dict[str, bytes]:
+    """Write a tokenizer's files, one of which is called `name`, and return them by their names.
+
+    They are read back, since unusual tokens can make one simple format look like another.
+    """
+    written = unchecked_files(tokenizer, format)
+    row = FORMATS[format]
+    contents = dict(zip(row.file_names(name), written, strict=True))
+    names = [] if format == "bpe-lab" else [n for n in contents if n not in row.written_beside]
     try:
-        for source in filter(None, map(find, contents)):
-            if (taken_for := _format_of(source)) is not FORMATS[format]:
+        for file in names:
+            if (taken_for := _format_of(among(contents, file))) is not row:
                 raise DamagedError(f"it looks like another format ({taken_for.description})")
-        taken_for.read(source, as_split("none"))
+        for file in names[:1]:
+            noted(row.module.read, among(contents, file), as_split("none"))
     except BPEError as error:
         cause = str(error).removesuffix(".")
         raise _unfit(format, f"the file would not load again, because {cause}") from None
-    return written
+    return contents
 
 
-def _writer(format: str) -> Callable[[Tokenizer], Export]:
-    write = FORMATS[format].write if format in WRITABLE else None
-    if write is None:
+def unchecked_files(tokenizer: Tokenizer, format: str) -> list[bytes]:
+    """Write a tokenizer in a format, or say why the format cannot hold it."""
+    writer = cast(Writer, writable(format).module)
+    if aliases := [] if format == "bpe-lab" else second_names(tokenizer.specials):
+        note_lost_specials({special.text: special.id for special in aliases})
+        specials = tuple(special for special in tokenizer.specials if special not in aliases)
+        tokenizer = replace(tokenizer, specials=specials)
+    try:
+        return writer.write(tokenizer)
+    except UnfitError as error:
+        raise _unfit(format, str(error)) from None
+
+
+def writable(format: str) -> Format:
+    """Give a format's row, or say that the format is not written."""
+    if format not in WRITABLE:
         raise BPEError(f"Cannot write the format {quoted(format)}. Use {', '.join(WRITABLE)}.")
-    return write
+    return FORMATS[format]
 
 
 def _unfit(format: str, cause: str) -> BPEError:
@@ -238,12 +334,25 @@ def _unfit(format: str, cause: str) -> BPEError:
     )
 
 
-def destinations(given: str | Path, format: str) -> list[Path]:
-    """Say where an export goes. A format with two files takes a path with no suffix as a folder."""
-    _writer(format)
-    row, path = FORMATS[format], Path(given)
-    with files.on_disk("write", path):
-        is_folder = path.is_dir() or str(given).endswith(("/", os.sep)) or path.name == ".."
-        if is_folder or (row.partners and not path.suffix and not path.exists()):
-            return [path / name for name in row.file_names()]
-    return [path.with_name(name) for name in row.file_names(path.name)]
+@dataclass(frozen=True)
+class _Export:
+    files: list[bytes]
+
+
+def export(tokenizer: Tokenizer, format: str) -> _Export:
+    """Do as `unchecked_files` does. Its callers are moving to `write`."""
+    written = noted(unchecked_files, tokenizer, format).value
+    return _Export(written[:1] if format == "huggingface" else written)
+
+
+def uploaded(uploads: Mapping[str, bytes]) -> Mapping[str, bytes]:
+    """Its callers are moving to `read_uploads`."""
+    return uploads
+
+
+def read_with_notes(
+    uploads: Mapping[str, bytes], split: Split | None
+) -> tuple[Tokenizer, list[str]]:
+    """Its callers are moving to `read_uploads`."""
+    tokenizer, notes = noted(read_uploads, uploads, split)
+    return tokenizer, list(notes)

@@ -51,7 +51,7 @@ def load(document):
 
 
 def saved(tokenizer, format):
-    return registry.export(tokenizer, format).files[0]
+    return registry.unchecked_files(tokenizer, format)[0]
 
 
 def bpe_model(byte_level=False, prefix="", suffix="", fallback=False, **options):

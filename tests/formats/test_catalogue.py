@@ -9,7 +9,9 @@ from functools import partial
 import pytest
 
 import bpe
-from bpe.formats import catalogue, registry
+from bpe.formats import catalogue
+from bpe.formats.notes import noted
+from tests.formats.families import saved
 
 
 @pytest.fixture
@@ -17,7 +19,7 @@ def mirror(tmp_path, monkeypatch):
     """A folder served on loopback in place of OpenAI's host, with a small stand-in rank file."""
     served = tmp_path / "served"
     served.mkdir()
-    (ranks,) = registry.export(bpe.train("aa", 1).tokenizer(), "tiktoken").files
+    ranks = noted(saved, bpe.train("aa", 1).tokenizer(), "tiktoken").value
     (served / "cl100k_base.tiktoken").write_bytes(ranks)
     known = catalogue.RankFile(
         "cl100k_base.tiktoken", "cl100k", hashlib.sha256(ranks).hexdigest(), {"<e>": 300}
@@ -55,7 +57,11 @@ def test_a_failed_download_says_where_to_put_the_file(mirror):
 
 def test_an_offline_hub_gives_a_message(tmp_path):
     code = "import bpe\ntry: bpe.load('gpt2')\nexcept bpe.BPEError as error: print(error)"
-    environment = os.environ | {"HF_HUB_OFFLINE": "1", "BPE_LAB_HOME": str(tmp_path)}
+    environment = os.environ | {
+        "HF_HUB_OFFLINE": "1",
+        "BPE_LAB_HOME": str(tmp_path),
+        "HF_HUB_CACHE": str(tmp_path),
+    }
     said = subprocess.check_output([sys.executable, "-c", code], env=environment, text=True)
     assert "could not be reached" in said
     assert str(tmp_path / "gpt2.json") in said

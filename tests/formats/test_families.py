@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 
 import bpe
 from bpe.formats import registry
+from bpe.formats.notes import noted
 from tests.formats.families import BERT_FILES, awkward, load, saved, sentencepiece_model
 from tests.needs import missing
 
@@ -35,7 +36,7 @@ def from_hub(repository, file):
 
 
 def reloaded(tokenizer, format):
-    return registry.read_uploads({"saved": saved(tokenizer, format)})
+    return registry.read_uploads(noted(registry.write, tokenizer, format).value)
 
 
 def check_explanation(tokenizer, text):

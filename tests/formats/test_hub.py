@@ -14,8 +14,8 @@ from bpe.formats import catalogue, registry
 from tests.formats.families import BERT_FILES, sentencepiece_model
 
 SMALL = bpe.train("aa", 1).tokenizer()
-(TOKENIZER_JSON,) = registry.export(SMALL, "huggingface").files
-MERGES, VOCABULARY = registry.export(SMALL, "gpt2").files
+TOKENIZER_JSON = registry.write(SMALL, "huggingface")["tokenizer.json"]
+MERGES, VOCABULARY = registry.write(SMALL, "gpt2").values()
 
 
 class Hub(http.server.BaseHTTPRequestHandler):

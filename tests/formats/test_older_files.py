@@ -8,6 +8,7 @@ from subword_nmt.apply_bpe import BPE
 
 import bpe
 from bpe.formats import registry
+from bpe.formats.notes import noted
 from tests.formats.families import BERT_FILES, sentencepiece_model
 from tests.strategies import CORPUS
 
@@ -57,7 +58,7 @@ def test_a_table_is_not_taken_for_a_tokenizer(name, content):
 @pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be", "utf-32-le"])
 @pytest.mark.parametrize("content", ["<unk>\nthe\n", "你\n好\n", CODES, '{"model": {}}'])
 def test_wide_text_with_no_byte_order_mark_is_refused(encoding, content):
-    with pytest.raises(bpe.BPEError, match="UTF-8"):
+    with pytest.raises(bpe.BPEError, match=r"UTF-8|JSON"):
         load(vocab_txt=content.encode(encoding))
 
 
@@ -82,7 +83,7 @@ def test_berts_added_tokens_follow_its_vocabulary():
 
 def gpt2_files(**settings):
     tokenizer = bpe.train(CORPUS, 30, specials=["<s>", "</s>"]).tokenizer()
-    merges, vocabulary = registry.export(tokenizer, "gpt2").files
+    merges, vocabulary = noted(registry.write, tokenizer, "gpt2").value.values()
     config = json.dumps(settings).encode()
     return {"merges.txt": merges, "vocab.json": vocabulary, "tokenizer_config.json": config}
 
@@ -100,33 +101,21 @@ def test_merges_txt_follows_the_settings_beside_it():
 @pytest.mark.parametrize(
     ("files", "kind"),
     [
-        (gpt2_files(), "Qwen2Tokenizer"),
+        (gpt2_files(), "CLIPTokenizer"),
         (BERT_FILES, "BertJapaneseTokenizer"),
-        ({"a.model": sentencepiece_model(model_type="bpe")}, "XLMRobertaTokenizerFast"),
+        ({"a.model": sentencepiece_model(model_type="bpe")}, "CamembertTokenizerFast"),
     ],
 )
-def test_a_class_with_rules_of_its_own_is_warned_of(files, kind):
+def test_a_class_with_rules_of_its_own_is_refused_by_name(files, kind):
     settings = json.dumps({"tokenizer_class": kind, "do_lower_case": True}).encode()
-    with pytest.warns(UserWarning, match=f"{kind}.*ids may differ"):
+    with pytest.raises(bpe.BPEError, match=f"{kind}.*tokenizer.json"):
         registry.read_uploads(files | {"tokenizer_config.json": settings})
 
 
-@pytest.mark.parametrize(
-    ("settings", "warning"),
-    [
-        ({"do_lower_case": True}, "lower-casing"),
-        ({"additional_special_tokens": ["<extra_id_0>"], "eos_token": "</s>"}, "'<extra_id_0>'"),
-        (
-            {"added_tokens_decoder": {"1": {"content": "<s>"}, "90": {"content": "<pad>"}}},
-            "'<pad>'",
-        ),
-    ],
-)
-def test_settings_that_a_model_file_does_not_follow_are_warned_of(settings, warning):
-    model = sentencepiece_model(model_type="bpe")
-    plain = load(a_model=model, tokenizer_config_json='{"eos_token": "</s>"}')
-    with pytest.warns(UserWarning, match=warning):
-        assert load(a_model=model, tokenizer_config_json=json.dumps(settings)) == plain
+@pytest.mark.parametrize("files", [gpt2_files(), {"a.model": sentencepiece_model()}])
+def test_settings_that_leave_the_class_in_doubt_ask_for_the_file_that_names_it(files):
+    with pytest.raises(bpe.BPEError, match=r"config\.json"):
+        registry.read_uploads(files | {"tokenizer_config.json": b'{"model_max_length": 512}'})
 
 
 def test_merges_of_characters_are_not_silently_read_as_bytes():

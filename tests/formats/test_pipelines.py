@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 import bpe
 from bpe.engine.pipeline.splits import pattern_split
-from bpe.formats.tokenizers.huggingface.oniguruma import read_pattern, to_oniguruma
+from bpe.formats.tokenizers.oniguruma import read_pattern, to_oniguruma
 from tests.formats.families import awkward, bpe_model, load, pipelines, saved, their_tokenizer
 
 BYTES = json.loads(saved(bpe.train("", 0).tokenizer(), "huggingface"))

@@ -12,6 +12,7 @@ from hypothesis import strategies as st
 
 import bpe
 from bpe.formats import registry
+from bpe.formats.notes import noted
 from tests.formats.families import awkward, load, pipelines, saved, their_tokenizer
 from tests.strategies import CORPUS, NMT, options, texts
 
@@ -46,7 +47,13 @@ def save_with_warnings(tokenizer, path, format):
 
 
 # These say what another tool will do, or what must be given again, and so excuse no other id here.
-NO_EXCUSE = ("minbpe's load", "subword-nmt splits", "Text that the", "tokenizers gives")
+NO_EXCUSE = (
+    "minbpe's load",
+    "subword-nmt splits",
+    "Text that the",
+    "tokenizers gives",
+    "Other tools",
+)
 
 
 @pytest.mark.filterwarnings("ignore::UserWarning")
@@ -63,8 +70,9 @@ def test_what_is_saved_loads_with_the_same_ids(made, name, text):
                 assert "cannot hold" in str(error)
                 assert not list(Path(folder).iterdir())
                 continue
+            paths = [path for path in paths if path.name != "tokenizer_config.json"]
             copies = [bpe.load(path, tokenizer.pretokenizer.only_split) for path in paths]
-            excuses = [s for s in said if not s.startswith(NO_EXCUSE) and "split pattern" not in s]
+            excuses = [s for s in said if not s.startswith(NO_EXCUSE) and "the split" not in s]
             for sample in () if excuses else (corpus, text):
                 ids = tokenizer.encode(sample, add_ends=True)
                 assert [copy.encode(sample, add_ends=True) for copy in copies] == [ids] * len(paths)
@@ -80,15 +88,15 @@ def test_robertas_start_and_end_tokens_are_kept_or_warned_of():
     roberta = load(document | {"post_processor": ends})
     theirs = their_tokenizer(json.loads(saved(roberta, "huggingface")))
     assert list(theirs.encode("a").ids) == [256, 97, 257]
-    assert "'<s>' and '</s>' go round" in registry.export(roberta, "base64").warnings[0]
+    assert "'<s>' and '</s>' go round" in noted(saved, roberta, "base64").notes[0]
 
 
 def test_a_special_token_that_tokenizers_would_decode_wrongly_is_named():
     tokenizer = bpe.train("", specials=["<|é|>", "<|你|>"]).tokenizer()
-    export = registry.export(tokenizer, "huggingface")
-    theirs = their_tokenizer(json.loads(export.files[0]))
+    export = noted(saved, tokenizer, "huggingface")
+    theirs = their_tokenizer(json.loads(export.value))
     assert theirs.decode([256, 257], skip_special_tokens=False) == "<|\ufffd|><|你|>"
-    assert ["'<|é|>'" in warning for warning in export.warnings] == [True]
+    assert ["'<|é|>'" in warning for warning in export.notes] == [True]
 
 
 @pytest.mark.parametrize(
@@ -134,7 +142,7 @@ def test_two_names_for_one_id_are_kept_or_warned_of():
     (first,) = tokenizer.specials
     tokenizer = replace(tokenizer, specials=(first, replace(first, text="<b>")))
     assert load(json.loads(saved(tokenizer, "bpe-lab"))).encode("<a><b>") == [256, 256]
-    assert "'<b>' (256)" in registry.export(tokenizer, "huggingface").warnings[0]
+    assert "'<b>' (256)" in noted(saved, tokenizer, "huggingface").notes[0]
 
 
 @pytest.mark.parametrize(

@@ -17,8 +17,8 @@ import bpe
 from bpe.engine.pipeline.patterns import GPT_PATTERNS
 from bpe.engine.pipeline.splits import as_split
 from bpe.formats import registry
-from bpe.formats.tokenizers.byte_level.tiktoken import usage
-from tests.formats.families import BERT_FILES, sentencepiece_model
+from bpe.formats.tokenizers.tiktoken import usage
+from tests.formats.families import BERT_FILES, saved, sentencepiece_model
 from tests.strategies import CORPUS, NMT, PROBES, options, texts
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
@@ -49,8 +49,8 @@ def example(format):
         "subword-nmt": lambda: trained(**NMT),
         "pair-table": lambda: trained(split="none"),
     }.get(format, lambda: trained(split="cl100k", specials=["<|end|>"]))()
-    names = registry.FORMATS[format].file_names()
-    return dict(zip(names, registry.export(tokenizer, format).files, strict=True))
+    written = registry.write(tokenizer, format)
+    return {name: data for name, data in written.items() if name != "tokenizer_config.json"}
 
 
 def load(uploads):
@@ -83,14 +83,14 @@ def test_each_outside_sample_gives_its_own_tools_result(data, tmp_path, windows)
 @pytest.mark.parametrize("format", registry.WRITABLE)
 def test_a_bom_crlf_and_spare_lines_change_nothing(format):
     clean = example(format)
-    saved = {n: b"\xef\xbb\xbf" + d.replace(b"\n", b"\r\n") + b"\r\n" for n, d in clean.items()}
-    assert load(saved) == load(clean) == load(dict(reversed(clean.items())))
+    windows = {n: b"\xef\xbb\xbf" + d.replace(b"\n", b"\r\n") + b"\r\n" for n, d in clean.items()}
+    assert load(windows) == load(clean) == load(dict(reversed(clean.items())))
 
 
 @given(texts, options())
 def test_our_own_format_loses_nothing(corpus, options):
     tokenizer = bpe.train(corpus, **options).tokenizer()
-    loaded = load({"a": registry.export(tokenizer, "bpe-lab").files[0]})
+    loaded = load({"a": saved(tokenizer, "bpe-lab")})
     assert (loaded, loaded.counts) == (tokenizer, tokenizer.counts)
 
 
@@ -193,7 +193,7 @@ def test_hugging_face_options_agree_with_tokenizers_in_both_versions(change):
     (data,) = edited("huggingface", change).values()
     theirs = tokenizers.Tokenizer.from_str(data.decode())
     first, second = load({"a": data}), load({"a": theirs.to_str().encode()})
-    again = load({"a": registry.export(first, "huggingface").files[0]})
+    again = load({"a": saved(first, "huggingface")})
     compiled = theirs.compile()
 
     @settings(max_examples=40)
@@ -287,7 +287,7 @@ SHARED_TUPLES = b"\x80\x04}K\x01K\x01\x86" + b"2\x86" * 80 + b"K\x01s."
         (edited("huggingface", lambda d: d["model"].update(type="Unigram")), "Unigram"),
         (edited("huggingface", lambda d: d["model"].update(dropout=0.1)), "dropout"),
         (edited("huggingface", lambda d: d.update(normalizer={"type": "Odd"})), "'Odd'"),
-        (edited("bpe-lab", lambda d: d.update(version=3)), "newer"),
+        (edited("bpe-lab", lambda d: d.update(version=4)), "newer"),
         (edited("pair-table", lambda d: d["vocabulary"].update({"256": [257, 1]})), "cycle"),
         (
             edited("pair-table", lambda d: d["vocabulary"].update({"256": [999, 1]})),
@@ -297,7 +297,10 @@ SHARED_TUPLES = b"\x80\x04}K\x01K\x01\x86" + b"2\x86" * 80 + b"K\x01s."
         ({"a": pickle.dumps({"merges": print})}, "names a global"),
         ({"a": pickle.dumps({"merges": print}, 0)}, "names a global"),
         ({"a": SHARED_TUPLES}, "more than a table"),
-        ({"a": b"\x80\x04}r\xff\xff\xff\x7f."}, "should be a dictionary"),
+        ({"a": b"\x80\x04}r\xff\xff\xff\x7f."}, "many values"),
+        ({"a": b"\x80\x04}K\x01" + b"\x85" * 100_000 + b"K\x01s."}, "nested deeply"),
+        ({"a": pickle.dumps([[b"a" * 10**6] * 100])}, "many times over"),
+        ({"a": pickle.dumps([[[]] * 2] * 2)}, "many times over"),
         ({"a": b'{"a":' * 100_000}, "damaged"),
         ({"a": b""}, "empty"),
     ],

@@ -1,9 +1,9 @@
-"""What the writers of all formats share: the export, its checks and its warnings."""
+"""What the writers of all formats share: checks that a tokenizer fits, and notes on losses."""
 
 import base64
 import json
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 from bpe.engine.models.bpe import Merge, MergeList, Ranks
 from bpe.engine.models.merging import merge_all
@@ -13,6 +13,7 @@ from bpe.engine.pipeline.splits import Split, as_split, pattern_split
 from bpe.engine.pipeline.text import text_of
 from bpe.engine.tokenizer import Tokenizer
 from bpe.errors import BPEError, quoted
+from bpe.formats.notes import note
 
 # The whitespace split, for tools that keep only what their pattern matches.
 _WORDS = r"[^\s\x1c-\x1f]+"
@@ -20,14 +21,6 @@ _WORDS = r"[^\s\x1c-\x1f]+"
 
 class UnfitError(BPEError):
     """A format cannot hold a tokenizer. The message is a clause; the writer adds the format."""
-
-
-@dataclass(frozen=True)
-class Export:
-    """A tokenizer's files in some format, and warnings about what they leave out."""
-
-    files: list[bytes]  # in the order of the format's file names
-    warnings: list[str] = field(default_factory=list)
 
 
 def json_file(value: object, indent: int | None = None) -> bytes:
@@ -121,26 +114,23 @@ def split_of(pattern: str) -> Split:
     return as_split(named[pattern]) if pattern in named else pattern_split(pattern)
 
 
-def split_left_out(split: Split) -> str:
-    """Word the warning that a file does not hold the split."""
-    given = f"the pattern {quoted(split.pattern, 500)}" if split.kind == "pattern" else split.kind
-    return f"The file does not hold the split pattern. Give it again when loading: {given}."
+def name_of(split: Split) -> str:
+    """Name a split in a sentence."""
+    return f"the pattern {quoted(split.pattern, 500)}" if split.kind == "pattern" else split.kind
 
 
-def unmatched_text_warning(split: Split) -> list[str]:
-    """Warn, for a custom pattern, that the format's own tool drops what it does not match."""
-    if split.kind != "pattern":
-        return []
-    return ["Text that the pattern does not match is kept here, but dropped by the format's tool."]
+def note_unmatched_text(split: Split) -> None:
+    """Say, for a custom pattern, that the format's own tool drops what it does not match."""
+    if split.kind == "pattern":
+        note("Text that the pattern does not match is kept here, but dropped by the format's tool.")
 
 
-def specials_left_out(specials: dict[str, int]) -> list[str]:
-    """Warn that a file does not mark these special tokens, if there are any."""
-    if not specials:
-        return []
-    shown = [f"{quoted(text)} ({id})" for text, id in list(specials.items())[:8]]
-    more = f" and {len(specials) - 8:,} more" if len(specials) > 8 else ""
-    return [f"The file does not mark these special tokens: {', '.join(shown)}{more}."]
+def note_lost_specials(specials: dict[str, int]) -> None:
+    """Say that a file does not mark these special tokens, if there are any."""
+    if specials:
+        shown = [f"{quoted(text)} ({id})" for text, id in list(specials.items())[:8]]
+        more = f" and {len(specials) - 8:,} more" if len(specials) > 8 else ""
+        note(f"The file does not mark these special tokens: {', '.join(shown)}{more}.")
 
 
 def second_names(specials: Sequence[Special]) -> list[Special]:
@@ -154,20 +144,25 @@ def specials_of(tokenizer: Tokenizer) -> dict[str, int]:
     return {special.text: special.id for special in tokenizer.specials}
 
 
-def options_left_out(tokenizer: Tokenizer) -> list[str]:
-    """Warn of what a simple format loses besides: start and end tokens, options and decoders."""
-    warnings = []
+def note_lost_options(tokenizer: Tokenizer) -> None:
+    """Say what a simple format loses besides: start and end tokens, options, decoders and chat."""
+    specials = tokenizer.specials
     if ends := tokenizer.ends.around([]):
         shown = " and ".join(quoted(text_of(tokenizer.vocabulary[id])) for id in ends)
-        warnings.append(f"The file does not record that {shown} go round a text.")
-    if any(special.lstrip or special.rstrip for special in tokenizer.specials):
-        warnings.append(
-            "The file does not record that some special tokens swallow nearby whitespace."
-        )
-    if any(
-        special.single_word or special.always or special.never for special in tokenizer.specials
-    ):
-        warnings.append("The file does not record when each special token is looked for in a text.")
+        note(f"The file does not record that {shown} go round a text.")
+    if any(special.lstrip or special.rstrip for special in specials):
+        note("The file does not record that some special tokens swallow nearby whitespace.")
+    if any(special.single_word or special.always or special.never for special in specials):
+        note("The file does not record when each special token is looked for in a text.")
     if not all(isinstance(decoder, WordEnds | Suffixes) for decoder in tokenizer.decoders):
-        warnings.append("The file does not hold the decoder, so ids will decode to other text.")
-    return warnings
+        note("The file does not hold the decoder, so ids will decode to other text.")
+    if tokenizer.chat_template:
+        note("The file does not hold the chat template. The bpe-lab format does.")
+
+
+@dataclass
+class Export:
+    """Its last user is moving to `notes`."""
+
+    files: list[bytes]
+    warnings: list[str]

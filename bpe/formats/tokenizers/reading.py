@@ -2,7 +2,8 @@
 
 import base64
 import json
-from collections.abc import Callable, Iterable, Mapping, Sequence
+import re
+from collections.abc import Callable, Container, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, TypeVar
@@ -10,26 +11,43 @@ from typing import Any, TypeVar
 from bpe import limits
 from bpe.engine.models.alphabet import GPT2_STAND_INS, Alphabet, new_alphabet
 from bpe.engine.models.bpe import Merge, MergeList
+from bpe.engine.pipeline import decoders, normalisers
+from bpe.engine.pipeline.normal_forms import CharacterMap
+from bpe.engine.pipeline.patterns import Budget, checked_pattern
 from bpe.engine.pipeline.specials import Special, special_names
-from bpe.engine.pipeline.splits import Split
+from bpe.engine.pipeline.splits import SPLIT_NAMES, Separator, Split, Splitter
 from bpe.engine.tokenizer import Tokenizer, merge_tokenizer
-from bpe.errors import BPEError, quoted, valid_text
+from bpe.errors import BPEError, quoted
 from bpe.formats import files
 
 T = TypeVar("T")
 Json = dict[str, Any]
 HIGHEST_ID = 10**9
-SETTINGS, CHAT_TEMPLATE, ADDED_TOKENS, TOKEN_NAMES = COMPANIONS = (
-    "tokenizer_config.json",
-    "chat_template.jinja",
-    "added_tokens.json",
-    "special_tokens_map.json",
-)  # the files that transformers saves beside a tokenizer of any format
+
+# The files that transformers keeps beside a tokenizer of any format.
+SETTINGS = "tokenizer_config.json"
+MODEL_SETTINGS = "config.json"
+ADDED_TOKENS = "added_tokens.json"
+TOKEN_NAMES = "special_tokens_map.json"
+CHAT_TEMPLATE = "chat_template.jinja"
+CHAT_JSON = "chat_template.json"
+NAMED_TEMPLATES = {name: f"additional_chat_templates/{name}.jinja" for name in ("tool_use", "rag")}
+COMPANIONS = (
+    *(SETTINGS, MODEL_SETTINGS, ADDED_TOKENS, TOKEN_NAMES),
+    *(CHAT_TEMPLATE, CHAT_JSON, *NAMED_TEMPLATES.values()),
+)
+
+BRACKETED = re.compile(r"<.+>|\[.+\]")  # the look of a special token, where no file lists them
+_SURROGATE = re.compile(r"\\u[dD][89a-fA-F]")  # in JSON, half of a character
 _KINDS = {dict: "an object", list: "a list", str: "text", int: "a whole number", bool: "a boolean"}
 
 
 class DamagedError(BPEError):
     """A fault in a file. The message is a clause, to which the reader adds the file's name."""
+
+
+class SplitNeededError(BPEError):
+    """A file does not say how text is cut into chunks, and the caller did not say either."""
 
 
 @dataclass(frozen=True)
@@ -39,14 +57,8 @@ class TokenizerFile:
     name: str
     data: bytes
     find: Callable[[str], "TokenizerFile | None"] = lambda name: None  # a file that lies beside it
-    notes: list[str] = field(default_factory=list)  # readers add what the user should be warned of
-
-    def __post_init__(self) -> None:
-        if len(self.data) > limits.WHOLE_FILE:
-            raise BPEError(
-                f"{quoted(self.name)} is over {limits.megabytes(limits.WHOLE_FILE)}, "
-                "the limit for a tokenizer file. Is it the model's weights?"
-            )
+    in_folder: bool = False  # whether a model's whole folder was asked for, and not this file alone
+    notes: list[str] = field(default_factory=list)
 
     @cached_property
     def text(self) -> str:
@@ -56,16 +68,7 @@ class TokenizerFile:
     @cached_property
     def first_line(self) -> str:
         """The first line that is not blank, by which most formats are recognised."""
-        line, _, rest = self.text[:5000].lstrip().partition("\n")
-        if "\0" in line + rest[:1]:
-            raise DamagedError(
-                "it has NUL bytes, so it is not text, or is UTF-16 without a byte-order mark. "
-                "Save it as UTF-8"
-            )
-        line = line.strip()
-        if "\r" in line and not line.startswith("{"):
-            raise DamagedError("its lines end in CR alone. Save it with LF or CRLF line ends")
-        return line
+        return self.text[:5000].lstrip().partition("\n")[0].strip()
 
     @cached_property
     def json(self) -> dict[str, Any]:
@@ -73,9 +76,12 @@ class TokenizerFile:
         if not self.first_line.startswith("{"):
             return {}
         try:
-            return expect(json.loads(self.text, object_pairs_hook=_without_repeats), dict, "it")
+            document: Json = json.loads(self.text, object_pairs_hook=_without_repeats)
+            if _SURROGATE.search(self.text):  # a half that stands alone is not text
+                json.dumps(document, ensure_ascii=False).encode()
         except (ValueError, RecursionError) as error:
             raise DamagedError(f"its JSON is cut short or damaged ({error})") from None
+        return document
 
     def beside(self, names: Sequence[str]) -> "TokenizerFile":
         """Find the other file of a format that has two, under the first name that it has."""
@@ -93,6 +99,16 @@ class TokenizerFile:
     def has_final_newline(self) -> bool:
         """Whether the last line has its line end, the only sign that a text file is whole."""
         return self.text.rstrip(" \t").endswith("\n")
+
+
+def given_split(split: Split | None, what: str) -> Split:
+    """Return the split that the caller gave for a file that holds none, or ask for it."""
+    if split is None:
+        raise SplitNeededError(
+            f"{what} does not say how text is cut into chunks, so its split must be given: "
+            f"{', '.join(SPLIT_NAMES)}, or a pattern."
+        )
+    return split
 
 
 def partner_names(name: str, endings: Mapping[str, str]) -> list[str]:
@@ -122,7 +138,7 @@ def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
 
 def expect(value: object, kind: type[T], what: str) -> T:
     """Return a value from a JSON file if it is of the right type. `what` names it in the error."""
-    if type(value) is not kind or (isinstance(value, str) and valid_text(value) != value):
+    if type(value) is not kind:
         raise DamagedError(
             f"{what} should be {_KINDS.get(kind, kind.__name__)}, not {quoted(value)}"
         )
@@ -173,6 +189,14 @@ def check_size(size: int) -> None:
             f"its tokens add up to more than {limits.megabytes(limits.VOCABULARY_BYTES)}, "
             "the limit for a vocabulary"
         )
+
+
+def check_unmade(names: Iterable[str], known: Container[str]) -> None:
+    """Refuse a token that no merge makes if it is two tokens joined, and looks like no special."""
+    for name in names:
+        cuts = () if BRACKETED.fullmatch(name) else range(1, min(len(name), 200))
+        if any(name[:cut] in known and name[cut:] in known for cut in cuts):
+            raise DamagedError(f"no merge makes {quoted(name)}, so the merges seem cut short")
 
 
 def spell_merges(
@@ -241,3 +265,81 @@ def over_bytes(
     alphabet, merges, specials = new_alphabet("bytes"), tuple(merges), tuple(specials)
     tokens = with_special_tokens(spell_merges(alphabet.tokens(), merges), specials)
     return merge_tokenizer(tokens, specials, split, MergeList(alphabet, merges))
+
+
+# Checks on a tokenizer that a file has described stage by stage
+
+
+def checked(tokenizer: Tokenizer) -> Tokenizer:
+    """Return the tokenizer if its stages fit together and keep within the limits."""
+    stages = [*tokenizer.normalisers, *tokenizer.splits, *tokenizer.decoders]
+    if len(stages) > limits.STAGES:
+        raise DamagedError(f"it has over {limits.STAGES} stages")
+    for stage in stages:
+        _check_stage(stage)
+    _check_order(tokenizer)
+    used = {*tokenizer.ends.around([]), tokenizer.unknown_id} - {None}
+    if not used <= tokenizer.vocabulary.keys():
+        raise DamagedError("its unknown, start or end token is not in its vocabulary")
+    if len(tokenizer.ends.around([])) > limits.STAGES:
+        raise DamagedError(f"it has over {limits.STAGES} start and end tokens")
+    if tokenizer.family in ("WordPiece", "Unigram"):
+        longest = max(tokenizer.vocabulary.values(), key=len)
+        if len(longest) > 4 * limits.SPECIAL_LENGTH:
+            raise DamagedError(f"its token {quoted(longest)} is too long to search a text for")
+    # Unigram keeps every beginning of every token, so its memory grows with their lengths squared.
+    is_unigram = tokenizer.family == "Unigram"
+    if (
+        is_unigram
+        and sum(len(t) ** 2 for t in tokenizer.vocabulary.values()) > limits.UNIGRAM_TABLE
+    ):
+        raise DamagedError("it has too many long tokens to search a text for")
+    return tokenizer
+
+
+def _check_stage(stage: object) -> None:
+    match stage:
+        case decoders.ReplaceInTokens(replacement):
+            _check_stage(replacement)
+        case normalisers.Replace(old, new):
+            if not old:
+                raise DamagedError("one of its stages replaces the empty text")
+            _check_inserted(new)
+        case normalisers.ReplacePattern(pattern, new):
+            checked_pattern(pattern)
+            _check_inserted(new)
+        case normalisers.Prepend(text) | decoders.Join(text):
+            _check_inserted(text)
+        case decoders.SentencePieces(unknown_text=text):
+            _check_inserted(text)
+        case Separator(pattern):
+            checked_pattern(pattern)
+        case CharacterMap():
+            stage.apply("é", Budget(1))  # a table that is cut short says so now
+
+
+def _check_inserted(text: str) -> None:
+    if len(text) > limits.INSERTED_TEXT:
+        raise DamagedError(
+            f"one of its stages inserts {quoted(text)}, "
+            f"which is over {limits.INSERTED_TEXT} characters"
+        )
+
+
+def _check_order(tokenizer: Tokenizer) -> None:
+    by_id = decoders.WordEnds | decoders.SentencePieces
+    if any(isinstance(decoder, by_id) for decoder in tokenizer.decoders[1:]):
+        raise DamagedError("a decoder that goes by ids is not its first")
+    # If the first character becomes several chunks, `tokenizers` takes each of them for the start.
+    has_cut = False
+    for step in tokenizer.splits if tokenizer.normalisers else ():
+        has_cut = has_cut or isinstance(step, Splitter)
+        if has_cut and isinstance(step, normalisers.Prepend) and step.only_at_start:
+            raise DamagedError(
+                "it has Metaspace with the scheme 'first' after a normaliser and a split, "
+                "which is not supported"
+            )
+    # A split on stand-ins can cut a character in two, which only bytes can cope with.
+    on_bytes = [isinstance(step, Separator) and step.on_stand_ins for step in tokenizer.splits]
+    if any(on_bytes) and (tokenizer.alphabet.unit != "bytes" or on_bytes != sorted(on_bytes)):
+        raise DamagedError("it has a stage after ByteLevel that is not supported there")

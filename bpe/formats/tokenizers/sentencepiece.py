@@ -1,10 +1,15 @@
-"""`sentencepiece`: a .model file, with BPE or Unigram. It is read, but not written."""
+"""`sentencepiece`: a .model file, with BPE or Unigram. It is read, but not written.
+
+Alone, it gives the ids of the sentencepiece library. In a model's folder it gives those of
+transformers, which makes a tokenizer.json of it.
+"""
 
 from dataclasses import replace
 from enum import IntEnum
 from functools import cache
 from typing import Any, Literal
 
+from bpe import limits
 from bpe.engine.models.alphabet import Alphabet, Letter
 from bpe.engine.models.bpe import Ranks
 from bpe.engine.models.model import Model
@@ -16,14 +21,19 @@ from bpe.engine.pipeline.specials import Ends, Special
 from bpe.engine.pipeline.splits import Split, as_split
 from bpe.engine.tokenizer import Tokenizer
 from bpe.errors import quoted
-from bpe.formats.tokenizers.checks import checked
+from bpe.formats.notes import note
+from bpe.formats.tokenizers import model_classes
+from bpe.formats.tokenizers.export import to_base64
+from bpe.formats.tokenizers.model_settings import ModelSettings
 from bpe.formats.tokenizers.reading import (
     DamagedError,
+    Json,
     TokenizerFile,
     by_id,
+    checked,
+    expect_id,
     with_special_tokens,
 )
-from bpe.formats.tokenizers.settings import ModelSettings
 
 
 class PieceType(IntEnum):
@@ -38,11 +48,6 @@ class PieceType(IntEnum):
 
 
 _UNIGRAM, _BPE = 1, 2
-# The classes in transformers that renumber a model's pieces, or change a text before it sees it.
-_WITH_OWN_RULES = (
-    *("XLMRoberta", "Camembert", "MBart", "MBart50", "Nllb", "M2M100", "Pegasus", "XGLM"),
-    *("Marian", "Albert", "XLNet"),
-)
 # The fields of the protocol buffer that decide ids and text: number, name, type and default.
 _SCHEMA: dict[str, list[tuple[int, str, str, str | None]]] = {
     "Piece": [(1, "text", "bytes", None), (2, "score", "float", None), (3, "type", "int32", "1")],
@@ -86,7 +91,13 @@ def read(source: TokenizerFile, split: Split | None) -> Tokenizer:
         typed.setdefault(piece.type, []).append(id)
     _check_options(proto, typed)
     names = {id: token.decode() for id, token in tokens.items()}
-    source.notes.extend(_settings_warnings(ModelSettings.beside(source), set(names.values())))
+    if settings := ModelSettings.beside(source):
+        if source.in_folder:
+            return _as_transformers(proto, typed, settings)
+        note(
+            f"{quoted(source.name)} was read alone, as SentencePiece reads it. For the ids that "
+            "transformers gives with the settings beside it, load their folder."
+        )
     specials = [Special(names[id], id, never=True) for id in typed[PieceType.CONTROL]]
     if proto.trainer.model_type == _BPE:
         model: Model = _bpe(proto, tokens, typed)
@@ -108,22 +119,6 @@ def read(source: TokenizerFile, split: Split | None) -> Tokenizer:
             decoders=(_decoder(proto, typed),),
         )
     )
-
-
-def _settings_warnings(settings: ModelSettings, pieces: set[str]) -> list[str]:
-    """Warn where the settings beside a model would make transformers give other ids."""
-    if settings.kind in _WITH_OWN_RULES:
-        return [settings.unknown_kind_warning("SentencePiece itself reads it")]
-    if settings.values.get("do_lower_case"):
-        change = "ask for lower-casing"
-    elif added := [name for name in settings.added_names() if name not in pieces]:
-        change = f"add tokens such as {quoted(added[0])}"
-    else:
-        return []
-    return [
-        f"The settings beside the model {change}, which SentencePiece itself does not do. They "
-        "were not applied. Load the model's tokenizer.json if it has one."
-    ]
 
 
 def _parse(data: bytes) -> Any:
@@ -240,3 +235,51 @@ def _decoder(proto: Any, typed: dict[int, list[int]]) -> SentencePieces:
         unknown_text=proto.trainer.unk_surface.decode(),
         leading_spaces=leading,
     )
+
+
+# The tokenizer.json that transformers makes of a model
+
+
+def _as_transformers(proto: Any, typed: dict[int, list[int]], settings: ModelSettings) -> Tokenizer:
+    evident = model_classes.T5 if "extra_ids" in settings.values else None
+    rules = settings.model_class(".model", evident)
+    rows = [(piece.text.decode(), piece.score) for piece in proto.pieces]
+    unknown = rows[typed[PieceType.UNKNOWN][0]][0]
+    added = [
+        {"content": rows[id][0], "special": id in typed[PieceType.CONTROL]}
+        for id in sorted(typed[PieceType.CONTROL] + typed[PieceType.USER_DEFINED])
+    ]
+    if rules is model_classes.XLM_R:  # fairseq's numbering, in which every piece is one further on
+        rows[:3] = [(name, 0.0) for name in ("<s>", "<pad>", "</s>", "<unk>")]
+        rows, unknown = [*rows, ("<mask>", 0.0)], "<unk>"
+    if rules is model_classes.T5:  # the tokens that stand for gaps in a text count down
+        count = min(expect_id((rules.defaults | settings.values)["extra_ids"]), limits.SPECIALS)
+        gaps = [f"<extra_id_{number}>" for number in reversed(range(count))]
+        rows += [(name, 0.0) for name in gaps]
+        added += [{"content": name, "special": True} for name in gaps]
+    ids = {name: id for id, (name, _) in enumerate(rows)}
+    model: Json = {"byte_fallback": rules in (model_classes.LLAMA, model_classes.GEMMA)}
+    if proto.trainer.model_type == _BPE:
+        model |= {"type": "BPE", "vocab": ids, "merges": _merges(dict(rows))}
+        model |= {"unk_token": unknown, "fuse_unk": True}
+    else:
+        model |= {
+            "type": "Unigram",
+            "vocab": [[name, 0] for name, _ in rows],
+            "unk_id": ids.get(unknown),
+        }
+    character_map = {"character_map": to_base64(proto.normaliser.precompiled_charsmap)}
+    settings = replace(settings, values=settings.values | character_map)
+    tokenizer = settings.converted(rules, model, added)
+    if not isinstance(tokenizer.model, Unigram):
+        return tokenizer
+    # The scores go in last, as reading them from a document would round them and so change ties.
+    scores = {id: score for id, (_, score) in enumerate(rows)}
+    return replace(tokenizer, model=replace(tokenizer.model, scores=scores))
+
+
+def _merges(scores: dict[str, float]) -> list[tuple[str, str]]:
+    """List every way to join two pieces into a third: by score, and the longer halves first."""
+    cuts = ((name[:cut], name[cut:]) for name in scores for cut in range(1, min(len(name), 200)))
+    pairs = [(left, right) for left, right in cuts if left in scores and right in scores]
+    return sorted(pairs, key=lambda pair: (-scores["".join(pair)], -len(pair[0]), -len(pair[1])))

@@ -3,15 +3,13 @@
 That spelling writes each byte as one printable character, its stand-in: a space is Ġ.
 """
 
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Mapping
 
 from bpe.engine.models.alphabet import GPT2_STAND_INS
-from bpe.engine.models.bpe import Merge
 from bpe.engine.pipeline.text import text_of
 from bpe.engine.tokenizer import Tokenizer
-from bpe.errors import quoted
 from bpe.formats.tokenizers.export import UnfitError
-from bpe.formats.tokenizers.reading import DamagedError, by_id, expect, expect_id
+from bpe.formats.tokenizers.reading import by_id, expect_id
 
 _TO_LATIN1 = {ord(stand_in): byte for byte, stand_in in enumerate(GPT2_STAND_INS)}
 _STAND_INS = frozenset(GPT2_STAND_INS)
@@ -30,7 +28,7 @@ def from_stand_ins(name: str) -> bytes:
     """Turn stand-ins back into bytes. A name with any other character is taken as plain text."""
     if _STAND_INS.issuperset(name):
         return name.translate(_TO_LATIN1).encode("latin-1")
-    return expect(name, str, "a token").encode()
+    return name.encode()
 
 
 def read_vocabulary(vocabulary: Mapping[str, object], plain: Collection[str]) -> dict[int, bytes]:
@@ -40,27 +38,6 @@ def read_vocabulary(vocabulary: Mapping[str, object], plain: Collection[str]) ->
         for name, id in vocabulary.items()
     )
     return by_id(entries, allow_empty=True)
-
-
-def byte_ids(vocabulary: Mapping[str, object]) -> dict[int | str, int]:
-    """Find the id of each single byte that has a token."""
-    present = (pair for pair in enumerate(GPT2_STAND_INS) if pair[1] in vocabulary)
-    return {byte: expect_id(vocabulary[name]) for byte, name in present}
-
-
-def read_merges(pairs: Iterable[list[str]], vocabulary: Mapping[str, object]) -> tuple[Merge, ...]:
-    """Turn pairs of names into merges of ids."""
-    merges = []
-    for left, right in pairs:
-        for name in (left, right, left + right):
-            if name not in vocabulary or not _STAND_INS.issuperset(name):
-                raise DamagedError(
-                    f"the merge {quoted(left)} + {quoted(right)} needs an unknown token, "
-                    f"{quoted(name)}"
-                )
-        ids = [expect_id(vocabulary[name]) for name in (left, right, left + right)]
-        merges.append((ids[0], ids[1], ids[2]))
-    return tuple(merges)
 
 
 def token_names(tokenizer: Tokenizer) -> dict[int, str]:

@@ -12,8 +12,8 @@ from bpe.engine.models.bpe import MergeList
 from bpe.engine.pipeline.splits import Split, as_split
 from bpe.engine.tokenizer import Tokenizer, merge_tokenizer
 from bpe.errors import quoted
-from bpe.formats.tokenizers import export
-from bpe.formats.tokenizers.byte_level import gpt2
+from bpe.formats.notes import note
+from bpe.formats.tokenizers import export, gpt2
 from bpe.formats.tokenizers.reading import DamagedError, TokenizerFile, by_id
 
 MARKER = "</w>"
@@ -48,7 +48,7 @@ def read(source: TokenizerFile, split: Split | None) -> Tokenizer:
             "it does not start with '#version: 0.2': other versions are not supported"
         )
     if not source.has_final_newline:
-        source.notes.append(
+        note(
             f"The last line of {quoted(source.name)} has no line end. "
             "If the file was cut short, its last merges are missing."
         )
@@ -76,7 +76,7 @@ def _tokenizer(listed: Iterable[tuple[str, str]]) -> Tokenizer:
     return merge_tokenizer(tokens, (), as_split("whitespace"), MergeList(alphabet, tuple(merges)))
 
 
-def write(tokenizer: Tokenizer) -> export.Export:
+def write(tokenizer: Tokenizer) -> list[bytes]:
     """Write the merges as subword-nmt's codes."""
     alphabet = tokenizer.alphabet
     if alphabet.unit != "characters" or not alphabet.marker or alphabet.marker_id is not None:
@@ -93,20 +93,19 @@ def write(tokenizer: Tokenizer) -> export.Export:
     pairs = [(names[left], names[right]) for left, right, _ in export.plain_merges(tokenizer)]
     if any(space in left + right for left, right in pairs for space in " \r\n"):
         raise export.UnfitError("its tokens cannot hold spaces or line ends")
-    warnings = [
-        "subword-nmt splits only at plain spaces and line ends, so text with tabs or no-break "
-        "spaces is cut differently there.",
-        *export.specials_left_out(export.specials_of(tokenizer)),
-        *export.options_left_out(tokenizer),
-    ]
     try:
         loaded = _tokenizer(pairs).model
     except DamagedError as error:
         raise export.UnfitError(str(error)) from None
+    note(
+        "subword-nmt splits only at plain spaces and line ends, so text with tabs or no-break "
+        "spaces is cut differently there."
+    )
+    export.note_lost_specials(export.specials_of(tokenizer))
+    export.note_lost_options(tokenizer)
     if replace(loaded.alphabet, marker=alphabet.marker) != alphabet:
-        warnings.append(
+        note(
             "The file holds no ids, and omits characters that are in no merge, "
             "so ids change on loading."
         )
-    lines = ["#version: 0.2", *map(" ".join, pairs)]
-    return export.Export([export.text_file(lines)], warnings)
+    return [export.text_file(["#version: 0.2", *map(" ".join, pairs)])]

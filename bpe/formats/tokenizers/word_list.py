@@ -9,6 +9,7 @@ from bpe.engine.tokenizer import Tokenizer
 from bpe.engine.training.words import WordSettings, WordTokenizer, word_tokenizer
 from bpe.errors import quoted
 from bpe.formats import files
+from bpe.formats.notes import note
 from bpe.formats.tokenizers import export
 from bpe.formats.tokenizers.reading import DamagedError, TokenizerFile, check_size
 
@@ -20,7 +21,8 @@ _ROW = re.compile(r"[\d\W]*\d[\d\W]*|.+([,;|+=:]|->|→).+")
 def matches(source: TokenizerFile) -> bool:
     """Say whether a file has a word list's special tokens, or is a .txt of single words."""
     words = _first_words(source)
-    is_listed = source.name.lower().endswith(".txt") and all(len(w.split()) == 1 for w in words)
+    are_single = all(len(word.split()) == 1 and "\0" not in word for word in words)
+    is_listed = source.name.lower().endswith(".txt") and are_single
     return bool(_SIGNS.intersection(words)) or (is_listed and len(words) > 1)
 
 
@@ -41,11 +43,11 @@ def read(source: TokenizerFile, split: Split | None) -> Tokenizer:
     tokenizer = _tokenizer(words)
     read_as = f"{quoted(source.name)} was read as a list of whole words"
     if tokenizer.unknown_id is None:
-        source.notes.append(f"{read_as}. It has no <unk>, so any other word gets no id.")
+        note(f"{read_as}. It has no <unk>, so any other word gets no id.")
     if spaced := next((word for word in words if len(word.split()) > 1), None):
-        source.notes.append(f"{read_as}, split at whitespace, so no text gives {quoted(spaced)}.")
+        note(f"{read_as}, split at whitespace, so no text gives {quoted(spaced)}.")
     elif marked := next((w for w in words if re.match(r"(##|▁|Ġ)\w|\w+(</w>|@@)$", w)), None):
-        source.notes.append(f"{read_as}, though {quoted(marked)} looks like a part of a word.")
+        note(f"{read_as}, though {quoted(marked)} looks like a part of a word.")
     return tokenizer
 
 
@@ -65,7 +67,7 @@ def _tokenizer(words: Sequence[str]) -> WordTokenizer:
     return word_tokenizer(words, WordSettings(unknown=unknown))
 
 
-def write(tokenizer: Tokenizer) -> export.Export:
+def write(tokenizer: Tokenizer) -> list[bytes]:
     """Write a word-level tokenizer's words, in the order of their ids."""
     if not isinstance(tokenizer, WordTokenizer):
         raise export.UnfitError("it holds word-level tokenizers, and no merges")
@@ -74,10 +76,9 @@ def write(tokenizer: Tokenizer) -> export.Export:
         raise export.UnfitError("its words cannot hold line ends, or begin or end with a space")
     if len(set(words)) < len(words):
         raise export.UnfitError("it lists each word once, and a special token repeats a word")
-    warnings = []
     if _tokenizer(words) != tokenizer:
-        warnings.append(
+        note(
             "The file holds no settings. It will load split at whitespace, with no lower-casing, "
             "and with only <eos> and <unk> or [UNK] as special tokens."
         )
-    return export.Export([export.text_file(words)], warnings)
+    return [export.text_file(words)]

@@ -3,9 +3,10 @@
 import streamlit as st
 
 from bpe.analysis import listing
+from bpe.engine.pipeline.text import readable
 from bpe.engine.tokenizer import Tokenizer
 from bpe.formats.registry import FORMATS, WRITABLE
-from bpe.formats.tokenizers.byte_level import tiktoken
+from bpe.formats.tokenizers import huggingface, tiktoken
 from bpe.ui.jobs import runner
 from bpe.ui.train import training
 from bpe.ui.vocabulary import exports
@@ -13,23 +14,53 @@ from bpe.ui.widgets import messages, reports
 from bpe.ui.workspace import state
 
 _COMMON_FORMATS = ("bpe-lab", "huggingface", "tiktoken", "gpt2")
+_HOLD_ROLES = ("bpe-lab", "huggingface")
 _LARGEST_WITHOUT_ASKING = 10_000  # tokens; a larger table takes seconds to make
 
 
 def tokenizer_download(tokenizer: Tokenizer) -> None:
     """Draw the choice of format, and a button for each file of the chosen one."""
     format = _format_menu()
-    export = runner.run(exports.export, tokenizer, format, label="Writing")
+    roles = _roles(tokenizer) if format in _HOLD_ROLES else ()
+    contents, notes = runner.run(exports.export, tokenizer, format, roles, label="Writing")
     with st.container(horizontal=True):
-        for name, data in zip(FORMATS[format].file_names(), export.files, strict=True):
+        for name, data in contents.items():
             reports.download(name, data, name, type="primary")
-    if len(export.files) > 1:
+    if len(contents) > 1:
         st.caption("This format has two files. Download both, and keep them in one folder.")
-    for warning in export.warnings:
-        messages.say(warning, "warning")
+    for sentence in notes:
+        messages.say(sentence, "warning")
+    if format == "huggingface":
+        st.code('AutoTokenizer.from_pretrained("that folder")', wrap_lines=True)
     if format == "tiktoken":
         st.caption("This opens it in tiktoken, with the pattern and special tokens filled in:")
-        st.code(tiktoken.usage(tokenizer, FORMATS[format].file_name), wrap_lines=True)
+        st.code(tiktoken.usage(tokenizer, next(iter(contents))), wrap_lines=True)
+
+
+def _roles(tokenizer: Tokenizer) -> tuple[str, ...]:
+    """Draw a box for each of the start, end and padding token, and return what they hold."""
+    own = huggingface.roles(tokenizer)
+    start, end = (
+        "".join(readable(tokenizer.token(id)) for id in ids)
+        for ids in (tokenizer.ends.start, tokenizer.ends.end)
+    )
+    boxes = {
+        "start": (start, "It goes before every text, as <s> does."),
+        "end": (end, "It goes after every text, as </s> does."),
+        "padding": (own.get("pad_token"), "It fills out a batch's shorter texts, as <pad> does."),
+    }
+    with st.container(horizontal=True):
+        typed = [
+            st.text_input(
+                f"{role.capitalize()} token",
+                placeholder=present or "none",
+                help=messages.literal(f"{purpose} A token that is new gets the next id."),
+                width=140,
+                **state.bound("vocabulary", f"{role}_token"),
+            )
+            for role, (present, purpose) in boxes.items()
+        ]
+    return tuple((text or "").strip() for text in typed)
 
 
 def table_downloads(tokenizer: Tokenizer) -> None:

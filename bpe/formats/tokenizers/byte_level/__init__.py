@@ -1,1 +1,5 @@
-"""The simple formats, which hold only byte-level BPE with one split."""
+"""Its last user is moving to `bpe.formats.tokenizers.pickled`."""
+
+from bpe.formats.tokenizers import pickled
+
+__all__ = ["pickled"]

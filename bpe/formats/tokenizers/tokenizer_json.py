@@ -1,7 +1,7 @@
-"""Reading the model of a tokenizer.json, with its vocabulary."""
+"""Reading a parsed tokenizer.json: its model and vocabulary, with its stages round them."""
 
 import math
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import replace
 from typing import Any, NamedTuple
 
@@ -10,19 +10,156 @@ from bpe.engine.models.bpe import Merge, MergeList
 from bpe.engine.models.model import Model, Words
 from bpe.engine.models.unigram import Unigram
 from bpe.engine.models.wordpiece import WordPiece
-from bpe.engine.pipeline.specials import Special
+from bpe.engine.pipeline.decoders import Decoder, Join, WordEnds
+from bpe.engine.pipeline.normalisers import Normaliser
+from bpe.engine.pipeline.pretokenizer import SplitStep
+from bpe.engine.pipeline.specials import Ends, Special
+from bpe.engine.pipeline.splits import Separator, Split, as_split
+from bpe.engine.tokenizer import Tokenizer
 from bpe.errors import quoted
-from bpe.formats.tokenizers import stand_ins
+from bpe.formats.tokenizers import json_stages, stand_ins
+from bpe.formats.tokenizers.json_stages import entries, stages_of
 from bpe.formats.tokenizers.reading import (
     DamagedError,
     Json,
     by_id,
     check_size,
+    checked,
     expect,
     expect_id,
     expect_items,
     whole_chunk_ids,
+    with_special_tokens,
 )
+
+# These concern batches, pairs of texts and offsets. They are not applied, but are kept for export.
+KEPT_KEYS = ("truncation", "padding", "post_processor")
+
+
+def from_document(document: Json) -> Tokenizer:
+    """Build the tokenizer that a parsed tokenizer.json describes."""
+    version, entry = document.get("version", "1.0"), document["model"]
+    if version not in ("1.0", "2.0"):
+        raise DamagedError(f"its format version, {quoted(version)}, is newer than 2.0 or unknown")
+    normalisers, splits, has_byte_level = steps_before_model(document)
+    kind, byte_level = _kind_of(entry), has_byte_level or bool(entry.get("byte_level"))
+    if byte_level and kind != "BPE":
+        raise DamagedError(f"it has ByteLevel with a {kind} model, which is not supported")
+    ids = ids_of(entry)
+    specials = tuple(added_tokens(document, ids))
+    model, tokens = _READERS[kind](ModelEntry(entry, ids, specials, byte_level))
+    return checked(
+        Tokenizer(
+            vocabulary=with_special_tokens(tokens, specials),
+            specials=specials,
+            normalisers=tuple(normalisers),
+            splits=tuple(splits) or (as_split("none"),),
+            model=model,
+            ends=read_ends(document.get("post_processor")),
+            decoders=_decoders(document.get("decoder"), model),
+            extras={key: document[key] for key in KEPT_KEYS if document.get(key) is not None},
+        )
+    )
+
+
+def steps_before_model(document: Json) -> tuple[list[Normaliser], list[SplitStep], bool]:
+    """Read the normalisers and the pre-tokenizers, and say whether ByteLevel is among these."""
+    normalisers: list[Normaliser] = []
+    for entry in entries(document.get("normalizer"), "normalizers"):
+        normalisers += stages_of(entry, json_stages.NORMALISERS, "normaliser")
+    splits: list[SplitStep] = []
+    for entry in entries(document.get("piece_normalizer"), "piece_normalizers"):
+        splits += stages_of(entry, json_stages.PIECE_NORMALISERS, "piece normaliser")
+    byte_level = False
+    for entry in entries(document.get("pre_tokenizer"), "pretokenizers"):
+        steps = stages_of(entry, json_stages.PRE_TOKENIZERS, "pre-tokenizer")
+        splits += [_on_stand_ins(step, entry) for step in steps] if byte_level else steps
+        if byte_level and entry["type"] == "ByteLevel":
+            raise DamagedError("it has ByteLevel twice, which is not supported")
+        byte_level = byte_level or entry["type"] == "ByteLevel"
+    return normalisers, json_stages.in_shortest_form(splits), byte_level
+
+
+def _on_stand_ins(step: SplitStep, entry: Json) -> Separator:
+    """Adapt a split that comes after ByteLevel, and so sees stand-ins in place of text."""
+    if isinstance(step, Separator):
+        return replace(step, on_stand_ins=True)
+    if isinstance(step, Split) and not step.drops_any:
+        return Separator(step.pattern, on_stand_ins=True)
+    raise DamagedError(f"it has {entry['type']} after ByteLevel, which is not supported")
+
+
+def added_tokens(document: Json, ids: Mapping[str, int]) -> Iterator[Special]:
+    """Read the added tokens.
+
+    As in `tokenizers`, one that is not in the vocabulary gets the next id, whatever id it states.
+    """
+    next_id = len(document["model"]["vocab"])
+    for value in expect(document.get("added_tokens") or [], list, "the added tokens"):
+        entry = expect(value, dict, "an added token")
+        text = expect(entry.get("content"), str, "an added token")
+        if not text:
+            continue
+        names = ("lstrip", "rstrip", "normalized", "single_word")  # 2.0's `control` changes no id
+        options = {name: bool(entry.get(name)) for name in names}
+        yield Special(text, ids.get(text, next_id), always=not entry.get("special"), **options)
+        if text not in ids:
+            next_id += 1
+
+
+def _decoders(given: object, model: Model) -> tuple[Decoder, ...]:
+    found = list(entries(given, "decoders"))
+    if isinstance(model, MergeList) and model.alphabet.unit == "bytes":
+        # Tokens are bytes here already, so ByteLevel has only to join them.
+        marker, kinds = model.alphabet.marker, [entry.get("type") for entry in found]
+        unmarks = marker and kinds == ["Replace", "ByteLevel"]
+        if "ByteLevel" not in kinds or kinds == ["ByteLevel"] or unmarks:
+            return (WordEnds(marker, model.word_ends),) if marker else ()
+        found = [{"type": "Fuse"} if e.get("type") == "ByteLevel" else e for e in found]
+    if given is None:
+        return (Join(" "),)
+    read = tuple(
+        step for entry in found for step in stages_of(entry, json_stages.DECODERS, "decoder")
+    )
+    return () if read == (Join(),) else read
+
+
+def read_ends(given: object) -> Ends:
+    """Find the start and end tokens that a post-processor puts round a single text."""
+    start: list[int] = []
+    end: list[int] = []
+    for entry in entries(given, "processors"):
+        kind = entry.get("type")
+        if kind in ("BertProcessing", "RobertaProcessing"):
+            start.insert(0, expect_id(expect_items(entry.get("cls"), 2, "cls")[1]))
+            end.append(expect_id(expect_items(entry.get("sep"), 2, "sep")[1]))
+        elif kind == "TemplateProcessing":
+            parts = [
+                _template_ids(p, entry) for p in expect(entry.get("single"), list, "a template")
+            ]
+            if parts.count(None) != 1:
+                raise DamagedError("its template should hold the text once")
+            place = parts.index(None)
+            start[:0] = [id for ids in parts[:place] for id in ids or ()]
+            end += [id for ids in parts[place:] for id in ids or ()]
+        elif kind != "ByteLevel":
+            raise DamagedError(f"its post-processor, {quoted(kind)}, is not supported")
+    return Ends(tuple(start), tuple(end))
+
+
+def _template_ids(value: object, template: Json) -> list[int] | None:
+    """Return the ids of one part of a template, or None for the text itself."""
+    part = expect(value, dict, "a part of a template")
+    if "Sequence" in part or "seq" in part:
+        return None
+    if "SpecialToken" in part:  # version 1.0 names the token, and lists its ids elsewhere
+        name = expect(expect(part["SpecialToken"], dict, "a token").get("id"), str, "a token")
+        named = expect(template.get("special_tokens"), dict, "the template's tokens")
+        part = expect(named.get(name), dict, f"the template's token {quoted(name)}")
+    return list(map(expect_id, expect(part.get("ids"), list, "a template's ids")))
+
+
+# The model, with its vocabulary
 
 # The bytes that no valid UTF-8 holds.
 _IMPOSSIBLE_BYTES = {0xC0, 0xC1, *range(0xF5, 0x100)}
@@ -40,20 +177,20 @@ class ModelEntry(NamedTuple):
 ModelAndTokens = tuple[Model, dict[int, bytes]]
 
 
-def kind_of(entry: Json) -> str:
+def _kind_of(entry: Json) -> str:
     """Return the model's type. Old files leave it out, and are told by their other keys."""
     kind = entry.get("type")
     if kind is None:
         signs = {"merges": "BPE", "unk_id": "Unigram", "max_input_chars_per_word": "WordPiece"}
         kind = next((name for key, name in signs.items() if key in entry), "WordLevel")
-    if not isinstance(kind, str) or kind not in READERS:
+    if not isinstance(kind, str) or kind not in _READERS:
         raise DamagedError(f"its model, {quoted(kind)}, is not supported")
     return kind
 
 
 def ids_of(entry: Json) -> dict[str, int]:
     """Return the id of each token's name."""
-    if kind_of(entry) == "Unigram":
+    if _kind_of(entry) == "Unigram":
         rows = expect(entry.get("vocab"), list, "the vocabulary")
         if not all(type(row) is list and len(row) == 2 and type(row[0]) is str for row in rows):
             raise DamagedError("its vocabulary should be a list of tokens with their scores")
@@ -62,7 +199,6 @@ def ids_of(entry: Json) -> dict[str, int]:
         ids = expect(entry.get("vocab"), dict, "the vocabulary")
         check_size(sum(map(len, ids)))  # before the slow work on each token
         ids = {name: expect_id(id) for name, id in ids.items()}
-    expect("".join(ids), str, "each token")
     return ids
 
 
@@ -208,7 +344,7 @@ def _checked_fallback(fallback: dict[int, int], alphabet: Alphabet) -> dict[int,
     return fallback
 
 
-READERS: dict[str, Callable[[ModelEntry], ModelAndTokens]] = {
+_READERS: dict[str, Callable[[ModelEntry], ModelAndTokens]] = {
     "BPE": _bpe,
     "WordPiece": _wordpiece,
     "Unigram": _unigram,

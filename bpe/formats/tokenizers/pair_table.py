@@ -27,12 +27,12 @@ def read(source: TokenizerFile, split: Split | None) -> Tokenizer:
     return over_bytes(merges, as_split("none"))
 
 
-def write(tokenizer: Tokenizer) -> export.Export:
+def write(tokenizer: Tokenizer) -> list[bytes]:
     """Write each byte as its own value, and each merge as the ids of its pair."""
     if export.only_split(tokenizer).kind != "none":
         raise export.UnfitError("it holds unsplit tokenizers only, and this one splits its text")
     table: dict[int, object] = {byte: byte for byte in range(256)}
     table |= {id: pair for *pair, id in export.numbered_merges(tokenizer)}
-    warnings = export.specials_left_out(export.specials_of(tokenizer))
-    warnings += export.options_left_out(tokenizer)
-    return export.Export([export.json_file({"vocabulary": table})], warnings)
+    export.note_lost_specials(export.specials_of(tokenizer))
+    export.note_lost_options(tokenizer)
+    return [export.json_file({"vocabulary": table})]

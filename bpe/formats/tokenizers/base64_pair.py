@@ -58,7 +58,7 @@ def read(source: TokenizerFile, split: Split | None) -> Tokenizer:
     return merge_tokenizer(tokens, specials, split, MergeList(alphabet, tuple(merges)))
 
 
-def write(tokenizer: Tokenizer) -> export.Export:
+def write(tokenizer: Tokenizer) -> list[bytes]:
     """Write the model and the vocabulary."""
     split, merges = export.only_split(tokenizer), export.plain_merges(tokenizer)
     names = {id: export.to_base64(token) for id, token in sorted(tokenizer.vocabulary.items())}
@@ -67,5 +67,6 @@ def write(tokenizer: Tokenizer) -> export.Export:
         "special_tokens": export.specials_of(tokenizer),
         "merges": [[names[left], names[right], id] for left, right, id in merges],
     }
-    warnings = export.unmatched_text_warning(split) + export.options_left_out(tokenizer)
-    return export.Export([export.json_file(model), export.json_file(names)], warnings)
+    export.note_unmatched_text(split)
+    export.note_lost_options(tokenizer)
+    return [export.json_file(model), export.json_file(names)]

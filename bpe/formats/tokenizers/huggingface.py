@@ -1,9 +1,13 @@
-"""Writing a tokenizer.json of version 1.0, which every release of `tokenizers` reads.
+"""`huggingface`: tokenizer.json, alone or in a model's folder. `tokenizer_json.py` parses it.
 
+Versions 1.0 and 2.0 are read. Version 1.0 is written, which every release of `tokenizers` reads.
 One entry of the file can be several stages here. So entries are proposed for each stage, and one
 is taken only if reading it back gives exactly the stages that come next.
 """
 
+import contextlib
+import json
+import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import product
@@ -20,12 +24,15 @@ from bpe.engine.pipeline.splits import BEHAVIOURS, Separator, Split, as_split
 from bpe.engine.pipeline.text import text_of
 from bpe.engine.tokenizer import Tokenizer
 from bpe.engine.training.words import WordTokenizer
-from bpe.errors import quoted
-from bpe.formats.tokenizers import stand_ins
-from bpe.formats.tokenizers.export import Export, UnfitError, json_file, merge_list, to_base64
-from bpe.formats.tokenizers.huggingface import models, stages
-from bpe.formats.tokenizers.huggingface.oniguruma import to_oniguruma
-from bpe.formats.tokenizers.reading import Json
+from bpe.errors import BPEError, quoted
+from bpe.formats import chat_templates
+from bpe.formats.notes import note
+from bpe.formats.tokenizers import json_stages, stand_ins
+from bpe.formats.tokenizers.export import UnfitError, json_file, merge_list, to_base64
+from bpe.formats.tokenizers.model_settings import ModelSettings
+from bpe.formats.tokenizers.oniguruma import to_oniguruma
+from bpe.formats.tokenizers.reading import Json, TokenizerFile
+from bpe.formats.tokenizers.tokenizer_json import from_document, read_ends, score_to_write
 
 _BOOLEANS = (True, False)
 _BERT_OPTIONS = ("clean_text", "handle_chinese_chars", "strip_accents", "lowercase")
@@ -45,14 +52,35 @@ _PLAIN_PRE_TOKENIZERS: list[Json] = [
 ]
 
 
-def write(tokenizer: Tokenizer) -> Export:
-    """Write a tokenizer as tokenizer.json."""
+def matches(source: TokenizerFile) -> bool:
+    """Say whether a file is a tokenizer.json."""
+    return isinstance(source.json.get("model"), dict)
+
+
+def read(source: TokenizerFile, split: Split | None) -> Tokenizer:
+    """Read a tokenizer.json: with its model's settings if their folder was asked for."""
+    if source.in_folder:
+        settings = ModelSettings.beside(source)
+        return settings.read(settings.applied_to(source.json))
+    tokenizer = from_document(source.json)
+    with contextlib.suppress(BPEError):  # the file does not need its neighbours to be whole
+        settings = ModelSettings.beside(source)
+        if settings and settings.changes(source.json):
+            note(
+                f"{quoted(source.name)} was read alone, as tokenizers reads it. The settings "
+                "beside it change some ids: for those, load their folder."
+            )
+    return tokenizer
+
+
+def write(tokenizer: Tokenizer) -> list[bytes]:
+    """Write a tokenizer.json, and the tokenizer_config.json with which transformers opens it."""
     if any(isinstance(decoder, decoders.SentencePieces) for decoder in tokenizer.decoders):
         raise UnfitError("its rules differ from SentencePiece's, so some texts would get other ids")
     if tokenizer.alphabet.marker_id is not None:
         raise UnfitError("its end-of-word marker must be attached to the last symbol")
     names, byte_level = stand_ins.token_names(tokenizer), tokenizer.alphabet.unit == "bytes"
-    normalizers = _entries(tokenizer.normalisers, _normaliser_entries, stages.NORMALISERS)
+    normalizers = _entries(tokenizer.normalisers, _normaliser_entries, json_stages.NORMALISERS)
     document = {
         "version": "1.0",
         "truncation": tokenizer.extras.get("truncation"),
@@ -64,22 +92,62 @@ def write(tokenizer: Tokenizer) -> Export:
         "decoder": _sequence(_decoders(tokenizer, byte_level), "decoders"),
         "model": _model(tokenizer, names),
     }
-    return Export([json_file(document)], _warnings(tokenizer))
+    _note_differences(tokenizer)
+    return [json_file(document), json_file(_settings(tokenizer, document), indent=2)]
 
 
-def _warnings(tokenizer: Tokenizer) -> list[str]:
-    warnings = []
+def _settings(tokenizer: Tokenizer, document: Json) -> Json:
+    """Name the class that has no rules of its own, the special tokens' roles and the template."""
+    types = ["token_type_ids"] if tokenizer.family == "WordPiece" else []
+    settings: Json = {
+        "tokenizer_class": "PreTrainedTokenizerFast",
+        "model_input_names": ["input_ids", *types, "attention_mask"],
+        "clean_up_tokenization_spaces": False,
+        # transformers 4 sets the tokenizer.json's own option to this.
+        "add_prefix_space": bool((document["pre_tokenizer"] or {}).get("add_prefix_space")),
+    }
+    template = tokenizer.chat_template
+    return settings | (chat_templates.settings_of(template) if template else {}) | roles(tokenizer)
+
+
+def is_our_settings(data: bytes) -> bool:
+    """Say whether some settings have only keys that we write, and so may be replaced."""
+    try:
+        settings = dict(json.loads(data))
+    except (ValueError, TypeError, RecursionError):
+        return False
+    own = {"tokenizer_class", "model_input_names", "clean_up_tokenization_spaces"}
+    others = settings.keys() - own - {"add_prefix_space", "chat_template"}
+    is_plain = settings.get("tokenizer_class") == "PreTrainedTokenizerFast"
+    return is_plain and all(str(key).endswith("_token") for key in others)
+
+
+def roles(tokenizer: Tokenizer) -> dict[str, str]:
+    """Give the text of each special token that has a role, such as "pad_token", by that role."""
+    texts: dict[tuple[int, ...], str] = {
+        (special.id,): special.text for special in tokenizer.specials
+    }
+    padding, given = tokenizer.extras.get("padding"), tokenizer.extras.get("roles")
+    start, end = ("cls", "sep") if tokenizer.family == "WordPiece" else ("bos", "eos")
+    found = {
+        f"{start}_token": texts.get(tokenizer.ends.start),
+        f"{end}_token": texts.get(tokenizer.ends.end),
+        "unk_token": texts.get((tokenizer.alphabet.missing,)),
+        "pad_token": padding.get("pad_token") if isinstance(padding, dict) else None,
+        **(given if isinstance(given, dict) else {}),
+    }
+    return {role: str(text) for role, text in found.items() if text in texts.values()}
+
+
+def _note_differences(tokenizer: Tokenizer) -> None:
     texts = [special.text for special in tokenizer.specials if tokenizer.alphabet.unit == "bytes"]
     if misread := [text for text in texts if stand_ins.from_stand_ins(text) != text.encode()]:
-        warnings.append(
+        note(
             f"tokenizers gives the special token {quoted(misread[0])} the right id, but decodes it "
             "wrongly: it takes letters such as é for GPT-2's way of writing single bytes."
         )
-    if isinstance(tokenizer, WordTokenizer) and tokenizer.ends.around([]):
-        warnings.append(
-            "Once loaded here, it adds its start and end tokens only with add_ends=True."
-        )
-    return warnings
+    if isinstance(tokenizer, WordTokenizer) and tokenizer.ends:
+        note("Once loaded here, it adds its start and end tokens only with add_ends=True.")
 
 
 def _sequence(entries: list[Json], key: str) -> Json | None:
@@ -89,7 +157,7 @@ def _sequence(entries: list[Json], key: str) -> Json | None:
 
 
 def _entries(
-    steps: Sequence[Any], propose: Callable[[Any], Iterator[Json]], table: stages.Table[Any]
+    steps: Sequence[Any], propose: Callable[[Any], Iterator[Json]], table: json_stages.Table[Any]
 ) -> list[Json]:
     """Cover some stages with entries, each time by the entry that covers the most."""
     written, rest = [], list(steps)
@@ -113,7 +181,7 @@ def _with_pattern(stage: object) -> Json:
             regex = to_oniguruma(Split("pattern", pattern))
             return {"type": "Replace", "pattern": {"Regex": regex}, "content": new}
         case Split("whitespace"):
-            return _split_entry({"Regex": stages.OUR_WHITESPACE}, "Removed")
+            return _split_entry({"Regex": json_stages.OUR_WHITESPACE}, "Removed")
         case Split("delimiter", delimiter):
             return _split_entry({"String": delimiter}, "Removed")
         case Split():
@@ -156,18 +224,18 @@ def _pre_tokenizer_entries(stage: object) -> Iterator[Json]:
 def _pre_tokenizers(splits: Sequence[SplitStep], byte_level: bool) -> list[Json]:
     steps = [step for step in splits if step != Split("none")]
     if not byte_level:
-        return _entries(steps, _pre_tokenizer_entries, stages.PRE_TOKENIZERS)
+        return _entries(steps, _pre_tokenizer_entries, json_stages.PRE_TOKENIZERS)
     separators = [step for step in steps if isinstance(step, Separator)]
     after = [replace(step, on_stand_ins=False) for step in separators if step.on_stand_ins]
     before = steps[: len(steps) - len(after)]
     use_regex = before[-1:] == [as_split("gpt2")]
     before = before[:-1] if use_regex else before
-    prefix = before[-1:] == [stages.PREFIX_SPACE]
+    prefix = before[-1:] == [json_stages.PREFIX_SPACE]
     before = before[:-1] if prefix else before
     return [
-        *_entries(before, _pre_tokenizer_entries, stages.PRE_TOKENIZERS),
+        *_entries(before, _pre_tokenizer_entries, json_stages.PRE_TOKENIZERS),
         _byte_level(prefix, use_regex),
-        *_entries(after, _pre_tokenizer_entries, stages.PRE_TOKENIZERS),
+        *_entries(after, _pre_tokenizer_entries, json_stages.PRE_TOKENIZERS),
     ]
 
 
@@ -201,8 +269,12 @@ def _decoders(tokenizer: Tokenizer, byte_level: bool) -> list[Json]:
     if steps == [decoders.Join(" ")]:  # what `tokenizers` does when there is no decoder
         return []
     if steps and isinstance(steps[0], decoders.WordEnds):
-        steps[:1] = [] if byte_level else [decoders.Suffixes(steps[0].marker)]
-    entries = _entries(steps, _decoder_entries, stages.DECODERS) or [{"type": "Fuse"}]
+        if byte_level:  # the marker becomes a space while both are still written in stand-ins
+            marker = re.escape(stand_ins.to_stand_ins(steps[0].marker.encode()))
+            unmark = {"type": "Replace", "pattern": {"Regex": rf"{marker}\z"}, "content": "Ġ"}
+            return [unmark, _byte_level(prefix=False, use_regex=False)]
+        steps[0] = decoders.Suffixes(steps[0].marker)
+    entries = _entries(steps, _decoder_entries, json_stages.DECODERS) or [{"type": "Fuse"}]
     if byte_level and {"type": "Fuse"} in entries:
         entries[entries.index({"type": "Fuse"})] = _byte_level(prefix=False, use_regex=False)
     return entries
@@ -228,27 +300,11 @@ def _added_tokens(tokenizer: Tokenizer) -> list[Json]:
 def _post_processor(tokenizer: Tokenizer, names: dict[int, str]) -> object:
     """Keep the file's own post-processor, or else write a template that adds the same tokens."""
     kept, ends = tokenizer.extras.get("post_processor"), tokenizer.ends
-    if kept is not None and '"seq"' not in json_file(kept).decode():  # that key is version 2.0's
+    is_version_1 = '"seq"' not in json_file(kept).decode()
+    if kept is not None and is_version_1 and read_ends(kept) == ends:
         return kept
-    if not ends.around([]):
-        return None
-
-    def template(text: str, type_id: int) -> list[Json]:
-        def marks(ids: Sequence[int]) -> list[Json]:
-            return [{"SpecialToken": {"id": names[id], "type_id": type_id}} for id in ids]
-
-        body = {"Sequence": {"id": text, "type_id": type_id}}
-        return [*marks(ends.start if text == "A" else ()), body, *marks(ends.end)]
-
-    return {
-        "type": "TemplateProcessing",
-        "single": template("A", 0),
-        "pair": template("A", 0) + template("B", 1),
-        "special_tokens": {
-            names[id]: {"id": names[id], "ids": [id], "tokens": [names[id]]}
-            for id in ends.around([])
-        },
-    }
+    start, end = ([names[id] for id in ids] for ids in (ends.start, ends.end))
+    return json_stages.template(start, end, {names[id]: id for id in ends.around([])})
 
 
 def _model(tokenizer: Tokenizer, names: dict[int, str]) -> Json:
@@ -299,8 +355,7 @@ def _unigram(model: Unigram, tokenizer: Tokenizer) -> Json:
     if [*sorted(model.scores), *later] != list(range(size + len(later))):
         raise UnfitError("it numbers Unigram's tokens in order, which would change the ids")
     rows = [
-        [text_of(tokenizer.vocabulary[id]), models.score_to_write(model.scores[id])]
-        for id in range(size)
+        [text_of(tokenizer.vocabulary[id]), score_to_write(model.scores[id])] for id in range(size)
     ]
     fallback = bool(model.fallback)
     return {"type": "Unigram", "unk_id": model.unknown_id, "vocab": rows, "byte_fallback": fallback}

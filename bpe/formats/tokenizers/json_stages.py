@@ -34,7 +34,7 @@ from bpe.engine.pipeline.splits import (
     pattern_split,
 )
 from bpe.errors import quoted
-from bpe.formats.tokenizers.huggingface.oniguruma import read_pattern
+from bpe.formats.tokenizers.oniguruma import read_pattern
 from bpe.formats.tokenizers.reading import DamagedError, Json, expect, expect_id, from_base64
 
 T = TypeVar("T")
@@ -236,3 +236,21 @@ DECODERS: Table[Decoder] = {
         decoders.SpaceMarks(_character(entry, "replacement"), _prepend_scheme(entry) != "never")
     ],
 }
+
+
+def template(start: Sequence[str], end: Sequence[str], ids: Mapping[str, int]) -> Json | None:
+    """Write the post-processor that puts some tokens round a text, if there are any."""
+    if not (start or end):
+        return None
+
+    def parts(before: Sequence[str], text: str, type_id: int) -> list[Json]:
+        marks = [{"SpecialToken": {"id": name, "type_id": type_id}} for name in (*before, *end)]
+        marks.insert(len(before), {"Sequence": {"id": text, "type_id": type_id}})
+        return marks
+
+    return {
+        "type": "TemplateProcessing",
+        "single": parts(start, "A", 0),
+        "pair": parts(start, "A", 0) + parts((), "B", 1),
+        "special_tokens": {n: {"id": n, "ids": [ids[n]], "tokens": [n]} for n in (*start, *end)},
+    }

@@ -3,9 +3,11 @@
 import re
 
 from bpe.engine.models.bpe import Ranks
-from bpe.engine.pipeline.splits import SPLIT_NAMES, Split
+from bpe.engine.pipeline.splits import Split
 from bpe.engine.tokenizer import Tokenizer
+from bpe.formats.notes import note
 from bpe.formats.tokenizers import export
+from bpe.formats.tokenizers.model_settings import ModelSettings
 from bpe.formats.tokenizers.reading import (
     DamagedError,
     TokenizerFile,
@@ -14,7 +16,10 @@ from bpe.formats.tokenizers.reading import (
     expect_id,
     expect_items,
     from_base64,
+    given_split,
 )
+
+_EMPTY = "="  # how Whisper's rank file writes its token of no bytes
 
 
 def matches(source: TokenizerFile) -> bool:
@@ -24,15 +29,15 @@ def matches(source: TokenizerFile) -> bool:
 
 def read(source: TokenizerFile, split: Split | None) -> Tokenizer:
     """Read a rank file. It holds no pattern, so the split has to be given."""
-    if split is None:
-        raise DamagedError(
-            f"a rank file holds no pattern, so its split must be given: {', '.join(SPLIT_NAMES)}"
-        )
+    if source.in_folder and split is None:
+        ModelSettings.beside(source).check_no_class()
+    split = given_split(split, "A rank file")
     fields = source.text.split()
     if len(fields) % 2:
         for number, line in source.lines():
             expect_items(line.split(), 2, f"it seems cut short: line {number}")
-    tokens = by_id(zip(map(expect_id, fields[1::2]), map(from_base64, fields[::2]), strict=True))
+    spellings = (b"" if field == _EMPTY else from_base64(field) for field in fields[::2])
+    tokens = by_id(zip(map(expect_id, fields[1::2]), spellings, strict=True), allow_empty=True)
     alphabet = byte_alphabet(tokens)
     if len(alphabet.ids) < 256:
         raise DamagedError("some of the 256 bytes have no token, so it seems cut short")
@@ -41,7 +46,7 @@ def read(source: TokenizerFile, split: Split | None) -> Tokenizer:
     return Tokenizer(tokens, (), (), (split,), Ranks(alphabet, tokens, whole_chunks=True))
 
 
-def write(tokenizer: Tokenizer) -> export.Export:
+def write(tokenizer: Tokenizer) -> list[bytes]:
     """Write a rank file, if merging by rank gives the same tokens as this tokenizer does."""
     split = export.only_split(tokenizer)
     ids = sorted(tokenizer.ordinary_ids.values())
@@ -52,16 +57,12 @@ def write(tokenizer: Tokenizer) -> export.Export:
         agree = tokenizer.counts or all(export.makes_itself(tokenizer, id) for id in made)
         if made != sorted(set(made)) or not agree:
             raise export.UnfitError("it merges by token id, which would cut some texts differently")
-    lines = [f"{export.to_base64(tokenizer.vocabulary[id])} {id}" for id in ids]
-    return export.Export(
-        [export.text_file(lines)],
-        [
-            export.split_left_out(split),
-            *export.unmatched_text_warning(split),
-            *export.specials_left_out(export.specials_of(tokenizer)),
-            *export.options_left_out(tokenizer),
-        ],
-    )
+    note(f"The file does not hold the split. Give it again when loading: {export.name_of(split)}.")
+    export.note_unmatched_text(split)
+    export.note_lost_specials(export.specials_of(tokenizer))
+    export.note_lost_options(tokenizer)
+    lines = [f"{export.to_base64(tokenizer.vocabulary[id]) or _EMPTY} {id}" for id in ids]
+    return [export.text_file(lines)]
 
 
 def usage(tokenizer: Tokenizer, file_name: str) -> str:

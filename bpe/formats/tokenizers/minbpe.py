@@ -7,6 +7,7 @@ from bpe.engine.pipeline.splits import Split
 from bpe.engine.tokenizer import Tokenizer
 from bpe.errors import quoted
 from bpe.formats import files
+from bpe.formats.notes import note
 from bpe.formats.tokenizers import export
 from bpe.formats.tokenizers.reading import (
     DamagedError,
@@ -41,7 +42,7 @@ def read(source: TokenizerFile, split: Split | None) -> Tokenizer:
     return over_bytes(merges, export.split_of(pattern.strip()), specials)
 
 
-def write(tokenizer: Tokenizer) -> export.Export:
+def write(tokenizer: Tokenizer) -> list[bytes]:
     """Write a minbpe model. It cannot hold a special token with whitespace in it."""
     split, merges = export.only_split(tokenizer), export.numbered_merges(tokenizer)
     pattern, specials = export.pattern_of(split), export.specials_of(tokenizer)
@@ -55,21 +56,20 @@ def write(tokenizer: Tokenizer) -> export.Export:
         *(f"{text} {id}" for text, id in kept.items()),
         *(f"{left} {right}" for left, right, _ in merges),
     ]
-    spaced = {text: id for text, id in specials.items() if text not in kept}
-    warnings = _pattern_warning(tokenizer, split) + export.unmatched_text_warning(split)
-    warnings += export.options_left_out(tokenizer)
-    return export.Export([export.text_file(lines)], warnings + export.specials_left_out(spaced))
+    _note_ignored_pattern(tokenizer, split)
+    export.note_unmatched_text(split)
+    export.note_lost_options(tokenizer)
+    export.note_lost_specials({text: id for text, id in specials.items() if text not in kept})
+    return [export.text_file(lines)]
 
 
-def _pattern_warning(tokenizer: Tokenizer, split: Split) -> list[str]:
-    """Warn that minbpe will split by its own GPT-4 pattern, whatever the file says."""
-    if split.kind == "none":
-        return []
+def _note_ignored_pattern(tokenizer: Tokenizer, split: Split) -> None:
+    """Say that minbpe will split by its own GPT-4 pattern, whatever the file says."""
     # Its pattern differs from cl100k only on spaces after the last line end of a text.
-    tokens = tokenizer.vocabulary.values()
-    if split.kind == "cl100k" and not any(re.search(rb"[\r\n][^\r\n]", token) for token in tokens):
-        return []
-    return [
-        "minbpe's load ignores the pattern in the file, and splits as GPT-4 does. To get these ids "
-        "there, follow load with: tokenizer.compiled_pattern = regex.compile(tokenizer.pattern)."
-    ]
+    differs = any(re.search(rb"[\r\n][^\r\n]", token) for token in tokenizer.vocabulary.values())
+    if split.kind != "none" and (split.kind != "cl100k" or differs):
+        note(
+            "minbpe's load ignores the pattern in the file, and splits as GPT-4 does. To get these "
+            "ids there, follow load with: "
+            "tokenizer.compiled_pattern = regex.compile(tokenizer.pattern)."
+        )
