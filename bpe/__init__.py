@@ -11,7 +11,7 @@
 from bpe.api.checking import check
 from bpe.api.comparing import compare
 from bpe.api.drawing import figure, show
-from bpe.api.loading import load, save
+from bpe.api.loading import from_merges, load, save
 from bpe.api.training import train, train_unigram, train_wordpiece, train_words
 from bpe.engine.models.model import Event
 from bpe.engine.tokenizer import Explanation, Tokenizer
@@ -34,6 +34,7 @@ __all__ = [
     "compare",
     "examples",
     "figure",
+    "from_merges",
     "load",
     "save",
     "show",

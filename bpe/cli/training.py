@@ -26,6 +26,7 @@ from bpe.engine.training.unigram.trainer import as_pieces
 from bpe.engine.training.words import WordSettings, train_words
 from bpe.errors import BPEError, quoted
 from bpe.formats import files, registry
+from bpe.formats.notes import noted
 from bpe.formats.word_counts import WordTable, added_up, read_word_table
 
 # The options that each kind of training takes, by the names that its settings have for them.
@@ -210,13 +211,13 @@ def read_picks(given: Sequence[tuple[str, str]]) -> tuple[Pick, ...]:
 def _check_fit(settings: AnySettings | WordSettings, format: str) -> None:
     """Try the settings and the format on an empty corpus, where they fail at once if they must."""
     if isinstance(settings, WordSettings):
-        registry.export(train_words(ChunkCounts(), settings), format)
+        noted(registry.write, train_words(ChunkCounts(), settings), format)
         return
     # Much depends on the corpus, but with bytes the smallest vocabulary is known already.
     size = settings.vocab_size if getattr(settings, "alphabet", "") == "bytes" else None
     corpus_free: dict[str, Any] = {"pieces": None} if hasattr(settings, "pieces") else {}
     settings = replace(settings, vocab_size=size, picks=(), **corpus_free)
-    registry.export(algorithms.train(ChunkCounts(), settings).tokenizer(), format)
+    noted(registry.write, algorithms.train(ChunkCounts(), settings).tokenizer(), format)
 
 
 def _size(file: str) -> int:
