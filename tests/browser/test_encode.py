@@ -90,13 +90,19 @@ def test_decoding_shows_stray_bytes_and_names_unknown_ids(app):
     expect(app.error).to_contain_text("99999, at position 2")
 
 
-def test_an_uploaded_tokenizer_takes_a_numbered_run_of_specials(app):
-    (file,) = registry.export(bpe.train("zz", 1).tokenizer(), "huggingface").files
-    app.open(
-        "encode", picker={"name": "uploaded", "run_length": 3}, encoding={"text": "zz<|dn_2|>"}
+def test_each_upload_keeps_its_split_through_another_upload_and_a_reload(app):
+    first, second = (
+        registry.write(bpe.train(text, 1, split="none").tokenizer(), "tiktoken")[
+            "tokenizer.tiktoken"
+        ]
+        for text in ("a a a ", " a a a")
     )
-    assert app.upload("tokenizer.json", file).ids(".view") == [256, 259]
-    expect(app.click("Share").page.get_by_text("cannot hold an uploaded")).to_be_visible()
+    app.open("encode", picker={"name": "uploaded"}, encoding={"text": "a a"})
+    assert app.upload("one.tiktoken", first).click("No split").ids(".view") == [256, 97]
+    assert app.upload("two.tiktoken", second).click("At whitespace").ids(".view")[0] == 97
+    app.page.wait_for_timeout(1000)  # for the browser to store it
+    app.page.reload()
+    assert app.settle().choose("Tokenizer", "one.tiktoken").ids(".view") == [256, 97]
 
 
 def test_a_download_waits_for_a_click_and_a_failure_says_what_to_do(browser, tmp_path):
@@ -129,7 +135,8 @@ def test_aligned_hebrew_reads_right_to_left_and_its_numbers_left_to_right(app):
 
 
 def test_wordpiece_is_drawn_with_its_prefix_and_replayed_to_the_same_tokens(app):
-    app.open("encode", picker={"name": "uploaded"}, encoding={"text": "Bugs z " + "hug " * 400})
+    shown = {"text": "Bugs z " + "hug " * 400, "ends": "left out"}
+    app.open("encode", picker={"name": "uploaded"}, encoding=shown)
     for name, content in BERT_FILES.items():
         app.upload(name, content)
     tokens = app.page.locator(".beside .pane").first.locator(".token")
@@ -143,3 +150,20 @@ def test_wordpiece_is_drawn_with_its_prefix_and_replayed_to_the_same_tokens(app)
     app.press("End")
     expect(app.sentence).to_contain_text("Done: 404 tokens")
     assert app.ids() == [7, 9, 12, 1] + [5] * 400
+
+
+def test_typed_messages_are_drawn_apart_from_the_template(app):
+    app.open("encode", picker={"merges": 0}, encoding={"tab": "chat"})
+    app.click("Remove message 1")
+    expect(app.box("Message 1")).to_have_value("What is a token?")
+    app.box("Message 1").fill("<b>")
+    expect(app.page.locator(".conversation .token:not(.outlined)")).to_have_text(["<", "b", ">"])
+    # ChatML adds three special tokens, three line ends, and the bytes of "user" and "assistant".
+    expect(app.page.locator(".conversation .token.outlined")).to_have_count(3 + 3 + 4 + 9)
+
+
+def test_a_chat_box_shows_all_of_its_lines(app):
+    box = app.open("encode", encoding={"tab": "chat"}).box("Message 2")
+    box.fill("WWW MMM " * 12 + "\nend")
+    app.settle()
+    assert box.evaluate("box => box.scrollHeight <= box.clientHeight")

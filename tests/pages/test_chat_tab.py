@@ -10,7 +10,8 @@ from bpe.chat.template import ChatTemplate
 from bpe.formats import registry
 from bpe.ui.workspace import contents, storage
 from bpe.ui.workspace.schema import Workspace
-from bpe.ui.workspace.sections.encoding import ChatMessage
+from bpe.ui.workspace.sections.encoding import AddedSpecials, ChatMessage
+from tests.pages.uploading import holding
 
 BYTES = bpe.train("", 0, specials=["</s>"]).tokenizer()  # </s> is 256
 STRICT = (
@@ -22,8 +23,7 @@ STRICT = (
 
 def uploaded(source):
     tokenizer = replace(BYTES, chat_template=ChatTemplate(source))
-    data = tuple(registry.export(tokenizer, "bpe-lab").files)
-    return {"name": "uploaded", "upload_names": ("t.json",), "upload_data": data}
+    return holding(registry.write(tokenizer, "bpe-lab"))
 
 
 def chat(*contents, **fields):
@@ -89,13 +89,17 @@ def test_a_typed_special_token_is_shown_and_can_be_read_as_text(chatting):
 
 def test_tokenizers_that_differ_only_in_their_templates_are_kept_apart(visitor):
     for source in ("a", "b"):
-        visitor.open("encode", picker=uploaded(source) | {"specials": "<x>"}, encoding=chat("Hi"))
+        visitor.open(
+            "encode",
+            picker=uploaded(source) | {"added": (AddedSpecials("upload:mine", "<x>"),)},
+            encoding=chat("Hi"),
+        )
         assert ids(visitor) == [ord(source)]
         assert "No token comes from message 1" in visitor.text
 
 
 def test_a_template_can_be_uploaded_after_its_tokenizer(visitor):
-    [data] = registry.export(BYTES, "huggingface").files
+    data = registry.write(BYTES, "huggingface")["tokenizer.json"]
     visitor.open("encode", picker={"name": "uploaded"}, encoding=chat("Hi"))
     assert "borrows ChatML" in visitor.upload(("tokenizer.json", data)).text
     visitor.upload(("tokenizer_config.json", b'{"eos_token": "</s>", "chat_template": "old"}'))

@@ -1,3 +1,62 @@
+"""The Encode page, with tokenizers of every family."""
+
+import json
+
+import pytest
+
+from bpe.formats import registry
+from bpe.ui.workspace import storage
+from tests.formats.families import BERT_FILES, sentencepiece_model
+from tests.pages.uploading import holding, ids
+
+FILES = {
+    "WordPiece": lambda: BERT_FILES,
+    "Unigram": lambda: {"spiece.model": sentencepiece_model(model_type="unigram")},
+    "BPE": lambda: {"llama.model": sentencepiece_model(model_type="bpe", byte_fallback=True)},
+}
+
+
+@pytest.mark.parametrize("family", FILES)
+def test_every_page_shows_an_upload_of_each_family(visitor, family):
+    files, text = FILES[family](), "The hugs,  ½ 你🙂\n"
+    visitor.open("encode", picker=holding(files), encoding={"text": text})
+    assert ids(visitor) == registry.read_uploads(files).encode(text, add_ends=True)
+    assert f"Model: {family}" in visitor.mounted["pipeline"]["picture"]
+    visitor.open("encode", encoding={"tab": "replay"})
+    assert json.loads(visitor.mounted["replay"]["window"])["total"] > 0
+    assert family in visitor.open("vocabulary").text
+    visitor.open("compare", compare={"tokenizers": ("upload:mine", "trained")})
+    assert json.loads(visitor.mounted["aligned"]["picture"])["original"]
+    assert storage.from_file(storage.to_file(visitor.workspace)) == visitor.workspace
+
+
+def test_start_and_end_tokens_are_counted_and_copied_until_they_are_switched_off(visitor):
+    visitor.open("encode", picker=holding(BERT_FILES), encoding={"text": "hug"})
+    assert ids(visitor) == [2, 5, 3] and "3 tokens" in visitor.text
+    visitor.app.toggle(key="encoding-ends").set_value(False)
+    assert ids(visitor.run()) == [5]
+
+
+def test_in_an_old_link_only_a_word_level_tokenizer_has_its_ends(visitor):
+    visitor.open("encode", picker=holding(BERT_FILES), encoding={"text": "hug", "ends": "usual"})
+    assert ids(visitor) == [5]
+    assert len(ids(visitor.open("encode", picker={"name": "words"}))) == 2
+    assert "replay" not in visitor.open("encode", encoding={"tab": "replay"}).mounted
+
+
+def test_a_click_far_into_a_text_moves_the_pipeline_there(visitor):
+    text = "hug " * 100 + "bun " + "hug " * 100
+    visitor.open("encode", picker=holding(BERT_FILES), encoding={"text": text, "ends": "left out"})
+    assert "bun" not in visitor.mounted["pipeline"]["picture"]
+    visitor.send("tokens", id=7, selected={"first": 100, "last": 100})
+    assert "bun" in visitor.mounted["pipeline"]["picture"]
+
+
+def test_a_text_that_the_normaliser_removes_whole_still_has_its_stages(visitor):
+    visitor.open("encode", picker=holding(BERT_FILES), encoding={"text": "\u200b"})
+    assert "removes control characters" in visitor.mounted["pipeline"]["picture"]
+
+
 def test_replay_opens_a_link_at_its_step_and_a_new_text_at_the_start(visitor):
     visitor.open("encode", encoding={"text": "the painter", "tab": "replay", "step": 3})
     assert visitor.run().mounted["replay"]["step"] == 3

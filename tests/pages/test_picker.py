@@ -1,21 +1,37 @@
-"""The tokenizer picker: whose settings are whose, and what an upload replaces."""
+"""The tokenizer picker: what it opens on, whose settings are whose, and what an upload becomes."""
+
+import pickle
+import shutil
 
 import pytest
 import regex
 
 import bpe
-from bpe.formats import registry
+from bpe.formats import catalogue, registry
 from bpe.ui.jobs import runner
+from bpe.ui.widgets import picker_sources
 from bpe.ui.workspace import storage
+from bpe.ui.workspace.sections.encoding import AddedSpecials, Picker, UploadedTokenizer
+from tests.formats.families import BERT_FILES
+from tests.pages.uploading import holding, ids
+
+MERGES = [(b"c", b"d"), (b"b", b" ")]  # the second applies only if nothing splits the text
+VOCABULARY = {
+    300 - id: token for id, token in enumerate([*(bytes([n]) for n in range(256)), b"cd", b"b "])
+}
 
 
 def exported(text, format, **settings):
-    files = registry.export(bpe.train(text, 1, **settings).tokenizer(), format).files
-    return list(zip(registry.FORMATS[format].file_names(), files, strict=True))
+    return list(registry.write(bpe.train(text, 1, **settings).tokenizer(), format).items())
 
 
-def ids(visitor):
-    return [int(id) for id in regex.findall(r"\d+", visitor.mounted["tokens"]["ids"])]
+def choose(visitor, name):
+    visitor.app.selectbox(key="picker-name").set_value(name)
+    return visitor.run()
+
+
+def titles(visitor):
+    return [upload.title for upload in visitor.workspace.picker.uploads]
 
 
 @pytest.fixture
@@ -23,67 +39,138 @@ def uploading(visitor):
     return visitor.open("encode", picker={"name": "uploaded"}, encoding={"text": "abcd"})
 
 
+@pytest.fixture(autouse=True)
+def nothing_is_read_yet():
+    picker_sources._read_kept.cache_clear()
+
+
+def test_encode_opens_on_a_real_vocabulary_until_the_visitor_has_a_text(visitor, data, tmp_path):
+    visitor.open("encode", encoding={"text": "Hello"})
+    assert "Download GPT-2" in [button.label for button in visitor.app.button]
+    shutil.copy(data / "vocabularies" / "cl100k_base.tiktoken", tmp_path)
+    assert ids(visitor.run()) == [9906]
+    assert "Download GPT-2" not in [button.label for button in visitor.app.button]
+    assert ids(visitor.open("encode", training={"text": "ll ll"})) == [*b"He", 256, *b"o"]
+    assert ids(choose(visitor, "cl100k_base").open("encode", training={"text": "oo oo"})) == [9906]
+
+
+def test_a_hub_model_is_taken_by_its_address_and_its_readers_notes_are_shown(visitor, monkeypatch):
+    files = dict(exported("abab", "huggingface")) | {"chat_template.jinja": b" "}
+    monkeypatch.setattr(catalogue, "is_kept", lambda name: catalogue.full_name(name) == "a/b")
+    monkeypatch.setattr(catalogue, "read", lambda name: registry.read_uploads(files))
+    picked = {"name": "hub", "hub_id": "https://huggingface.co/a/b/tree/main"}
+    assert ids(visitor.open("encode", picker=picked, encoding={"text": "ab"})) == [256]
+    assert "chat_template.jinja" in visitor.text and "chat_template.jinja" in visitor.run().text
+
+
 def test_added_special_tokens_stay_with_their_tokenizer_and_show_beside_it(visitor):
-    visitor.open("encode", picker={"specials": "<pad>"})
-    for name, shown in (("words", False), ("trained", True)):
-        visitor.app.selectbox(key="picker-name").set_value(name)
-        assert ("Options: added '<pad>'" in visitor.run().text) == shown
-        assert visitor.workspace.picker.extra_specials() == (("<pad>",) if shown else ())
+    visitor.open("encode", training={"text": "ab ab", "merges": 1}, encoding={"text": "<a><b>"})
+    visitor.menu("picker-options").app.text_input(key="picker-specials").set_value("<a>, <b>")
+    assert ids(visitor.run()) == [257, 258]
+    assert "<a>" not in choose(visitor, "words").text.split("Decoding")[0]
+    assert "<a>, <b>" in choose(visitor, "trained").text and ids(visitor) == [257, 258]
 
 
-def test_a_second_tokenizer_replaces_the_first_along_with_its_settings(uploading):
+def test_uploads_are_held_together_each_with_its_name_and_its_split(uploading):
     uploading.upload(*exported("abab", "tiktoken"))
-    assert ids(uploading.open("encode", picker={"upload_split": "none", "specials": "d"})) == [
-        256,
-        99,
-        257,
-    ]
-    assert ids(uploading.upload(*exported("cdcd", "bpe-lab"))) == [97, 98, 256]
-    assert uploading.workspace.picker.upload_split == ""
-    assert "That set aside your tokenizer 'tokenizer.tiktoken' and your settings." in uploading.text
-    assert ids(uploading.click("Back to what you had before")) == [256, 99, 257]
+    assert "tokens" not in uploading.mounted
+    assert ids(uploading.click("No split")) == [256, 99, 100]
+    assert "tokens" not in uploading.upload(*exported("cdcd", "tiktoken")).mounted
+    assert ids(uploading.click("GPT-4's")) == [97, 98, 256]
+    assert titles(uploading) == ["tokenizer.tiktoken", "tokenizer.tiktoken (2)"]
+    assert [upload.split for upload in uploading.workspace.picker.uploads] == ["none", "cl100k"]
+    assert ids(choose(uploading, "upload:tokenizer.tiktoken")) == [256, 99, 100]
+    assert titles(uploading.click("Remove")) == ["tokenizer.tiktoken (2)"]
 
 
-def test_two_halves_may_come_one_after_the_other_and_remove_takes_both(uploading):
-    merges, vocabulary = exported("cdcd", "gpt2")
-    assert ids(uploading.upload(vocabulary).upload(merges)) == [97, 98, 256]
-    assert "Uploaded: vocab.json and merges.txt." in uploading.text
-    assert uploading.click("Remove").workspace.picker.upload_data == ()
-
-
-def test_a_refused_file_is_not_said_to_be_in_use_nor_blamed_for_the_next(uploading):
-    uploading.upload(("junk.bin", b"\xff\xfe\x00"))
-    assert "'junk.bin'" in uploading.text
-    assert "In use" not in uploading.text
-    assert ids(uploading.upload(*exported("abab", "bpe-lab"))) == [256, 99, 100]
-
-
-def test_two_files_of_one_name_are_refused(uploading):
+def test_whole_tokenizers_that_come_at_once_are_held_apart_and_a_repeat_is_held_once(uploading):
     uploading.upload(*exported("abab", "bpe-lab"), *exported("cdcd", "bpe-lab"))
-    assert "Two files are called 'bpe-lab.json'" in uploading.text
+    assert titles(uploading) == ["bpe-lab.json", "bpe-lab.json (2)"]
+    assert ids(uploading.upload(*exported("abab", "bpe-lab"))) == [256, 99, 100]
+    assert len(titles(uploading)) == 2
 
 
-def test_an_upload_can_be_given_the_pattern_that_its_download_asked_for(uploading):
-    tokenizer = bpe.train("abab", 1, split=regex.compile(r"\w\w|\s")).tokenizer()
-    export = registry.export(tokenizer, "tiktoken")
-    uploading.upload(("t.tiktoken", export.files[0]))
-    given = {"upload_split": "pattern", "upload_pattern": r"\w\w|\s"}
-    uploading.open("encode", picker=given, encoding={"text": "abcab"})
-    assert ids(uploading) == [256, 99, 97, 98]  # the chunks are ab, ca and b
+@pytest.mark.parametrize("order", [1, -1])
+def test_two_halves_may_come_one_after_the_other_and_remove_takes_both(uploading, order):
+    uploading.upload(*exported("abab", "huggingface"))  # it must not swallow the first half
+    for file in exported("cdcd", "gpt2")[::order]:
+        uploading.upload(file)
+    assert ids(uploading) == [97, 98, 256]
+    assert titles(uploading.click("Remove")) == ["tokenizer.json"]
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"bpe.pkl": (VOCABULARY, MERGES)},
+        {"bpe.pkl": {"vocab": VOCABULARY, "merges": MERGES}},
+        {"vocab.pkl": VOCABULARY, "merges.pkl": MERGES},
+        {"merges.pkl": MERGES, "vocab.pkl": VOCABULARY},
+    ],
+)
+def test_a_students_pickles_are_read_with_their_ids_once_the_split_is_given(uploading, files):
+    uploading.open("encode", encoding={"text": "b cd"})
+    for name, value in files.items():
+        uploading.upload((name, pickle.dumps(value)))
+    assert ids(uploading.click("GPT-2's, as in CS336")) == [300 - 98, 300 - 32, 300 - 256]
+
+
+def test_berts_settings_may_come_before_or_after_its_vocabulary_and_be_replaced(uploading):
+    vocabulary, settings = BERT_FILES.items()
+    cased = "tokenizer_config (1).json", b'{"do_lower_case": false}'
+    uploading.open("encode", encoding={"text": "Hug", "ends": "left out"})
+    assert ids(uploading.upload(vocabulary).upload(cased)) == [1]
+    assert ids(uploading.upload(settings)) == [5]
+    assert ids(uploading.click("Remove").upload(cased).upload(vocabulary)) == [1]
+    assert titles(uploading) == ["vocab.txt"]
+
+
+def test_a_refused_file_is_named_and_is_not_blamed_for_the_next(uploading):
+    assert "'junk.bin'" in uploading.upload(("junk.bin", b"\xff\xfe\x00")).text
+    assert ids(uploading.upload(*exported("abab", "bpe-lab"))) == [256, 99, 100]
+    assert "junk.bin" not in uploading.text
+
+
+def test_two_models_files_of_one_name_are_refused(uploading):
+    uploading.upload(*exported("abab", "gpt2"), *exported("cdcd", "gpt2"))
+    assert "'merges.txt'" in uploading.text and not titles(uploading)
+
+
+def test_an_upload_can_be_given_a_pattern(uploading):
+    uploading.upload(*exported("abab", "tiktoken", split=regex.compile(r"\w\w|\s")))
+    uploading.open("encode", encoding={"text": "abcab"}).click("Your own pattern")
+    [box] = uploading.app.text_input
+    box.set_value(r"\w\w|\s")
+    assert ids(uploading.run()) == [256, 99, 97, 98]  # the chunks are ab, ca and b
+
+
+def test_a_link_gets_nothing_of_the_other_tokenizers():
+    picked = Picker(
+        name="gpt2",
+        merges=3,
+        uploads=(UploadedTokenizer("secret"),),
+        added=(AddedSpecials("gpt2", "<a>"), AddedSpecials("trained", "<b>")),
+        delimiter=";",
+    )
+    assert picked.only(["gpt2"]) == Picker("gpt2", added=picked.added[:1])
+    assert picked.only(["words", "upload:secret"]) == Picker(uploads=picked.uploads, delimiter=";")
+
+
+def test_the_menu_has_every_family_and_suggests_open_models(visitor):
+    menu = visitor.open("encode", picker={"name": "hub"}).app.selectbox(key="picker-name")
+    assert {"BERT (bert-base-uncased)", "T5 (t5-small)"} < set(menu.options)
+    assert "Qwen/Qwen2.5-0.5B-Instruct" in visitor.click("Qwen 2.5").text
+    assert "Download" in [button.label for button in visitor.app.button]
 
 
 def test_two_long_jobs_whose_calls_have_one_hash_are_told_apart(visitor, monkeypatch):
     monkeypatch.setattr(runner, "AT_ONCE", 1000)
-    [(name, data)] = exported("cdcd", "bpe-lab")
-    assert hash(bpe.train("abab", 1).tokenizer()) == hash(registry.read_uploads({name: data}))
-    visitor.open(
-        "compare",
-        training={"text": "abab", "merges": 1},
-        picker={"upload_names": (name,), "upload_data": (data,)},
-        compare={"tokenizers": ("trained", "uploaded"), "probe": "own", "text": "ab ab cd " * 150},
-    )
-    # 1,350 bytes, less one for each of the 300 ab or the 150 cd
-    assert list(visitor.app.dataframe[0].value["tokens"]) == [1050, 1200]
+    files, text = dict(exported("cdcd", "bpe-lab")), "ab ab cd " * 150
+    assert hash(bpe.train("abab", 1).tokenizer()) == hash(registry.read_uploads(files))
+    sections = {"training": {"text": "abab", "merges": 1}, "encoding": {"text": text}}
+    visitor.open("encode", picker=holding(files), **sections)
+    # 1,350 bytes, less one for each of the 150 cd or the 300 ab
+    assert (len(ids(visitor)), len(ids(choose(visitor, "trained")))) == (1200, 1050)
 
 
 def test_the_workspace_that_crashed_compare_opens(visitor, data):

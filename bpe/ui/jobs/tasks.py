@@ -1,5 +1,6 @@
 """Functions that pages pass to `runner.run`. They are here so that a worker needs no Streamlit."""
 
+import re
 from collections import Counter
 from datetime import date
 from typing import NamedTuple
@@ -14,10 +15,11 @@ from bpe.engine.tokenizer import Explanation, Tokenizer
 from bpe.engine.training import corpus, words
 from bpe.engine.work import effort, size_of
 from bpe.errors import BPEError, quoted
-from bpe.formats import registry, sizing
-from bpe.formats.tokenizers.reading import COMPANIONS
+from bpe.formats import registry
+from bpe.formats.notes import Noted, noted
 
 Files = tuple[tuple[str, bytes], ...]  # each file's name and content
+_COPY_NUMBER = re.compile(r" ?\(\d+\)(?=\.)")  # a browser saves a second a.json as a (1).json
 
 
 @effort(source=1)
@@ -28,61 +30,60 @@ def train_words(source: Corpus, settings: words.WordSettings) -> Tokenizer:
     )
 
 
-class Upload(NamedTuple):
-    """An uploaded tokenizer, and what its reader had to warn of."""
-
-    tokenizer: Tokenizer
-    notes: list[str]
-
-
 @effort(files=0.1)
-def read_files(files: Files, split: Split | str) -> Upload:
-    """Read an uploaded tokenizer. `split` is for files that hold none, and may be empty."""
-    check_files(files)
-    sizing.check(dict(files))
-    source = registry.uploaded(dict(files))
-    upload = Upload(*registry.read_with_notes(source, as_split(split) if split else None))
-    if len(upload.tokenizer) > limits.APP_TOKENS:
-        raise sizing.too_many(files[0][0])
-    return upload
+def read_upload(files: Files, split: Split | None) -> Noted[Tokenizer] | None:
+    """Read an uploaded tokenizer, with its reader's notes. Give None if it needs a split first."""
+    try:
+        return noted(registry.read_uploads, dict(files), split)
+    except registry.SplitNeededError:
+        return None
 
 
-def check_files(files: Files) -> None:
-    """Refuse files that cannot be one tokenizer, whatever they hold."""
-    if len(files) > 2 + len(COMPANIONS):
-        raise BPEError(
-            f"These are {len(files)} files. Upload one tokenizer at a time: "
-            "one file or two that belong together, with any files of settings."
-        )
-    for name, times in Counter(name for name, _ in files).items():
-        if times > 1:
-            raise BPEError(f"Two files are called {quoted(name)}. Upload one at a time.")
+class Sorted(NamedTuple):
+    """The files of one tokenizer, among those that were uploaded."""
+
+    files: Files
+    takes_split: bool
+    completes_held: bool = False
 
 
-@effort(held=0.1, new=0.1)
-def adds_to(held: Files, new: Files) -> bool:
-    """Tell whether new files belong with those that are held, and are not another tokenizer.
+@effort(held=0.2, new=0.2)
+def sort_uploads(held: Files, new: Files) -> list[Sorted]:
+    """Tell whether new files complete the `held` tokenizer, or are one or several of their own."""
+    repeated = [name for name, times in Counter(name for name, _ in new).items() if times > 1]
+    is_whole = not repeated and _is_readable(new)
+    if len(new) > 1 and not is_whole and all(_is_readable((file,)) for file in new):
+        return [Sorted((file,), _takes_split((file,))) for file in new]
+    if repeated:
+        raise BPEError(f"Two files are called {quoted(repeated[0])}. Upload one model's at a time.")
+    # A newer copy of a file of settings takes the older one's place.
+    newer = {_COPY_NUMBER.sub("", file[0]) for file in new if registry.is_companion(*file)}
+    together = (*(file for file in held if _COPY_NUMBER.sub("", file[0]) not in newer), *new)
+    if not held or len(dict(together)) < len(together):
+        completes = False
+    elif not main_files(held) or not main_files(new):
+        completes = True
+    else:  # two halves, such as merges.txt and vocab.json
+        is_half = not _is_readable(held) or (not is_whole and _takes_split(held))
+        completes = is_half and _is_readable(together)
+    files = together if completes else new
+    return [Sorted(files, _takes_split(files), completes)]
 
-    One with the name of a held file takes its place, unless the new files are complete without it.
-    """
-    if dict(held).keys() & dict(new).keys() and _is_readable(new):
-        return False
-    return _is_readable(joined(held, new))
 
-
-def joined(held: Files, new: Files) -> Files:
-    """Put new files with those that are held. A chat template takes the place of the last one."""
-    if any(name.lower().endswith(".jinja") for name, _ in new):
-        held = tuple(file for file in held if not file[0].lower().endswith(".jinja"))
-    return tuple((dict(held) | dict(new)).items())
+def main_files(files: Files) -> list[str]:
+    """Name the files that hold a vocabulary, and not just settings or a chat template."""
+    return [name for name, data in files if not registry.is_companion(name, data)]
 
 
 def _is_readable(files: Files) -> bool:
     try:
-        read_files(files, "gpt2")
+        return bool(read_upload(files, as_split("gpt2")))
     except BPEError:
         return False
-    return True
+
+
+def _takes_split(files: Files) -> bool:
+    return registry.takes_split(dict(files))
 
 
 @effort(text=1)

@@ -1,25 +1,28 @@
-"""Choosing a tokenizer. Encode and Vocabulary share the choice."""
+"""Choosing a tokenizer, and its options. Encode and Vocabulary share the choice."""
 
-import threading
-from functools import lru_cache, partial
+from dataclasses import replace
+from functools import partial
+from typing import Any
 
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
+from bpe import limits
 from bpe.display.encoded import Encoded
 from bpe.display.run import AnyRun
+from bpe.display.sentences import counted
 from bpe.engine.tokenizer import Tokenizer
-from bpe.engine.work import size_of
-from bpe.errors import BPEError, quoted
-from bpe.formats import catalogue
+from bpe.errors import quoted
 from bpe.ui import hosting
 from bpe.ui.jobs import runner, tasks
 from bpe.ui.train import training
-from bpe.ui.widgets import messages, picker_options, tokenizer_files
+from bpe.ui.widgets import messages, picker_sources
+from bpe.ui.widgets.picker_sources import tied
 from bpe.ui.workspace import state
+from bpe.ui.workspace.sections.encoding import UPLOAD, WORD_FIELDS, AddedSpecials, Picker
 
 _OWN = {"trained": "Trained on your text", "words": "Word-level, on your text"}
-_ELSEWHERE = {"uploaded": "A file of yours", "hub": "Llama, Qwen or another model"}
+_ELSEWHERE = {"uploaded": "Upload a file of yours", "hub": "Llama, Qwen or another model"}
 # Llama's own repositories need a login. These need none.
 _SUGGESTED = {
     "TinyLlama/TinyLlama-1.1B-Chat-v1.0": "Llama 2's vocabulary (TinyLlama)",
@@ -29,89 +32,70 @@ _SUGGESTED = {
 }
 _UPLOADS = (
     "Upload a tokenizer: a tokenizer.json, a SentencePiece .model, BERT's vocab.txt with its "
-    "tokenizer_config.json, or any other that BPE Lab reads."
+    "tokenizer_config.json, the pickles that you saved for CS336, or any other that BPE Lab reads."
 )
-_loading = threading.Lock()
 
 
 def names() -> list[str]:
     """List the tokenizers that this visitor can choose."""
-    return [*_OWN, *hosting.vocabularies(), "uploaded"]
+    return [*_OWN, *picker_sources.names()]
 
 
 def title(name: str) -> str:
     """Give a tokenizer's name as the menu shows it."""
-    if name in catalogue.TITLES:
-        return f"{catalogue.TITLES[name]} ({name})"
-    return (_OWN | _ELSEWHERE).get(name, name)
-
-
-def controls() -> DeltaGenerator | None:
-    """Show the picker. Call it inside a horizontal container, and `chosen` after that."""
-    picked = state.get().picker
-    hub = [] if hosting.is_shared() else ["hub"]
-    options = list(dict.fromkeys([*names(), *hub, picked.name]))
-    st.selectbox(
-        "Tokenizer", options, format_func=title, width=260, **state.bound("picker", "name")
-    )
-    if picked.name == "trained":
-        picker_options.merges()
-    elif picked.name == "hub":
-        bound = state.bound("picker", "hub_id")
-        st.text_input("Model id", placeholder="owner/name", width=280, **bound)
-    menu, more = st.popover("Options", key="picker-options", on_change="rerun"), None
-    if menu.open:
-        with menu.container(width=360, gap="xsmall"):
-            more = st.container(gap="xsmall")
-            if picked.name == "words":
-                picker_options.words()
-            picker_options.specials()
-    if in_force := picker_options.summary():
-        with st.container(width=280, key="picker-summary"):
-            messages.say(in_force, "note")
-    return more
-
-
-def chosen() -> Tokenizer:
-    """Give the tokenizer in the picker, with any special tokens added there."""
-    picked = state.get().picker
-    if picked.name == "uploaded":
-        uploader()
-    if picked.name == "hub" and not picked.hub_id.strip():
-        _suggest()
-        raise messages.Unavailable
-    tokenizer = named(picked.hub_id.strip() if picked.name == "hub" else picked.name)
-    if extra := picked.extra_specials():
-        memory = len(tokenizer) * runner.TOKEN_MEMORY
-        tokenizer = runner.remember(Tokenizer.with_specials, tokenizer, extra, memory=memory)
-    return tokenizer
+    return (_OWN | _ELSEWHERE).get(name) or picker_sources.title(name)
 
 
 def named(name: str) -> Tokenizer:
-    """Give a tokenizer by name. If it needs a download or upload, ask and raise Unavailable."""
+    """Give a tokenizer by name. If it needs a download or a split, ask and raise Unavailable."""
     picked = state.get().picker
     if name == "trained":
         run = training.current()
         if not 0 <= picked.merges < len(run.trace.steps):
             return run.tokenizer
-        return runner.remember(
-            _after, run, picked.merges, memory=len(run.tokenizer) * runner.TOKEN_MEMORY
-        )
+        return runner.run(_after, run, picked.merges)
     if name == "words":
         source, settings = training.source(), picked.word_settings()
         return runner.run(tasks.train_words, source, settings, label="Counting words")
     if name == "uploaded":
-        if not picked.upload_data:
-            messages.say(_UPLOADS, "info")
-            raise messages.Unavailable
-        return tokenizer_files.read()
-    full_name = catalogue.full_name(name)
-    if hosting.is_shared() and full_name not in map(catalogue.full_name, hosting.vocabularies()):
-        raise BPEError(f"The host of this server does not offer {quoted(name)}. Choose another.")
-    if not catalogue.is_kept(name):
-        _download(name)
-    with _loading:
-        return _kept(full_name)
+        messages.say(_UPLOADS, "info")
+        raise messages.Unavailable
+    if name == "hub":
+        _suggest()
+        raise messages.Unavailable
+    return picker_sources.load(name)
+
+
+def current() -> str:
+    """Name the chosen tokenizer."""
+    workspace = state.get()
+    return workspace.picker.stands_for(workspace.picker.choice(workspace.training))
+
+
+def chosen() -> Tokenizer:
+    """Give the tokenizer in the picker, with any special tokens added there."""
+    name = current()
+    if _has_upload_box():
+        picker_sources.uploader(_choose, shown=name)
+    tokenizer = named(name)
+    extra = state.get().picker.added_to(name).names()
+    return runner.run(Tokenizer.with_specials, tokenizer, extra) if extra else tokenizer
+
+
+def uploader() -> None:
+    """Show the upload box, unless `chosen` has. An upload becomes the chosen tokenizer."""
+    if _has_upload_box():
+        st.caption("Add its files in the box above. Your other uploads stay in the menu.")
+    else:
+        picker_sources.uploader(_choose, shown="")
+
+
+def offer_real_one() -> None:
+    """If we opened on the trained tokenizer for want of a real one, offer that in one click."""
+    is_ours = state.get().picker.is_left_to_us(state.get().training)
+    if is_ours and current() == "trained" and (offered := hosting.vocabularies()):
+        reason = "This tokenizer has learned only Train's short opening text. See a real model's."
+        picker_sources.offer(offered[:1], reason)
 
 
 def encoded(
@@ -122,20 +106,23 @@ def encoded(
     add_ends: bool = False,
 ) -> Encoded:
     """Encode a text for drawing. Only the player needs `replay`, which is several times slower."""
-    size = size_of(text)
     asked = tokenizer, text, specials, add_ends, replay and tokenizer.uses_merges
     explanation = runner.run(tasks.explain, *asked, label="Encoding")
-    return runner.remember(Encoded, tokenizer, explanation, memory=5000 + 200 * size)
+    return runner.run(Encoded, tokenizer, explanation)
 
 
-def uploader() -> None:
-    """Show the upload box for a tokenizer's files. An upload becomes the chosen tokenizer."""
-    tokenizer_files.controls()
+def _has_upload_box() -> bool:
+    name = state.get().picker.name
+    return name == "uploaded" or name.startswith(UPLOAD)
+
+
+def _choose(name: str) -> None:
+    state.change("picker", name=name)
 
 
 def _suggest() -> None:
     """Ask for a model's id, and offer some that are open to everyone."""
-    messages.say("Type a model's id on Hugging Face, in the form owner/name, or try one:", "info")
+    messages.say("Give a model's address on Hugging Face, or its owner/name, or try one:", "info")
     with st.container(horizontal=True):
         for id, label in _SUGGESTED.items():
             choose = partial(state.change, "picker", hub_id=id)
@@ -146,25 +133,100 @@ def _after(run: AnyRun, merges: int) -> Tokenizer:
     return run.trace.tokenizer(merges)
 
 
-@lru_cache(maxsize=6)
-def _kept(name: str) -> Tokenizer:
-    """Read a downloaded vocabulary. One copy serves every visitor."""
-    return catalogue.read(name)
+# The widgets
 
 
-def _download(name: str) -> None:
-    """Download on a click, and go on if that works."""
-    asked: set[str] = st.session_state.setdefault("downloads", set())
-    failure = None
-    if name in asked:
-        try:
-            runner.run(catalogue.fetch, name, label="Downloading", keep=False)
-        except BPEError as error:
-            failure = str(error)
-        asked.discard(name)
-        if failure is None:
-            st.rerun()
-    offer = f"{title(name)} is not on this computer yet. It is a few megabytes, and is kept."
-    messages.say(failure or offer, "error" if failure else "info")
-    st.button("Download", key=f"download-{name}", type="primary", on_click=asked.add, args=[name])
-    raise messages.Unavailable
+def controls() -> DeltaGenerator | None:
+    """Show the picker. Call it inside a horizontal container, and `chosen` after that.
+
+    If the Options menu is open, return a place in it for the page's own options.
+    """
+    picked, name = state.get().picker, current()
+    choice = picked.name or name
+    hub = [] if hosting.is_shared() else ["hub"]
+    options = list(dict.fromkeys([*names(), "uploaded", *hub, choice]))
+    bound = state.bound("picker", "name", choice)
+    st.selectbox("Tokenizer", options, format_func=title, width=260, **bound)
+    if choice == "trained":
+        _merges_used()
+    elif choice == "hub":
+        bound = state.bound("picker", "hub_id")
+        st.text_input("Model", placeholder="owner/name, or its address", width=300, **bound)
+    menu, more = st.popover("Options", key="picker-options", on_change="rerun"), None
+    if menu.open:
+        with menu.container(width=360, gap="xsmall"):
+            more = st.container(gap="xsmall")
+            if choice == "words":
+                _word_options()
+            _added_specials(picked.added_to(name))
+    if in_force := _options_in_force(picked, name):
+        with st.container(width=280, key="picker-summary"):
+            messages.say(f"Options: {', '.join(in_force)}", "note")
+    return more
+
+
+def _merges_used() -> None:
+    """Ask how many of the trained merges to use."""
+
+    def keep(count: int | None) -> None:
+        state.change("picker", name="trained", merges=-1 if count is None else count)
+
+    used = state.get().picker.merges
+    label = f"{state.get().training.step_name.capitalize()}s used"
+    bound = tied("picker-merges", None if used < 0 else used, keep)
+    st.number_input(label, 0, limits.APP.merges, None, placeholder="all", width=150, **bound)
+
+
+def _word_options() -> None:
+    """Ask for the word-level tokenizer's settings."""
+    st.number_input("Vocabulary size", 1, 2**31 - 1, **state.bound("picker", "vocab_size"))
+    st.number_input("Minimum count", 1, 2**31 - 1, **state.bound("picker", "min_count"))
+    st.checkbox("Lower-case every word", **state.bound("picker", "lowercase"))
+    hint = r"whitespace; \t is a tab, \n a line end"
+    st.text_input("Delimiter", placeholder=hint, **state.bound("picker", "delimiter"))
+    for column, field in zip(st.columns(3), ("unknown", "start", "end"), strict=True):
+        column.text_input(field.capitalize(), placeholder="none", **state.bound("picker", field))
+
+
+def _added_specials(added: AddedSpecials) -> None:
+    """Ask for special tokens to add to the chosen tokenizer."""
+
+    def keep(field: str, value: Any) -> None:
+        picked = state.get().picker
+        new = replace(picked.added_to(added.owner), **{field: value})
+        entries = [entry for entry in picked.added if entry.owner != new.owner]
+        entries += [] if new == AddedSpecials(new.owner) else [new]
+        changed = state.get().changed("picker", name=picked.name or new.owner, added=tuple(entries))
+        state.put(changed, typed=True)
+
+    def bound(field: str) -> dict[str, Any]:
+        return tied(f"picker-{field}", getattr(added, field), partial(keep, field))
+
+    st.text_input("Add special tokens", placeholder="<pad>, <mask>", **bound("specials"))
+    st.caption("For this tokenizer only. They get the next free ids.")
+    with st.expander("Numbered special tokens", expanded=bool(added.run_length)):
+        name, length = st.columns(2)
+        name.text_input("Name", **bound("run_name"))
+        length.number_input("How many", 0, limits.SPECIALS, **bound("run_length"))
+        st.caption("Each has its number, counted from 0, in place of {}.")
+
+
+def _options_in_force(picked: Picker, name: str) -> list[str]:
+    """Name the options that change the chosen tokenizer's ids."""
+    said = {
+        "vocab_size": f"at most {picked.vocab_size:,} tokens",
+        "min_count": f"minimum count {picked.min_count:,}",
+        "lowercase": "lower-cased",
+        "delimiter": f"cut at {quoted(picked.delimiter, 12)}",
+    }
+    for field in ("unknown", "start", "end"):
+        token = getattr(picked, field)
+        said[field] = f"{field} token {quoted(token, 16)}" if token else f"no {field} token"
+    fields = WORD_FIELDS if name == "words" else ()
+    parts = [said[field] for field in fields if getattr(picked, field) != getattr(Picker, field)]
+    added = picked.added_to(name)
+    if added.specials.strip():
+        parts.append(f"added {quoted(added.specials.strip(), 40)}")
+    if added.run_length:
+        parts.append(f"added {counted(added.run_length, 'numbered special token')}")
+    return parts

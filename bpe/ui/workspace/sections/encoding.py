@@ -1,71 +1,161 @@
 """The sections of the workspace for the chosen tokenizer and the Encode page."""
 
+from collections.abc import Collection
 from dataclasses import dataclass, replace
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal, Self
 
 from bpe import limits
 from bpe.engine.pipeline.specials import special_names
 from bpe.engine.training.words import WordSettings
 from bpe.errors import BPEError
+from bpe.formats import catalogue
+from bpe.formats.files import unescape
 from bpe.formats.typed_lists import read_specials
 from bpe.teaching.texts.examples import SAMPLES
-from bpe.ui.workspace.sections.fields import Count, Positive, SplitName
+from bpe.ui import hosting
+from bpe.ui.workspace.sections.fields import (
+    Choice,
+    Count,
+    Positive,
+    Section,
+    SplitName,
+    Upload,
+    Work,
+    between,
+)
+from bpe.ui.workspace.sections.training import Training
 
 Role = Literal["system", "user", "assistant"]
-RunLength = Annotated[int, range(limits.SPECIALS + 1)]
+UPLOAD = "upload:"  # starts the name of an uploaded tokenizer
+WORD_FIELDS = ("vocab_size", "min_count", "lowercase", "delimiter", "unknown", "start", "end")
+_SETTINGS = {
+    "trained": ("merges",),
+    "words": WORD_FIELDS,
+    "hub": ("hub_id",),
+    "automatic": ("merges", *WORD_FIELDS),  # Compare's own choice
+}
+_OPENING = ("o200k_base", "cl100k_base", "gpt2")  # the first of these that is on disk
+_CHAT_FIELDS = {"messages", "generation_prompt", "thinking", "with_tools", "tools", "chat_page"}
+
+
+@dataclass(frozen=True)
+class UploadedTokenizer:
+    """The files of one tokenizer that the visitor has uploaded."""
+
+    title: Choice = ""  # its main file's name, with a number if another has that name too
+    files: tuple[Upload, ...] = ()
+    takes_split: bool = True  # whether its files hold no split of their own
+    split: Literal["", SplitName, "pattern"] = ""
+    pattern: str = ""
+
+    @property
+    def name(self) -> str:
+        """What stands for it in a menu of tokenizers."""
+        return UPLOAD + self.title
+
+    @property
+    def contents(self) -> tuple[tuple[str, bytes], ...]:
+        """Each file's name and bytes."""
+        return tuple((file.name, file.data) for file in self.files)
+
+    def __str__(self) -> str:
+        return self.title
 
 
 @dataclass(frozen=True)
 class AddedSpecials:
-    """The special tokens added to one tokenizer, kept while the picker shows another."""
+    """The special tokens that the visitor has added to one tokenizer."""
 
-    owner: str = ""  # as `Picker.owner` names it
-    specials: str = ""
-    run_name: str = "<|dn_{}|>"
-    run_length: RunLength = 0
-
-
-@dataclass(frozen=True)
-class Picker:
-    """The tokenizer that the pages after Train work with."""
-
-    name: str = "trained"  # or "words", "uploaded", "hub", or a vocabulary's name
-    merges: Annotated[int, range(-1, limits.APP.merges + 1)] = -1  # -1 for all of them
-    hub_id: str = ""
-    upload_names: tuple[str, ...] = ()
-    upload_data: tuple[bytes, ...] = ()
-    upload_split: Literal["", SplitName, "pattern"] = ""  # for files that hold none
-    upload_pattern: str = ""
-
-    specials: str = ""  # to add to the chosen tokenizer, separated by spaces
+    owner: Choice = ""  # the tokenizer's name
+    specials: str = ""  # as they were typed
     run_name: str = "<|dn_{}|>"  # a numbered run of them, with {} for the number
-    run_length: RunLength = 0
-    added_to_others: tuple[AddedSpecials, ...] = ()
+    run_length: Annotated[int, between(0, limits.SPECIALS)] = 0
 
-    vocab_size: Positive = 10_000  # these are the word-level tokenizer's
-    min_count: Positive = 1
-    lowercase: bool = False
-    delimiter: str = ""
-    unknown: str = "<unk>"
-    start: str = ""
-    end: str = "<eos>"
-
-    @property
-    def owner(self) -> str:
-        """The name of the chosen tokenizer, which the added special tokens belong to."""
-        return self.hub_id.strip() if self.name == "hub" and self.hub_id.strip() else self.name
-
-    def extra_specials(self) -> tuple[str, ...]:
-        """List the special tokens to add to the chosen tokenizer."""
+    def names(self) -> tuple[str, ...]:
+        """List the special tokens."""
         if self.run_length and "{}" not in self.run_name:
             raise BPEError("A numbered run needs {} where the number goes, as in <|dn_{}|>.")
         special_names([self.run_name] if self.run_length else [])  # before making thousands of it
         run = (self.run_name.replace("{}", str(n)) for n in range(self.run_length))
         return special_names([*read_specials(self.specials), *run])
 
+    def __str__(self) -> str:
+        return self.specials or self.run_name
+
+
+@dataclass(frozen=True)
+class Picker(Section):
+    """The tokenizer that the pages after Train work with, and those that the visitor brought."""
+
+    # "trained", "words", a vocabulary's or an upload's name, "hub" for `hub_id`, or "uploaded" for
+    # the upload box. While it is empty, `choice` chooses.
+    name: Choice = ""
+    merges: Annotated[int, between(-1, limits.APP.merges)] = -1  # -1 for all of them
+    hub_id: Choice = ""
+    uploads: Annotated[tuple[UploadedTokenizer, ...], Work("your tokenizer")] = ()
+    added: Annotated[tuple[AddedSpecials, ...], Work("your special tokens")] = ()
+
+    vocab_size: Positive = 10_000  # these are the word-level tokenizer's
+    min_count: Positive = 1
+    lowercase: bool = False
+    delimiter: str = ""
+    unknown: Annotated[str, Work("your unknown token")] = "<unk>"
+    start: Annotated[str, Work("your start token")] = ""
+    end: Annotated[str, Work("your end token")] = "<eos>"
+
+    def upload(self, name: str) -> UploadedTokenizer | None:
+        """Find an uploaded tokenizer by its name."""
+        return next((upload for upload in self.uploads if upload.name == name), None)
+
+    def added_to(self, name: str) -> AddedSpecials:
+        """Give the special tokens that have been added to a tokenizer."""
+        return next((entry for entry in self.added if entry.owner == name), AddedSpecials(name))
+
+    def choice(self, training: Training) -> str:
+        """Give the menu's choice.
+
+        Until the visitor makes one or trains on another text, it is a real vocabulary if one is on
+        disk, since the few merges of Train's opening text show little.
+        """
+        if not self.is_left_to_us(training):
+            return self.name or "trained"
+        real = list(filter(catalogue.is_kept, hosting.vocabularies()))
+        return next((name for name in (*_OPENING, *real) if name in real), "trained")
+
+    def is_left_to_us(self, training: Training) -> bool:
+        """Tell whether the visitor has neither chosen a tokenizer nor trained one of their own."""
+        is_opening = (training.source, training.text) == (Training.source, Training.text)
+        return is_opening and not (self.name or training.base)
+
+    def stands_for(self, choice: str) -> str:
+        """Name the tokenizer behind a choice. For "hub", that is the model that was typed."""
+        return (choice == "hub" and self.hub_id.strip()) or choice
+
+    def for_link(self, names: Collection[str], choice: str = "") -> Self:
+        """Keep just what these tokenizers need. `choice` is the menu's, if the page has it."""
+        return type(self)(
+            name=choice,
+            uploads=tuple(upload for upload in self.uploads if upload.name in names),
+            added=tuple(entry for entry in self.added if entry.owner == self.stands_for(choice)),
+            **self._settings_of(names),
+        )
+
+    def with_link(self, link: Self, names: Collection[str]) -> Self:
+        """Take what a link holds, and its settings for these tokenizers. Other uploads stay."""
+        held = {field: new for field, new in vars(link).items() if new != getattr(Picker, field)}
+        owners = {link.stands_for(link.name), *(entry.owner for entry in link.added)}
+        return replace(
+            replace(self, **held | link._settings_of(names)),
+            uploads=(*(one for one in self.uploads if not link.upload(one.name)), *link.uploads),
+            added=(*(one for one in self.added if one.owner not in owners), *link.added),
+        )
+
+    def _settings_of(self, names: Collection[str]) -> dict[str, Any]:
+        return {field: getattr(self, field) for name in names for field in _SETTINGS.get(name, ())}
+
     def word_settings(self) -> WordSettings:
         """Build the word-level tokenizer's settings from these fields."""
-        delimiter = self.delimiter.replace(r"\t", "\t").replace(r"\n", "\n")
+        delimiter = unescape(self.delimiter).decode(errors="replace")
         names = (name or None for name in (delimiter, self.unknown, self.start, self.end))
         return WordSettings(self.vocab_size, self.min_count, self.lowercase, *names)
 
@@ -82,46 +172,39 @@ class ChatMessage:
 
 
 @dataclass(frozen=True)
-class Encoding:
+class Encoding(Section):
     """The Encode page."""
 
-    text: str = SAMPLES["opening"].new_text
+    text: Annotated[str, Work("your text to encode")] = SAMPLES["opening"].new_text
     specials: bool = True
-    # The start and end tokens. As in `encode`, only a word-level tokenizer usually adds them.
-    ends: Literal["usual", "added", "left out"] = "usual"
-    dropout: Annotated[int, range(101)] = 0  # in per cent
+    # The start and end tokens. "usual" adds them only for a word-level tokenizer, as `encode` does.
+    ends: Literal["added", "left out", "usual"] = "added"
+    dropout: Annotated[int, between(0, 100)] = 0  # in per cent
     seed: Count = 0
     text_page: Count = 0
     selected: tuple[Count, ...] = ()  # the first and last token
     step: Count = 0
     page: Count = 0
     tab: Literal["stages", "replay", "hidden", "decode", "chat"] = "stages"
-    ids: str = ""
+    ids: Annotated[str, Work("your ids to decode")] = ""
     ids_page: Count = 0
-    messages: tuple[ChatMessage, ...] = (
+
+    messages: Annotated[tuple[ChatMessage, ...], Work("your conversation")] = (
         ChatMessage("system", "Answer in one line."),
         ChatMessage("user", "What is a token?"),
     )
     generation_prompt: bool = True
     thinking: bool | None = None  # None leaves it to the template
     with_tools: bool = False
-    tools: str = ""  # in JSON
+    tools: Annotated[str, Work("your tool definitions")] = ""  # in JSON
     chat_page: Count = 0
 
+    def unseen(self) -> set[str]:
+        if self.tab != "chat":
+            return _CHAT_FIELDS if self.tab == "decode" else _CHAT_FIELDS | {"ids", "ids_page"}
+        others = set(vars(self)) - _CHAT_FIELDS - {"tab", "specials"}
+        return others if self.with_tools else others | {"tools"}
 
-def picker_follows(old: Picker, new: Picker, changed: set[str]) -> Picker:
-    """Keep each setting with the tokenizer that it was made for."""
-    added = {entry.owner: entry for entry in old.added_to_others}
-    added[old.owner] = AddedSpecials(old.owner, old.specials, old.run_name, old.run_length)
-    if "upload_data" in changed and not set(old.upload_data) <= set(new.upload_data):
-        added.pop("uploaded", None)
-        new = replace(new, upload_split="", upload_pattern="")
-    own = added.pop(new.owner, AddedSpecials())
-    others = tuple(entry for entry in added.values() if entry.specials or entry.run_length)
-    return replace(
-        new,
-        specials=own.specials,
-        run_name=own.run_name,
-        run_length=own.run_length,
-        added_to_others=others,
-    )
+    def follow(self, old: Self, changed: set[str]) -> Self:
+        """Drop the selection when the tokens move."""
+        return replace(self, selected=()) if changed & {"text", "ends"} else self

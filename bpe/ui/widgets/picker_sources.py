@@ -1,0 +1,295 @@
+"""The tokenizers that come from outside: real vocabularies, and the visitor's uploads.
+
+Each has a name, which `load` turns into the tokenizer. `picker` adds those made on the Train page.
+"""
+
+import threading
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from functools import lru_cache, partial
+from itertools import count
+from typing import Any
+
+import streamlit as st
+from streamlit.errors import StreamlitDuplicateElementKey
+
+from bpe import limits
+from bpe.engine.pipeline.splits import as_split, pattern_split
+from bpe.engine.tokenizer import Tokenizer
+from bpe.errors import BPEError, quoted, valid_text
+from bpe.formats import catalogue
+from bpe.formats.notes import Noted, noted
+from bpe.ui import hosting
+from bpe.ui.jobs import runner, tasks
+from bpe.ui.widgets import messages, uploads
+from bpe.ui.workspace import state
+from bpe.ui.workspace.sections.encoding import UPLOAD, UploadedTokenizer
+from bpe.ui.workspace.sections.fields import Upload
+
+_SPLITS = {
+    "gpt2": "GPT-2's, as in CS336",
+    "cl100k": "GPT-4's",
+    "o200k": "GPT-4o's",
+    "whitespace": "At whitespace",
+    "none": "No split",
+    "pattern": "Your own pattern",
+}
+_loading = threading.Lock()
+
+
+def names() -> list[str]:
+    """List the real vocabularies that are on offer, and then the visitor's uploads."""
+    return [*hosting.vocabularies(), *(upload.name for upload in state.get().picker.uploads)]
+
+
+def title(name: str) -> str:
+    """Give a tokenizer's name as a menu shows it."""
+    if name in catalogue.TITLES:
+        return f"{catalogue.TITLES[name]} ({name})"
+    return name.removeprefix(UPLOAD)
+
+
+def menu(label: str, section: str, field: str, first: Mapping[str, str], **options: Any) -> str:
+    """Show a menu of these tokenizers, tied to a field. `first` has the titles of other choices."""
+    choices = dict.fromkeys([*first, *names(), state.value(section, field)])
+    titles = {name: first.get(name) or title(name) for name in choices}
+    bound = state.bound(section, field)
+    return str(st.selectbox(label, titles, format_func=titles.__getitem__, **bound, **options))
+
+
+def load(name: str) -> Tokenizer:
+    """Give a tokenizer by its name, and show what its reader noted.
+
+    If it needs a download or a split first, ask for that and raise `messages.Unavailable`.
+    """
+    tokenizer, notes = _upload(name) if name.startswith(UPLOAD) else _vocabulary(name)
+    for note in notes:
+        messages.say(note, "warning")
+    return tokenizer
+
+
+def tied(key: str, value: object, keep: Callable[[Any], object]) -> dict[str, Any]:
+    """Do as `state.bound` does, for a value that is not a whole field. `keep` gets the new one."""
+
+    def on_change() -> None:
+        new = st.session_state[key]
+        keep(valid_text(new) if isinstance(new, str) else new)
+
+    st.session_state[key] = value
+    return {"key": key, "on_change": on_change}
+
+
+# Real vocabularies
+
+
+def _vocabulary(name: str) -> Noted[Tokenizer]:
+    full_name = catalogue.full_name(name)
+    if hosting.is_shared() and full_name not in map(catalogue.full_name, hosting.vocabularies()):
+        raise BPEError(f"The host of this server does not offer {quoted(name)}. Choose another.")
+    if not catalogue.is_kept(name):
+        with suppress(StreamlitDuplicateElementKey):  # the page has asked already
+            offer([name], f"{title(name)} is not on this computer yet.", "Download")
+        raise messages.Unavailable
+    with _loading:
+        return _read_kept(full_name)
+
+
+@lru_cache(maxsize=6)
+def _read_kept(name: str) -> Noted[Tokenizer]:
+    """Read a downloaded vocabulary. One copy serves every visitor."""
+    return noted(catalogue.read, name)
+
+
+def offer(
+    names: Sequence[str],
+    reason: str,
+    label: str = "",
+    on_accept: Callable[[], object] = lambda: None,
+    primary: bool = True,
+) -> None:
+    """Show a button that downloads those of these vocabularies that are missing, and why to.
+
+    Nothing is downloaded without that click. One that fails does not hold up the others.
+    """
+    missing = [name for name in names if not catalogue.is_kept(name)]
+    asked: set[str] = st.session_state.setdefault("downloads", set())
+    failures: dict[str, str] = st.session_state.setdefault("download-failures", {})
+    if waiting := [name for name in missing if name in asked]:
+        for name in waiting:
+            try:
+                runner.run(catalogue.fetch, name, label=f"Downloading {_brief([name])}", keep=False)
+            except BPEError as error:
+                failures[name] = str(error)
+            asked.discard(name)
+        st.rerun()
+
+    def accept() -> None:
+        asked.update(missing)
+        on_accept()
+
+    if missing:
+        reason += f" {'Each' if missing[1:] else 'It'} is a few megabytes, and is kept."
+    label = label or f"Download {_brief(missing)}"
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.button(
+            messages.literal(label) if "/" in label else label,
+            f"download-{label}-{'-'.join(names)}",
+            on_click=accept,
+            type="primary" if primary else "secondary",
+        )
+        with st.container(width=640):  # beside the button, or under it on a phone
+            messages.say(reason, "note")
+    for name in failures.keys() & set(missing):
+        messages.say(failures.pop(name), "error")
+
+
+def _brief(names: Sequence[str]) -> str:
+    """List vocabularies by the models that use them, as in "GPT-2 and GPT-4"."""
+    return messages.listed([catalogue.TITLES.get(name, name) for name in names])
+
+
+# Uploads
+
+
+def uploader(on_added: Callable[[str], object], shown: str | None = None) -> None:
+    """Show the upload box, and under it the uploaded tokenizers, or only the one named `shown`.
+
+    New files may complete the last of those. `on_added` is given each new tokenizer's name.
+    """
+    listed = [one for one in state.get().picker.uploads if shown in (None, one.name)]
+    with st.container(gap="xsmall"):
+        uploads.inlet(
+            "Tokenizer files",
+            "tokenizer-upload",
+            _receive,
+            accept_multiple_files=True,
+            max_upload_size=limits.WHOLE_FILE // limits.MB,
+        )
+        if "tokenizer-files" in st.session_state:
+            with messages.explained():
+                _hold(listed[-1] if listed else UploadedTokenizer(), on_added)
+        for upload in listed:
+            _row(upload)
+
+
+def _receive(files: tasks.Files) -> None:
+    """Keep new files for `_hold`. To sort them can take long, which a callback must not."""
+    held = (file for upload in state.get().picker.uploads for file in upload.contents)
+    size = sum(len(data) for _, data in (*held, *files))
+    uploads.check_size(size, limits.WHOLE_FILE, "With those that you hold, these files are")
+    st.session_state["tokenizer-files"] = files
+
+
+def _hold(last: UploadedTokenizer, on_added: Callable[[str], object]) -> None:
+    """Put the received files into the workspace, with the `last` upload or as new tokenizers."""
+    new = st.session_state["tokenizer-files"]
+    try:
+        found = runner.run(tasks.sort_uploads, last.contents, new, label="Reading the file")
+    except BPEError:
+        del st.session_state["tokenizer-files"]
+        raise
+    del st.session_state["tokenizer-files"]
+    for contents, takes_split, completes_last in found:
+        held = list(state.get().picker.uploads)
+        upload = next((one for one in held if one.contents == contents), None)
+        if upload is None:
+            start = held.pop(held.index(last)) if completes_last else UploadedTokenizer()
+            files = tuple(Upload(*file) for file in contents)
+            upload = replace(start, files=files, takes_split=takes_split)
+            if not tasks.main_files(start.contents):
+                upload = replace(upload, title=_free_title(contents, held))
+            changed = state.get().changed("picker", uploads=(*held, upload))
+            state.put(changed, cause=f"uploading {quoted(new[0][0])}")
+        on_added(upload.name)
+    st.rerun()
+
+
+def _free_title(files: tasks.Files, held: Sequence[UploadedTokenizer]) -> str:
+    """Call a tokenizer after its main file. Most are "tokenizer.json", so those get numbers."""
+    name = (tasks.main_files(files) or [files[0][0]])[0]
+    titles = (name if number == 1 else f"{name} ({number})" for number in count(1))
+    return next(title for title in titles if title not in [upload.title for upload in held])
+
+
+def _row(upload: UploadedTokenizer) -> None:
+    """Show an upload's files, with Remove, and its split if the files hold none."""
+    files = messages.listed([file.name for file in upload.files])
+    with st.container(horizontal=True, vertical_alignment="center"):
+        if upload.takes_split:
+            st.selectbox(
+                messages.literal(f"Split for {upload.title}"),
+                ["", *_SPLITS],
+                format_func=lambda split: f"Split: {_SPLITS.get(split, 'not given')}",
+                label_visibility="collapsed",
+                width=240,
+                **_tied_to(upload, "split", "row"),
+            )
+        if upload.split == "pattern":
+            _pattern_box(upload, "row")
+        sentence = files if files == upload.title else f"{upload.title}: {files}"
+        uploads.held(sentence, upload.name, partial(_remove, upload.name))
+
+
+def _pattern_box(upload: UploadedTokenizer, place: str) -> None:
+    label, bound = (
+        messages.literal(f"Pattern for {upload.title}"),
+        _tied_to(upload, "pattern", place),
+    )
+    st.text_input(label, placeholder="Pattern", label_visibility="collapsed", width=280, **bound)
+
+
+def _tied_to(upload: UploadedTokenizer, field: str, place: str) -> dict[str, Any]:
+    keep = partial(_change, upload.name, field)
+    return tied(f"{place}-{field}-{upload.name}", getattr(upload, field), keep)
+
+
+def _change(name: str, field: str, value: Any) -> None:
+    held = state.get().picker.uploads
+    changed = (replace(one, **{field: value}) if one.name == name else one for one in held)
+    state.edit("picker", "uploads", tuple(changed))
+
+
+def _remove(name: str) -> None:
+    picked = state.get().picker
+    without = state.get().changed(
+        "picker",
+        name="uploaded" if picked.name == name else picked.name,
+        uploads=tuple(upload for upload in picked.uploads if upload.name != name),
+        added=tuple(entry for entry in picked.added if entry.owner != name),
+    )
+    state.put(without, cause="removing a tokenizer")
+
+
+def _upload(name: str) -> Noted[Tokenizer]:
+    upload = state.get().picker.upload(name)
+    if upload is None:
+        raise BPEError(f"{quoted(title(name))} is not among your uploads. Upload it again.")
+    if upload.split == "pattern":
+        split = pattern_split(upload.pattern) if upload.pattern else None
+    else:
+        split = as_split(upload.split) if upload.split else None
+    read = runner.run(tasks.read_upload, upload.contents, split, label="Reading the file")
+    if read is None or (upload.split and split is None):
+        with suppress(StreamlitDuplicateElementKey):  # the page has asked already
+            _ask_for_split(upload)
+        raise messages.Unavailable
+    return read
+
+
+def _ask_for_split(upload: UploadedTokenizer) -> None:
+    with st.container(key=f"question-{upload.name}", gap="xsmall"):
+        if upload.split == "pattern":
+            messages.say(f"Type the pattern that {quoted(upload.title)} was trained with.", "info")
+            if f"row-pattern-{upload.name}" not in st.session_state:
+                _pattern_box(upload, "question")
+            return
+        messages.say(
+            f"{quoted(upload.title)} does not say how a text is cut into chunks before merging, "
+            "and the ids depend on that. Which split was it trained with?",
+            "info",
+        )
+        with st.container(horizontal=True):
+            for split, label in _SPLITS.items():
+                choose = partial(_change, upload.name, "split", split)
+                st.button(label, f"split-{split}-{upload.name}", on_click=choose)
