@@ -10,7 +10,7 @@ import pytest
 from bpe import BPEError
 from bpe.teaching.exercises.attempts import Attempt
 from bpe.teaching.texts.examples import PRESETS
-from bpe.ui.workspace import contents, links, migrations, records, storage
+from bpe.ui.workspace import contents, migrations, records, storage
 from bpe.ui.workspace.answers import Answers
 from bpe.ui.workspace.records import Record
 from bpe.ui.workspace.schema import SECTIONS, Page, Workspace
@@ -64,6 +64,7 @@ def every_view():
     for page in get_args(Page):
         section = {"train": "training", "encode": "encoding"}.get(page, page)
         held = getattr(EVERYTHING, section)
+        held = replace(held, probe="own") if page == "compare" else held
         for name, hint in get_type_hints(type(held)).items():
             for value in filter(lambda value: isinstance(value, str), get_args(hint)):
                 yield replace(EVERYTHING, page=page, **{section: replace(held, **{name: value})})
@@ -72,7 +73,7 @@ def every_view():
 def test_share_names_exactly_the_texts_that_a_link_holds_and_none_is_private():
     held_by_some = set()
     for workspace in every_view():
-        link = links.for_link(workspace)
+        link = contents.for_link(workspace)
         named = {(item.section, item.field) for item in contents.own_work(link)}
         assert named == fields_in(link)
         held_by_some |= named
@@ -149,19 +150,20 @@ def test_what_version_2_stored_in_the_browser_opens_whole():
         ("compare", "compare", {"tokenizers": ("gpt2",), "probe": "own"}, {"compare.text"}),
         ("compare", "compare", {"tab": "runs"}, {"training.text"}),
         ("practice", "practice", {}, set()),
-        ("practice", "practice", {"tab": "check"}, {"practice.corpus", "practice.merges"}),
+        ("practice", "practice", {"tab": "check"}, set()),  # files stand in for what was typed
+        ("practice", "practice", {"tab": "check", "submissions": ()}, {"practice.merges"}),
     ],
 )
 def test_a_link_holds_only_the_texts_that_its_page_shows(page, section, settings, held):
     texts = {"training.text", "training.counts", "training.file", "encoding.text", "encoding.ids"}
     texts |= {"compare.text", "compression.second_text", "practice.corpus", "practice.merges"}
-    link = links.for_link(replace(EVERYTHING, page=page).changed(section, **settings))
+    link = contents.for_link(replace(EVERYTHING, page=page).changed(section, **settings))
     assert set(map(".".join, fields_in(link))) & texts == held
 
 
 def test_a_link_puts_back_the_defaults_that_it_leaves_out():
     mine = OWN.changed("training", merges=3).changed("learn", chapter="ties")
-    opened = links.with_link(mine, Workspace())
+    opened = contents.with_link(mine, Workspace())
     assert (opened.training, opened.learn.chapter) == (Workspace().training, "ties")
 
 
@@ -169,7 +171,7 @@ def test_a_link_puts_back_the_defaults_that_it_leaves_out():
 def test_an_old_link_has_the_old_defaults_on_its_own_page_only(version):
     def opened(page):
         link = storage.from_document({"format": storage.FORMAT, "version": version}, link_to=page)
-        return links.with_link(Workspace(), link)
+        return contents.with_link(Workspace(), link)
 
     assert opened("train") == Workspace()
     assert opened("compare").compare.probe == "case"

@@ -13,7 +13,7 @@ from bpe.teaching.texts.examples import TEXTBOOK
 from bpe.teaching.training_setup import HandPick
 from bpe.ui.workspace import migrations, storage, train_actions
 from bpe.ui.workspace.schema import Workspace
-from bpe.ui.workspace.sections.encoding import AddedSpecials, Picker
+from bpe.ui.workspace.sections.encoding import AddedSpecials
 from bpe.ui.workspace.sections.fields import Upload
 
 SAMPLES = Path(__file__).parents[1] / "samples"
@@ -61,16 +61,40 @@ def test_the_frozen_version_1_file_and_link_still_open():
         "né\r\nné",
         (HandPick(0, ("id:110", "id:195")),),
     )
-    assert opened.picker.upload_data == (b"<unk>\nword\n",)
+    assert opened.picker.upload(opened.picker.name).files[0].data == b"<unk>\nword\n"
 
 
 def test_the_frozen_version_2_file_and_link_still_open():
     opened = storage.from_file((SAMPLES / "workspace-v2.json").read_bytes())
     assert opened == storage.unpack((SAMPLES / "link-v2.txt").read_text().strip())
     assert (opened.training.algorithm, opened.training.bookmarks[0].step) == ("wordpiece", 2)
-    assert opened.picker.added_to_others == (AddedSpecials("trained", "<pad>"),)
+    assert opened.picker.added == (AddedSpecials("trained", "<pad>"),)
     assert [message.content for message in opened.encoding.messages] == ["word </script>", "ok"]
     assert (opened.encoding.dropout, opened.learn.letters_text) == (10, "banana")
+
+
+def from_version_2(**sections):
+    return storage.from_document({"format": storage.FORMAT, "version": 2, **sections})
+
+
+@pytest.mark.parametrize(
+    "typed", ["<a> <b>", "<pad>, <mask>", '\'s "x" a;b', "[CLS] [SEP]", "[<a>]", r"\n,"]
+)
+def test_version_2_parted_special_tokens_only_at_spaces(typed):
+    opened = from_version_2(training={"specials": typed}, picker={"specials": typed})
+    assert opened.training.settings().specials == tuple(typed.split())
+    assert opened.picker.added_to("trained").names() == tuple(typed.split())
+
+
+def test_version_2_had_one_upload_and_two_escapes():
+    files = {"upload_names": ["tokenizer_config.json", "merges.txt"], "upload_data": ["e30=", ""]}
+    picker = files | {"name": "uploaded", "upload_split": "cl100k", "delimiter": r"\t\x41"}
+    opened = from_version_2(picker=picker, compare={"tokenizers": ["gpt2", "uploaded"]})
+    upload = opened.picker.upload(opened.picker.name)
+    assert opened.compare.tokenizers == ("gpt2", upload.name)
+    assert upload.contents == (("tokenizer_config.json", b"{}"), ("merges.txt", b""))
+    assert (upload.title, upload.split) == ("merges.txt", "cl100k")
+    assert opened.picker.word_settings().delimiter == "\t\\x41"
 
 
 @pytest.mark.parametrize("version", range(1, migrations.VERSION))
@@ -106,6 +130,6 @@ def test_any_other_link_is_refused(packed):
 
 
 def test_a_numbered_run_is_checked_before_it_is_made():
-    assert Picker(run_length=2).extra_specials() == ("<|dn_0|>", "<|dn_1|>")
+    assert AddedSpecials(run_length=2).names() == ("<|dn_0|>", "<|dn_1|>")
     with pytest.raises(BPEError, match="has 1,000,002"):
-        Picker(run_name="x" * 10**6 + "{}", run_length=10_000).extra_specials()
+        AddedSpecials(run_name="x" * 10**6 + "{}", run_length=10_000).names()

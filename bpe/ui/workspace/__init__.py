@@ -5,7 +5,6 @@
     contents.py       which of a workspace's fields hold the visitor's own work
 
     storage.py        a workspace as JSON, for a file or a link
-    links.py          what a link to a page holds, and what opening it replaces
     records.py        a workspace as the browser stores it
     migrations.py     all that earlier versions wrote, brought up to the present one
 

@@ -20,7 +20,7 @@ from bpe.display.legend import Json
 from bpe.errors import BPEError
 from bpe.ui import hosting
 from bpe.ui.widgets import components, messages
-from bpe.ui.workspace import contents, links, migrations, records, state, storage
+from bpe.ui.workspace import contents, migrations, records, state, storage
 from bpe.ui.workspace.answers import Answers
 from bpe.ui.workspace.records import OtherVisits, Record
 from bpe.ui.workspace.schema import Workspace
@@ -292,7 +292,7 @@ def _go_on_opening(opening: _Opening, is_complete: bool = False) -> None:
         workspace = workspace.changed("learn", chapter=state.get().learn.chapter)
     state.put(replace(workspace, page=state.get().page))
     if own.link:
-        state.put(links.with_link(state.get(), own.link), cause="opening a link")
+        state.put(contents.with_link(state.get(), own.link), cause="opening a link")
 
 
 def may_show_private(row: Row, by_choice: bool = True) -> bool:

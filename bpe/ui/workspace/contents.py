@@ -1,11 +1,11 @@
-"""Which parts of a workspace are the visitor's own work, and whether a change loses any.
+"""Which parts of a workspace are the visitor's work, what a change loses, and what a link holds.
 
-Nothing is listed here by name. It all follows from the fields' types: see `sections/fields.py`.
+No text is listed here by name. It all follows from the fields' types: see `sections/fields.py`.
 """
 
 from bisect import bisect
 from collections.abc import Hashable, Iterator
-from dataclasses import dataclass, is_dataclass, replace
+from dataclasses import dataclass, fields, is_dataclass, replace
 from functools import cache
 from typing import Annotated, Any, get_args, get_origin, get_type_hints
 
@@ -16,6 +16,9 @@ from bpe.ui.workspace.schema import SECTIONS, Workspace
 from bpe.ui.workspace.sections.fields import CHOSEN, Private, Upload, Work
 from bpe.ui.workspace.train_actions import with_example
 
+Fields = set[tuple[str, str]]  # each as its section and its name
+
+_BLANK = Workspace()
 _SHOWN = 24  # characters of a text that name it in a sentence
 _FILES_NAMED = 3
 _FEW = 7  # characters that are as quickly typed again
@@ -46,7 +49,7 @@ def own_work(workspace: Workspace) -> list[Item]:
     """List the fields that hold something which did not come with the app."""
     found = []
     for section, field, mark in work_fields():
-        value = getattr(getattr(workspace, section), field)
+        value = _value(workspace, section, field)
         if own := tuple(piece for piece in _pieces(value) if piece not in _supplied()):
             found.append(Item(section, field, mark, value, own))
     return found
@@ -59,7 +62,7 @@ def lost(old: Workspace, new: Workspace, typed: bool = False) -> list[Item]:
     """
 
     def is_kept(piece: Hashable, item: Item) -> bool:
-        successors = _pieces(getattr(getattr(new, item.section), item.field)) if typed else ()
+        successors = _pieces(_value(new, item.section, item.field)) if typed else ()
         return piece in present or any(_is_edit(piece, one) for one in successors)
 
     present = {piece for item in own_work(new) for piece in item.pieces}
@@ -70,22 +73,18 @@ def lost(old: Workspace, new: Workspace, typed: bool = False) -> list[Item]:
 
 def without_private(workspace: Workspace) -> Workspace:
     """Empty the fields that are not for others' eyes."""
-    for section, field in private_fields():
-        held = getattr(workspace, section)
-        emptied = replace(held, **{field: getattr(type(held)(), field)})
-        workspace = replace(workspace, **{section: emptied})
-    return workspace
+    return _with_fields(workspace, _BLANK, private_fields())
 
 
-def private_fields() -> list[tuple[str, str]]:
-    """List the section and name of each field that is marked `Private`."""
-    return [(section, name) for section, name, mark in work_fields() if isinstance(mark, Private)]
+def private_fields() -> Fields:
+    """Find the fields that are marked `Private`."""
+    return {(section, name) for section, name, mark in work_fields() if isinstance(mark, Private)}
 
 
 @cache
 def work_fields() -> list[tuple[str, str, Work]]:
     """List the section, name and mark of every field that can hold work."""
-    marks = {section: _marks(getattr(Workspace(), section).__class__) for section in SECTIONS}
+    marks = {section: _marks(getattr(_BLANK, section).__class__) for section in SECTIONS}
     return [(section, *field) for section in SECTIONS for field in marks[section].items()]
 
 
@@ -132,12 +131,12 @@ def _uploads(value: Any) -> Iterator[Upload]:
 @cache
 def _supplied() -> set[Hashable]:
     """Collect what comes with the app: the defaults and the examples."""
-    supplied = [Workspace(), *(with_example(Workspace(), key) for key in PRESETS)]
+    supplied = [_BLANK, *(with_example(_BLANK, key) for key in PRESETS)]
     return {"", b""} | {
         piece
         for workspace in supplied
         for section, field, _ in work_fields()
-        for piece in _pieces(getattr(getattr(workspace, section), field))
+        for piece in _pieces(_value(workspace, section, field))
     }
 
 
@@ -150,8 +149,74 @@ def _is_edit(old: Hashable, new: Hashable) -> bool:
     return new[same_start:].endswith(old[same_start + removable :])
 
 
-def for_link(workspace: Workspace) -> Workspace:
-    """Do `links.for_link`."""
-    from bpe.ui.workspace import links
+# Links
 
-    return links.for_link(workspace)
+
+def for_link(workspace: Workspace) -> Workspace:
+    """Keep only what the open page needs, so that a link gives away nothing else."""
+    picker = workspace.picker.for_link(_tokenizers(workspace), _picked(workspace))
+    needed = _with_fields(_BLANK, workspace, _needed(workspace))
+    return replace(needed, page=workspace.page, picker=picker)
+
+
+def with_link(workspace: Workspace, link: Workspace) -> Workspace:
+    """Open a link over a workspace. What the link neither holds nor needs stays as it is."""
+    held = {field for field in _all(*SECTIONS) if _value(link, *field) != _value(_BLANK, *field)}
+    picker = workspace.picker.with_link(link.picker, _tokenizers(link))
+    opened = _with_fields(workspace, link, held | _needed(link))
+    return replace(opened, page=link.page, picker=picker)
+
+
+def _needed(workspace: Workspace) -> Fields:
+    """Find the fields that decide what the open page shows, apart from the picker's."""
+    own = {"train": "training", "encode": "encoding"}.get(workspace.page, workspace.page)
+    found = _seen(workspace, "display") | _seen(workspace, own)
+    if _trains(workspace):
+        place = {("training", name) for name in ("step", "page", "tab")}
+        found |= _seen(workspace, "training") - place
+    return found - private_fields()
+
+
+def _seen(workspace: Workspace, section: str) -> Fields:
+    return _all(section) - {(section, name) for name in getattr(workspace, section).unseen()}
+
+
+def _picked(workspace: Workspace) -> str:
+    """Give the choice in the open page's tokenizer picker, if it has one."""
+    checks_ids = workspace.page == "practice" and workspace.practice.tab == "ids"
+    has_one = checks_ids or workspace.page in ("encode", "vocabulary")
+    return workspace.picker.choice(workspace.training) if has_one else ""
+
+
+def _shown(workspace: Workspace) -> set[str]:
+    """Name the tokenizers that the open page shows."""
+    compared = workspace.compare.tokenizers_shown() if workspace.page == "compare" else ()
+    return {_picked(workspace), *compared}
+
+
+def _trains(workspace: Workspace) -> bool:
+    """Tell whether the open page depends on the Train page's corpus and settings."""
+    page, tab = workspace.page, workspace.compare.tab
+    has_run = page in ("train", "compression") or (page, tab) == ("compare", "runs")
+    return has_run or bool(_shown(workspace) & {"trained", "words", "automatic"})
+
+
+def _tokenizers(workspace: Workspace) -> set[str]:
+    """Name the tokenizers that the open page needs, with the one that training goes on from."""
+    return _shown(workspace) | ({workspace.training.base} if _trains(workspace) else set())
+
+
+def _with_fields(workspace: Workspace, donor: Workspace, taken: Fields) -> Workspace:
+    """Copy some fields from one workspace into another."""
+    for section in SECTIONS:
+        values = {name: _value(donor, section, name) for of, name in taken if of == section}
+        workspace = workspace.changed(section, **values)
+    return workspace
+
+
+def _all(*sections: str) -> Fields:
+    return {(one, field.name) for one in sections for field in fields(getattr(_BLANK, one))}
+
+
+def _value(workspace: Workspace, section: str, field: str) -> Any:
+    return getattr(getattr(workspace, section), field)

@@ -47,10 +47,13 @@ def _from_version_1(document: Document) -> None:
 def _from_version_2(document: Document) -> None:
     _training_from_version_2(document.get("training", {}))
     _explore_from_version_2(document)
+    _picker_from_version_2(document.setdefault("picker", {}), document["compare"])
+    document.setdefault("encoding", {}).setdefault("ends", "usual")
 
 
 def _training_from_version_2(training: Document) -> None:
     _as_upload(training, "file", "file_name", "file_text")
+    _quote_specials(training)
     size = 1 if training.get("algorithm") == "unigram" else 2  # ids in one step
     for place in (training, *training.get("bookmarks", ())):
         ids = [f"id:{id}" for id in place.pop("picks", ())]
@@ -77,6 +80,38 @@ def _explore_from_version_2(document: Document) -> None:
             document["page"], compare["tab"] = "compare", "files"
     compare.setdefault("probe", "case")
     _as_upload(compare, "parallel", "parallel_name", "parallel_text")
+
+
+def _picker_from_version_2(picker: Document, compare: Document) -> None:
+    """Give the one upload a name, and put the added special tokens with the others'."""
+    files = zip(picker.pop("upload_names", []), picker.pop("upload_data", []), strict=True)
+    upload = {field: picker.pop(f"upload_{field}", "") for field in ("split", "pattern")}
+    upload["files"] = [{"name": name, "data": data} for name, data in files]
+    renamed = {}
+    if names := [file["name"] for file in upload["files"]]:
+        title = min(names, key=lambda name: bool(re.search("config|_tokens|template", name)))
+        picker["uploads"], renamed["uploaded"] = [upload | {"title": title}], f"upload:{title}"
+    chosen = picker.get("name", "trained")
+    picker["name"] = renamed.get(chosen, chosen)
+    if "tokenizers" in compare:
+        compare["tokenizers"] = [renamed.get(name, name) for name in compare["tokenizers"]]
+
+    own = {key: picker.pop(key) for key in ("specials", "run_name", "run_length") if key in picker}
+    own["owner"] = (chosen == "hub" and picker.get("hub_id", "").strip()) or chosen
+    every = [*picker.pop("added_to_others", []), own]
+    picker["added"] = [one for one in every if one.get("specials") or one.get("run_length")]
+    for added in picker["added"]:
+        added["owner"] = renamed.get(added.get("owner"), added.get("owner", ""))
+        _quote_specials(added)
+    # Only \t and \n were escapes.
+    picker["delimiter"] = re.sub(r"\\(?![tn])", r"\\\\", picker.get("delimiter", ""))
+
+
+def _quote_specials(section: Document) -> None:
+    """Put special tokens in quotes where needed, since only spaces used to part them."""
+    names = section.get("specials", "").split()
+    if re.search(r"""[,;'"“‘]|^[\[({][<\[]""", " ".join(names)):
+        section["specials"] = json.dumps(names, ensure_ascii=False)
 
 
 def split_record(row: Document) -> Iterator[Document]:

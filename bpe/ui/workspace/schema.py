@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, fields, replace
 from typing import Any, Literal
 
 from bpe.display.labels import Mode
-from bpe.ui.workspace.sections.encoding import Encoding, Picker, picker_follows
+from bpe.ui.workspace.sections.encoding import Encoding, Picker
 from bpe.ui.workspace.sections.exploring import Compare, Compression, Vocabulary
 from bpe.ui.workspace.sections.fields import Section
 from bpe.ui.workspace.sections.learn import Learn
@@ -19,7 +19,7 @@ Page = Literal["train", "encode", "vocabulary", "compression", "compare", "pract
 
 
 @dataclass(frozen=True)
-class Display:
+class Display(Section):
     """How tokens and players are drawn, on every page."""
 
     mode: Mode = "symbols"
@@ -51,13 +51,7 @@ class Workspace:
         names = {name for name, value in values.items() if getattr(old, name) != value}
         if not names:
             return self
-        new = replace(old, **values)
-        if isinstance(new, Section) or section == "training":
-            new = new.follow(old, names)
-        elif section == "picker":
-            new = picker_follows(old, new, names)
-        elif section == "encoding" and names & {"text", "ends"}:
-            new = replace(new, selected=())
+        new = replace(old, **values).follow(old, names)
         return replace(self, **{section: replace(new, **values)})
 
 

@@ -12,7 +12,7 @@ from bpe.errors import BPEError, quoted
 from bpe.teaching.exercises.attempts import Attempt
 from bpe.ui import compare_texts, hosting
 from bpe.ui.widgets import components, messages, uploads
-from bpe.ui.workspace import autosave, contents, links, migrations, state, storage
+from bpe.ui.workspace import autosave, contents, migrations, state, storage
 from bpe.ui.workspace.answers import Answers
 from bpe.ui.workspace.schema import Page, Workspace
 
@@ -32,7 +32,7 @@ def open_link(page: Page) -> None:
     except BPEError as error:
         messages.defer(f"{error} Nothing on this page comes from the link.")
         return
-    state.put(links.with_link(state.get(), link), cause="opening a link")
+    state.put(contents.with_link(state.get(), link), cause="opening a link")
     autosave.session().link = link
     st.session_state["go_to"] = link.page
 
@@ -69,7 +69,7 @@ def _as_shown(workspace: Workspace) -> Workspace:
 
 def _link(workspace: Workspace) -> str | None:
     """Show the link to a page and say what it holds, or say why there is none."""
-    shared = links.for_link(_as_shown(workspace))
+    shared = contents.for_link(_as_shown(workspace))
     url, work = storage.link(shared, hosting.base_url()), contents.own_work(shared)
     if url is None:
         too_much = f"A link is too short to hold {messages.listed(work) or 'these settings'}."
