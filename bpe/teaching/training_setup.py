@@ -48,7 +48,7 @@ _SPLIT_HELP = (
 LABELS = {  # each setting's label in a form, and the line that explains it
     "merges": ("Merges", "The most to learn. Each adds one token."),
     "vocab_size": ("Vocabulary size", "The tokens to keep. 0 suits the size to the corpus."),
-    "base": ("Start from", "Single bytes, or a real tokenizer that is to learn more tokens."),
+    "base": ("Start from", "Or a byte-level tokenizer, real or uploaded, to teach it more tokens."),
     "split": ("Split (pre-tokenization)", _SPLIT_HELP),
     "base_split": ("Split (pre-tokenization)", _SPLIT_HELP),
     "pattern": ("Pattern", "A regular expression. Each match is a chunk."),
@@ -145,7 +145,9 @@ class Setup:
         """Build the chosen algorithm's settings. `base` is the tokenizer that `self.base` names."""
         options: dict[str, Any] = {name: getattr(self, name) for name in self.in_use()}
         if options.get("base") and base is None:
-            raise BPEError(f"This cannot go on from {quoted(self.base)}. Start from single bytes.")
+            raise BPEError(
+                f"This cannot go on from {quoted(self.base)}. Start from single symbols."
+            )
         split = options.pop("base_split", None) or options.get("split", "own")
         options |= {
             "base": base if options.get("base") else None,

@@ -7,13 +7,13 @@ from bpe.engine.pipeline.patterns import GPT_PATTERNS
 from bpe.engine.training.algorithms import TITLES
 from bpe.engine.training.ranking import TIE_RULES
 from bpe.teaching.training_setup import LABELS, SPLITS
-from bpe.ui.widgets import components, messages, switches
+from bpe.ui.widgets import components, messages, picker_sources
 from bpe.ui.workspace import state
 from bpe.ui.workspace.sections.training import Training
 
 # The menu shows those of these settings that the chosen algorithm reads.
 _COLUMNS = (
-    ("merges", "vocab_size", "split", "base_split", "alphabet"),
+    ("merges", "vocab_size", "base", "split", "base_split", "alphabet"),
     ("min_count", "ties", "end_of_word", "attach_end", "pieces", "specials"),
 )
 _NUMBERS = {
@@ -40,7 +40,7 @@ def menu(bpe_only: bool = False) -> None:
     with popover.container(width=660, gap="xsmall"):
         if not bpe_only:
             with st.container(horizontal=True, vertical_alignment="center"):
-                switches.labelled("Algorithm", "training", "algorithm", TITLES)
+                components.switch("Algorithm", "training", "algorithm", TITLES)
         for column, fields in zip(st.columns(2), _COLUMNS, strict=True):
             with column.container(gap="xsmall"):
                 for field in fields:
@@ -54,13 +54,15 @@ def line() -> None:
     """Show the settings in words, so that none of them acts unseen."""
     chosen = state.get().training
     with st.container(key="settings-line"), messages.explained():
-        messages.say(chosen.sentence(), "note")
+        messages.say(chosen.sentence(picker_sources.title(chosen.base)), "note")
 
 
 def _setting(field: str, chosen: Training) -> None:
     """Show one setting's widget, and the line that explains it."""
     (label, explanation), bound = LABELS[field], state.bound("training", field)
-    if field in _NUMBERS:
+    if field == "base":
+        picker_sources.menu(label, "training", field, first={"": "Single symbols"})
+    elif field in _NUMBERS:
         st.number_input(label, *_NUMBERS[field], **bound)
     elif field in _CHOICES:
         st.selectbox(label, _CHOICES[field], format_func=_CHOICES[field].__getitem__, **bound)

@@ -8,7 +8,7 @@ from bpe.engine.training.settings import Settings
 from bpe.errors import BPEError, quoted
 from bpe.teaching import training_setup
 from bpe.ui.jobs import runner
-from bpe.ui.widgets import components, uploads
+from bpe.ui.widgets import components, picker_sources, uploads
 from bpe.ui.workspace import state
 from bpe.ui.workspace.sections.training import Training
 
@@ -44,7 +44,8 @@ def current() -> AnyRun:
 
 
 def _settings(chosen: Training) -> AnySettings:
-    return chosen.chosen_settings(None)
+    goes_on = "base_split" in chosen.in_use()
+    return chosen.chosen_settings(picker_sources.load(chosen.base) if goes_on else None)
 
 
 def _run(settings: AnySettings) -> AnyRun:
