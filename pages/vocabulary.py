@@ -22,8 +22,7 @@ with st.container():
     stock = browsing.stock_of(tokenizer)
 with controls, st.container():
     browsing.overview(tokenizer)
-name = state.get().picker.name
-settings = reports.tokenizer_settings([name])
+settings = reports.tokenizer_settings([picker.current()])
 
 TABS = {"tokens": "Tokens", "shape": "Lengths and kinds", "files": "Upload and download"}
 with state.tabs("vocabulary", TABS) as tab:
@@ -62,10 +61,7 @@ with state.tabs("vocabulary", TABS) as tab:
         left, right = st.columns(2, gap="large")
         with right:
             st.markdown("**Open a tokenizer**")
-            if name != "uploaded":  # or the picker is showing it
-                picker.uploader()
-            else:
-                st.caption("To open another, remove the files above and add the new ones.")
+            picker.uploader()
             st.caption("The format is told from the file's content.", help=", ".join(FORMATS))
         with left:
             st.markdown("**Download this tokenizer**")

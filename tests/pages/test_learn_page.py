@@ -9,7 +9,7 @@ import bpe
 from bpe.formats import catalogue
 from bpe.teaching.lesson import course
 from bpe.ui.jobs import runner
-from bpe.ui.widgets import picker
+from bpe.ui.widgets import picker_sources
 from bpe.ui.workspace import storage
 from bpe.ui.workspace.sections.learn import Learn
 from tests.pages.test_work_is_kept import reloaded, shared
@@ -18,7 +18,7 @@ from tests.pages.test_work_is_kept import reloaded, shared
 @pytest.fixture(autouse=True)
 def disk(visitor, tmp_path):
     """The visitor's empty folder of vocabularies."""
-    picker._kept.cache_clear()
+    picker_sources._read_kept.cache_clear()
     return tmp_path
 
 

@@ -32,6 +32,7 @@ class Method:
     options: tuple[str, ...]  # the fields of its settings that a user may give
     purpose: str
     candidates: str  # what a step chooses among
+    learns: str  # what its vocabulary holds, in the order of its ids
     candidate_note: str = ""  # on the columns of the table of candidates
     chunk_note: str = ""  # and of the table of chunks
     is_slow: bool = False  # whether a byte of text takes it far longer than it takes BPE
@@ -58,6 +59,7 @@ ALGORITHMS: dict[Algorithm, Method] = {
             *("merges", "base", "alphabet", "min_count", "ties", "end_of_word", "attach_end"),
         ),
         candidates="pairs",
+        learns="the most frequent pairs, in the order merged",
         purpose="Byte-pair encoding (BPE) builds a vocabulary by merging the most frequent pair of "
         "tokens, again and again: press Play to watch.",
     ),
@@ -70,6 +72,8 @@ ALGORITHMS: dict[Algorithm, Method] = {
         options=(*_COMMON, "merges", "ties"),
         own_split="split at whitespace and punctuation",
         candidates="pairs",
+        learns="the pairs that are seldom apart, in the order merged. Such pairs tend to be rare, "
+        "so they save few tokens",
         purpose="WordPiece merges pairs as BPE does, but takes the pair whose tokens are least "
         "often seen apart: press Play to watch.",
         candidate_note="A pair's score is its count ÷ (left's count × right's count). "
@@ -87,6 +91,7 @@ ALGORITHMS: dict[Algorithm, Method] = {
         is_slow=True,
         own_split="with ▁ before each word",
         candidates="pieces",
+        learns="the substrings that survived, the most frequent first",
         purpose="Unigram starts with many pieces, and keeps removing the one that least raises the "
         "loss, a measure of how improbable the text is.",
         candidate_note="A piece's probability is its count out of the sum of all their counts. Its "

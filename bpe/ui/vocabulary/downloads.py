@@ -10,7 +10,7 @@ from bpe.formats.tokenizers import huggingface, tiktoken
 from bpe.ui.jobs import runner
 from bpe.ui.train import training
 from bpe.ui.vocabulary import exports
-from bpe.ui.widgets import messages, reports
+from bpe.ui.widgets import messages, picker, reports
 from bpe.ui.workspace import state
 
 _COMMON_FORMATS = ("bpe-lab", "huggingface", "tiktoken", "gpt2")
@@ -66,7 +66,7 @@ def _roles(tokenizer: Tokenizer) -> tuple[str, ...]:
 def table_downloads(tokenizer: Tokenizer) -> None:
     """Draw the buttons that download the training trace and the table of tokens as CSV."""
     picked = state.get().picker
-    if picked.name == "trained":
+    if picker.current() == "trained":
         trace, used = training.current().trace, None if picked.merges < 0 else picked.merges
         reports.download("Training trace", lambda: listing.trace_csv(trace, used), "trace.csv")
     prepared = st.session_state.get("prepared-table") == picked

@@ -121,9 +121,11 @@ def tokenizer_settings(names: Sequence[str]) -> dict[str, object]:
     if "words" in names:
         words = asdict(picked.word_settings())
         settings |= corpus_settings() | {f"words: {name}": value for name, value in words.items()}
-    if "uploaded" in names:
-        split = picked.upload_pattern if picked.upload_split == "pattern" else picked.upload_split
-        settings |= {"file": " ".join(picked.upload_names), "file's split": split}
+    for upload in filter(None, map(picked.upload, names)):
+        settings[f"{upload.title}: files"] = " ".join(file.name for file in upload.files)
+        if upload.split:
+            split = upload.pattern if upload.split == "pattern" else upload.split
+            settings[f"{upload.title}: split"] = split
     return settings
 
 

@@ -96,7 +96,8 @@ def _picker_from_version_2(picker: Document, compare: Document) -> None:
     if "tokenizers" in compare:
         compare["tokenizers"] = [renamed.get(name, name) for name in compare["tokenizers"]]
 
-    own = {key: picker.pop(key) for key in ("specials", "run_name", "run_length") if key in picker}
+    fields = picker.keys() & {"specials", "run_name", "run_length"}
+    own: Document = {key: picker.pop(key) for key in fields}
     own["owner"] = (chosen == "hub" and picker.get("hub_id", "").strip()) or chosen
     every = [*picker.pop("added_to_others", []), own]
     picker["added"] = [one for one in every if one.get("specials") or one.get("run_length")]
