@@ -1,97 +1,72 @@
-"""Passes templates to renderer processes, which are started when needed and then kept."""
+"""Passes templates to `renderer.py`, in child processes that are started when needed and kept."""
 
 import atexit
-import contextlib
 import json
 import os
 import subprocess
 import sys
 import threading
 import time
+from collections import defaultdict
 from collections.abc import Mapping
+from contextlib import suppress
 from datetime import datetime
 from pathlib import Path
 
 from bpe import limits
 from bpe.errors import BPEError
 
+Renderer = subprocess.Popen[bytes]
 
-class Renderer:
-    """One child process, which renders one template at a time."""
+_SCRIPT = str(Path(__file__).with_name("renderer.py"))
+# Several may run at once, so that one visitor's slow template does not hold up the others.
+_places = threading.Semaphore(limits.TEMPLATE_PROCESSES)
+# By the id of the process that started them: a forked one must not write into its parent's pipes.
+_idle: defaultdict[int, list[Renderer]] = defaultdict(list)
 
-    def __init__(self) -> None:
-        script = Path(__file__).with_name("renderer.py")
-        self._process = subprocess.Popen(
-            [sys.executable, "-P", str(script), str(limits.TEMPLATE_MEMORY)],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.DEVNULL,
-        )
 
-    @property
-    def is_running(self) -> bool:
-        """Whether the process can take another request."""
-        return self._process.poll() is None
-
-    def ask(self, request: Mapping[str, object]) -> dict[str, str]:
-        """Send a request, and wait for the reply. If none comes, raise EOFError or OSError."""
-        assert self._process.stdin and self._process.stdout
+def render(source: str, variables: Mapping[str, object], now: datetime) -> str:
+    """Render a template within the limits. `now` is the time that it may ask for."""
+    request = {
+        "source": source,
+        "variables": variables,
+        "now": now.isoformat(),
+        "seconds": limits.TEMPLATE_SECONDS,
+        "characters": limits.TEMPLATE_OUTPUT,
+    }
+    with _places:
+        start = time.monotonic()
         try:
-            self._process.stdin.write(json.dumps(request).encode() + b"\n")
-            self._process.stdin.flush()
-            line = self._process.stdout.readline()
-            if not line.endswith(b"\n"):
-                raise EOFError
-        except BaseException:  # after Ctrl-C too, or the next request would get this one's reply
-            self.stop()
-            raise
-        return dict(json.loads(line))
-
-    def stop(self) -> None:
-        """End the process, and close its pipes."""
-        with contextlib.suppress(OSError), self._process:
-            self._process.kill()
+            reply = _ask(_take(), request)
+        except (OSError, ValueError):  # a broken pipe, or an answer that is cut short
+            reply = {"error": _why_no_reply(time.monotonic() - start)}
+    if "error" in reply:
+        raise BPEError(f"The chat template {reply['error']}")
+    return reply["text"]
 
 
-class Renderers:
-    """A few renderers, so that one visitor's slow template does not hold up the others."""
+def _take() -> Renderer:
+    """Take an idle renderer that is still running, or else start one."""
+    with suppress(IndexError):
+        while (renderer := _idle[os.getpid()].pop()).poll() is not None:
+            _stop(renderer)
+        return renderer
+    command, pipe = [sys.executable, "-P", _SCRIPT, str(limits.TEMPLATE_MEMORY)], subprocess.PIPE
+    return subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL)
 
-    def __init__(self) -> None:
-        self._idle: list[Renderer] = []
-        self._places = threading.Semaphore(limits.TEMPLATE_PROCESSES)
 
-    def render(self, source: str, variables: Mapping[str, object], now: datetime) -> str:
-        """Render a template within the limits. `now` is the time that it may ask for."""
-        request = {
-            "source": source,
-            "variables": variables,
-            "now": now.isoformat(),
-            "seconds": limits.TEMPLATE_SECONDS,
-            "characters": limits.TEMPLATE_OUTPUT,
-        }
-        with self._places:
-            start = time.monotonic()
-            try:
-                renderer = self._take()
-                reply = renderer.ask(request)
-                self._idle.append(renderer)
-            except (OSError, EOFError):
-                reply = {"error": _why_no_reply(time.monotonic() - start)}
-        if "error" in reply:
-            raise BPEError(f"The chat template {reply['error']}")
-        return reply["text"]
-
-    def stop(self) -> None:
-        """End the idle renderers."""
-        while self._idle:
-            self._idle.pop().stop()
-
-    def _take(self) -> Renderer:
-        with contextlib.suppress(IndexError):
-            while not (renderer := self._idle.pop()).is_running:
-                renderer.stop()
-            return renderer
-        return Renderer()
+def _ask(renderer: Renderer, request: Mapping[str, object]) -> dict[str, str]:
+    """Send a request, and wait for the reply. The renderer is then idle again."""
+    assert renderer.stdin and renderer.stdout
+    try:
+        renderer.stdin.write(json.dumps(request).encode() + b"\n")
+        renderer.stdin.flush()
+        reply: dict[str, str] = json.loads(renderer.stdout.readline())
+    except BaseException:  # after Ctrl-C too, or the next request would get this one's reply
+        _stop(renderer)
+        raise
+    _idle[os.getpid()].append(renderer)
+    return reply
 
 
 def _why_no_reply(seconds: float) -> str:
@@ -100,13 +75,12 @@ def _why_no_reply(seconds: float) -> str:
     return "could not be run: its process ended without an answer. Is Jinja2 installed?"
 
 
-# By process id, since a forked process must not write into its parent's pipes.
-_POOLS: dict[int, Renderers] = {}
+def _stop(renderer: Renderer) -> None:
+    with suppress(OSError), renderer:  # leaving the block closes its pipes
+        renderer.kill()
 
 
-def shared_pool() -> Renderers:
-    """Return the pool of this process."""
-    return _POOLS.setdefault(os.getpid(), Renderers())
-
-
-atexit.register(lambda: shared_pool().stop())
+@atexit.register
+def _stop_idle() -> None:
+    for renderer in _idle.pop(os.getpid(), []):
+        _stop(renderer)

@@ -29,12 +29,12 @@ class ChatTemplate:
 
     def write(self, request: Request, now: datetime) -> str:
         """Run the template, in a child process."""
-        from bpe.chat.sandbox import shared_pool  # only now: Pyodide has no processes
+        from bpe.chat.sandbox import render  # only now: Pyodide has no processes
 
         source = self.source_for(request)
         if len(source) > limits.TEMPLATE_LENGTH:
             raise BPEError(f"The chat template has over {limits.TEMPLATE_LENGTH:,} characters.")
-        return shared_pool().render(source, dict(self.named_tokens) | request, now)
+        return render(source, dict(self.named_tokens) | request, now)
 
     def source_for(self, request: Request) -> str:
         """Choose among a model's templates, as transformers does."""

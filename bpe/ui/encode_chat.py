@@ -21,6 +21,7 @@ from bpe.errors import BPEError, valid_text
 from bpe.ui import hosting
 from bpe.ui.jobs import runner, tasks
 from bpe.ui.widgets import components, messages, pictures
+from bpe.ui.widgets.picker_sources import tied
 from bpe.ui.workspace import state
 from bpe.ui.workspace.sections.encoding import ChatMessage, Role
 
@@ -87,25 +88,19 @@ def _editor(tokenizer: Tokenizer) -> None:
 
 
 def _row(place: int, message: ChatMessage, count: int) -> None:
-    number, role_key = place + 1, f"chat-role-{place}"
-    if st.session_state.get(role_key) != message.role:
-        st.session_state[role_key] = message.role
+    number = place + 1
+    role = tied(f"chat-role-{place}", message.role, lambda role: _edit(place, role=role))
     with st.container(horizontal=True, wrap=False, gap="xsmall"):
-        st.selectbox(
-            f"Role of message {number}",
-            get_args(Role),
-            key=role_key,
-            on_change=lambda: _edit(place, role=st.session_state[role_key]),
-            label_visibility="collapsed",
-            width=120,
-        )
+        label = f"Role of message {number}"
+        st.selectbox(label, get_args(Role), label_visibility="collapsed", width=120, **role)
         components.live_box(
             f"Message {number}",
             f"box-chat-{place}",
             message.content,
             lambda text: _edit(place, content=valid_text(text)),
-            rows=min(max(message.content.count("\n") + 1, len(message.content) // 45 + 1), 6),
+            rows=1,
             placeholder=f"Message {number}",
+            grows=True,
         )
         # The count is in the key, so that a late second click finds no button.
         st.button(

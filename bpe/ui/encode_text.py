@@ -16,6 +16,7 @@ from bpe.errors import BPEError
 from bpe.formats.typed_lists import read_ids
 from bpe.ui.jobs import runner, tasks
 from bpe.ui.widgets import components, messages, picker, pictures
+from bpe.ui.widgets.picker_sources import tied
 from bpe.ui.workspace import state
 
 _CLICK = "Click a token above to follow it from characters to ids. Shift-click takes more."
@@ -63,17 +64,14 @@ def ends_switch(tokenizer: Tokenizer) -> bool:
     """Draw the switch if the tokenizer has start or end tokens, and say whether to add them."""
     if not tokenizer.ends:
         return False
-    chosen, key = state.get().encoding.ends, "encoding-ends"
 
-    def keep() -> None:
-        state.change("encoding", ends="added" if st.session_state[key] else "left out")
+    def keep(is_on: bool) -> None:
+        state.change("encoding", ends="added" if is_on else "left out")
 
-    is_word_level = tokenizer.alphabet.unit == "words"
-    st.session_state[key] = is_word_level if chosen == "usual" else chosen == "added"
-    expected = f"The model reads {descriptions.end_tokens(tokenizer)} of every text."
-    return st.toggle(
-        "Add start and end tokens", key=key, on_change=keep, help=messages.literal(expected)
-    )
+    chosen = state.get().encoding.ends
+    is_on = tokenizer.alphabet.unit == "words" if chosen == "usual" else chosen == "added"
+    why = messages.literal(f"The model reads {descriptions.end_tokens(tokenizer)} of every text.")
+    return st.toggle("Add start and end tokens", help=why, **tied("encoding-ends", is_on, keep))
 
 
 # The text and its tokens

@@ -92,8 +92,9 @@ def test_tokens_that_no_file_names_are_taken_from_the_ends_with_a_warning(tmp_pa
     ],
 )
 def test_a_damaged_template_is_named_and_the_tokenizer_still_loads(tmp_path, files, cause):
+    file = model_folder(tmp_path, **files) / "tokenizer.json"
     with pytest.warns(UserWarning, match=f"No chat template was read.*{cause}"):
-        assert bpe.load(model_folder(tmp_path, **files)).encode("Hi") == [256]
+        assert bpe.load(file).encode("Hi") == [256]
 
 
 @pytest.mark.parametrize("format", registry.WRITABLE)
@@ -118,13 +119,13 @@ def test_our_own_format_holds_the_template_as_documented(tmp_path):
     document = json.loads(path.read_bytes())
     assert document["chat"] == {"template": SOURCE, "tokens": NAMES}
     path.write_text(json.dumps(document | {"chat": {"template": 3, "tokens": {}}}))
-    with pytest.raises(bpe.BPEError, match="the chat template should be text"):
+    with pytest.raises(bpe.BPEError, match=r"chat\.template"):
         bpe.load(path)
 
 
 def test_saving_leaves_a_users_settings_alone(tmp_path):
     folder = model_folder(tmp_path, tokenizer_config={"chat_template": "theirs"})
-    with pytest.warns(UserWarning, match="another chat template"):
+    with pytest.warns(UserWarning, match="chat template"):
         bpe.save(CHATTY, folder, "huggingface")
     assert bpe.load(folder).chat(HI) == "theirs"
     [own] = bpe.save(CHATTY, folder / "mine.json")

@@ -23,7 +23,7 @@ def test_every_page_shows_an_upload_of_each_family(visitor, family):
     assert ids(visitor) == registry.read_uploads(files).encode(text, add_ends=True)
     assert f"Model: {family}" in visitor.mounted["pipeline"]["picture"]
     visitor.open("encode", encoding={"tab": "replay"})
-    assert json.loads(visitor.mounted["replay"]["window"])["total"] > 0
+    assert json.loads(visitor.mounted["replay"]["picture"])["total"] > 0
     assert family in visitor.open("vocabulary").text
     visitor.open("compare", compare={"tokenizers": ("upload:mine", "trained")})
     assert json.loads(visitor.mounted["aligned"]["picture"])["original"]
@@ -48,7 +48,7 @@ def test_a_click_far_into_a_text_moves_the_pipeline_there(visitor):
     text = "hug " * 100 + "bun " + "hug " * 100
     visitor.open("encode", picker=holding(BERT_FILES), encoding={"text": text, "ends": "left out"})
     assert "bun" not in visitor.mounted["pipeline"]["picture"]
-    visitor.send("tokens", id=7, selected={"first": 100, "last": 100})
+    visitor.send("tokens", mode="symbols", selected={"id": 7, "first": 100, "last": 100})
     assert "bun" in visitor.mounted["pipeline"]["picture"]
 
 

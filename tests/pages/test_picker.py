@@ -8,6 +8,7 @@ import regex
 
 import bpe
 from bpe.formats import catalogue, registry
+from bpe.formats.notes import noted
 from bpe.ui.jobs import runner
 from bpe.ui.widgets import picker_sources
 from bpe.ui.workspace import storage
@@ -22,7 +23,8 @@ VOCABULARY = {
 
 
 def exported(text, format, **settings):
-    return list(registry.write(bpe.train(text, 1, **settings).tokenizer(), format).items())
+    tokenizer = bpe.train(text, 1, **settings).tokenizer()
+    return list(noted(registry.write, tokenizer, format).value.items())
 
 
 def choose(visitor, name):
@@ -152,8 +154,18 @@ def test_a_link_gets_nothing_of_the_other_tokenizers():
         added=(AddedSpecials("gpt2", "<a>"), AddedSpecials("trained", "<b>")),
         delimiter=";",
     )
-    assert picked.only(["gpt2"]) == Picker("gpt2", added=picked.added[:1])
-    assert picked.only(["words", "upload:secret"]) == Picker(uploads=picked.uploads, delimiter=";")
+    assert picked.for_link(["gpt2"], "gpt2") == Picker("gpt2", added=picked.added[:1])
+    linked = picked.for_link(["words", "upload:secret"])
+    assert linked == Picker(uploads=picked.uploads, delimiter=";")
+
+
+def test_opening_a_link_keeps_the_visitors_other_tokenizers():
+    mine, theirs = UploadedTokenizer("mine"), UploadedTokenizer("theirs")
+    added = AddedSpecials("gpt2", "<a>"), AddedSpecials("upload:theirs", "<b>")
+    own = Picker("gpt2", merges=3, uploads=(mine,), added=added)
+    opened = own.with_link(Picker(theirs.name, uploads=(theirs,)), [theirs.name])
+    assert opened == Picker(theirs.name, merges=3, uploads=(mine, theirs), added=added[:1])
+    assert own.with_link(Picker("trained"), ["trained"]).merges == -1
 
 
 def test_the_menu_has_every_family_and_suggests_open_models(visitor):
