@@ -1,0 +1,463 @@
+"""Testing a student's `encode` and `decode`, or just the ids of one text, against a tokenizer.
+
+A few faulty encoders do two jobs here. They pick out the texts that would show their faults under
+this vocabulary, and they name the cause when a student's results are exactly theirs.
+"""
+
+from bisect import bisect_left
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from functools import partial
+from itertools import accumulate, islice, pairwise
+from typing import Any, NamedTuple
+
+from bpe.display.encoded import Encoded
+from bpe.display.labels import label, pair_label
+from bpe.display.legend import merge_number
+from bpe.display.sentences import counted
+from bpe.engine.models.bpe import MergingModel
+from bpe.engine.pipeline.patterns import GPT_PATTERNS
+from bpe.engine.pipeline.splits import as_split
+from bpe.engine.pipeline.text import Piece
+from bpe.engine.tokenizer import Tokenizer
+from bpe.teaching.checker.programs import (
+    Failure,
+    Program,
+    Report,
+    Watcher,
+    WrongShapeError,
+    first_difference,
+    is_fair,
+    literal,
+    shortened,
+    shrink,
+)
+from bpe.teaching.exercises.exercises import Dice
+
+# A plain encoder may go through every merge for every chunk. So beyond the first few texts, it gets
+# this many characters divided by the size of the vocabulary. A clock would not be repeatable.
+_AFFORDABLE = 20_000_000
+_SHORT = 300  # characters. A longer text is not replayed whole, and a longer chunk not misencoded.
+
+
+def check_encoder(tokenizer: Tokenizer, encode: Any, decode: Any, watch: Watcher) -> Report:
+    """Do the work of `bpe.check_encoder`."""
+    encoder = Program(encode, "encode", _read_ids, watch)
+    decoder = None if decode is None else Program(decode, "decode", _read_text, watch)
+    specials = [special.text for special in tokenizer.specials]
+
+    def usable(texts: Iterable[str]) -> list[str]:
+        """Leave out texts with unknown characters, whose fate is a matter of taste."""
+        fair = (text for text in dict.fromkeys(texts) if is_fair(text, specials))
+        return [text for text in fair if tokenizer.unknown_id not in tokenizer.encode(text)]
+
+    def smallest(texts: Iterable[str], fails: Callable[[str], object]) -> str | None:
+        failing = next(filter(fails, texts), None)
+        return failing and shrink(failing, lambda text: bool(usable([text]) and fails(text)))
+
+    first, more = usable(_telling_texts(tokenizer)), usable(_more_texts(tokenizer))
+    sizes = accumulate(len(text) * len(tokenizer) for text in more)
+    texts = first + more[: sum(size <= _AFFORDABLE for size in sizes)]
+    if (text := smallest(texts, lambda t: encoder(t) != tokenizer.encode(t))) is not None:
+        return _encoding_report(tokenizer, encoder, text, first)
+    if decoder:
+        text = smallest(first + more, partial(_misdecoded, tokenizer, decoder))
+        if text is not None:
+            return _decoding_report(tokenizer, decoder, text)
+    done = "Your encoder and decoder are" if decoder else "Your encoder is"
+    tried = "They were made from this tokenizer's own merges and special tokens."
+    return Report(f"{done} right on all {len(texts):,} texts.", tried)
+
+
+def check_ids(encoded: Encoded, ids: Sequence[int]) -> Report:
+    """Compare the ids that a student's encoder made of a text with the right ones."""
+    tokenizer, text, right = encoded.tokenizer, encoded.explanation.text, encoded.explanation.ids
+    if list(ids) == right:
+        return Report(f"Your ids are right: {counted(len(right), 'token')}.", "")
+    place = first_difference(ids, right)
+    reason, step, chunk = _difference(encoded, ids, place)
+    if len(text) > _SHORT and chunk and tokenizer.chunks(chunk) == [chunk]:
+        # The chunk could be on any page of a long text, so replay it alone, at the same merge.
+        due = encoded.explanation.events[step : step + 1]
+        encoded = Encoded(tokenizer, tokenizer.explain(chunk))
+        ranks = [event.rank for event in encoded.explanation.events]
+        step = ranks.index(due[0].rank) if due and due[0].rank in ranks else len(ranks)
+    return Report(
+        f"Token {place + 1:,} is the first that differs.",
+        reason,
+        text,
+        _listed(tokenizer, ids, place),
+        _listed(tokenizer, right, place),
+        _cause(tokenizer, {text: list(ids)}),
+        subject=encoded,
+        step=step if tokenizer.family == "BPE" else 0,
+    )
+
+
+def _read_ids(result: Any) -> list[int]:
+    ids = result.tolist() if hasattr(result, "tolist") else result
+    if not isinstance(ids, list | tuple) or not all(hasattr(id, "__index__") for id in ids):
+        raise WrongShapeError("a list of whole numbers")
+    return list(map(int, ids))
+
+
+def _read_text(result: Any) -> str:
+    if not isinstance(result, str):
+        raise WrongShapeError("a str")
+    return result
+
+
+# The texts.
+
+_POINTED = (
+    *("a", " a", "ab", "the", "A", "é", "猫", "𓂀", "e\u0301", "\0", " ", "\n", "\r\n", "\t", ""),
+    *("a ", "a  b", "a\n\nb", "a\n\n", "a\n b", "\u00a0a", "it's", "I'LL", "12345", "a1", "a_b!?"),
+)
+_ODD = " \n\r\t'sS.,<|>0123é€🙂"
+
+
+def _telling_texts(tokenizer: Tokenizer) -> Iterator[str]:
+    """Yield few texts, each for a reason: a slow encoder of a large vocabulary gets only these."""
+    yield from _POINTED
+    tokens = _tokens(tokenizer)
+    yield from tokens[:2] + tokens[-2:]
+    if isinstance(model := tokenizer.model, MergingModel):
+        words = [word for word in _crossings(tokens[:300]) if tokenizer.chunks(word) == [word]]
+        for fault in _MERGING.values():
+            faulty = partial(fault.encode, tokenizer)
+            yield from islice((w for w in words if faulty(w) != model.encode(w)), 2)
+    names = [special.text for special in tokenizer.specials]
+    nested = [name for name in names if any(other in name for other in names[:50] if other != name)]
+    for name in dict.fromkeys([*names[:2], *names[-1:], *nested[:3]]):
+        yield from (name, f"a{name}b", f" {name} ", name * 2, name * 3, name[:-1], f"\n\n{name}")
+
+
+def _more_texts(tokenizer: Tokenizer) -> Iterator[str]:
+    """Yield texts made by chance from the tokenizer's tokens, the short ones first."""
+    dice, tokens = Dice("encoders"), _tokens(tokenizer) or ["a"]
+    names = [special.text for special in tokenizer.specials]
+    yield from names[:300]
+    for parts in (1, 2, 3, 5, 10):
+        for _ in range(50):
+            pools = [tokens[:20], tokens, dice.pick([tokens[:200], _ODD, names or tokens])]
+            yield "".join(dice.pick(dice.pick(pools)) for _ in range(parts))
+    yield from (token * times for token in tokens[:10] for times in (3, 4, 5))
+    yield max(tokens, key=len)
+    yield "".join(token.strip() for token in tokens[:100])
+    words = [dice.pick(tokens) for _ in range(100)]
+    yield " ".join(dice.pick(words) for _ in range(3_000))  # crosses the edge of a block
+
+
+def _tokens(tokenizer: Tokenizer) -> list[str]:
+    """List the texts of the learned tokens, the earliest first. Half a character is completed."""
+    ids = sorted(tokenizer.ordinary_ids.values())
+    spellings = (tokenizer.as_typed(id) for id in ids[:1_000] + ids[1_000::50] + ids[-2:])
+    texts = ((token + b"\xa9\xa9\xa9").decode(errors="ignore") for token in spellings if token[1:])
+    return list(dict.fromkeys(filter(None, texts)))
+
+
+def _crossings(tokens: Sequence[str]) -> Iterator[str]:
+    """Yield words in which two tokens compete for a letter, as "th" and "he" do in "the"."""
+    yield from (token + token[-1] for token in tokens)
+    yield from (token * 2 for token in tokens[:50])
+    crossed = (a + b[1:] for a in tokens[:60] for b in tokens if a[-1] == b[0])
+    yield from sorted(islice(crossed, 1_000), key=len)
+    yield from tokens
+
+
+# Faulty encoders.
+
+
+class Fault(NamedTuple):
+    """A way to get encoding wrong."""
+
+    advice: str
+    encode: Callable[[Tokenizer, str], list[int]]
+
+
+def _merging(choose: Callable[[list[tuple[int, int]]], tuple[int, int]]) -> Any:
+    """Make an encoder of chunks that merges where `choose` says, given each (rank, place)."""
+
+    def encode(tokenizer: Tokenizer, chunk: str) -> list[int]:
+        assert isinstance(tokenizer.model, MergingModel)
+        find, ids = tokenizer.model.find, list(tokenizer.alphabet.known_symbols(chunk))
+        while found := {n: merge for n, pair in enumerate(pairwise(ids)) if (merge := find(pair))}:
+            _, place = choose([(rank, place) for place, (rank, _) in found.items()])
+            ids[place : place + 2] = [found[place][1]]
+        return ids
+
+    return encode
+
+
+def _longest_match(tokenizer: Tokenizer, chunk: str) -> list[int]:
+    symbols = list(map(tokenizer.token, tokenizer.alphabet.known_symbols(chunk)))
+    known, ids = tokenizer.ordinary_ids, []
+    while symbols:
+        sizes = range(len(symbols), 1, -1)
+        size = next((n for n in sizes if b"".join(symbols[:n]) in known), 1)
+        ids.append(known.get(b"".join(symbols[:size]), -1))
+        del symbols[:size]
+    return ids
+
+
+_MERGING = {
+    "merging from left to right": Fault(
+        "Of all the pairs in a chunk, merge the one that was learned first.",
+        _merging(lambda found: found[0]),
+    ),
+    "taking the longest token first": Fault(
+        "BPE does not look for long tokens: it makes its merges again, in their order.",
+        _longest_match,
+    ),
+    "making the latest merge first": Fault(
+        "Take the pair with the lowest rank, with min() and not max().",
+        _merging(lambda found: max(found, key=lambda one: one[0])),
+    ),
+    "merging overlaps from the right": Fault(
+        "In “aaa”, a + a joins the first two.",
+        _merging(lambda found: min(found, key=lambda one: (one[0], -one[1]))),
+    ),
+}
+
+
+def _by_chunk(encode_chunk: Any, tokenizer: Tokenizer, text: str) -> list[int]:
+    ids = []
+    for piece in tokenizer.pretokenizer.layout(text, True):
+        if piece.role == "chunk" and len(piece.text) <= _SHORT:
+            ids += encode_chunk(tokenizer, piece.text)
+        elif piece.role != "dropped":
+            ids.append(piece.id)
+    return ids
+
+
+def _with_split(name: str, tokenizer: Tokenizer, text: str) -> list[int]:
+    return replace(tokenizer, splits=(as_split(name),)).encode(text)
+
+
+def _shortest_specials(tokenizer: Tokenizer, text: str) -> list[int]:
+    names = {special.text for special in tokenizer.specials}
+    specials = tokenizer.specials
+    kept = (s for s in specials if not any(s.text[:n] in names for n in range(len(s.text))))
+    return replace(tokenizer, specials=tuple(kept)).encode(text)
+
+
+_FAULTS = {
+    "special tokens read as text": Fault(
+        "Cut the text at each special token first, and give each its one id.",
+        lambda tokenizer, text: tokenizer.encode(text, specials=False),
+    ),
+    "special tokens dropped": Fault(
+        "re.split keeps what it cuts at only if the pattern is in brackets.",
+        lambda tokenizer, text: [
+            n for n in tokenizer.encode(text) if n not in tokenizer.special_ids
+        ],
+    ),
+    "the shorter of two special tokens taken": Fault(
+        "Sort the special tokens, the longest first, before you make a pattern of them.",
+        _shortest_specials,
+    ),
+    "start or end tokens added": Fault(
+        "Give the ids of the text alone.",
+        lambda tokenizer, text: tokenizer.encode(text, add_ends=True),
+    ),
+    "no merges made, or bytes given as ids": Fault(
+        "Merge each chunk, and look every token up in the vocabulary.",
+        lambda tokenizer, text: list(text.encode()),
+    ),
+    **{
+        name: Fault(fault.advice, partial(_by_chunk, fault.encode))
+        for name, fault in _MERGING.items()
+    },
+    "merges across chunks": Fault(
+        "Split the text as in training, and encode each chunk by itself.",
+        partial(_with_split, "none"),
+    ),
+    **{
+        f"the split {name}": Fault(
+            "Use the split that this tokenizer was trained with.", partial(_with_split, name)
+        )
+        for name in ("whitespace", *GPT_PATTERNS)
+    },
+    "the text stripped": Fault(
+        "Spaces and line ends are tokens too.",
+        lambda tokenizer, text: tokenizer.encode(text.strip()),
+    ),
+    "the text lower-cased": Fault(
+        "Leave the text as it is.", lambda tokenizer, text: tokenizer.encode(text.lower())
+    ),
+}
+
+
+def _cause(tokenizer: Tokenizer, results: Mapping[str, object]) -> str:
+    """Name the faulty encoders that give the first of these results, and nearly all the others.
+
+    Not all, since one fault can be written in several ways, which differ on a few odd texts.
+    """
+    leeway = sum(ids != tokenizer.encode(text) for text, ids in results.items()) // 3
+
+    def fits(fault: Fault) -> bool:
+        differ = (fault.encode(tokenizer, text) != ids for text, ids in results.items())
+        return not next(differ) and sum(differ) <= leeway
+
+    fitting = (
+        f"{name}. {fault.advice}"
+        for name, fault in _FAULTS.items()
+        if (tokenizer.family == "BPE" or name not in _MERGING) and fits(fault)
+    )
+    said = " Or: ".join(islice(fitting, 2))
+    return f"Likely cause: {said}" if said else ""
+
+
+# The reports.
+
+
+def _encoding_report(
+    tokenizer: Tokenizer, encoder: Program, text: str, others: list[str]
+) -> Report:
+    encoded, result = Encoded(tokenizer, tokenizer.explain(text)), encoder(text)
+    headline, code = "Your encoder fails on this text.", f"{encoder.name}({literal(text)})"
+    cause = encoder.unsteady(text)
+    if isinstance(result, Failure):
+        ours = _listed(tokenizer, encoded.explanation.ids)
+        return Report(headline, result.reason, text, result.outcome, ours, cause, code, encoded)
+    # On one small text several faults give the same ids, so a cause must fit the others too.
+    cause = cause or _cause(tokenizer, {one: encoder(one) for one in [text, *others]})
+    report = check_ids(encoded, result)
+    reason = f"{report.headline} {report.reason}"
+    return replace(report, headline=headline, reason=reason, cause=cause, code=code)
+
+
+def _listed(tokenizer: Tokenizer, ids: Sequence[int], place: int = 0) -> str:
+    """Write the ids round a place, and then their tokens."""
+    start = max(0, place - 5) if len(ids) > 15 else 0
+    shown = ids[start : start + 15]
+    before, after = "…, " * (start > 0), ", …" * (start + 15 < len(ids))
+    tokens = " | ".join(label(tokenizer.vocabulary.get(id, b"?")) for id in shown)
+    return f"[{before}{', '.join(map(str, shown))}{after}]  {tokens}".rstrip()
+
+
+def _difference(encoded: Encoded, ids: Sequence[int], place: int) -> tuple[str, int, str]:
+    """Say why the token at a place is wrong. Give the step that shows it, and the chunk."""
+    tokenizer, explanation = encoded.tokenizer, encoded.explanation
+    right, last_step = explanation.ids, len(explanation.events)
+
+    def named(id: int) -> str:
+        return f"{label(tokenizer.token(id))} (id {id})"
+
+    if place < len(ids) and ids[place] not in tokenizer.vocabulary:
+        return f"{ids[place]} is not an id of this tokenizer. {tokenizer.id_range}", last_step, ""
+    if place == len(right):
+        return f"The text has ended, but yours goes on with {named(ids[place])}.", last_step, ""
+    piece, start, end = _piece_at(encoded, place)
+    chunk = piece.text if piece.role == "chunk" else ""
+    if place == len(ids):
+        return (
+            f"Yours ends there, but the text goes on with {named(right[place])}.",
+            last_step,
+            chunk,
+        )
+    said = f"Yours is {named(ids[place])}, and it should be {named(right[place])}."
+    whole = b"".join(map(tokenizer.token, right[start:end]))
+    yours = [tokenizer.vocabulary.get(id, b"") for id in ids[start : start + len(whole)]]
+    cuts = {cut for cut in accumulate(map(len, yours)) if cut <= len(whole)}
+    if not chunk:
+        return f"{said} That is a special token, which is never cut or merged.", 0, ""
+    if not b"".join(yours).startswith(whole) or tokenizer.family != "BPE":
+        return f"{said} Ours are the tokens of the chunk {label(chunk)}.", last_step, chunk
+    if len(whole) not in cuts:
+        return f"{said} A chunk ends after {label(chunk)}, and no token crosses there.", 0, chunk
+    why, step = _missed_merge(encoded, chunk, cuts)
+    return f"{said} {why}", step, chunk
+
+
+def _piece_at(encoded: Encoded, place: int) -> tuple[Piece, int, int]:
+    """Find the chunk or special token that holds a token, and where its tokens start and end."""
+    explanation, end = encoded.explanation, 0
+    for index in explanation.layout.order:
+        start, end = end, end + len(explanation.piece_spans[index])
+        if end > place:
+            break
+    return explanation.layout.piece(index), start, end
+
+
+def _missed_merge(encoded: Encoded, chunk: str, cuts: set[int]) -> tuple[str, int]:
+    """Find the first merge that closes a gap at which the student's tokens are cut."""
+    tokenizer, record, events = (
+        encoded.tokenizer,
+        encoded.explanation.record,
+        encoded.explanation.events,
+    )
+
+    def gaps(step: int) -> dict[int, tuple[int, int]]:
+        ids = record.ids(chunk, step)
+        return dict(
+            zip(accumulate(len(tokenizer.token(id)) for id in ids), pairwise(ids), strict=False)
+        )
+
+    def merge(pair: tuple[int, int]) -> str:
+        rank = tokenizer.model.rank(pair)
+        number = "" if rank is None else f"merge {merge_number(tokenizer, rank):,}, "
+        return number + pair_label(*map(tokenizer.token, pair))
+
+    open_at_first = cuts & gaps(0).keys()
+    steps = range(len(events) + 1)
+    step = bisect_left(steps, True, key=lambda step: not open_at_first <= gaps(step).keys()) - 1
+    if step == len(events):
+        return "No merge joins any more of our tokens.", step
+    if events[step].rank is None:
+        return "This tokenizer looks a whole chunk up before it merges.", step
+    before = gaps(step)
+    missed = before[min(open_at_first - gaps(step + 1).keys())]
+    rivals = [
+        p for gap, p in before.items() if gap not in cuts and tokenizer.model.rank(p) is not None
+    ]
+    if missed in rivals:
+        return f"Where {merge(missed)}, overlaps itself, it takes the leftmost place.", step
+    if rivals := [pair for pair in rivals if pair[1] == missed[0] or pair[0] == missed[1]]:
+        return f"You made {merge(rivals[0])}, but {merge(missed)}, comes before it.", step
+    return f"You did not make {merge(missed)}.", step
+
+
+def _misdecoded(tokenizer: Tokenizer, decoder: Program, text: str) -> tuple[int, ...] | None:
+    """Return ids that are decoded wrongly: a text's, or all but the last, as a model may stop."""
+    ids = tuple(tokenizer.encode(text))
+    for given in (ids, ids[:-1]) if text[-1:] > "\x7f" else (ids,):
+        yours, ours = decoder(given), tokenizer.decode(given)
+        # The last word's marker may or may not become a space.
+        either = [ours.rstrip(" "), ours.rstrip(" ") + " "] if tokenizer.alphabet.marker else []
+        if yours not in (ours, *either):
+            return given
+    return None
+
+
+def _decoding_report(tokenizer: Tokenizer, decoder: Program, text: str) -> Report:
+    ids = _misdecoded(tokenizer, decoder, text) or ()
+    yours, ours, cause = decoder(ids), tokenizer.decode(ids), decoder.unsteady(ids)
+    reason = f"The ids are {_listed(tokenizer, ids)}. "
+    if isinstance(yours, Failure):
+        reason += yours.reason
+    else:
+        reason += f"Character {first_difference(yours, ours) + 1:,} is the first that differs."
+    if "\ufffd" in ours:
+        cause = cause or (
+            "Likely cause: these ids stop inside a character. Decode with errors='replace', "
+            "which writes \ufffd for it."
+        )
+    elif not cause and any("\ufffd" in tokenizer.decode([id]) for id in ids):
+        cause = (
+            "Likely cause: decoding token by token. A token can be part of a character, so join "
+            "all the bytes first, and decode them once."
+        )
+    encoded = Encoded(tokenizer, tokenizer.explain(text))
+    given = repr(list(ids)) if len(ids) < 30 else "tokenizer.encode(report.text)"
+    return Report(
+        "Your decoder fails on the ids of this text.",
+        reason,
+        text,
+        yours.outcome if isinstance(yours, Failure) else shortened(repr(yours)),
+        shortened(repr(ours)),
+        cause,
+        f"{decoder.name}({given})",
+        encoded,
+        len(encoded.explanation.events) if tokenizer.family == "BPE" else 0,
+    )

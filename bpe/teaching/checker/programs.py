@@ -1,0 +1,254 @@
+"""What the checks of a student's trainer and encoder share: running it, shrinking, and the report.
+
+No list of bugs is ever complete. So a check runs the student's function and ours on many texts,
+and cuts down the first text on which they differ. What is left is small enough to work by hand.
+"""
+
+import contextlib
+import html
+import io
+import re
+import signal
+import sysconfig
+import time
+import traceback
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from bpe.display import notebook
+from bpe.display.encoded import Encoded
+from bpe.display.encoding_replays import encoding_replay
+from bpe.display.player import Replay
+from bpe.display.run import AnyRun
+from bpe.display.training_replays import training_replay
+from bpe.errors import BPEError, quoted
+
+Watcher = Callable[[str], object]  # is told each text, or list of ids, before the student gets it
+
+SHOWN = 200  # characters of a text or a result
+PATIENCE = 5.0  # seconds of CPU for one call, and as much again for every 5,000 characters
+_SHRINKING = 300_000  # characters that may be tried in making one text smaller
+_LIBRARIES = tuple(sysconfig.get_path(name) for name in ("stdlib", "purelib", "platlib"))
+
+
+@dataclass(frozen=True, repr=False)
+class Report:
+    """The outcome of a check. It is true if the program passed."""
+
+    headline: str
+    reason: str  # the first difference with its counts or ranks, or what was tried
+    text: str | None = None  # the smallest failing text that was found
+    yours: str = ""
+    ours: str = ""
+    cause: str = ""  # a known fault that gives the same results, and its cure
+    code: str = ""  # a line that shows the failure
+    subject: AnyRun | Encoded | None = None  # our own work on the text
+    step: int = 0  # of that work, just before the first difference
+
+    def __bool__(self) -> bool:
+        return self.text is None
+
+    @property
+    def rows(self) -> list[tuple[str, str]]:
+        """The failing text and the two results, each under its heading."""
+        text = "" if self.text is None else shortened(repr(self.text))
+        rows = {"Text": text, "Yours": self.yours, "Ours": self.ours, "Try it": self.code}
+        return [(heading, value) for heading, value in rows.items() if value]
+
+    @property
+    def explanation(self) -> str:
+        """The whole report as plain text."""
+        table = [f"  {heading + ':':8}{value}" for heading, value in self.rows]
+        return "\n".join(filter(None, [self.headline, *table, self.reason, self.cause]))
+
+    def replay(self) -> tuple[Replay, int] | None:
+        """Give our work on the failing text as a replay, and the step at which to open it."""
+        if isinstance(self.subject, Encoded):
+            return encoding_replay(self.subject), self.step
+        return (training_replay(self.subject), self.step) if self.subject else None
+
+    def player(self) -> notebook.Shown | None:
+        """Give the player for that replay. A notebook draws it, and `save` writes a web page."""
+        found = self.replay()
+        return notebook.of_replay(*found) if found else None
+
+    def __repr__(self) -> str:
+        return self.explanation
+
+    def _repr_html_(self) -> str:
+        player = self.player()
+        words = f'<pre style="white-space: pre-wrap">{html.escape(self.explanation)}</pre>'
+        return words + (player._repr_html_() if player else "")
+
+
+def shortened(written: str) -> str:
+    """Leave out the middle of something that is too long to read."""
+    half = SHOWN // 2
+    return written if len(written) <= SHOWN else f"{written[:half]} … {written[-half:]}"
+
+
+def literal(text: str) -> str:
+    """Write a text for a line of code."""
+    return repr(text) if len(repr(text)) <= SHOWN else "report.text"
+
+
+# Running the student's function.
+
+
+class Failure(NamedTuple):
+    """A call that gave no result to compare."""
+
+    outcome: str  # what came in its place
+    reason: str
+
+
+class WrongShapeError(Exception):
+    """A result is not the kind of value that was asked for. The message says what would be."""
+
+
+class _EndlessError(BaseException):
+    """Interrupts a call that runs too long. A student's `except Exception` does not catch it."""
+
+
+class Program:
+    """A student's function. Whatever it does, a call ends in a result or a `Failure`."""
+
+    def __init__(
+        self, function: Callable[..., Any], role: str, read: Callable[[Any], Any], watch: Watcher
+    ) -> None:
+        if not callable(function):
+            raise BPEError(
+                f"Give your {role} function itself, without calling it, not {quoted(function)}."
+            )
+        name = getattr(function, "__name__", "")
+        self.name = name if name.isidentifier() else role
+        self._results: dict[tuple[Any, ...], Any] = {}  # by the arguments
+        self._function, self._read, self._watch = function, read, watch
+        self._patience, self._slowest = PATIENCE, 0.0
+
+    def __call__(self, *arguments: Any) -> Any:
+        """Call the function, unless it has had these arguments before. Ids come as a tuple."""
+        if arguments not in self._results:
+            self._results[arguments] = self._run(*arguments)
+        return self._results[arguments]
+
+    def unsteady(self, *arguments: Any) -> str:
+        """Name the cause if this call, or the first, now gives another result. Else return ""."""
+        if all(self._run(*old) == self(*old) for old in (next(iter(self._results)), arguments)):
+            return ""
+        return (
+            "Likely cause: the same call gives different results. Look for something that is kept "
+            "between calls, such as a global or a default argument, or for a random choice."
+        )
+
+    def _run(self, given: str | tuple[int, ...], *others: int) -> Any:
+        argument = given if isinstance(given, str) else list(given)
+        self._watch(str(argument))
+        size, start = 1 + len(given) / 5_000, time.process_time()
+        try:
+            with _quietly(), _time_limit(self._patience * size):
+                result = self._function(argument, *others)
+                result = list(result) if isinstance(result, Iterator) else result
+        except _EndlessError as error:
+            # Shrinking will meet the loop again and again, so wait less for it from now on.
+            self._patience = min(PATIENCE, 0.05 + 5 * self._slowest)
+            return Failure("no result", f"It does not seem to end. It was {_place(error)}")
+        except (Exception, SystemExit) as error:  # noqa: BLE001 (any error is the student's to see)
+            raised = shortened(traceback.format_exception_only(error)[-1].strip())
+            return Failure(raised, f"The error was raised {_place(error)}")
+        self._slowest = max(self._slowest, (time.process_time() - start) / size)
+        try:
+            return self._read(result)
+        except WrongShapeError as error:
+            return Failure(shortened(repr(result)), f"{self.name} should return {error}.")
+
+
+@contextlib.contextmanager
+def _quietly() -> Iterator[None]:
+    """Hide what a program prints, since it is called hundreds of times."""
+    with contextlib.redirect_stdout(io.StringIO()), contextlib.redirect_stderr(io.StringIO()):
+        yield
+
+
+@contextlib.contextmanager
+def _time_limit(seconds: float) -> Iterator[None]:
+    """End an endless loop. Only the main thread on Unix has the timer that this needs."""
+
+    def stop(*_: object) -> None:
+        raise _EndlessError
+
+    with contextlib.ExitStack() as undo:
+        with contextlib.suppress(AttributeError, ValueError, OSError):
+            undo.callback(signal.signal, signal.SIGVTALRM, signal.signal(signal.SIGVTALRM, stop))
+            signal.setitimer(signal.ITIMER_VIRTUAL, seconds, 0.1)
+            undo.callback(signal.setitimer, signal.ITIMER_VIRTUAL, 0)
+        yield
+
+
+def _place(error: BaseException) -> str:
+    """Name the last line of the student's own code that was running."""
+    frames = [f for f in traceback.extract_tb(error.__traceback__) if f.filename != __file__]
+    own = [frame for frame in frames if not frame.filename.startswith(_LIBRARIES)]
+    if not frames:
+        return "by the call itself. Check the function's arguments."
+    last = (own or frames)[-1]
+    return f"in {last.name}, at line {last.lineno}" + (f": {last.line}" if last.line else ".")
+
+
+# The texts.
+
+
+def is_fair(text: str, specials: Sequence[str]) -> bool:
+    """Tell whether a text has just one right answer.
+
+    The two published forms of GPT-4's pattern differ on one that ends in a line end and a space.
+    """
+    end = "|".join([r"\Z", *map(re.escape, specials)])
+    return not re.search(rf"[\r\n][^\S\r\n]+(?:{end})", text)
+
+
+def shrink(text: str, fails: Callable[[str], bool]) -> str:
+    """Take parts out of a failing text for as long as it still fails.
+
+    >>> shrink("the theme of the day", lambda text: text.count("he") > 1)
+    'hehe'
+    """
+    # Finding the shortest failing beginning by halving is what makes a long text affordable.
+    passes = 0
+    while len(text) - passes > 1:
+        middle = (passes + len(text)) // 2
+        passes, text = (passes, text[:middle]) if fails(text[:middle]) else (middle, text)
+    work = 0
+    while True:
+        for smaller in _smaller(text):
+            if (work := work + len(smaller)) > _SHRINKING:
+                return text
+            if smaller and fails(smaller):
+                text = smaller
+                break
+        else:
+            return text
+
+
+def _smaller(text: str) -> Iterator[str]:
+    """Yield the text without one part of it, the largest parts first."""
+    if len(text) <= 30:
+        cuts = [(size, 1) for size in range(len(text) - 1, 0, -1)]
+    else:
+        cuts = [(len(text) >> n, len(text) >> n) for n in range(1, len(text).bit_length())]
+    for size, stride in cuts:
+        for start in range(0, len(text) - size + 1, stride):
+            yield text[:start] + text[start + size :]
+    # Two counts that tie often have to fall together, so try two places at once as well.
+    yield from (text.replace(character, "") for character in dict.fromkeys(text))
+    if len(text) <= 30:
+        for second in range(len(text)):
+            for first in range(second - 1):
+                yield text[:first] + text[first + 1 : second] + text[second + 1 :]
+
+
+def first_difference(yours: Sequence[object], ours: Sequence[object]) -> int:
+    """Count how many items two lists have in common at their start."""
+    pairs = enumerate(zip(yours, ours, strict=False))
+    return next((place for place, (a, b) in pairs if a != b), min(len(yours), len(ours)))

@@ -1,0 +1,241 @@
+"""bpe.check_trainer and bpe.check_encoder, on right programs and on ones with a planted bug."""
+
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import bpe
+from bpe import reference
+from bpe.api.programs import check_encoder, check_trainer
+from bpe.display.encoded import Encoded
+from bpe.teaching.checker import programs
+from bpe.teaching.checker.program_encoders import check_ids
+from tests.teaching.program_loading import END, SETTINGS, coders, loaded, source, trained, trainer
+
+ROOT = Path(__file__).parents[2]
+PLAIN = {"split": "gpt2", "alphabet": "bytes", "ties": "first-seen", "specials": []}
+
+
+def training_report(name, folder, old="", new="", settings=None):
+    train = trainer(name, loaded(source(name, old, new)), folder)
+    return check_trainer(train, **SETTINGS[name] if settings is None else settings), train
+
+
+def encoding_report(name, old="", new="", ours=None):
+    ours = ours or trained(name)
+    return check_encoder(ours, *coders(name, loaded(source(name, old, new)), ours))
+
+
+@pytest.mark.parametrize("name", SETTINGS)
+def test_a_right_program_passes_with_every_setting_left_open(name, tmp_path):
+    report, _ = training_report(name, tmp_path, settings={})
+    assert report and report.text is None and report.replay() is None
+    assert encoding_report(name)
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "smallest"),
+    [
+        ("(counts[pair], pair)", "(counts[pair], pair[0] + pair[1])", 6),
+        ("(counts[pair], pair)", "counts[pair]", 3),
+        ("counts[pair] -= weights[index]", "counts[pair] -= 1", 8),
+        ("weights = list(frequencies.values())", "weights = [1] * len(words)", 10),
+        ("i += 2", "i += 1", 3),
+        ("vocab_size and counts", "vocab_size", 1),
+        ("len(vocab) < vocab_size", "len(vocab) <= vocab_size", 3),
+        ("special_tokens)[::2]", "special_tokens)", len(END)),
+        (
+            '"rb") as file:\n        text = file.read().decode("utf-8")',
+            '"r") as file:\n        text = file.read()',
+            2,
+        ),
+        ("range(256)", "range(255)", 1),
+    ],
+)
+def test_a_bug_in_a_trainer_is_shown_on_a_tiny_text(old, new, smallest, tmp_path):
+    report, train = training_report("incremental", tmp_path, old, new)
+    assert not report and len(report.text) <= smallest
+    right = trainer("incremental", loaded(source("incremental")), tmp_path)
+
+    def outcome(function):
+        try:
+            return eval(report.code, {"incremental": function})
+        except ValueError as error:
+            return error
+
+    assert outcome(train) != outcome(right)
+
+
+def test_no_character_can_be_taken_from_the_text_that_is_reported():
+    def ignores_counts(text, merges):
+        return reference.learn(dict.fromkeys(reference.pretokenize(text), 1), merges)
+
+    text = check_trainer(ignores_counts, **PLAIN).text
+    assert ignores_counts(text, 40) != reference.train(text, 40)
+    for place in range(len(text)):
+        shorter = text[:place] + text[place + 1 :]
+        assert ignores_counts(shorter, 40) == reference.train(shorter, 40)
+    assert check_trainer(ignores_counts, **PLAIN).text == text
+
+
+def test_what_is_left_open_must_be_one_choice_throughout():
+    def train(text, merges, ties):
+        return [(s.left, s.right) for s in bpe.train(text, merges, ties=ties).steps] if text else []
+
+    def wavering(text, merges):
+        return train(text, merges, "greatest" if len(text) % 2 else "first-seen")
+
+    assert check_trainer(lambda *given: train(*given, "huggingface"), split="gpt2")
+    assert not check_trainer(wavering, split="gpt2")
+    assert not check_trainer(reference.train, split="gpt2", ties="greatest")
+    assert not check_trainer(reference.train, split="cl100k")
+    assert not check_trainer(reference.train, **PLAIN | {"specials": [END]})
+    assert not check_trainer(reference.train, **PLAIN, min_count=2)
+
+
+def test_a_trainer_that_cuts_words_at_the_edge_of_a_block_fails():
+    def in_blocks(text, merges):
+        blocks = [text[start : start + 4096] for start in range(0, len(text), 4096)]
+        chunks = [chunk for block in blocks for chunk in reference.pretokenize(block)]
+        return reference.learn(reference.Counter(chunks), merges)
+
+    report = check_trainer(in_blocks, **PLAIN)
+    assert 4096 < len(report.text) < 4103 and len(report.explanation) < 1500
+
+
+def test_the_player_opens_just_before_the_first_wrong_merge():
+    report = check_trainer(lambda text, merges: reference.train(text, min(merges, 2)), **PLAIN)
+    replay, step = report.replay()
+    assert (step, replay.total) == (2, 3)
+    assert 'class="bpe-output"' in report._repr_html_()
+
+
+def test_an_error_is_reported_with_the_students_own_line(tmp_path):
+    report, _ = training_report("by_ids", tmp_path, "while position < len(row) - 1", "while row")
+    assert "IndexError" in report.yours
+    assert "(row[position], row[position + 1]) == pair" in report.reason
+
+
+@pytest.mark.parametrize("result", [None, "ab", [b"ab"], [(1, 2, 3)], [(900, 901)], ({0: 1}, [])])
+def test_a_result_of_the_wrong_shape_is_a_report(result):
+    report = check_trainer(lambda text, merges: result, **PLAIN)
+    assert not report and report.yours == repr(result)
+
+
+def test_a_program_that_exits_prints_or_never_ends_gives_a_report(monkeypatch, capsys):
+    def endless(text):
+        while True:
+            print(text)
+
+    monkeypatch.setattr(programs, "PATIENCE", 0.05)
+    assert "endless" in check_encoder(trained("by_ids"), endless).reason
+    assert "SystemExit" in check_trainer(lambda *_: sys.exit(), **PLAIN).yours
+    assert "TypeError" in check_trainer(lambda text: [], **PLAIN).yours
+    assert capsys.readouterr().out == ""
+
+
+def test_what_is_kept_between_calls_is_named_as_the_cause():
+    def train(text, merges, learned=[]):  # noqa: B006
+        learned += reference.train(text, merges)
+        return learned
+
+    assert "between calls" in check_trainer(train, **PLAIN).cause
+
+
+def test_a_mistake_in_the_call_is_an_error_and_no_report():
+    for call in (
+        lambda: check_trainer([(b"a", b"b")]),
+        lambda: check_trainer(reference.train, ties="random"),
+        lambda: check_encoder([(b"a", b"b")], len),
+    ):
+        with pytest.raises(bpe.BPEError):
+            call()
+
+
+@pytest.mark.parametrize("vocabulary", ["own", "gpt2"])
+@pytest.mark.parametrize(
+    ("old", "new", "cause"),
+    [
+        ("min(known, key=self.ranks.get)", "known[0]", "left to right"),
+        ("min(known,", "max(known,", "latest merge"),
+        ("special_tokens or []", "[]", "special tokens read as text"),
+        ("reverse=True", "reverse=False", "shorter of two"),
+        ("regex.findall(PATTERN, part)", "[part]", "across chunks"),
+        ('errors="replace"', 'errors="strict"', "errors='replace'"),
+        (
+            'b"".join(self.vocab[id] for id in ids).decode("utf-8", errors="replace")',
+            '"".join(self.vocab[id].decode(errors="replace") for id in ids)',
+            "token by token",
+        ),
+    ],
+)
+def test_a_bug_in_an_encoder_is_shown_and_named(old, new, cause, vocabulary, request):
+    ours = trained("incremental")
+    if vocabulary == "gpt2":
+        ours = request.getfixturevalue("real")("gpt2").with_specials([END * 2])
+    elif cause == "across chunks":  # no merge of a small vocabulary can cross one
+        return
+    report = encoding_report("incremental", old, new, ours)
+    assert not report and len(report.text.replace(END, "§")) <= 8
+    assert cause in report.cause
+
+
+def test_a_right_encoder_passes_with_a_real_vocabulary_and_numpy_ids(real):
+    assert encoding_report("incremental", ours=real("gpt2"))
+    ours = real("cl100k_base")
+    assert check_encoder(ours, lambda text: np.array(ours.encode(text), int), ours.decode)
+
+
+def ids_report(ids, text="abc abc<s>"):
+    """The merges are b + c, a + b and ␣ + a, with the ids 256 to 258. <s> is 259."""
+    picks = [("b", "c"), ("a", "b"), (" ", "a")]
+    ours = bpe.train("bc ab ac", 3, picks=picks, specials=["<s>"]).tokenizer()
+    return check_ids(Encoded(ours, ours.explain(text)), ids)
+
+
+@pytest.mark.parametrize(
+    ("ids", "token", "step", "facts"),
+    [
+        ([257, 99, 258, 256, 259], 1, 0, ["merge 2, a + b", "merge 1, b + c"]),
+        ([97, 256, 32, 97, 256, 259], 3, 1, ["merge 3, ␣ + a"]),
+        ([97, 256, 258, 256, 60, 115, 62], 5, 0, ["special"]),
+        ([97, 256, 258, 256], 5, 2, ["259"]),
+        ([97, 256, 258, 256, 259, 10], 6, 2, ["10"]),
+        ([97, 999], 2, 2, ["999"]),
+    ],
+)
+def test_ids_are_told_their_first_difference(ids, token, step, facts):
+    assert ids_report([97, 256, 258, 256, 259])
+    report = ids_report(ids)
+    assert f"Token {token} " in report.headline and report.replay()[1] == step
+    assert all(fact in report.reason for fact in facts)
+
+
+def test_in_a_long_text_the_replay_shows_the_chunk_that_differs():
+    report = ids_report([10] * 5000 + [257, 99], "\n" * 5000 + "abc")
+    assert report.subject.explanation.text == "abc"
+
+
+@pytest.mark.parametrize(
+    ("name", "old", "new", "outcome"),
+    [
+        ("incremental", "", "", "2 passed"),
+        ("by_ids", "", "", "2 passed"),
+        ("incremental", "i += 2", "i += 1", "2 failed"),
+        ("by_ids", "count > most", "count >= most", "1 failed, 1 passed"),
+    ],
+)
+def test_the_example_grader_passes_right_programs_only(name, old, new, outcome, tmp_path):
+    (tmp_path / "theirs.py").write_text(source(name, old, new), "utf-8")
+    grader = ROOT / "examples" / "test_submission.py"
+    done = subprocess.run(
+        [sys.executable, "-m", "pytest", "-q", "-p", "no:cacheprovider", grader],
+        env=os.environ | {"SUBMISSION": str(tmp_path / "theirs.py")},
+        capture_output=True,
+        text=True,
+    )
+    assert outcome in done.stdout.splitlines()[-1], done.stdout
