@@ -1,15 +1,13 @@
 """An encoded text, ready to draw. Its *items* are its tokens and any text dropped between them."""
 
 import secrets
+from bisect import bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
-import numpy as np
-from numpy.typing import NDArray
-
 from bpe.display.legend import Legend, Origin, merge_number, usual_origin
-from bpe.display.stretch import Drawn, Pages
+from bpe.display.stretch import Drawn, Pages, running_total
 from bpe.engine.models.alphabet import DROPPED
 from bpe.engine.pipeline.text import Layout, Piece
 from bpe.engine.tokenizer import Explanation, Span, Tokenizer
@@ -31,14 +29,6 @@ class Encoded:
     def ratio(self, tokens: int) -> float:
         """Return the compression ratio at a step where the text has so many tokens."""
         return self.size / tokens if tokens else 0.0
-
-    def figures(self, tokens: int) -> dict[str, str]:
-        """Write the figures that a replay shows at such a step, each under its label."""
-        return {
-            "tokens": f"{tokens:,}",
-            "in vocabulary": f"{len(self.tokenizer):,}",
-            "bytes per token": f"{self.ratio(tokens):.2f}",
-        }
 
     @cached_property
     def layout(self) -> Layout:
@@ -65,22 +55,18 @@ class Encoded:
         ]
 
     @cached_property
-    def _firsts(self) -> NDArray[np.int64]:
+    def _firsts(self) -> Sequence[int]:
         """The number of items before each piece of the text, and then the total."""
-        return self._running_total(self._spans)
-
-    def _running_total(self, spans: list[list[Span]]) -> NDArray[np.int64]:
-        sizes = np.array(list(map(len, spans)), np.int64)
-        return np.concatenate([[0], np.cumsum(sizes[np.asarray(self.layout.order, np.intp)])])
+        return running_total(map(len, self._spans), self.layout)
 
     def __len__(self) -> int:
-        return int(self._firsts[-1])
+        return self._firsts[-1]
 
     def items(self, start: int, end: int) -> list[Drawn]:
         """Return the items from `start` up to `end`."""
         layout, items = self.layout, list[Drawn]()
-        position = int(np.searchsorted(self._firsts, start, "right")) - 1
-        skip = start - int(self._firsts[position])
+        position = bisect_right(self._firsts, start) - 1
+        skip = start - self._firsts[position]
         for index in layout.order[position : position + end - start]:
             data, wanted = layout.piece(index).data, end - start - len(items)
             spans = enumerate(self._spans[index][skip : skip + wanted], skip)
@@ -92,10 +78,10 @@ class Encoded:
 
     def tokens_before(self, place: int) -> int:
         """Count the tokens before an item. Dropped text is an item, but no token."""
-        position = int(np.searchsorted(self._firsts, place, "right")) - 1
-        in_piece = self.items(int(self._firsts[position]), place)
-        before = self._running_total(self.explanation.piece_spans)[position]
-        return int(before) + sum(item.id >= 0 for item in in_piece)
+        position = bisect_right(self._firsts, place) - 1
+        in_piece = self.items(self._firsts[position], place)
+        before = running_total(map(len, self.explanation.piece_spans), self.layout)[position]
+        return before + sum(item.id >= 0 for item in in_piece)
 
     def selection(self, places: Sequence[int]) -> tuple[int, ...]:
         """Check the places of the first and last item selected, and return them.

@@ -1,8 +1,9 @@
-"""Write characters and tokens so that nothing in them is invisible."""
+"""Write characters and tokens so that nothing in them is invisible, and read them back."""
 
 import unicodedata
 import zlib
-from functools import lru_cache
+from functools import cache, lru_cache
+from itertools import chain
 from typing import Literal
 
 import regex
@@ -33,6 +34,9 @@ HIDDEN = regex.compile(
     r"[\p{Cc}\p{Cf}\p{Co}\p{Cn}\p{Z}\p{Default_Ignorable_Code_Point}\u2800\ufffc\ufffd]"
 )
 LOOK_ALIKES = frozenset(_SYMBOLS.values()) | {"⟨", "⟩"}  # typed, these could pass for stand-ins
+_BRACKETED = r"⟨(?P<byte>[0-9A-F]{2})⟩|⟨U\+(?P<code>(?:10|[1-9A-F])?[0-9A-F]{4})⟩|⟨\w{2,5}⟩"
+_STAND_IN = regex.compile(rf"{_BRACKETED}|\\u[0-9a-f]{{4}}|.", regex.DOTALL)
+_NAMED = (range(0x3001), range(0xFE00, 0x10000), range(0xE0100, 0xE0200))  # hold every short name
 
 
 def stand_in(character: str) -> str | None:
@@ -136,3 +140,26 @@ def _plain(character: str, escapes: bool) -> str:
         return escape(character) or character
     shown = stand_in(character)
     return character if shown is None else shown if len(shown) == 1 else f"⟨{shown}⟩"
+
+
+def from_label(text: str) -> bytes:
+    r"""Turn a displayed label back into the token's bytes. Ordinary characters stay as they are.
+
+    >>> from_label("␣caf⟨C3⟩"), from_label("␛⟨NBSP⟩"), from_label(r"a\n")
+    (b' caf\xc3', b'\x1b\xc2\xa0', b'a\\n')
+    """
+    return b"".join(map(_bytes, _STAND_IN.finditer(text)))
+
+
+def _bytes(part: "regex.Match[str]") -> bytes:
+    if part["byte"]:
+        return bytes.fromhex(part["byte"])
+    if part["code"]:
+        return chr(int(part["code"], 16)).encode(errors="surrogatepass")
+    return _characters().get(part[0], part[0]).encode()
+
+
+@cache
+def _characters() -> dict[str, str]:
+    hidden = filter(HIDDEN.match, map(chr, chain(*_NAMED)))
+    return {label(character): character for character in (*hidden, *LOOK_ALIKES)}

@@ -58,9 +58,11 @@ class Legend:
 
     def colour(self, ids: Sequence[int]) -> int:
         """Give the colour that these tokens would have if they were joined into one."""
-        first, *rest = (self.tokenizer.vocabulary[id] for id in ids)
-        prefix = (self.tokenizer.alphabet.prefix or "").encode()
-        return labels.colour(first + b"".join(token.removeprefix(prefix) for token in rest))
+        vocabulary, prefix = self.tokenizer.vocabulary, self.tokenizer.alphabet.prefix or ""
+        spelled = vocabulary[ids[0]]
+        for id in ids[1:]:
+            spelled += vocabulary[id].removeprefix(prefix.encode())
+        return labels.colour(spelled)
 
     def json(self) -> Json:
         """Describe everything noted, and the tokens' parents, which tooltips show."""

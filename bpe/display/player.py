@@ -2,7 +2,7 @@
 
 The player knows nothing of the algorithm behind a replay. At each step it shows a text as tokens,
 some candidates as bars, and a sentence on the one that is chosen. To show a new algorithm, write a
-class with the members of `Replay`:
+subclass of `Replay`:
 
 - A candidate is any row of tokens: a pair to merge, one piece to remove, or a way to cut a word.
 - Its figure is text, so it can be a count, a fraction or a log probability.
@@ -15,11 +15,12 @@ range of steps. It asks for the next window well before it needs it.
 import ast
 import inspect
 import textwrap
-from collections.abc import Callable, Mapping
-from typing import Literal, NotRequired, Protocol, TypedDict
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Mapping, Sequence
+from typing import ClassVar, Literal, NamedTuple, NotRequired, TypedDict
 
 from bpe.display.legend import Json, Legend
-from bpe.display.sentences import Sentence
+from bpe.display.sentences import Part, Sentence
 from bpe.display.stretch import Pages
 
 # With the code shown, a step has three phases: look at the candidates, choose one, and apply it.
@@ -27,7 +28,7 @@ from bpe.display.stretch import Pages
 Phase = Literal["vote", "survey", "choice", "result"]
 
 MOST_STEPS = 1000  # in one window, such as that of a player that is saved as a file
-_OPENING_STEPS = 12  # few, since most texts are typed over and never stepped through
+_OPENING_STEPS = 6  # few, since most texts are typed over and never stepped through
 _SHORT_RUN = 40  # steps; such a run is always sent whole
 _HISTORY = 30  # how many of the latest steps the player lists
 _CURVE_POINTS = 100
@@ -39,9 +40,8 @@ class Candidate(TypedDict):
     tokens: list[int]  # ids
     figure: str  # what is written beside the bar
     length: float  # of the bar, from 0 to 1
-    chosen: NotRequired[bool]  # the step takes this candidate
-    best: NotRequired[bool]  # it is a right answer in Predict
-    mark: NotRequired[str]  # a word after the figure, such as "next", "tied" or "skipped"
+    best: bool  # it is a right answer in Predict
+    mark: str  # a word after the figure, such as "tied" or "skipped". The step takes the "next"
     colour: NotRequired[int]  # that of the token which it spells; the window adds this
 
 
@@ -68,56 +68,61 @@ class CodeLine(TypedDict):
     phase: Phase | None
 
 
-class Wording(TypedDict):
+class Wording(NamedTuple):
     """The words that are the same at every step."""
 
-    steps: str  # what the steps are called, as in "3 of 20 merges"
-    step: str  # and one of them, as in "Next merge"
-    curve: str  # what the curve over the slider measures
+    step: str  # what one step is called, as in "Next merge"
     candidates: str  # the title of the bars
     history: str  # the title of the list of steps
-    pick: str  # how to choose a candidate by hand, where that is allowed
     question: str  # what Predict asks
-    separator: str  # goes between a candidate's tokens in a sentence
     verb: str  # goes between a candidate and its figure, as in "a + b has 3"
-    survey: Sentence  # what the first phase says
-    result: Sentence  # what the last phase says before the step's change
+    steps: str = "steps"  # as in "3 of 20 steps"
+    curve: str = "Curve: bytes per token"  # what the curve over the slider measures
+    pick: str = ""  # how to choose a candidate by hand, where that is allowed
+    survey: Sequence[Part] = ()  # what the first phase says
+    result: Sequence[Part] = ()  # what the last phase says before the step's change
 
 
-class Replay(Protocol):
+class Replay(ABC):
     """Anything that the player can step through."""
 
-    @property
-    def name(self) -> str:
-        """A name that tells this replay from every other."""
+    wording: ClassVar[Wording]
+    code: ClassVar[Sequence[CodeLine]] = ()  # the algorithm's, if there is any to show
+    name: str  # tells this replay from every other
+    total: int  # the number of steps. There is a frame for each of 0 to `total`
+    pages: Pages  # the text, which can be drawn at any step
 
-    @property
-    def total(self) -> int:
-        """The number of steps. There is a frame for each of 0 to `total`."""
-
-    @property
-    def pages(self) -> Pages:
-        """The text, which can be drawn at any step."""
-
-    @property
-    def wording(self) -> Wording:
-        """The titles and the fixed sentences."""
-
-    @property
-    def code(self) -> list[CodeLine]:
-        """The algorithm's code, or no lines if there is none to show."""
-
+    @abstractmethod
     def legend(self) -> Legend:
         """Start a legend that can describe this replay's tokens."""
 
+    @abstractmethod
     def frame(self, step: int) -> Frame:
-        """Describe the state after `step` steps."""
+        """Describe the state after `step` steps, and the step that comes next."""
 
+    @abstractmethod
     def change(self, step: int) -> Change:
         """Say in short what step number `step` did, counting from 1."""
 
+    @abstractmethod
     def height(self, step: int) -> float:
         """Return the height of the curve after `step` steps."""
+
+
+def bar(tokens: Sequence[int], figure: str, length: float, best: bool, mark: str = "") -> Candidate:
+    """Make a candidate."""
+    length = round(min(length, 1), 2)
+    return Candidate(tokens=list(tokens), figure=figure, length=length, best=best, mark=mark)
+
+
+def choosing(bars: list[Candidate], place: int | None) -> list[Candidate]:
+    """Mark the candidate that the step takes, if there is a step, and any that tie for best."""
+    if place is not None:
+        best = [candidate for candidate in bars if candidate["best"]]
+        for candidate in best if len(best) > 1 else ():
+            candidate["mark"] = "tied"
+        bars[place]["mark"] = "next"
+    return bars
 
 
 def main_loop(function: Callable[..., object], signs: Mapping[str, Phase]) -> list[CodeLine]:
@@ -192,15 +197,14 @@ def build(replay: Replay, shown: range, page: int) -> Json:
         "changes": changes,
         "historyLength": _HISTORY,
         "curve": [{"step": step, "height": round(replay.height(step), 3)} for step in sampled],
-        "wording": replay.wording,
+        "wording": replay.wording._asdict(),
         "code": replay.code,
     }
 
 
 def _add_sentence(legend: Legend, sentence: Sentence) -> None:
     for part in sentence:
-        if isinstance(part, str):
-            continue
-        if "token" in part:
+        if isinstance(part, dict) and "token" in part:
             legend.add([part["token"]])
-        legend.add_text(part.get("word", ""))
+        elif isinstance(part, dict):
+            legend.add_text(part.get("word", ""))

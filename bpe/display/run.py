@@ -42,11 +42,6 @@ class AnyRun:
         """The tokenizer after the last step."""
         return self.trace.tokenizer()
 
-    def ratio(self, step: int) -> float:
-        """Return the compression ratio, in bytes per token, after `step` steps."""
-        tokens = self.trace.log.corpus_tokens(step)
-        return self.trace.corpus_bytes / tokens if tokens else 0.0
-
     @property
     def by_hand(self) -> list[int]:
         """The steps, counted from 1, that were picked over what the rule would have done."""
@@ -105,10 +100,6 @@ def as_corpus(source: Corpus) -> str | dict[str, int]:
     return source if isinstance(source, str) else dict(source)
 
 
-@overload
-def lay_out(trace: Trace, source: Corpus | None = None) -> Run: ...
-@overload
-def lay_out(trace: AnyTrace, source: Corpus | None = None) -> AnyRun: ...
 def lay_out(trace: AnyTrace, source: Corpus | None = None) -> AnyRun:
     """Put a finished trace together with the corpus that it was trained on, ready to be drawn.
 

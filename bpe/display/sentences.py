@@ -1,5 +1,6 @@
 """Sentences that the player can draw: lists of plain text, tokens and stressed words."""
 
+from collections.abc import Sequence
 from typing import TypedDict
 
 _LONGEST_WORD = 18
@@ -14,7 +15,8 @@ class Styled(TypedDict, total=False):
     advice: str  # left out where the player has no settings beside it
 
 
-Sentence = list[str | Styled]
+Part = str | Styled
+Sentence = list[Part]
 
 
 def counted(number: int, noun: str) -> str:
@@ -63,6 +65,14 @@ def word(text: str) -> Styled:
     return {"word": text if len(text) <= _LONGEST_WORD else text[: _LONGEST_WORD - 1] + "…"}
 
 
+def joined(ids: Sequence[int]) -> Sentence:
+    """Write tokens as "a + b + c"."""
+    parts: Sentence = []
+    for id in ids:
+        parts += [" + ", token(id)]
+    return parts[1:]
+
+
 def merge_of(left: int, right: int, made: int) -> Sentence:
     """Write a merge as "a + b → ab", from the ids of its three tokens."""
-    return [token(left), " + ", token(right), " → ", token(made)]
+    return [*joined([left, right]), " → ", token(made)]

@@ -5,14 +5,13 @@ that closes the gap before each cell: 0 if it is always closed, OPEN if never. T
 what lies between the open gaps. A step that does more than join tokens is written as a `Recut`.
 """
 
+from array import array
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import accumulate
+from itertools import accumulate, compress, takewhile
 from typing import NamedTuple
-
-import numpy as np
 
 from bpe import limits
 from bpe.display import labels
@@ -47,13 +46,6 @@ class Recut(NamedTuple):
     id: int
 
 
-class _Growth(NamedTuple):
-    """The steps at which the outer tokens of a page take in cells beyond it."""
-
-    left: list[int]
-    right: list[int]
-
-
 @dataclass
 class _Cells:
     """The cells of a stretch, while they are being collected."""
@@ -62,6 +54,10 @@ class _Cells:
     gaps: list[int] = field(default_factory=list)
     ids: list[int] = field(default_factory=list)  # of the symbol that starts at each cell, or 0
     chunks: list[int] = field(default_factory=list)  # the cells at which chunks start
+    recuts: list[Recut] = field(default_factory=list)
+    # If a page ends within a chunk, the steps at which its outer tokens take in cells beyond it.
+    grows_left: list[int] = field(default_factory=list)
+    grows_right: list[int] = field(default_factory=list)
 
     def add(self, id: int, data: bytes, ends_word: bool, gap: int) -> None:
         """Add a token's cells. `gap` is the step that joins it to the token before."""
@@ -70,32 +66,41 @@ class _Cells:
         self.gaps += [gap] + [0] * inner
         self.ids += [id] + [0] * inner
 
-    def json(self, legend: Legend) -> Json:
-        """Write the cells for the browser, and note their tokens and letters in the legend."""
+    def json(self, legend: Legend, made: Sequence[int] = ()) -> Json:
+        """Write the cells for the browser, and note their tokens and letters in the legend.
+
+        `made` has the token that each step makes.
+        """
         text = labels.as_text(bytes([0xFF if v == MARKER else v for v in self.values]))
-        letters = list(text) if text.isascii() else _letters(text)
-        legend.add_text(letters)
-        legend.add(id for id, gap in zip(self.ids, self.gaps, strict=True) if gap)
+        steps = {*self.gaps, *self.grows_left, *self.grows_right} - {0, OPEN}
+        legend.add_text(text)
+        legend.add(compress(self.ids, self.gaps))
+        legend.add(made[step - 1] for step in steps)
+        legend.add(recut.id for recut in self.recuts)
         return {
             "bytes": self.values,
-            "letters": letters,
+            "letters": letters_of(text),
             "gaps": self.gaps,
             "ids": self.ids,
             "chunks": self.chunks,
-            "made": {},
-            "growsLeft": [],
-            "growsRight": [],
-            "recuts": [],
+            "made": {step: made[step - 1] for step in steps},
+            "growsLeft": self.grows_left,
+            "growsRight": self.grows_right,
+            "recuts": [recut._asdict() for recut in sorted(self.recuts)],
         }
 
 
-def _letters(text: str) -> list[str]:
-    """List the character that starts at each cell, or an empty string where none does."""
+def letters_of(text: str) -> list[str]:
+    """List the character that starts at each byte of a text from `labels.as_text`, or "".
+
+    >>> letters_of(labels.as_text("né".encode() + b"\\xff"))
+    ['n', 'é', '', '']
+    """
+    if text.isascii():
+        return list(text)
     letters: list[str] = []
     for character in text:
-        if character < "\x80":
-            letters.append(character)
-        elif "\udc80" <= character <= "\udcff":
+        if "\udc80" <= character <= "\udcff":
             letters.append("")
         else:
             letters += [character, *[""] * (len(character.encode()) - 1)]
@@ -121,6 +126,11 @@ def as_drawn(ids: Iterable[int], legend: Legend, apart: bool = False) -> list[Dr
     return [Drawn(id, legend.tokenizer.unmarked(id), apart) for id in ids]
 
 
+def running_total(sizes: Iterable[int], layout: Layout) -> Sequence[int]:
+    """Add up the sizes of the pieces before each piece of a text, given those of distinct ones."""
+    return array("q", accumulate(map(list(sizes).__getitem__, layout.order), initial=0))
+
+
 @dataclass(frozen=True, eq=False)
 class Pages:
     """A recorded text, divided into pages that are small enough to draw."""
@@ -134,12 +144,11 @@ class Pages:
     def _starts(self) -> list[tuple[int, int]]:
         """For each page, the piece of the text that its first byte is in, and how far into it."""
         texts = (part if isinstance(part, str) else part.text for part in self.layout.parts)
-        sizes = np.array([len(bytes_of(text)) for text in texts], np.int64)
-        offsets = np.concatenate([[0], np.cumsum(sizes[np.asarray(self.layout.order, np.intp)])])
-        pages = max(1, round(int(offsets[-1]) / limits.TOKENS_DRAWN + 0.3))
-        firsts = np.arange(pages) * limits.TOKENS_DRAWN
-        positions = np.searchsorted(offsets, firsts, "right") - 1
-        return list(zip(positions.tolist(), (firsts - offsets[positions]).tolist(), strict=True))
+        offsets = running_total(map(len, map(bytes_of, texts)), self.layout)
+        pages = max(1, round(offsets[-1] / limits.TOKENS_DRAWN + 0.3))
+        firsts = [page * limits.TOKENS_DRAWN for page in range(pages)]
+        positions = [bisect_right(offsets, first) - 1 for first in firsts]
+        return [(at, first - offsets[at]) for at, first in zip(positions, firsts, strict=True)]
 
     def __len__(self) -> int:
         return len(self._starts)
@@ -153,7 +162,8 @@ class Pages:
             for recut in recuts
             if recut.step == step
         ]
-        for place in np.flatnonzero(np.asarray(record.gaps) == step)[:1].tolist():
+        if step in record.gaps:
+            place = record.gaps.index(step)
             index = bisect_right(record.starts, place) - 1
             widths = record.alphabet.widths(record.chunks[index])
             places.append((record.chunks[index], sum(widths[: place - record.starts[index]]) - 1))
@@ -167,7 +177,6 @@ class Pages:
         """Make the stretch of one page, and note what it draws in the legend."""
         (first, skip), (last, stop) = self._cut(page), self._cut(page + 1)
         cells = _Cells()
-        edges, recuts = _Growth([], []), list[Recut]()
         shown = self.layout.order[first : last + 1 if stop else last]
         for position, index in enumerate(shown, first):
             piece = self.layout.piece(index)
@@ -175,35 +184,22 @@ class Pages:
             end = stop if position == last else None
             cells.chunks.append(len(cells.values))
             if piece.role == "chunk":
-                beyond = self._add_chunk(cells, piece, start, end, legend)
-                edges = _Growth(beyond.left or edges.left, beyond.right)
+                self._add_chunk(cells, piece, start, end, legend)
                 if piece.text in self.recuts:
-                    recuts += self._recuts_on_page(piece.text, start, cells)
+                    self._add_recuts(cells, piece.text, start)
             else:
                 id = DROPPED if piece.role == "dropped" else piece.id
                 cells.add(id, piece.data[start:end], False, OPEN)
-        steps = {gap for gap in (*cells.gaps, *edges.left, *edges.right) if gap > 0}
-        made = {step: self.record.made[step - 1] for step in steps}
-        legend.add(made.values())
         weights = [self.weights[index] for index in shown] if self.weights else None
-        legend.add(recut.id for recut in recuts)
-        return cells.json(legend) | {
-            "made": made,
-            "growsLeft": edges.left,
-            "growsRight": edges.right,
-            "recuts": [recut._asdict() for recut in sorted(recuts)],
-            "weights": weights,
-        }
+        return cells.json(legend, self.record.made) | {"weights": weights}
 
-    def _recuts_on_page(self, chunk: str, skipped: int, cells: _Cells) -> list[Recut]:
+    def _add_recuts(self, cells: _Cells, chunk: str, skipped: int) -> None:
         """Move the recuts of the chunk just added to its place among the cells of the page."""
         low, high = cells.chunks[-1], len(cells.values)
-        shift = low - skipped
-        moved = (
-            recut._replace(start=max(low, recut.start + shift), end=min(high, recut.end + shift))
-            for recut in self.recuts[chunk]
-        )
-        return [recut for recut in moved if recut.start < recut.end]
+        for step, start, end, id in self.recuts[chunk]:
+            start, end = max(low, low + start - skipped), min(high, low + end - skipped)
+            if start < end:
+                cells.recuts.append(Recut(step, start, end, id))
 
     def _cut(self, page: int) -> tuple[int, int]:
         """Find where a page starts: at which piece of the text, and how many bytes into it."""
@@ -218,15 +214,15 @@ class Pages:
 
     def _add_chunk(
         self, cells: _Cells, piece: Piece, start: int, end: int | None, legend: Legend
-    ) -> _Growth:
-        """Add part of a chunk. Return the steps at which its outer tokens grow beyond that part."""
+    ) -> None:
+        """Add the bytes of a chunk from `start` up to `end`."""
         record, data = self.record, piece.data
         place, after = record.span(piece.text)
         if after - place == len(data) and not (start or end or record.alphabet.marker):
             cells.values += data  # the usual case: a whole chunk, with a symbol for each byte
             cells.ids += record.symbols[place:after]
             cells.gaps += [OPEN if gap == NEVER else gap for gap in record.gaps[place:after]]
-            return _Growth([], [])
+            return
         byte = [0, *accumulate(record.alphabet.widths(piece.text))]
         low = bisect_right(byte, start) - 1
         high = after - place if end is None else bisect_left(byte, end)
@@ -235,12 +231,12 @@ class Pages:
             spelling = data[max(byte[n], start) : min(byte[n + 1], end or len(data))]
             ends_word = id in legend.tokenizer.model.word_ends
             cells.add(id, spelling, ends_word, OPEN if gap == NEVER or n == low else gap)
-        left = record.gaps[place : place + low + 1][::-1] if low else ()
-        return _Growth(_growth(left), _growth(record.gaps[place + high : after]))
+        if low:
+            cells.grows_left = _growth(record.gaps[place : place + low + 1][::-1])
+        cells.grows_right = _growth(record.gaps[place + high : after])
 
 
 def _growth(gaps: Sequence[int]) -> list[int]:
     """List the steps at which a token reaches further along these gaps."""
-    if not gaps:
-        return []
-    return [int(step) for step in np.unique(np.maximum.accumulate(gaps)) if step != NEVER]
+    closing = takewhile(lambda step: step != NEVER, gaps)
+    return sorted(set(accumulate(closing, max)))

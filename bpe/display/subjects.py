@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from bpe import limits
-from bpe.display import figures, merge_tables, notebook, training_replays, views
+from bpe.display import descriptions, figures, merge_tables, notebook, training_replays, views
 from bpe.display.encoded import Encoded
 from bpe.display.encoding_replays import encoding_replay
 from bpe.display.figures import Figure, Series
@@ -143,12 +143,12 @@ def _trees(subject: Any, text: str | None, step: int | None) -> list[Json]:
     is_step = isinstance(subject, AnyTrace) and text is None
     encoded = None if is_step else _only(subject, text, step)
     tokenizer = encoded.tokenizer if encoded is not None else subject.tokenizer(step)
-    if tokenizer.family != "BPE":
-        raise BPEError(f"A {tokenizer.family} tokenizer has no merges, and so no merge tree.")
+    if reason := descriptions.without_merges(tokenizer, "no merge tree"):
+        raise BPEError(reason)
     if encoded is None:
-        if not tokenizer.merges:
+        if not (done := subject.steps[:step]):
             raise BPEError("No merge has been made by this step, so there is no merge tree.")
-        return [views.tree_view(Legend(tokenizer), tokenizer.merges[-1][2])]
+        return [views.tree_view(Legend(tokenizer), done[-1].id)]
     ids = encoded.explanation.ids
     if not 0 < len(ids) <= _MOST_TREES:
         raise BPEError(

@@ -18,26 +18,25 @@ TIED = {"source": "counts", "counts": "ab 3\ncd 3\nef 2"}
 A, B, C, AB, BC = 97, 98, 99, 256, 257
 
 
-class Pruning:
+class Pruning(player.Replay):
     """A made-up algorithm: it cuts "abc" as ab c, skips a step, and then cuts it as a bc."""
 
-    name, total, code = "pruning", 3, ()
+    name, total = "pruning", 3
+    wording = player.Wording("removal", "Cuts", "Removed", "Which?", " is ", "removals", "loss")
     tokenizer = bpe.train({"ab": 2, "bc": 1}).tokenizer()
 
     def __init__(self):
         recuts = {"abc": [Recut(3, 0, 1, A), Recut(3, 1, 3, BC)]}
         encoded = Encoded(self.tokenizer, self.tokenizer.explain("abc"))
         self.pages = replace(encoded.pages, recuts=recuts)
-        self.wording = {"steps": "removals", "step": "removal", "candidates": "Cuts"}
-        self.wording |= {"curve": "loss", "history": "Removed", "pick": ""}
 
     def legend(self):
         return Legend(self.tokenizer)
 
     def frame(self, step):
         candidates = [
-            {"tokens": [A, B, C], "figure": "1/20", "length": 1, "mark": "skipped"},
-            {"tokens": [AB], "figure": "−3.2", "length": 0.5, "chosen": True},
+            player.bar([A, B, C], "1/20", 1, True, "skipped"),
+            player.bar([AB], "−3.2", 0.5, False, "next"),
         ]
         return {"sentence": [f"At {step}."], "candidates": candidates, "figures": {"loss": "9.5"}}
 
@@ -53,7 +52,7 @@ def test_the_player_replays_an_algorithm_that_it_has_never_heard_of(browser, tmp
     file.write_text(web.page(player.window(Pruning()), {}), encoding="utf-8")
     with App(browser, "file:") as app:
         app.page.goto(file.as_uri())
-        expect(app.page.locator(".bar")).to_have_text(["abc1/20 skipped", "ab−3.2 "])
+        expect(app.page.locator(".bar")).to_have_text(["abc1/20 skipped", "ab−3.2 next"])
         expect(app.page.locator(".figures > *")).to_have_text(["0 of 3 removals", "9.5 loss"])
         expect(app.page.locator(".curve-label", has_text="loss")).to_be_visible()
         seen = []
@@ -81,7 +80,7 @@ def test_an_answer_never_changes_the_run(app):
 def test_a_double_click_on_a_bar_picks_only_its_pair(app):
     app.open(training=TIED).page.locator(".bar", has_text="ef").dblclick()
     expect(app.settle().page.locator(".merge")).to_have_text(["merge 1: e + f → ef"])
-    expect(app.page.locator("[data-chosen] .pair")).to_have_text("ab")
+    expect(app.page.locator("[data-mark=next] .pair")).to_have_text("ab")
 
 
 def test_the_text_scrolls_to_the_pair_and_says_what_is_out_of_view(app):

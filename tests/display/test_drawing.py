@@ -8,10 +8,10 @@ import bpe
 from bpe import limits
 from bpe.display import labels, player, stage_views, stretch, subjects, views
 from bpe.display.encoded import Encoded
-from bpe.display.encoding_replays import EncodingReplay
+from bpe.display.encoding_replays import encoding_replay
 from bpe.display.legend import Legend
 from bpe.display.run import make_run
-from bpe.display.training_replays import TrainingReplay
+from bpe.display.training_replays import training_replay
 from bpe.engine.pipeline.splits import as_split
 from bpe.engine.training.settings import Settings
 from bpe.teaching.texts.examples import PROSE
@@ -50,7 +50,7 @@ def test_the_pages_of_a_text_hold_each_of_its_bytes_once(text, options):
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(limits, "TOKENS_DRAWN", 150)
         windows = [
-            player.build(TrainingReplay(run), range(1), page) for page in range(len(run.pages))
+            player.build(training_replay(run), range(1), page) for page in range(len(run.pages))
         ]
     cells = [value for drawn in windows for value in drawn["stretch"]["bytes"]]
     assert bytes(value for value in cells if value != stretch.MARKER) == text.encode()
@@ -60,7 +60,7 @@ def test_the_pages_of_a_text_hold_each_of_its_bytes_once(text, options):
 
 
 @pytest.mark.parametrize("step", [0, 5, 150, 299, 300, 9999])
-@pytest.mark.parametrize(("steps", "sent"), [(None, 13), (100, 101), (10**9, 301)])
+@pytest.mark.parametrize(("steps", "sent"), [(None, 7), (100, 101), (10**9, 301)])
 def test_a_window_holds_its_step_and_as_many_others_as_were_asked_for(step, steps, sent):
     window = player.window(LONG, {"step": step, "steps": steps})
     assert len(window["frames"]) == sent
@@ -101,7 +101,7 @@ def test_every_view_of_an_encoding_has_its_ids(text, options):
     drawn = views.tokens_view(encoded)["stretch"]
     ids = [id for id, gap in zip(drawn["ids"], drawn["gaps"], strict=True) if gap and id >= 0]
     assert ids == tokenizer.encode(text)
-    replay = player.build(EncodingReplay(encoded), range(len(encoded.explanation.events) + 1), 0)
+    replay = player.build(encoding_replay(encoded), range(len(encoded.explanation.events) + 1), 0)
     assert replay["frames"][-1]["figures"]["tokens"] == f"{len(ids):,}"
     if selected := encoded.selection(()):
         assert stage_views.stages_view(encoded, *selected)["stretch"]["bytes"]

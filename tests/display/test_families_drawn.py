@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given, settings
 
 import bpe
-from bpe.analysis import encoding, listing, parity, search, tallies
+from bpe.analysis import encoding, listing, search
 from bpe.display import player, stage_views, views
 from bpe.display.encoded import Encoded
 from bpe.display.encoding_replays import encoding_replay
@@ -207,13 +207,6 @@ def test_words_line_up_whatever_becomes_of_their_spaces_and_ends_stand_apart():
     picture = views.aligned_view(rows)
     assert picture["original"] == ["", "Hug", " hug", ""]
     assert picture["differs"] == [True, False, False, True]
-
-
-def test_one_unknown_token_that_hides_much_of_a_passage_takes_away_its_bar():
-    passages = {"English": "hug " * 20, "Other": "hug " * 20 + "z" * 40}
-    counts = tallies.tally(BERT, tuple(passages.values()))
-    assert counts[1] == (21, 1, 0.4)
-    assert list(parity.costs(passages, {"BERT": counts}).table["relative"].isna()) == [False, True]
 
 
 def found(tokenizer, query):

@@ -5,10 +5,10 @@ import pytest
 import bpe
 from bpe.display import player
 from bpe.display.encoded import Encoded
-from bpe.display.encoding_replays import EncodingReplay
+from bpe.display.encoding_replays import encoding_replay
 from bpe.display.legend import Legend
 from bpe.display.run import make_run
-from bpe.display.training_replays import TrainingReplay
+from bpe.display.training_replays import training_replay
 from bpe.engine.pipeline.splits import as_split
 from bpe.engine.training.settings import Settings
 from bpe.teaching.texts.examples import TEXTBOOK
@@ -17,11 +17,11 @@ HUG = tuple(TEXTBOOK["hugging-face"].corpus.items())
 
 
 def training(source, split="gpt2", **settings):
-    return TrainingReplay(make_run(source, Settings(split=as_split(split), **settings)))
+    return training_replay(make_run(source, Settings(split=as_split(split), **settings)))
 
 
 def encoding(tokenizer, text):
-    return EncodingReplay(Encoded(tokenizer, tokenizer.explain(text)))
+    return encoding_replay(Encoded(tokenizer, tokenizer.explain(text)))
 
 
 def words(replay, sentence):
@@ -42,7 +42,7 @@ def said(replay, step):
 
 def bars(replay, step):
     return [
-        (words(replay, [{"token": id} for id in bar["tokens"]]), bar["figure"], bar.get("mark"))
+        (words(replay, [{"token": id} for id in bar["tokens"]]), bar["figure"], bar["mark"] or None)
         for bar in replay.frame(step)["candidates"]
     ]
 
@@ -68,7 +68,7 @@ def test_a_count_in_many_words_names_those_that_hold_most():
 def test_the_winner_and_its_ties_are_marked_and_both_are_right_answers():
     replay = training((("ab", 3), ("cd", 3), ("ef", 1)))
     assert bars(replay, 0) == [("ab", "3", "next"), ("cd", "3", "tied"), ("ef", "1", None)]
-    assert [bar.get("best") for bar in replay.frame(0)["candidates"]] == [True, True, None]
+    assert [bar["best"] for bar in replay.frame(0)["candidates"]] == [True, True, False]
 
 
 @pytest.mark.parametrize(("pair", "count"), [("bz", "13"), ("mz", "2")])
@@ -76,7 +76,7 @@ def test_a_pair_picked_by_hand_has_the_marked_bar_however_rare_it_is(pair, count
     source = tuple((f"{letter}z", 14 - n) for n, letter in enumerate("abcdefghijklm"))
     replay = training(source, picks=(tuple(pair),))
     assert [bar for bar in bars(replay, 0) if bar[2]] == [(pair, count, "next")]
-    chosen = [bar["tokens"] for bar in replay.frame(0)["candidates"] if bar.get("chosen")]
+    chosen = [bar["tokens"] for bar in replay.frame(0)["candidates"] if bar["mark"] == "next"]
     assert chosen == [list(pair.encode())]
     assert "picked by hand: the best has 14." in said(replay, 0)
 

@@ -22,7 +22,7 @@ def said(trace, step):
 
 def bars(trace, step):
     candidates = training_replay(lay_out(trace)).frame(step)["candidates"]
-    return [(bar["figure"], bar.get("mark")) for bar in candidates]
+    return [(bar["figure"], bar["mark"] or None) for bar in candidates]
 
 
 def test_wordpiece_shows_the_fraction_and_why_the_most_frequent_pair_loses():
@@ -74,7 +74,9 @@ def test_the_recuts_of_a_page_give_each_steps_tokens():
 def test_every_step_can_be_sent_to_the_player(train, text):
     replay = training_replay(lay_out(train(text), text))
     built = json.loads(as_json(player.build(replay, range(replay.total + 1), 0)))
-    chosen = [sum("chosen" in bar for bar in frame["candidates"]) for frame in built["frames"]]
+    chosen = [
+        sum(bar["mark"] == "next" for bar in frame["candidates"]) for frame in built["frames"]
+    ]
     assert chosen == [1] * replay.total + [0]
     assert {line["phase"] for line in built["code"]} >= {"survey", "choice", "result"}
 
@@ -82,5 +84,5 @@ def test_every_step_can_be_sent_to_the_player(train, text):
 def test_a_short_text_is_trained_until_its_words_are_cut_and_the_player_says_when():
     trace = bpe.train_unigram(OPENING_TEXT)
     first = next(k for k in range(len(trace.steps)) if trace.tokens(k) != trace.tokens(0))
-    assert f"No cut changes until removal {first}." in said(trace, 0)
+    assert f"No cut changes until removal {first}," in said(trace, 0)
     assert "No cut changes" not in said(trace, first - 1)

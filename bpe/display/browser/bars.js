@@ -73,7 +73,6 @@ export class Bars {
       Object.assign(row, { candidate, painter });
       row.button.title = hint;
       if (row.button.dataset.mark !== mark) row.button.dataset.mark = mark;
-      row.button.toggleAttribute("data-chosen", Boolean(revealed && candidate.chosen));
       row.button.toggleAttribute("data-guess", sameTokens(answer, candidate));
       row.fill.className = `fill look-${candidate.colour}`;
       row.fill.style.width = `${voting ? 0 : 100 * candidate.length}%`;

@@ -129,8 +129,9 @@ export class Painter {
   spell(element, { bytes, letters }, start, end, isOpen = null) {
     let run = "";
     let direction = "";
-    const add = (node) => {
-      element.append(...(run ? [run, node] : [node]));
+    const add = (...nodes) => {
+      if (run) element.append(run[0] === "◌" ? h(".seated", {}, run) : run);
+      element.append(...nodes);
       run = "";
     };
     for (let cell = start; cell < end; ) {
@@ -151,7 +152,7 @@ export class Painter {
       }
       cell += 1;
     }
-    if (run) element.append(run);
+    add();
     if (direction) element.classList.add(direction);
   }
 

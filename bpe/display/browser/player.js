@@ -21,11 +21,11 @@ const NEAR = 60; // the next window is asked for this many steps before it is ne
 const stillness = matchMedia("(prefers-reduced-motion: reduce)");
 
 /** Say whether a vote's answer was right, and give its figure if the step takes another. */
-function verdict({ tokens, figure, best, chosen, mark }, { separator, verb }) {
+function verdict({ tokens, figure, best, mark }, { verb }) {
   const right = mark === "tied" ? "Right: it ties." : "Right.";
   const judged = [{ strong: best ? right : "Not quite." }, " "];
-  if (chosen) return judged;
-  const named = tokens.flatMap((token, n) => (n ? [separator, { token }] : [{ token }]));
+  if (mark === "next") return judged;
+  const named = tokens.flatMap((token, n) => (n ? [" + ", { token }] : [{ token }]));
   return [...judged, ...named, `${verb}${figure}. `];
 }
 
@@ -350,7 +350,7 @@ export class Player {
     if (this.phase === "vote") {
       Object.assign(this, { answer: candidate, phase: "choice" });
       this.moved();
-    } else if (this.picking && candidate.chosen) this.go(this.step + 1);
+    } else if (this.picking && candidate.mark === "next") this.go(this.step + 1);
     // The second click of a double-click lands on a bar that the user has not yet seen.
     else if (this.picking && !repeated) this.tell("onPick", candidate.tokens);
   }
@@ -379,7 +379,8 @@ export class Player {
     const acts = phase === "choice" && this.step < window.total && frame && !frame.idle;
     const isFollowed = this.request.page === null && this.request.step === this.step;
     const elsewhere = acts && this.host.onWindow && !isFollowed ? wording.step : "";
-    this.card.show(stepsDone, phase, { motion, elsewhere }); // last, as it measures the layout
+    const colour = frame?.candidates.find(({ mark }) => mark === "next")?.colour;
+    this.card.show(stepsDone, phase, { motion, elsewhere, colour }); // last, as it measures
   }
 
   /** Return the sentence of the present phase. */

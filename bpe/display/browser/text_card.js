@@ -36,8 +36,9 @@ export class TextCard {
   /**
    * Draw the text at a step. A choice outlines what will change, and a result lights what has.
    * `elsewhere` names the step, if it is sure to act on some page to which the player can turn.
+   * `colour` is that of the candidate which it takes.
    */
-  show(step, phase, { motion, elsewhere }) {
+  show(step, phase, { motion, elsewhere, colour }) {
     const { text } = this;
     const isNext = step === text.step + 1;
     const made = text.show(step);
@@ -45,6 +46,7 @@ export class TextCard {
     this.places = [];
     if (phase === "choice") this.places = text.outlineNext();
     if (phase === "result") this.places = text.lightLatest();
+    for (const outline of text.outlines) outline.classList.add(`look-${colour}`);
     const moment = `${step} ${phase}`;
     if (this.moment === null) this.pane.scrollTop = this.scrolled;
     if (this.moment !== moment) this.scrollToPlaces(); // else the reader may have scrolled away

@@ -252,7 +252,7 @@ def _parts(window: Json, step: int, frame: Frame, style: Style, phase: Phase) ->
         said = [*wording["result"], *window["changes"][done]["sentence"]]
     candidates = frame["candidates"]
     if phase == "survey":
-        candidates = [{**one, "chosen": False, "mark": ""} for one in candidates]
+        candidates = [{**one, "mark": ""} for one in candidates]
     left = _text(window, done, style, phase)
     bars = _bars(window, candidates, Painter(window["legend"], style, 16))
     return _Parts(
@@ -311,7 +311,7 @@ def _bars(window: Json, candidates: list[Candidate], painter: Painter) -> Box:
     heading = "Candidates" if hidden else window["wording"]["candidates"]
     rows = [lettering.prose(heading, 15, style.soft, bold=True, room=_BARS_WIDTH)]
     for candidate, name, figure in zip(candidates, names, figures, strict=True):
-        colour = style.bar_of(candidate["colour"], candidate.get("chosen", False))
+        colour = style.bar_of(candidate["colour"], candidate["mark"] == "next")
         bar = boxes.rectangle(max(1, longest * candidate["length"]), 16, colour, radius=3)
         cells = [boxes.widened(name, name_width, "end"), Box() if hidden else bar, figure]
         rows.append(boxes.row(cells, gap=8))
@@ -329,8 +329,8 @@ def _name(ids: list[int], painter: Painter, room: float) -> Box:
 def _figure(candidate: Candidate, painter: Painter) -> Box:
     if painter.style.hides_answer:
         return boxes.rectangle(70, painter.height, stroke=painter.style.soft)
-    text = f"{candidate['figure']} {candidate.get('mark', '')}"
-    bold = candidate.get("chosen", False)
+    text = f"{candidate['figure']} {candidate['mark']}"
+    bold = candidate["mark"] == "next"
     return lettering.prose(text, 15, painter.style.ink, bold, room=_BARS_WIDTH / 2)
 
 

@@ -11,7 +11,7 @@ from typing import Literal, NamedTuple
 from bpe.display import labels, web
 from bpe.display.labels import Mode
 from bpe.display.legend import Json
-from bpe.display.stretch import MARKER
+from bpe.display.stretch import MARKER, letters_of
 from bpe.display.svg import boxes, lettering
 from bpe.display.svg.boxes import Box
 
@@ -107,11 +107,7 @@ class ByteCells(NamedTuple):
     @classmethod
     def of(cls, text: str, ends_word: bool = False) -> "ByteCells":
         """Spell a text in cells. U+DC80 to U+DCFF stand for bytes of no character."""
-        values, letters = list[int](), list[str]()
-        for letter in text:
-            data = letter.encode(errors="surrogateescape")
-            values += data
-            letters += ["" if "\udc80" <= letter <= "\udcff" else letter, *[""] * (len(data) - 1)]
+        values, letters = list(text.encode(errors="surrogateescape")), letters_of(text)
         return cls(values + [MARKER] * ends_word, letters + [""] * ends_word)
 
     def owner(self, cell: int) -> int | None:
