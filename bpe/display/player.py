@@ -28,7 +28,7 @@ from bpe.display.stretch import Pages
 Phase = Literal["vote", "survey", "choice", "result"]
 
 MOST_STEPS = 1000  # in one window, such as that of a player that is saved as a file
-_OPENING_STEPS = 6  # few, since most texts are typed over and never stepped through
+_OPENING_STEPS = 6
 _SHORT_RUN = 40  # steps; such a run is always sent whole
 _HISTORY = 30  # how many of the latest steps the player lists
 _CURVE_POINTS = 100
@@ -150,13 +150,18 @@ def window(replay: Replay, request: Json | None = None) -> Json:
     - `step`, which the window must hold;
     - `page` of the text, or None for the page on which the next step acts;
     - `steps`, how many to send, or None for the few that a player opens with.
+
+    Most texts are typed over and never stepped through, so an opening window is kept cheap: it
+    describes no token that is made after its own steps. Any other can draw the text at every step.
     """
     request = {"step": 0, "page": 0, "steps": None} | (request or {})
     step, page, total = request["step"], request["page"], replay.total
     size = min(request["steps"] or (_OPENING_STEPS if total > _SHORT_RUN else total), MOST_STEPS)
     first = max(0, min(step - size // 4, total - size))
     page = replay.pages.page_of(step + 1) if page is None else page
-    return build(replay, range(first, min(first + size, total) + 1), page) | {"request": request}
+    last = min(first + size, total)
+    until = total if request["steps"] else last
+    return build(replay, range(first, last + 1), page, until) | {"request": request}
 
 
 def left_out(window: Json) -> str:
@@ -169,8 +174,8 @@ def left_out(window: Json) -> str:
     return " ".join(notes)
 
 
-def build(replay: Replay, shown: range, page: int) -> Json:
-    """Gather all that the browser needs to draw these steps of this page of the text."""
+def build(replay: Replay, shown: range, page: int, until: int = 0) -> Json:
+    """Gather all that is needed to draw these steps of a page, and its text `until` a later one."""
     legend, total = replay.legend(), replay.total
     frames = [replay.frame(step) for step in shown]
     listed = range(max(1, shown.start - _HISTORY), min(shown.stop, total) + 1)
@@ -187,7 +192,7 @@ def build(replay: Replay, shown: range, page: int) -> Json:
     return {
         "kind": "player",
         "name": replay.name,
-        "stretch": replay.pages.stretch(page, legend),
+        "stretch": replay.pages.stretch(page, legend, max(until, shown[-1])),
         "legend": legend.json(),
         "page": page,
         "pages": len(replay.pages),

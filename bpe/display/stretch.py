@@ -69,10 +69,11 @@ class _Cells:
     def json(self, legend: Legend, made: Sequence[int] = ()) -> Json:
         """Write the cells for the browser, and note their tokens and letters in the legend.
 
-        `made` has the token that each step makes.
+        `made` has the token that each step makes, for as many steps as will be drawn.
         """
         text = labels.as_text(bytes([0xFF if v == MARKER else v for v in self.values]))
-        steps = {*self.gaps, *self.grows_left, *self.grows_right} - {0, OPEN}
+        closing = {*self.gaps, *self.grows_left, *self.grows_right}
+        steps = [step for step in closing if 0 < step <= len(made)]
         legend.add_text(text)
         legend.add(compress(self.ids, self.gaps))
         legend.add(made[step - 1] for step in steps)
@@ -173,8 +174,8 @@ class Pages:
         position = self.layout.order.index(self.layout.parts.index(chunk))
         return bisect_right(range(len(self)), (position, byte), key=self._cut) - 1
 
-    def stretch(self, page: int, legend: Legend) -> Json:
-        """Make the stretch of one page, and note what it draws in the legend."""
+    def stretch(self, page: int, legend: Legend, until: int) -> Json:
+        """Make the stretch of a page, to be drawn up to a step. Note its tokens in the legend."""
         (first, skip), (last, stop) = self._cut(page), self._cut(page + 1)
         cells = _Cells()
         shown = self.layout.order[first : last + 1 if stop else last]
@@ -191,7 +192,7 @@ class Pages:
                 id = DROPPED if piece.role == "dropped" else piece.id
                 cells.add(id, piece.data[start:end], False, OPEN)
         weights = [self.weights[index] for index in shown] if self.weights else None
-        return cells.json(legend, self.record.made) | {"weights": weights}
+        return cells.json(legend, self.record.made[:until]) | {"weights": weights, "until": until}
 
     def _add_recuts(self, cells: _Cells, chunk: str, skipped: int) -> None:
         """Move the recuts of the chunk just added to its place among the cells of the page."""

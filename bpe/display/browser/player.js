@@ -17,6 +17,7 @@ const SETTLE_MS = 300; // how long a step must stay before the host is told of i
 const JUMP_MS = 30; // and before its window is asked for, while the slider is dragged
 const HURRIED_MS = 120; // steps that come faster than this are not animated
 const WINDOW = 400; // steps to ask for, which stay under a megabyte
+const FEW = 12; // after a jump in a long run, since these come much sooner
 const NEAR = 60; // the next window is asked for this many steps before it is needed
 const stillness = matchMedia("(prefers-reduced-motion: reduce)");
 
@@ -159,6 +160,7 @@ export class Player {
     this.painter = new Painter(window.legend, mode);
     const isTurned = !isOther && window.page !== before.window.page;
     if (isOther || isTurned || mode !== before.mode) this.loadText();
+    else this.card.text.extend(window.stretch, this.painter);
     this.loadPager();
     this.show();
     if (!this.frame) this.fetch(); // it was stepped on while this window was on its way
@@ -273,12 +275,11 @@ export class Player {
   fetch() {
     const { step, request, window, held } = this;
     const isComing = JSON.stringify(request) !== JSON.stringify(window.request);
-    if (isComing && Math.abs(step - request.step) < (request.steps ? NEAR : 1)) return;
+    if (isComing && Math.abs(step - request.step) < (request.steps === WINDOW ? NEAR : 1)) return;
     const [from, to] = [Math.max(0, step - NEAR), Math.min(window.total, step + NEAR)];
     if (held.first <= from && to <= held.last) return;
-    // After a jump in a long run, the few steps of an opening window come much sooner.
     const isJump = window.total > WINDOW && (held.last < from || to < held.first);
-    this.ask({ step, page: this.state.page, steps: isJump ? null : WINDOW });
+    this.ask({ step, page: this.state.page, steps: isJump ? FEW : WINDOW });
   }
 
   /** Turn to a page of the text, or with null to the one on which the next step acts. */
@@ -376,6 +377,7 @@ export class Player {
       setText(this.barsHint, hint);
       this.history.show(stepsDone, window, painter);
     }
+    if (stepsDone > window.stretch.until) return;
     const acts = phase === "choice" && this.step < window.total && frame && !frame.idle;
     const isFollowed = this.request.page === null && this.request.step === this.step;
     const elsewhere = acts && this.host.onWindow && !isFollowed ? wording.step : "";

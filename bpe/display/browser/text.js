@@ -54,6 +54,11 @@ export class TokenText {
     });
   }
 
+  /** Take the same text as another window has it, which may describe the tokens of later steps. */
+  extend(stretch, painter) {
+    Object.assign(this, { stretch, painter });
+  }
+
   /** Put the text in a scrolling pane, and let the browser draw only the blocks near its view. */
   place(pane) {
     pane.watcher?.disconnect();
