@@ -9,7 +9,11 @@ x-replica: &replica
   restart: unless-stopped
   environment:
     BPE_LAB_BASE_PATH: ${BPE_LAB_BASE_PATH:-}
-    BPE_LAB_ALLOW: # passed on if it is set
+    # These are passed on if they are set.
+    BPE_LAB_ALLOW:
+    BPE_LAB_MIRROR:
+    HF_ENDPOINT:
+    HF_TOKEN:
   volumes:
     - vocabularies:/vocabularies
 

@@ -26,6 +26,8 @@ from benchmarks.texts import source
 from benchmarks.visitor import PATIENCE, Reply, memory, visit
 from bpe.formats import registry
 from bpe.limits import MB
+from bpe.ui.workspace.sections.encoding import UploadedTokenizer
+from bpe.ui.workspace.sections.fields import Upload
 from bpe.ui.workspace.storage import pack
 from tests.browser.driving import App, Server, launch, workspace
 
@@ -57,17 +59,25 @@ def noise(size: int) -> str:
     )
 
 
+def written(tokenizer: bpe.Tokenizer, format: str) -> bytes:
+    return next(iter(registry.write(tokenizer, format).values()))
+
+
+def corpus_file(text: str, **fields: Any) -> str:
+    return training(source="file", file=Upload.of("corpus.txt", text), **fields)
+
+
 def uploaded(text: str, pattern: str = r"\w+", doublings: int = 17) -> str:
     tokenizer = bpe.train("", 0).tokenizer()
-    document = json.loads(registry.export(tokenizer, "bpe-lab").files[0])
+    document = json.loads(written(tokenizer, "bpe-lab"))
     document["splits"] = [{"kind": "pattern", "pattern": pattern}]
     document["merges"] = [[255 + n if n else 97] * 2 + [256 + n] for n in range(doublings)]
-    files = {"upload_names": ("t.json",), "upload_data": (json.dumps(document).encode(),)}
-    return encoding(text, name="uploaded", **files)
+    upload = UploadedTokenizer("t.json", (Upload.of("t.json", json.dumps(document)),))
+    return encoding(text, name=upload.name, uploads=(upload,))
 
 
 def for_upload() -> str:
-    return encoding("abc", name="uploaded", upload_split="gpt2")
+    return encoding("abc", name="uploaded")
 
 
 def padded(size: int) -> str:
@@ -78,7 +88,7 @@ def padded(size: int) -> str:
 
 def json_vocabulary(size: int) -> str:
     """A tokenizer.json with as many tokens as fit."""
-    document = json.loads(registry.export(bpe.train("", 0).tokenizer(), "huggingface").files[0])
+    document = json.loads(written(bpe.train("", 0).tokenizer(), "huggingface"))
     vocabulary = document["model"]["vocab"]
     vocabulary |= {f"{id:06x}": id for id in range(len(vocabulary), size // 17)}
     return json.dumps(document, separators=(",", ":"))
@@ -95,9 +105,14 @@ def in_a_browser(port: int, link: str, page: str, file: Path) -> Reply:
         start = time.monotonic()
         app.page.locator("input[type=file]").set_input_files(file)
         alerts = app.page.get_by_role("alert")
-        alerts.or_(app.page.locator(".pane .token")).first.wait_for(timeout=PATIENCE * 1000)
+        outcome = alerts.or_(app.page.locator(".pane .token"))
+        question = app.page.get_by_role("button", name="GPT-2's")  # a rank file has no split
+        outcome.or_(question).first.wait_for(timeout=PATIENCE * 1000)
+        if question.count():
+            question.click()
+            outcome.first.wait_for(timeout=PATIENCE * 1000)
         seconds = time.monotonic() - start
-        drawn = ["bpe_player"] * app.settle().page.locator(".player").count()
+        drawn = bool(app.settle().page.locator(".pane .token").count())
         return Reply(seconds, alerts.all_text_contents(), drawn)
 
 
@@ -113,15 +128,15 @@ CASES = [
         "1 MB typed, 60,000 merges", lambda: training(text=source(MB), merges=60_000, min_count=1)
     ),
     Case("4 MB typed", lambda: training(text="a " * 2 * MB), True),
-    Case("A 5 MB file, shared server", lambda: training(source="file", file_text=source(5 * MB))),
+    Case("A 5 MB file, shared server", lambda: corpus_file(source(5 * MB))),
     Case(
         "An 8 MB file, shared server",
-        lambda: training(source="file", file_text="a " * 4 * MB),
+        lambda: corpus_file("a " * 4 * MB),
         True,
     ),
     Case(
         "5 MB unsplit",
-        lambda: training(source="file", file_text=source(5 * MB), split="none"),
+        lambda: corpus_file(source(5 * MB), split="none"),
         True,
     ),
     Case("A million merges", lambda: training(merges=MB), True),
@@ -135,7 +150,7 @@ CASES = [
         lambda: training(text="a" * 80 + "!", split="pattern", pattern=RUNAWAY),
         True,
     ),
-    Case("Encoding 1 MB of source", lambda: encoding(source(MB)), page="encode"),
+    Case("Encoding 1 MB of source", lambda: encoding(source(MB), name="trained"), page="encode"),
     Case("Encoding a million letters", lambda: uploaded("a" * MB), page="encode"),
     Case(
         "A backtracking pattern in a file",
@@ -196,7 +211,7 @@ async def attempt(case: Case, port: int, pid: int, file: Path) -> list[str]:
                 return [case.name, "MISSED: over the memory cap", "", "", ""]
             await asyncio.sleep(0.1)
         reply = await work
-    works = "bpe_player" in reply.components and not reply.errors
+    works = reply.has_picture and not reply.errors
     outcome = "works" if works else f"refused: {' '.join(reply.errors)[:60]}…"
     verdict = "MISSED: " * (works == case.refused or "an exception" in reply.errors)
     return [

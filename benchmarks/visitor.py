@@ -21,6 +21,7 @@ from bpe.limits import MB
 
 PATIENCE = 240  # seconds
 LONGEST_QUERY = 500_000
+STEPS_ASKED_FOR = 400
 
 
 @dataclass
@@ -29,7 +30,7 @@ class Reply:
 
     seconds: float = 0
     errors: list[str] = field(default_factory=list)
-    components: list[str] = field(default_factory=list)
+    has_picture: bool = False
 
 
 @dataclass
@@ -45,15 +46,21 @@ class Visitor:
         """Take up a packed workspace, as a link or a changed setting does."""
         request = BackMsg()
         request.rerun_script.page_name = page
-        if len(packed) < LONGEST_QUERY:
-            request.rerun_script.query_string = f"w={packed}"
-            return await self._ask(request)
-        await self._ask(request)  # Streamlit drops so long a query, so come in as a reload does
-        workspace = json.loads(zlib.decompress(base64.urlsafe_b64decode(packed + "==")))
-        record = json.dumps({"workspace": workspace})
-        session = json.loads(self.sent["bpe_autosave"])["session"]
-        offer = {"session": session, "records": [record], "digests": [], "arrived": False}
-        return await self._say("bpe_autosave", offer, request)
+        is_long = len(packed) > LONGEST_QUERY  # Streamlit drops it, so come in as a reload does
+        request.rerun_script.query_string = "" if is_long else f"w={packed}"
+        reply = await self._ask(request)
+        autosave = json.loads(self.sent.get("bpe_autosave", "{}"))
+        if not autosave.get("request"):
+            return reply
+        listing = {"id": autosave["request"]["id"], "tab": "tab", "origin": "tab", "rows": []}
+        if is_long:
+            workspace = json.loads(zlib.decompress(base64.urlsafe_b64decode(packed + "==")))
+            row = {"session": "tab", "tab": "tab", "savedAt": 1}
+            listing["rows"] = [row | {"record": json.dumps({"workspace": workspace})}]
+        said = {"session": autosave["session"], "reconnected": False, "reply": listing}
+        request.rerun_script.query_string = ""
+        again = await self._say("bpe_autosave", said, request)
+        return again if is_long else reply
 
     async def type(self, text: str) -> Reply:
         """Put a text in the page's text box."""
@@ -61,9 +68,19 @@ class Visitor:
 
     async def step(self, steps: int) -> Reply:
         """Move the player forward, and report that as the player does once it has settled."""
-        player = json.loads(self.sent["bpe_player"])
-        event = {"seek": player["seek"], "owner": player["owner"], "step": player["step"] + steps}
-        return await self._say("bpe_player", event | player["options"], BackMsg())
+        if "bpe_player" in self.sent:  # the release's
+            player = json.loads(self.sent["bpe_player"])
+            event = {name: player[name] for name in ("seek", "owner")} | player["options"]
+            return await self._say(
+                "bpe_player", event | {"step": player["step"] + steps}, BackMsg()
+            )
+        player = json.loads(self.sent["bpe_picture"])
+        window, step = json.loads(player.pop("picture")), player["step"] + steps
+        shown = {name: window[name] for name in ("name", "page", "request")}
+        if step >= window["first"] + len(window["frames"]):
+            shown["request"] = {"step": step, "page": 0, "steps": STEPS_ASKED_FOR}
+        event = player | shown | {"step": step, "stepsDone": step}
+        return await self._say("bpe_picture", event, BackMsg())
 
     async def scroll_to_the_charts(self) -> Reply:
         """Bring the Train page's charts into view."""
@@ -88,7 +105,7 @@ class Visitor:
                     self.cached[message.hash] = message
                 element = message.delta.new_element
                 if name := element.bidi_component.component_name:
-                    reply.components.append(name)
+                    reply.has_picture |= name in ("bpe_picture", "bpe_player")
                     self.ids[name] = element.bidi_component.id
                     self.sent[name] = element.bidi_component.json
                 reply.errors += map(html.unescape, re.findall('"alert">([^<]*)', element.html.body))

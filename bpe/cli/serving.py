@@ -51,7 +51,7 @@ def serve(
         raise click.UsageError(
             f"Cannot serve under {quoted(base_path)}. Give a path such as /bpe or /nlp/bpe-lab."
         )
-    from bpe.ui.server import serve as run  # Streamlit is slow to load, and only this needs it
+    from bpe.ui.server import serve as run  # only this command needs the app
 
     run(
         port=port,

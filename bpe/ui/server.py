@@ -1,20 +1,32 @@
-"""Starting the app, for `bpe-lab serve`."""
+"""Starting the app, for `bpe-lab serve`, and finding the address at which a class reaches it."""
 
+import ipaddress
 import os
+import re
+import runpy
 import socket
+import sys
 from pathlib import Path
 from urllib.parse import urlsplit
 
-from streamlit import config
-from streamlit.web import cli
+import psutil
 
 import bpe
 from bpe.errors import BPEError, quoted
-from bpe.ui import network
 
 _USUAL_PORTS = range(8501, 8600)
 _LOOPBACK = "127.0.0.1"
 _EVERYWHERE = "0.0.0.0"
+
+# Adapters that lead only to this machine's own containers and virtual machines, or into a VPN.
+_VIRTUAL = re.compile(
+    r"""^(docker|br-|veth(?!ernet)|virbr|lx[cd]br|incusbr|podman|cni|flannel)  # Linux
+    | ^(bridge1\d\d|vmenet|vnic|awdl|llw)  # macOS
+    | ^vEthernet\ \((WSL|Default\ Switch|nat|Docker)  # Windows; an external switch is real
+    | vmnet|vmware|vboxnet|virtualbox
+    | ^(u?tun|tap|wg|zt)|tailscale|zerotier|vpn""",
+    re.IGNORECASE | re.VERBOSE,
+)
 
 
 def app_script() -> Path:
@@ -37,39 +49,28 @@ def serve(
     port = _free_port(host, port)
     if allow is not None:
         os.environ["BPE_LAB_ALLOW"] = ",".join(allow)
-    # Streamlit's own files can set a base path too, so the addresses wait until it has read them.
-    config.on_config_parsed(lambda: _announce(host, port, classroom))
+    path = f"/{(base_path or '').strip('/')}".rstrip("/")
+    own_name = "localhost" if host in (_LOOPBACK, _EVERYWHERE) else host
+    urls = _class_urls(host, port, path) if classroom or os.environ.get("BPE_LAB_ADDRESS") else []
+    print(f"BPE Lab is at http://{own_name}:{port}{path}   (Ctrl-C stops it)", flush=True)
+    if urls:
+        os.environ["BPE_LAB_ADDRESS"] = urls[0]  # for links and QR codes
+        print(f"Students open {' or '.join(urls)}", flush=True)
+    elif classroom:
+        print("No network was found. To name an address, set BPE_LAB_ADDRESS.", flush=True)
     options = {
         "server.address": host,
         "server.port": port,
+        "server.baseUrlPath": path.lstrip("/"),
         "server.headless": not browser,
         "server.fileWatcherType": "none",
-        "browser.serverAddress": _own_name(host),  # or Streamlit looks up the external address
+        "browser.serverAddress": own_name,  # or Streamlit looks up the external address
         "browser.gatherUsageStats": False,
         "logger.hideWelcomeMessage": True,
         "logger.level": "warning",
     }
-    if base_path:
-        options["server.baseUrlPath"] = base_path.strip("/")
-    flags = [f"--{name}={value}" for name, value in options.items()]
-    cli.main(["run", str(app_script()), *flags], prog_name="bpe-lab")
-
-
-def _own_name(host: str) -> str:
-    """Give the name by which this machine's browser reaches a server that listens on `host`."""
-    return "localhost" if host in (_LOOPBACK, _EVERYWHERE) else host
-
-
-def _announce(host: str, port: int, classroom: bool) -> None:
-    """Print the app's addresses, and note the one for students, which links and QR codes use."""
-    path = f"/{config.get_option('server.baseUrlPath').strip('/')}".rstrip("/")
-    urls = _class_urls(host, port, path) if classroom or os.environ.get("BPE_LAB_ADDRESS") else []
-    print(f"BPE Lab is at http://{_own_name(host)}:{port}{path}   (Ctrl-C stops it)", flush=True)
-    if urls:
-        os.environ["BPE_LAB_ADDRESS"] = urls[0]
-        print(f"Students open {' or '.join(urls)}", flush=True)
-    elif classroom:
-        print("No network was found. To name an address, set BPE_LAB_ADDRESS.", flush=True)
+    sys.argv[1:] = ["run", str(app_script()), *(f"--{name}={to}" for name, to in options.items())]
+    runpy.run_module("streamlit", run_name="__main__")  # as `python -m streamlit` does
 
 
 def _class_urls(host: str, port: int, path: str) -> list[str]:
@@ -80,8 +81,34 @@ def _class_urls(host: str, port: int, path: str) -> list[str]:
                 f"BPE_LAB_ADDRESS is {quoted(given)}. It must start with http:// or https://."
             )
         return [given if urlsplit(given).path else given + path]
-    hosts = network.addresses() if host == _EVERYWHERE else [host]
+    hosts = network_addresses() if host == _EVERYWHERE else [host]
     return [f"http://{address}:{port}{path}" for address in hosts]
+
+
+def network_addresses() -> list[str]:
+    """List this machine's addresses on real networks, with the likeliest first.
+
+    They are read from the adapters, so nothing is contacted.
+    """
+    up = {name for name, status in psutil.net_if_stats().items() if status.isup}
+    found = [
+        ipaddress.IPv4Address(entry.address)
+        for name, entries in psutil.net_if_addrs().items()
+        if name in up and not _VIRTUAL.search(name)
+        for entry in entries
+        if entry.family == socket.AF_INET
+    ]
+    usable = [str(a) for a in found if not (a.is_loopback or a.is_link_local)]
+    return sorted(usable, key=_doubt)
+
+
+def _doubt(address: str) -> tuple[bool, bool]:
+    """Rank an address. A lower rank is more likely to be the room's network.
+
+    Windows may give a virtual adapter a name like "Ethernet 2". But a machine takes the first
+    address of a network that it made itself, and never that of one that it has joined.
+    """
+    return address.endswith(".1"), not address.startswith("192.168.")
 
 
 def _free_port(host: str, wanted: int | None) -> int:

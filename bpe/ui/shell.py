@@ -1,20 +1,24 @@
 """What surrounds every page: the navigation, the menus in the header, and the error handler."""
 
+import gc
 import logging
 import os
 import threading
+import time
 from dataclasses import replace
 from typing import get_args
 
 import streamlit as st
 
-from bpe.ui import browser, figure_menu, garbage
+from bpe.ui import browser, figure_menu
 from bpe.ui.widgets import components, messages
 from bpe.ui.workspace import autosave, history, share, state
 from bpe.ui.workspace.schema import Page
 
 _MENU: list[Page] = ["learn", *(name for name in get_args(Page) if name != "learn")]
+_COLLECTION_SECONDS = 20
 _this_run = threading.local()
+_last_collection: float | None = None
 
 
 def guard() -> None:
@@ -94,4 +98,21 @@ def run() -> None:
         )
     finally:
         _this_run.in_shell = False
-        garbage.collect_now_and_then()
+        _collect_garbage()
+
+
+def _collect_garbage() -> None:
+    """Make a full collection now and then. It stops every visitor while it lasts.
+
+    Streamlit would make one after every run, which is turned off. Most of the cycles that a run
+    leaves are found while they are young, which is quick. But closed sessions are old cycles that
+    hold their texts.
+    """
+    global _last_collection
+    if _last_collection and time.monotonic() < _last_collection + _COLLECTION_SECONDS:
+        return
+    is_first, _last_collection = _last_collection is None, time.monotonic()
+    gc.collect()
+    if is_first:
+        gc.freeze()  # the libraries are loaded by now, and need never be looked through again
+        gc.set_threshold(5000, 20, 10**9)  # so that Python starts no full collection itself

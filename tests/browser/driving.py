@@ -33,7 +33,8 @@ QUIET = ["--disable-background-networking", "--disable-component-update", "--dis
 
 def launch(playwright, light=False):
     """With `light`, Chromium's headless shell is preferred: it takes a quarter less time."""
-    names = ["chromium-headless-shell"] * light + ["chromium", "chromium-browser", "google-chrome"]
+    names = ["chromium", "chromium-browser", "google-chrome"]
+    names.insert(0 if light else len(names), "chromium-headless-shell")
     path = next(filter(None, map(shutil.which, names)), None)
     return path and playwright.chromium.launch(executable_path=path, args=QUIET)
 

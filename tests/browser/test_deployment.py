@@ -5,17 +5,54 @@ import os
 import shutil
 import subprocess
 import sys
+import threading
+from contextlib import suppress
+from http.client import HTTPException
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
+from urllib.request import Request, urlopen
 
 import psutil
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.deployment import HEALTH_CHECK, Deployment
-from tests.browser.driving import App
+from tests.browser.deployment import HEALTH_CHECK, Deployment, proxy
+from tests.browser.driving import App, free_port
 from tests.needs import missing
 
 pytestmark = pytest.mark.skipif(os.name != "posix", reason="the containers run Linux")
+
+
+@pytest.fixture(autouse=True)
+def caddy():
+    if not shutil.which("caddy"):
+        missing("Caddy is not on PATH")
+
+
+class CutShort(BaseHTTPRequestHandler):
+    """A replica that is healthy, but whose pages break off."""
+
+    def do_GET(self):
+        self.send_response(200)
+        self.send_header("Content-Length", "2" if "health" in self.path else "9000")
+        self.end_headers()
+        self.wfile.write(b"ok")
+
+    def log_message(self, *_):
+        pass
+
+
+def test_the_proxy_logs_a_response_that_breaks_off_without_its_link():
+    with ThreadingHTTPServer(("127.0.0.1", 0), CutShort) as replica:
+        threading.Thread(target=replica.serve_forever, daemon=True).start()
+        with proxy(port := free_port(), [replica.server_port]) as (_, log):
+            link = f"http://127.0.0.1:{port}/encode?w=secret"
+            with suppress(HTTPException, ConnectionError):
+                urlopen(Request(link, headers={"Referer": link})).read()
+            logged = log()
+        replica.shutdown()
+    assert "incomplete response" in logged
+    assert "secret" not in logged
 
 
 def is_healthy(replica, deployment):
@@ -27,8 +64,6 @@ def is_healthy(replica, deployment):
 
 
 def test_a_visitor_whose_replica_is_killed_carries_on_with_the_other(browser):
-    if not shutil.which("caddy"):
-        missing("Caddy is not on PATH")
     corpus = b"hug pug " * 200_000  # more than proxies take by default
     with Deployment("/NLP/bpe") as site, App(browser, site.url) as app:
         app.open(training={"source": "file"}).upload("hugs.txt", corpus)

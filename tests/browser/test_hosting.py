@@ -2,6 +2,7 @@ import contextlib
 import random
 import re
 import time
+from urllib.request import urlopen
 
 import psutil
 import pytest
@@ -57,13 +58,23 @@ def test_long_work_can_be_cancelled_retried_and_abandoned(app, server):
     workers(server, 0)
 
 
+def test_streamlit_keeps_no_copy_of_an_upload(app, server):
+    def held():
+        metrics = urlopen(f"{server.url}/_stcore/metrics?families=cache_memory_bytes").read()
+        return sum(map(int, re.findall(rb'"UploadedFileManager".* (\d+)', metrics)))
+
+    app.open(training={"source": "file"}).upload("a.txt", b"hug pug " * 100)
+    expect(app.sentence).to_contain_text("200 times")
+    assert held() == 0
+
+
 def test_the_server_listens_on_loopback_only(server):
     sockets = psutil.Process(server.process.pid).net_connections()
     assert {s.laddr.ip for s in sockets if s.status == "LISTEN"} == {"127.0.0.1"}
 
 
 def test_a_classroom_offers_only_what_the_host_allows_and_a_qr_code(browser, ranks):
-    flags = ("--classroom", "--allow", "cl100k_base")
+    flags = ("--classroom", "--host", "127.0.0.1", "--allow", "cl100k_base")
     environment = {"BPE_LAB_ADDRESS": "http://teacher:8501", "BPE_LAB_HOME": str(ranks)}
     with Server(*flags, environment=environment) as server:
         with App(browser, server.url) as app:
@@ -73,7 +84,7 @@ def test_a_classroom_offers_only_what_the_host_allows_and_a_qr_code(browser, ran
             expect(app.page.get_by_alt_text("QR code")).to_be_visible()
             app.open("encode", picker={"name": "o200k_base"})
             expect(app.error).to_contain_text("does not offer 'o200k_base'")
-        assert "Students open" in server.output() or "No network" in server.output()
+        assert "http://teacher:8501" in server.output()
 
 
 def test_later_steps_and_charts_are_sent_when_they_are_wanted(app):

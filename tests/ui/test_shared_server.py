@@ -1,12 +1,13 @@
-import os
+import re
 import socket
-from functools import partial
 from types import SimpleNamespace
+from urllib.request import urlopen
 
 import pytest
 
 from bpe import BPEError
-from bpe.ui import hosting, network, server
+from bpe.ui import hosting, server
+from tests.browser.driving import Server
 
 
 def request(monkeypatch, url, headers=(), address="127.0.0.1", base_path="", page=""):
@@ -26,7 +27,7 @@ def adapters(monkeypatch, addresses):
         for name, address in addresses.items()
     }
     stand_in = SimpleNamespace(net_if_stats=lambda: stats, net_if_addrs=lambda: entries)
-    monkeypatch.setattr(network, "psutil", stand_in)
+    monkeypatch.setattr(server, "psutil", stand_in)
 
 
 @pytest.mark.parametrize(
@@ -96,31 +97,13 @@ def test_links_start_as_the_visitors_own_address_does(
 )
 def test_students_are_not_sent_to_a_virtual_adapter(monkeypatch, name, address):
     adapters(monkeypatch, {name: address, "Wi-Fi": "10.4.0.23"})
-    assert network.addresses() == ["10.4.0.23"]
+    assert server.network_addresses() == ["10.4.0.23"]
 
 
 @pytest.mark.parametrize("name", ["en0", "wlp3s0", "br0", "bridge0", "vEthernet (External Switch)"])
 def test_a_real_adapter_comes_before_a_virtual_one_with_a_plain_name(monkeypatch, name):
     adapters(monkeypatch, {"Ethernet 2": "192.168.56.1", name: "10.4.0.23"})
-    assert network.addresses() == ["10.4.0.23", "192.168.56.1"]
-
-
-@pytest.fixture
-def serve(monkeypatch):
-    """Runs a classroom's `serve` with a stand-in for Streamlit, so that no socket is opened."""
-    options, when_parsed = {"server.baseUrlPath": ""}, []
-
-    def run(arguments, prog_name):
-        options.update(flag.removeprefix("--").split("=") for flag in arguments[2:])
-        when_parsed[0]()
-
-    config = SimpleNamespace(get_option=options.get, on_config_parsed=when_parsed.append)
-    adapters(monkeypatch, {"Wi-Fi": "10.4.0.23"})
-    monkeypatch.setattr(os, "environ", os.environ.copy())
-    monkeypatch.setattr(server, "_can_listen", lambda host, port: True)
-    monkeypatch.setattr(server, "config", config)
-    monkeypatch.setattr(server, "cli", SimpleNamespace(main=run))
-    return partial(server.serve, port=8600, browser=False, classroom=True, allow=None)
+    assert server.network_addresses() == ["10.4.0.23", "192.168.56.1"]
 
 
 @pytest.mark.parametrize(
@@ -131,16 +114,20 @@ def serve(monkeypatch):
         ("https://lab.example/other/", "https://lab.example/other"),
     ],
 )
-def test_the_printed_address_and_the_qr_code_have_the_base_path(serve, capsys, given, expected):
-    os.environ["BPE_LAB_ADDRESS"] = given
-    serve(base_path="/NLP/")
-    first, second = capsys.readouterr().out.splitlines()
-    assert first.startswith("BPE Lab is at http://localhost:8600/NLP ")
-    assert second == f"Students open {expected}"
-    assert os.environ["BPE_LAB_ADDRESS"] == expected
+def test_the_address_for_students_has_the_base_path(monkeypatch, given, expected):
+    adapters(monkeypatch, {"Wi-Fi": "10.4.0.23"})
+    monkeypatch.setenv("BPE_LAB_ADDRESS", given)
+    assert server._class_urls("0.0.0.0", 8600, "/NLP") == [expected]
 
 
-def test_an_address_for_students_without_a_scheme_is_refused(serve):
-    os.environ["BPE_LAB_ADDRESS"] = "teacher:8600"
-    with pytest.raises(BPEError, match="must start with http"):
-        serve()
+def test_a_real_server_answers_at_the_address_that_it_prints():
+    with Server("--classroom", "--host", "127.0.0.1", "--base-path", "/NLP/") as running:
+        printed = re.findall(r"http://\S+", running.output())
+        assert printed == [f"{running.url}/NLP", f"http://127.0.0.1:{running.port}/NLP"]
+        assert urlopen(f"{printed[1]}/_stcore/health").read() == b"ok"
+
+
+def test_an_address_for_students_without_a_scheme_is_refused(monkeypatch):
+    monkeypatch.setenv("BPE_LAB_ADDRESS", "teacher:8600")
+    with pytest.raises(BPEError, match="BPE_LAB_ADDRESS"):
+        server.serve(port=None, browser=False, classroom=False, allow=None)

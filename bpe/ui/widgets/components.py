@@ -16,7 +16,7 @@ from bpe.ui.workspace import state
 
 
 @cache
-def _declared(kind: str, runtime: object) -> Callable[..., Any]:
+def _declared(kind: str) -> Callable[..., Any]:
     script = web.script(browser.FOLDER / "component.js", browser.FOLDER / f"{kind.lower()}.js")
     js = f"{browser.with_selectors(script)}\nexport default component({kind});\n"
     css = web.style() if kind == "Picture" else web.read("base.css")
@@ -32,8 +32,7 @@ def mount(
         if event := st.session_state.get(key, {}).get("event"):
             on_event(event)
 
-    runtime = st.runtime.get_instance() if st.runtime.exists() else None
-    _declared(kind, runtime)(key=key, data=data, on_event_change=on_change)
+    _declared(kind)(key=key, data=data, on_event_change=on_change)
 
 
 def text_box(

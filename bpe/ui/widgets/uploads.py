@@ -12,9 +12,7 @@ from functools import partial
 from typing import Any
 
 import streamlit as st
-from streamlit.runtime.memory_uploaded_file_manager import MemoryUploadedFileManager
-from streamlit.runtime.scriptrunner import get_script_run_ctx
-from streamlit.runtime.uploaded_file_manager import UploadedFile
+from streamlit.typing import UploadedFile
 
 from bpe import limits
 from bpe.display.sentences import counted
@@ -43,7 +41,7 @@ def inlet(label: str, key: str, take: Callable[[Files], None], **options: Any) -
 
     def receive() -> None:
         given = st.session_state[box]
-        # Streamlit may call this a second time, with markers in place of the files removed below.
+        # Streamlit may call this a second time, with markers in place of the released files.
         entries = given if isinstance(given, list) else [given]
         received = [file for file in entries if isinstance(file, UploadedFile)]
         if not received:
@@ -51,13 +49,22 @@ def inlet(label: str, key: str, take: Callable[[Files], None], **options: Any) -
         with _refusal(key):
             take(tuple((file.name, file.getvalue()) for file in received))
         st.session_state[f"{key}-used"] = used + 1
-        context = get_script_run_ctx()
-        if context and isinstance(context.uploaded_file_mgr, MemoryUploadedFileManager):
-            for file in received:  # Streamlit would hold its copy until the tab closed
-                context.uploaded_file_mgr.remove_file(context.session_id, file.file_id)
+        _release(received)
 
     st.file_uploader(label, key=box, on_change=receive, **options)
     _show_refusal(key)
+
+
+def _release(received: list[UploadedFile]) -> None:
+    """Free Streamlit's copies of some files, which it would hold until the tab closed.
+
+    It has no public way to do this, which is why requirements.txt bounds its version.
+    """
+    from streamlit.runtime.scriptrunner import get_script_run_ctx
+
+    context: Any = get_script_run_ctx()
+    for file in received:
+        context.uploaded_file_mgr.remove_file(context.session_id, file.file_id)
 
 
 @contextmanager

@@ -49,6 +49,8 @@ def _from_version_2(document: Document) -> None:
     _explore_from_version_2(document)
     _picker_from_version_2(document.setdefault("picker", {}), document["compare"])
     document.setdefault("encoding", {}).setdefault("ends", "usual")
+    if (practice := document.get("practice", {})).get("exam"):  # links must not hold its set
+        practice["exam_set"] = practice.pop("seed", 1)
 
 
 def _training_from_version_2(training: Document) -> None:
