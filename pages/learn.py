@@ -5,7 +5,7 @@ import streamlit as st
 from bpe.teaching.lesson import course, plan
 from bpe.ui import exhibits, learn, shell
 from bpe.ui.jobs import runner
-from bpe.ui.widgets import focus, messages
+from bpe.ui.widgets import messages
 from bpe.ui.workspace import state
 
 shell.guard()
@@ -35,4 +35,3 @@ else:
             with st.container(border=True, gap="xsmall"):
                 learn.question(name, prose)
             learn.ways_onward(name)
-focus.deliver()

@@ -35,6 +35,7 @@ class Box:
     placeholder: str = "Type or paste any text"
     required: bool = True  # what follows it is left out while it is empty
     most: int = limits.LESSON_TEXT  # characters
+    role: Literal["text", "answer", "code"] = "text"  # Enter checks an answer, and indents code
 
 
 @dataclass(frozen=True)
@@ -54,7 +55,27 @@ class Switch:
     label: str
 
 
-Input = Box | Menu | Switch
+@dataclass(frozen=True)
+class Number:
+    """A whole number. Like Button and Fold, only the site's own pages use it."""
+
+    name: str
+    label: str
+    least: int
+    most: int
+
+
+Input = Box | Menu | Switch | Number
+
+
+@dataclass(frozen=True)
+class Button:
+    """A button. Its action is the name of one of the values' methods, and the arguments."""
+
+    label: str
+    action: tuple[Any, ...]
+    primary: bool = False
+
 
 # Views
 
@@ -88,6 +109,7 @@ class Picture:
     picture: Json
     title: str = ""
     ids: str | None = None
+    selected: tuple[int, ...] | None = None  # the first and last token, where some can be selected
 
 
 @dataclass(frozen=True)
@@ -96,6 +118,7 @@ class Player:
 
     replay: Replay
     step: int = 0
+    undo_label: str | None = None  # unless this is None, steps can be picked by hand
 
 
 @dataclass(frozen=True)
@@ -139,7 +162,16 @@ class Row:
         self.parts = parts
 
 
-Part = Input | Say | Heading | Figures | Picture | Player | Chart | Link | Table | Offer | Row
+class Fold(Row):
+    """Parts that are folded away under a title."""
+
+    def __init__(self, title: str, *parts: "Part") -> None:
+        super().__init__(*parts)
+        self.title = title
+
+
+View = Say | Heading | Figures | Picture | Player | Chart | Link | Table | Offer
+Part = Input | Button | View | Row
 
 
 @dataclass(frozen=True)
@@ -177,7 +209,12 @@ def flattened(parts: Iterable[Part]) -> Iterator[Part]:
 
 
 def _reason_to_stop(part: Part, values: Any) -> Say | None:
-    """Find out whether a box in this part is too full, or is empty though it is needed."""
+    """Find out whether an input in this part is out of bounds, or is empty though it is needed."""
+    for one in flattened([part]):
+        if isinstance(one, Number) and not one.least <= getattr(values, one.name) <= one.most:
+            return Say(f"“{one.label}” must be from {one.least:,} to {one.most:,}.", "error")
+        if isinstance(one, Menu) and getattr(values, one.name) not in one.options:
+            return Say(f"“{one.label}” has a value that is not offered here. Choose one.", "error")
     boxes = [box for box in flattened([part]) if isinstance(box, Box)]
     for box in boxes:
         if (length := len(getattr(values, box.name))) > box.most:

@@ -10,7 +10,7 @@ from bpe.teaching.lesson import course, plan, specimens
 from bpe.teaching.lesson.chapter import ChapterName, Prose
 from bpe.teaching.lesson.specimens import Specimens
 from bpe.ui import browser, hosting, shell
-from bpe.ui.widgets import download_offer, focus, messages, picker
+from bpe.ui.widgets import components, messages, picker, picker_sources
 from bpe.ui.workspace import state
 from bpe.ui.workspace.answers import Reply
 
@@ -72,12 +72,10 @@ def specimens_at_hand() -> Specimens:
 
 def offer_real_ones(reason: str) -> None:
     """Say that an exhibit shows a miniature, and offer to download the real vocabularies."""
-    download_offer.download_waiting()
     choices = map(_offered, (specimens.OLDER, specimens.NEWER))
     missing = [names[0] for names in choices if names and not any(map(catalogue.is_kept, names))]
     if missing:
-        label = f"Download {download_offer.titles(missing)}"
-        download_offer.show(label, missing, reason, primary=False)
+        picker_sources.offer(missing, reason, primary=False)
     else:
         messages.say(reason, "note")
 
@@ -124,13 +122,13 @@ def ways_onward(name: ChapterName) -> None:
     def turn(by: int) -> None:
         if other := course.neighbour(name, by):
             state.change("learn", chapter=other)
-            focus.send_to("lesson-chapter")
+            components.focus_on("lesson-chapter")
         else:
             practise()
 
     def practise() -> None:
         state.change("practice", tab="exercises")
-        focus.send_to("exercise")
+        components.focus_on("exercise")
         shell.go_to("practice")
 
     with st.container(horizontal=True, vertical_alignment="center", key="lesson-ways"):
