@@ -34,7 +34,7 @@ def check(
     specials: Iterable[str] | None = None,
     picks: Iterable[Sequence[TokenName]] = (),
     encoding: str = "utf-8",
-    word_counts: bool = False,
+    word_counts: bool | None = None,
 ) -> "Mark":
     """Check a student's merges, and return a `verdict`, `first_wrong`, `cause` and `explanation`.
 
@@ -48,14 +48,14 @@ def check(
         merges: How many merges were asked for. Without it, a list of any length can be right.
         end_of_word: The marker, or "" to ask for none.
         specials: The special tokens. By default, whatever in the corpus looks like <|this|>.
-        word_counts: Read the corpus, a text or a file, as a table of words and their counts.
+        word_counts: Whether the corpus, a text or a file, is a table of words and their counts.
+            It must be given if the corpus can be read in both ways.
 
     >>> check("low low lower", [("l", "o"), ("lo", "w")], merges=3).verdict
     'incomplete'
     """
     # The checker is imported only now, so that `import bpe` stays quick.
-    from bpe.teaching.checker import assignment, marks
-    from bpe.teaching.checker.reading.documents import as_submission
+    from bpe.teaching.checker import assignment, marks, submissions
 
     asked = assignment.Assignment(
         corpus="",
@@ -79,4 +79,4 @@ def check(
             assignment.whole_text(files.stream(path, encoding)) for path in corpus_paths(corpus)
         ]
         asked = asked.with_texts(texts, word_counts)
-    return marks.mark(asked, as_submission(submission))
+    return marks.mark(asked, submissions.one_student(submission))

@@ -14,20 +14,19 @@ from bpe.engine.training.ranking import TIE_RULES
 from bpe.engine.training.settings import ALPHABETS
 from bpe.errors import BPEError, quoted
 from bpe.formats import files
-from bpe.teaching.checker import submissions
-from bpe.teaching.checker.assignment import Assignment, whole_text
-from bpe.teaching.checker.submissions import Submission
+from bpe.teaching.checker.assignment import Assignment, TableOrTextError, whole_text
 
 if TYPE_CHECKING:
     from bpe.teaching.checker.marks import Mark
+    from bpe.teaching.checker.submissions import Student
 
-_OUR_HEADER = b"file,verdict,first_wrong,"
+_OUR_HEADER = "file,verdict,first_wrong,"
 
 
 @click.command()
 @click.argument("corpus", metavar="CORPUS")
 @click.argument("handed_in", metavar="SUBMISSION...", nargs=-1, required=True)
-@click.option("-o", "--output", metavar="CSV", help="Write a row for each submission to this file.")
+@click.option("-o", "--output", metavar="CSV", help="Write a row for each student to this file.")
 @click.option("--merges", type=int, metavar="N", help="How many merges were asked for.")
 @click.option("--vocab-size", type=int, metavar="N", help="Or the vocabulary size asked for.")
 @arguments.split_options("How text was to be cut into chunks.")
@@ -43,13 +42,18 @@ _OUR_HEADER = b"file,verdict,first_wrong,"
     "--pick", nargs=2, multiple=True, metavar="LEFT RIGHT", help="A first merge that was given."
 )
 @click.option("--encoding", metavar="NAME", default="utf-8", help="Of a corpus that has no BOM.")
-@click.option("--word-counts", is_flag=True, help="CORPUS is a table of words and their counts.")
+@click.option(
+    "--word-counts/--text",
+    default=None,
+    help="Whether CORPUS is a table of words and their counts.",
+)
 def check(corpus: str, handed_in: tuple[str, ...], output: str | None, **options: Any) -> None:
     """Mark students' merges, and find the cause of each wrong list.
 
     A SUBMISSION is a file, or a folder or zip of them as course sites export. Nothing in it is
     run. The options fix what the assignment asks; where one is left out, every usual choice is
-    right. The exit status is 0 whenever the marking ran, whatever the verdicts.
+    right. A class needs --merges or --vocab-size. The exit status is 0 whenever the marking ran,
+    whatever the verdicts.
 
     \b
     Examples:
@@ -58,31 +62,40 @@ def check(corpus: str, handed_in: tuple[str, ...], output: str | None, **options
       bpe-lab check counts.txt my-merges.txt --word-counts --end-of-word '</w>'
     """
     # The checker is imported only now, so that the other commands start quickly.
-    from bpe.teaching.checker import marks
-    from bpe.teaching.checker.trying import search
+    from bpe.teaching.checker import marks, trainers
 
     if output is not None:
         arguments.check_output(output, "bpe-lab", [corpus, *handed_in])
         if os.path.isdir(output) or output.endswith(("/", os.sep)):
             raise click.UsageError("-o needs the name of a file, such as marks.csv.")
     assignment = _assignment(corpus, options)
-    search.searcher_for(assignment)  # a fault in the assignment is reported before any marking
-    if assignment.looks_like_counts():
-        terminal.tell("Warning: The corpus looks like a table. If it is one, add --word-counts.")
-    found = _submissions(handed_in, corpus, output)
-
-    with terminal.progress("Marking", " files") as report:
-        marked = marks.mark_class(assignment, found, report)
-    if output is None:
-        for mark in marked:
-            terminal.say(_line(mark))
-    else:
+    trainers.bench_for(assignment)  # a fault in the assignment is reported before any marking
+    students = _students(handed_in, corpus, output)
+    if len(students) > 1 and not assignment.states_length:
+        raise BPEError(
+            "Marking a class needs the number of merges, or a list that stops early would be "
+            "right. Add --merges or --vocab-size."
+        )
+    marked = []
+    try:
+        for student in students:
+            marked.append(marks.mark(assignment, student))
+            terminal.say(_line(marked[-1], in_full=output is None))
+    except KeyboardInterrupt:
+        if output and marked:  # beside the file, so that an earlier run's marks stay whole
+            partial = Path(output).with_suffix(".partial.csv")
+            files.write({partial: marks.as_csv(marked)})
+            terminal.tell(
+                f"Wrote the first {len(marked):,} of {len(students):,} marks to {partial}."
+            )
+        raise
+    if output is not None:
         files.write({Path(output): marks.as_csv(marked)})
         terminal.say(f"Wrote {output}.")
-    if unequal := marks.unequal_lengths(marked):
-        terminal.tell(f"Warning: {unequal} Give --merges to have their length checked.")
     for total in marks.totals(marked):
         terminal.say(total)
+    if len(students) > 1 and (blind_spots := marks.blind_spots(assignment)):
+        terminal.say(blind_spots)
 
 
 def _assignment(corpus: str, options: dict[str, Any]) -> Assignment:
@@ -98,28 +111,35 @@ def _assignment(corpus: str, options: dict[str, Any]) -> Assignment:
     )
     try:
         return asked.with_texts([text], options["word_counts"])
+    except TableOrTextError:
+        raise BPEError(
+            f"{quoted(name, 300)} can be read as a table of word counts or as a text, and the "
+            "right merges depend on which it is. Add --word-counts or --text."
+        ) from None
     except BPEError as error:
         raise BPEError(f"In {quoted(name, 300)}: {error}") from None
 
 
-def _submissions(handed_in: tuple[str, ...], corpus: str, output: str | None) -> list[Submission]:
-    """Collect the submissions. A folder may also hold the corpus, and the last run's marks."""
+def _students(handed_in: tuple[str, ...], corpus: str, output: str | None) -> "list[Student]":
+    """Collect the students' files. A folder may also hold the corpus, and the last run's marks."""
+    from bpe.teaching.checker import documents, submissions
+
     paths = [Path(name) for name in dict.fromkeys(handed_in) if name != terminal.STANDARD_INPUT]
     if paths and len(paths) == len(handed_in) and not any(map(os.path.lexists, paths)):
         raise BPEError(f"There is no file or folder {quoted(handed_in[0], 300)}.")
     found = []
     for submission in submissions.from_paths(paths):
         if output and _is_same(submission.name, output):
-            if _OUR_HEADER not in bytes(submission.content[:40]):  # type: ignore[arg-type]
+            if _OUR_HEADER not in repr(submission.content)[:60]:
                 raise BPEError(f"{quoted(output, 300)} is a submission. Give -o another name.")
         elif not _is_same(submission.name, corpus) or paths == [Path(corpus)]:
             found.append(submission)
     if terminal.STANDARD_INPUT in handed_in:
         data = b"".join(terminal.blocks(terminal.STANDARD_INPUT))
-        found.append(Submission(terminal.name_of(terminal.STANDARD_INPUT), data))
+        found.append(documents.Submission(terminal.name_of(terminal.STANDARD_INPUT), data))
     if not found:
         raise BPEError(f"There are no files to mark in {quoted(handed_in[0], 300)}.")
-    return found
+    return submissions.by_student(found)
 
 
 def _is_same(first: str, second: str) -> bool:
@@ -128,6 +148,7 @@ def _is_same(first: str, second: str) -> bool:
     return False
 
 
-def _line(mark: "Mark") -> str:
+def _line(mark: "Mark", in_full: bool) -> str:
     cause = f" ({mark.cause})" if mark.cause else ""
-    return f"{mark.file}: {mark.verdict}{cause}. {mark.explanation}"
+    name = mark.file if mark.student in mark.file else f"{mark.student} ({mark.file})"
+    return f"{name}: {mark.verdict}{cause}. {mark.explanation if in_full else ''}".strip()

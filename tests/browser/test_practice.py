@@ -59,7 +59,7 @@ def test_the_checker_takes_pasted_lists_and_files(app):
 
     tokenizer = bpe.train(text, 15, ties="greatest").tokenizer()
     app.click("Merges files").upload(
-        "mine.json", registry.export(tokenizer, "huggingface").files[0]
+        "mine.json", registry.write(tokenizer, "huggingface")["tokenizer.json"]
     )
     expect(page.get_by_text("All 15 merges are right.")).to_be_visible()
     app.click("What the assignment asks").choose("Ties", "first seen")

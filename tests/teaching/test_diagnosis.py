@@ -8,14 +8,9 @@ from hypothesis import strategies as st
 
 import bpe
 from bpe.analysis.listing import trace_csv
-from bpe.teaching.checker import wording
-from bpe.teaching.checker.assignment import Assignment
-from bpe.teaching.checker.diagnosis import diagnose
-from bpe.teaching.checker.marks import diagnosis_of
-from bpe.teaching.checker.playback import correct_run
-from bpe.teaching.checker.submissions import Submission
-from bpe.teaching.checker.trying import replay
-from bpe.teaching.checker.trying.search import searcher_for
+from bpe.engine.training import ranking
+from bpe.teaching.checker import diagnosis, trainers
+from bpe.teaching.checker.assignment import HOMEWORK, Assignment
 from bpe.teaching.texts.examples import PROSE
 from tests.teaching import student_trainers as student
 
@@ -57,21 +52,18 @@ SENNRICH = {"low": 5, "lower": 2, "newest": 6, "widest": 3}
 @pytest.fixture
 def afresh():
     """Keeps results that were made under a changed limit from other tests, and theirs from it."""
-    searcher_for.cache_clear()
+    trainers.bench_for.cache_clear()
     yield
-    searcher_for.cache_clear()
-
-
-def reaches(result):
-    return {attempt.cause: attempt.reach for attempt in diagnosis_of(result).attempts}
+    trainers.bench_for.cache_clear()
 
 
 def likeliest(result):
     return result.cause.split(" or ")[0]
 
 
-def made(run):
-    return [(step.left, step.right) for step in run.trace.steps]
+def replayed(result):
+    replay, step = result.replay()
+    return [(each.left, each.right) for each in replay.run.trace.steps], step
 
 
 @pytest.mark.parametrize(("trainer", "cause"), FAULTS)
@@ -81,23 +73,14 @@ def test_each_wrong_trainer_gets_its_own_cause_and_first_wrong_merge(trainer, ca
     assert (result.verdict, likeliest(result)) == ("wrong", cause)
     spelled = [tuple(t if isinstance(t, bytes) else t.encode() for t in pair) for pair in merges]
     assert result.first_wrong == next(k for k in range(60) if spelled[k] != right[k]) + 1
-    assert diagnosis_of(result).mistake.best == right[result.first_wrong - 1]
-    assert reaches(result)[cause] == len(merges)
+    assert result.diagnosis.mistake.best == right[result.first_wrong - 1]
 
 
 @pytest.mark.parametrize(("trainer", "cause"), FAULTS)
 def test_with_no_assignment_a_setting_is_named_and_a_fault_is_still_found(trainer, cause):
     result = bpe.check(TEXT, trainer(TEXT, 60))
-    named = {
-        student.first_of_a_tie: "comes first in the text",
-        student.smallest_of_a_tie: "has the smallest bytes",
-        student.splits_at_whitespace: "a split at whitespace",
-        student.never_splits: "merges cross words",
-        student.uses_characters: "Settings: characters",
-    }
-    if trainer in named:
-        assert result.first_wrong is None
-        assert named[trainer] in result.explanation
+    if cause in ("ties", "split", "characters") or trainer is student.never_splits:
+        assert result.verdict == "right"
     else:
         assert likeliest(result) == cause
 
@@ -107,15 +90,13 @@ def test_a_cause_that_gives_all_but_the_last_merge_is_not_claimed(trainer, cause
     merges = trainer(TEXT, 60)
     result = bpe.check(TEXT, [*merges, (b"q", b"q")], **CS336)
     assert (result.verdict, result.cause) == ("wrong", None)
-    assert reaches(result)[cause] == len(merges)
 
 
 def test_a_correct_trainer_is_told_its_settings():
     result = bpe.check(TEXT, student.correct(TEXT, 80), 80)
-    assert result.explanation == (
-        "All 80 merges are right. Settings: bytes; GPT-2's split; ties to the pair that has the "
-        "greatest bytes. Taken as special tokens: <|endoftext|>"
-    )
+    found = result.diagnosis
+    assert (found.trial.alphabet, found.rule, result.score) == ("bytes", "greatest", 1)
+    assert "GPT-2" in result.explanation and student.SPECIAL in result.explanation
     assert result
     assert pickle.loads(pickle.dumps(result)) == result  # noqa: S301
 
@@ -132,7 +113,7 @@ def test_two_faults_at_once_are_both_named():
 def test_no_cause_is_claimed_for_an_unknown_fault():
     result = bpe.check(TEXT, student.takes_the_rarest(TEXT, 20), **CS336)
     assert (result.verdict, result.cause, result.first_wrong) == ("wrong", None, 1)
-    assert "None of the usual causes" in result.explanation
+    assert "bpe.check_trainer" in result.explanation
     assert not result
 
 
@@ -191,7 +172,7 @@ def test_jurafsky_and_martins_underscore_is_a_marker_and_not_a_space():
     corpus = "low 5, lowest 2, newer 6, wider 3, new 2"
     merges = "e r\ner _\nn e\nne w\nl o\nlo w\nnew er_\nlow _"
     result = bpe.check(corpus, merges, word_counts=True)
-    assert (result.verdict, diagnosis_of(result).match.trial.marker) == ("right", "_")
+    assert (result.verdict, result.diagnosis.trial.marker) == ("right", "_")
 
 
 @pytest.mark.parametrize("asked", [{}, {"end_of_word": "</w>"}])
@@ -269,29 +250,52 @@ def test_the_trace_that_the_app_saves_is_right(text):
 
 
 def test_the_player_gets_a_correct_run_that_makes_the_students_own_ties():
-    assignment = Assignment(tuple(SENNRICH.items()))
-    found = diagnose(assignment, Submission("", "s t\ne st\nl o\nlo w\nw est\nw i"))
-    assert found.first_wrong == 6
-    assert made(correct_run(assignment, found))[3:5] == [(b"lo", b"w"), (b"w", b"est")]
+    steps, step = replayed(bpe.check(SENNRICH, "s t\ne st\nl o\nlo w\nw est\nw i"))
+    assert (steps[3:5], step) == ([(b"lo", b"w"), (b"w", b"est")], 5)
 
-    assignment, merges = Assignment(PROSE[:500]), student.finds_words(PROSE[:500], 30)
-    found = diagnose(assignment, Submission("", repr(merges)))
-    assert made(correct_run(assignment, found)) == [(a.encode(), b.encode()) for a, b in merges]
-
-
-def test_the_ties_of_a_very_long_list_are_still_checked(monkeypatch, afresh):
-    monkeypatch.setattr(replay, "TIES_TESTED", 2)
-    words = {"ab": 9, "cd": 8, "ef": 7, "gh": 2, "ij": 2}
-    assert bpe.check(words, "a b\nc d\ne f\ni j", ties="greatest").verdict == "right"
-    assert bpe.check(words, "a b\nc d\ne f\ng h", ties="greatest").first_wrong == 4
+    merges = student.finds_words(PROSE[:500], 30)
+    steps, step = replayed(bpe.check(PROSE[:500], repr(merges)))
+    assert (steps, step) == ([(a.encode(), b.encode()) for a, b in merges], 0)
+    assert bpe.check(SENNRICH, "?").replay() is None
 
 
-def test_a_test_that_runs_out_of_room_says_so_and_claims_nothing(monkeypatch, afresh):
-    monkeypatch.setattr(replay, "RECOUNTS", 100)
-    found = diagnosis_of(bpe.check(TEXT, student.strides_by_two(TEXT, 40), **CS336))
-    assert not found.findings
-    attempt = next(attempt for attempt in found.attempts if attempt.cause == "every-second")
-    assert "try a smaller corpus" in wording.outcome(found, attempt)
+def test_a_new_tie_rule_is_one_row(monkeypatch, afresh):
+    monkeypatch.setitem(ranking.TIE_RULES, "copy", ranking.TIE_RULES["first-seen"])
+    assert bpe.check(TEXT, student.first_of_a_tie(TEXT, 60), ties="copy")
+    assert bpe.check(TEXT, student.correct(TEXT, 60), ties="copy").cause == "ties"
+
+
+def test_the_verdict_does_not_depend_on_the_work_allowed_for_a_cause(monkeypatch, afresh):
+    merges = student.strides_by_two(TEXT, 40)
+    whole = bpe.check(TEXT, merges, **CS336)
+    monkeypatch.setattr(diagnosis, "SEARCH_WORK", 100)
+    monkeypatch.setattr(diagnosis, "SEARCH_TRAININGS", 0)
+    short = bpe.check(TEXT, merges, **CS336)  # though the earlier results are still remembered
+    assert (short.first_wrong, short.cause) == (whole.first_wrong, None)
+
+
+def test_every_known_fault_changes_the_homeworks_list():
+    text, count = HOMEWORK.corpus, HOMEWORK.merges
+    assert diagnosis.hidden_faults(HOMEWORK) == []
+    assert bpe.check(text, student.correct(text, count), count, **CS336)
+    for trainer, cause in FAULTS:
+        if cause != "line-ends":  # the corpus has none
+            assert cause in bpe.check(text, trainer(text, count), count, **CS336).cause
+
+
+def test_the_faults_that_a_corpus_cannot_reveal_are_named():
+    """No word here holds a pair twice or a letter twice in a row, and the counts do matter."""
+    hidden = set(diagnosis.hidden_faults(Assignment(tuple(SENNRICH.items()), merges=5)))
+    assert {"no-overlaps", "once-a-word", "first-only"} <= hidden
+    assert not {"counts-ignored", "every-second"} & hidden
+
+
+@pytest.mark.parametrize("table", ["low 5\nlower 2\nnewest 6\nwidest 3", "low: 5, newest: 9"])
+def test_a_corpus_that_is_both_a_table_and_a_text_gets_no_verdict_until_it_is_settled(table):
+    with pytest.raises(bpe.BPEError, match="word_counts"):
+        bpe.check(table, "e s")
+    assert bpe.check(table, "e s", word_counts=True)
+    assert not bpe.check(table, "n e\nne w\nnew e", word_counts=False)
 
 
 @pytest.mark.parametrize(
@@ -347,6 +351,6 @@ def test_the_merges_of_other_tools_get_those_tools_settings(data, index):
     merges = [tuple(map(bytes.fromhex, pair)) for pair in case["merges_hex"]]
     result = bpe.check(data / case["corpus"], merges)
     assert result.verdict == "right"
-    match = diagnosis_of(result).match
-    assert match.rules[0] == case["options"].get("ties", "first-seen")
+    match = result.diagnosis
+    assert match.rule == case["options"].get("ties", "first-seen")
     assert match.trial.attach == case["options"].get("attach_end", False)

@@ -1,10 +1,13 @@
 """Checking students' merges, and finding why they differ from the book's.
 
-`diagnosis.diagnose` takes an `Assignment` and a `Submission`, and returns facts:
+`diagnosis.diagnose` takes an `Assignment` and a `Submission`, and returns facts. On the way:
 
-- `reading/` finds the merges in whatever was handed in.
-- `trying/` looks for a trainer, right or wrong, that gives those merges.
-- `certainty` decides whether a list was read surely enough to be marked down.
+- `documents` turns a file into text or data, and `listings` and `line_forms` find the lists of
+  pairs in it. Every other part of it is either certainly no merge, or in doubt.
+- `spellings` turns the tokens into bytes, and `readings` keeps the lists that fit the corpus.
+- `trials` lists the trainers that a student might have written, and `trainers` follows a list
+  with each of them.
 
-`wording` puts those facts into sentences, and `marks` does all this for a whole class.
+`wording` puts the facts into sentences. `submissions` sorts a class's files by student, and `marks`
+gives each student a row.
 """

@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple
 
 from bpe import limits
 from bpe.display.run import Corpus
-from bpe.engine.pipeline.splits import Split
+from bpe.engine.pipeline.splits import Split, as_split
 from bpe.engine.training.settings import Pick
 from bpe.engine.work import effort
 from bpe.errors import BPEError, quoted, valid_text, whole_number
@@ -13,11 +13,14 @@ from bpe.formats.word_counts import (
     WordTable,
     added_up,
     as_word_table,
-    read_word_counts,
     read_word_table,
 )
 
 BETWEEN_TEXTS = "\uffff\ufffe\uffff"  # joins several files; Unicode keeps these two out of texts
+
+
+class TableOrTextError(BPEError):
+    """The corpus could be a text or a table of word counts, and the two give different merges."""
 
 
 class Assignment(NamedTuple):
@@ -39,11 +42,24 @@ class Assignment(NamedTuple):
     picks: tuple[Pick, ...] = ()
     other_pattern: str = ""  # one more split to try, where the split is left open
 
+    @property
+    def states_length(self) -> bool:
+        """Whether the assignment says where training has to stop."""
+        return self.merges is not None or self.vocab_size is not None or self.min_count > 1
+
     @effort(texts=1)
-    def with_texts(self, texts: Sequence[str], word_counts: bool = False) -> "Assignment":
-        """Use some texts as the corpus. No chunk crosses from one to the next."""
+    def with_texts(self, texts: Sequence[str], word_counts: bool | None = None) -> "Assignment":
+        """Use some texts as the corpus. No chunk crosses from one to the next.
+
+        Unless `word_counts` says which they are, texts that are also tables raise an error.
+        """
         if word_counts:
             return self._with_table(added_up(map(read_word_table, texts)))
+        if word_counts is None and texts and all(map(could_be_table, texts)):
+            raise TableOrTextError(
+                "This corpus can be read as a table of word counts or as a text, and the right "
+                "merges depend on which it is. Give word_counts=True or word_counts=False."
+            )
         return self._replace(corpus=BETWEEN_TEXTS.join(map(valid_text, texts)))
 
     def with_counts(self, counts: Mapping[str, int]) -> "Assignment":
@@ -54,20 +70,21 @@ class Assignment(NamedTuple):
         }
         return self._with_table(as_word_table(checked))
 
-    @effort(self=1)
-    def looks_like_counts(self) -> bool:
-        """Tell whether a table of word counts seems to have been given as a text."""
-        try:
-            return isinstance(self.corpus, str) and len(read_word_counts(self.corpus)) > 1
-        except BPEError:
-            return False
-
     def _with_table(self, table: WordTable) -> "Assignment":
         """A marker that the table shows is part of the assignment, unless another is stated."""
         marker = table.end_of_word if self.end_of_word is None else self.end_of_word
         attach = table.attach_end if self.attach_end is None and marker else self.attach_end
         counts = tuple(table.counts.items())
         return self._replace(corpus=counts, end_of_word=marker, attach_end=attach)
+
+
+@effort(text=1)
+def could_be_table(text: str) -> bool:
+    """Tell whether a text can also be read as a table of word counts."""
+    try:
+        return bool(read_word_table(valid_text(text)).counts)
+    except BPEError:
+        return False
 
 
 def whole_text(blocks: Iterable[str]) -> str:
@@ -78,3 +95,21 @@ def whole_text(blocks: Iterable[str]) -> str:
         if (size := size + len(block)) > limits.CHECKED_CORPUS:
             break
     return "".join(parts)
+
+
+# The homework "Write a trainer". Every known fault changes its list: the corpus has ties, repeated
+# words, runs of one letter, capitals, accents, digits and a special token between letters. It has
+# no line ends, which copying could change.
+HOMEWORK = Assignment(
+    corpus=(
+        "Anna has a banana, and Nana has a banana too. Baaaa, says the sheep. Baaaa! The bees see "
+        "1010 trees, and the sheep sees 1010 bees<|endoftext|>so the café has the thé all été, and "
+        "mamma says mmmmm to 1010 bananas<|endoftext|>so the hen has the other banana, and then "
+        "the hen sees 1010 hens<|endoftext|>so that is the end."
+    ),
+    merges=40,
+    split=as_split("gpt2"),
+    alphabet="bytes",
+    ties="greatest",
+    specials=("<|endoftext|>",),
+)

@@ -1,73 +1,66 @@
 """Checking one submission against an assignment. The result is facts; `wording` has the sentences.
 
-Two rules hold throughout. A cause is named only if its trainer gives the whole list. And a list is
-called wrong only if it was read beyond doubt: otherwise it is unreadable.
+Three rules hold throughout. A list is right only if no part of the submission is in doubt. It is
+wrong only if everything up to its first wrong merge was read for certain. And a cause is named
+only if a trainer with that fault gives the whole list.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from bpe.engine.training.ranking import TIE_RULES
-from bpe.engine.work import Progress, effort, silent
 from bpe.errors import BPEError
-from bpe.teaching.checker import certainty
 from bpe.teaching.checker.assignment import Assignment
-from bpe.teaching.checker.causes import CAUSES
-from bpe.teaching.checker.reading.choosing import Reading
-from bpe.teaching.checker.reading.documents import SubmittedText, read_document
-from bpe.teaching.checker.reading.losses import damaged_forms
-from bpe.teaching.checker.reading.spellings import Spelled
-from bpe.teaching.checker.submissions import Submission
-from bpe.teaching.checker.trying import replay
-from bpe.teaching.checker.trying.replay import RULES
-from bpe.teaching.checker.trying.search import MOST_DEPARTURES, Result, Searcher, searcher_for
-from bpe.teaching.checker.trying.trials import Splitting, Trial
+from bpe.teaching.checker.documents import Document, Submission, read_document
+from bpe.teaching.checker.readings import Reading, exact_reading
+from bpe.teaching.checker.spellings import Spelled
+from bpe.teaching.checker.trainers import Agreement, Bench, bench_for
+from bpe.teaching.checker.trials import Trial, choices, departures, trials
 
 Verdict = Literal["right", "legal", "incomplete", "overlong", "wrong", "unreadable"]
 
+# The search for a cause is bounded by work, in symbols counted, and not by time. So every machine
+# finds the same causes.
+SEARCH_WORK = 5_000_000  # on any corpus
+SEARCH_TRAININGS = 100  # and this much more for each character of the distinct chunks
+_MOST_CAUSES = 2  # that a list may need at once
 
-@dataclass(frozen=True)
-class NearestTrainer:
-    """The correct trainer that comes nearest to the list."""
 
+class Fit(NamedTuple):
+    """How far one trainer goes along with one reading of a submission."""
+
+    reading: Reading
     trial: Trial
-    pairs: tuple[Spelled, ...]  # the first merges of the list, as far as they are right
-    rules: tuple[str, ...]  # the tie rules that give those merges: keys of RULES
-    ties: int  # how many of them were ties
-    next_count: int  # the top count after them
-    any_alphabet: bool  # bytes and characters come to the same here
-    other_splittings: tuple[Splitting, ...] = ()  # that give the whole list too
+    agreement: Agreement
+    reach: int  # how many merges it reproduces, under the assignment's tie rule if there is one
+
+    @property
+    def is_whole(self) -> bool:
+        """Whether it reproduces every merge."""
+        return self.agreement.is_whole and self.reach == len(self.agreement.pairs)
+
+    def rules(self, merges: int) -> list[str]:
+        """Name the tie rules that give the first so many merges."""
+        return [rule for rule, reach in self.agreement.by_rule.items() if reach >= merges]
 
 
-@dataclass(frozen=True)
-class Mistake:
+class Mistake(NamedTuple):
     """The first wrong merge, beside the one that a correct trainer makes there."""
 
-    kind: Literal["none-left", "not-given", "tie", "no-token", "repeated", "rarer"]
     pair: Spelled
-    count: int
-    best: Spelled
+    occurs: int
+    best: Spelled | None  # None if no pair is left
     best_count: int
-    missing: bytes = b""  # the token that does not exist by then
+    is_given: bool  # the assignment sets this step's merge
 
 
-@dataclass(frozen=True)
-class Finding:
+class Finding(NamedTuple):
     """A faulty trainer that gives the whole list."""
 
     causes: tuple[str, ...]  # keys of CAUSES, all needed together
     trial: Trial
     rule: str | None  # None if no one rule decides the ties
-
-
-@dataclass(frozen=True)
-class CauseFit:
-    """How far the trainers with one cause got."""
-
-    cause: str
-    reach: int
-    gave_up: bool
 
 
 @dataclass(frozen=True)
@@ -77,243 +70,227 @@ class Diagnosis:
     verdict: Verdict
     merges: int = 0  # how many were read
     wanted: int | None = None  # how many there should be, if the assignment says
-    match: NearestTrainer | None = None  # None only if it is unreadable
+    trial: Trial | None = None  # the correct trainer that comes nearest; None if unreadable
+    right: tuple[Spelled, ...] = ()  # the list's first merges, as far as they are right
+    rules: tuple[str, ...] = ()  # the tie rules that give those
+    ties: int = 0  # how many of them were ties
+    next_count: int = 0  # the top count after them
     mistake: Mistake | None = None
     findings: tuple[Finding, ...] = ()  # any one of which gives the whole list
-    attempts: tuple[CauseFit, ...] = ()
-    notes: tuple[str, ...] = ()  # on how the submission was read
-    specials: tuple[str, ...] = ()  # that were found in the corpus without being stated
-    problem: str = ""  # why it is unreadable
+    notes: tuple[str, ...] = ()  # on how the submission and the corpus were read
+    problem: str = ""  # why it is unreadable, or what is wrong with its vocabulary
 
     @property
     def first_wrong(self) -> int | None:
         """The number of the first wrong merge, counted from 1."""
-        return len(self.match.pairs) + 1 if self.match and self.mistake else None
+        return len(self.right) + 1 if self.mistake else None
+
+    @property
+    def rule(self) -> str | None:
+        """The first tool's tie rule that gives the right merges, if any does."""
+        return next((rule for rule in self.rules if rule in TIE_RULES), None)
 
 
-# A list that nothing explains meets several hundred trainers, though most fail within a few merges.
-@effort(always=5_000, assignment=150, submission=10)
-def diagnose(
-    assignment: Assignment, submission: Submission, progress: Progress = silent
-) -> Diagnosis:
+def diagnose(assignment: Assignment, submission: Submission) -> Diagnosis:
     """Check a submission. Only a fault in the assignment itself raises an error."""
-    searcher = searcher_for(assignment)
+    bench = bench_for(assignment)
     try:
         document = read_document(submission)
-        searcher = _with_hints(searcher, document)
-        readings = searcher.reader.readings(document.text, document.vocabulary)
-        if document.end_of_word:
-            readings = [replace(reading, marker=document.end_of_word) for reading in readings]
-        diagnosis = _judge(searcher, document.text, readings, progress)
+        bench = _with_hints(bench, document)
+        readings, vocabularies = bench.reader.readings(document)
+        fit = _nearest(bench, readings)
+        found = _judge(bench, fit)
     except BPEError as error:
         return Diagnosis("unreadable", problem=str(error))
-    corpora, stated = searcher.corpora, assignment.specials or ()
-    unstated = [name for name in corpora.specials if name not in stated and name in corpora.text]
-    return replace(diagnosis, specials=tuple(unstated))
+    for vocabulary in vocabularies[:1] if found.verdict in ("right", "legal") else ():
+        if problem := bench.reader.vocabulary_fault(vocabulary, found.right, fit.reading):
+            found = replace(found, verdict="wrong", problem=problem)
+    if unstated := [name for name in bench.specials if name not in (assignment.specials or ())]:
+        note = f"Taken as special tokens: {', '.join(unstated[:5])}"
+        found = replace(found, notes=(*found.notes, note))
+    return found
 
 
-def _with_hints(searcher: Searcher, document: SubmittedText) -> Searcher:
+def _with_hints(bench: Bench, document: Document) -> Bench:
     """Let a tokenizer file supply the pattern and the special tokens, where those are left open."""
-    assignment = searcher.assignment
+    assignment = bench.assignment
     if document.pattern and assignment.split is None:
         assignment = assignment._replace(other_pattern=document.pattern)
-    used = tuple(name for name in document.specials if name in searcher.corpora.text)
-    if assignment.specials is None and not set(used) <= set(searcher.corpora.specials):
+    used = tuple(name for name in document.specials if name in bench.text)
+    if assignment.specials is None and not set(used) <= set(bench.specials):
         assignment = assignment._replace(specials=used)
-    return searcher_for(assignment)
+    return bench_for(assignment)
 
 
-def _judge(
-    searcher: Searcher, text: str, readings: Sequence[Reading], progress: Progress
-) -> Diagnosis:
-    """Give the verdict on the best reading, or raise an error if none can carry one."""
-    ties, top = searcher.assignment.ties, readings[0].score
-    main = [reading for reading in readings if reading.score >= min(top, top / 2)]
-    results = _results(searcher, main, progress)
-    faithful = [result for result in results if not result.causes]
-    nearest = max(faithful, key=lambda result: _nearness(result, ties))
-    if nearest.is_whole and nearest.reach(ties) == len(nearest.reading.pairs):
-        diagnosis = _without_mistake(searcher, nearest, faithful)
-        if diagnosis.merges != diagnosis.wanted:
-            certainty.insist_on_most_of(text, nearest.reading)
-        return diagnosis
-
-    least = min(result.distance(ties) for result in results)
-    culprits = [r for r in results if r.distance(ties) == least <= MOST_DEPARTURES]
-    culprits = list(filter(certainty.is_no_accident, culprits))
-    if culprits:  # compare with the same trainer without its fault, if the assignment allows it
-        own = [result for result in faithful if result.reading is culprits[0].reading]
-        cured = replace(culprits[0].trial, slip="")
-        nearest = max(own, key=lambda result: (result.trial == cured, _nearness(result, ties)))
-    else:
-        others = [reading for reading in readings if reading not in main]
-        certainty.insist_on_reading(searcher, nearest, main, others)
-    certainty.insist_on_most_of(text, nearest.reading)
-    if any(nearest.reach(ties) >= wanted for wanted in _wanted(searcher, nearest)[-1:]):
-        return _without_mistake(searcher, nearest, faithful)
-    return _wrong(searcher, nearest, culprits, results)
+def _nearest(bench: Bench, readings: Sequence[Reading]) -> Fit:
+    """Find the reading and the correct trainer that agree for longest."""
+    best: Fit | None = None
+    for reading in [*readings, *bench.reader.damaged(readings)]:
+        for trial in choices(bench.assignment, reading.marker):
+            if (
+                best
+                and reading.is_exact
+                and not bench.could_make(trial, reading.pairs[: best.reach])
+            ):
+                continue
+            for fit in _fits(bench, reading, trial):
+                if best is None or _nearness(bench, fit) > _nearness(bench, best):
+                    best = fit
+            if best and all(_nearness(bench, best)[:4]) and best.reading is readings[0]:
+                return best
+    assert best, "every assignment has a correct trainer"
+    return best
 
 
-def _results(searcher: Searcher, main: list[Reading], progress: Progress) -> list[Result]:
-    """Run trainers on the readings, and go on to costlier guesses only while none is right.
-
-    If the file proves to be damaged, the reading that restores it is added to `main`.
-    """
-    ties, wanted = searcher.assignment.ties, searcher.assignment.merges
-
-    def run(readings: Iterable[Reading], most: int = 0) -> list[Result]:
-        return searcher.search([(each, each.pairs) for each in readings], progress, most)
-
-    def has_right(results: Sequence[Result]) -> bool:
-        long_enough = (r for r in results if len(r.reading.pairs) >= (wanted or 0))
-        return any(result.distance(ties) == 0 for result in long_enough)
-
-    if has_right(results := run(main)):
-        return results
-    trimmed = [guess for each in main for guess in certainty.without_strays(each, wanted)]
-    if forms := [form for each in main[:2] for form in damaged_forms(each, searcher.reader)]:
-        main.append(searcher.restored(forms, progress))
-        if has_right(results := run(main)):
-            return results
-    if has_right(results := run(trimmed)):
-        return results
-    return run(main, MOST_DEPARTURES if any(not each.doubt for each in main) else 0)
+def _fits(bench: Bench, reading: Reading, trial: Trial, most_work: float = 1e99) -> Iterator[Fit]:
+    ties = bench.assignment.ties
+    for agreement in bench.follow(reading, trial, most_work):
+        reach = agreement.by_rule[ties] if ties else len(agreement.pairs)
+        yield Fit(reading, trial, agreement, reach)
 
 
-def _nearness(result: Result, ties: str | None) -> tuple[float, int, bool, bool]:
-    """Sort key: the whole list first, then the longest right beginning, then the surest reading."""
-    reading, reach = result.reading, result.reach(ties)
-    is_right = result.is_whole and reach == len(reading.pairs)
-    distance = result.distance(ties) if is_right else float("inf")
-    return -distance, reach, not reading.doubt, reading.is_clear
+def _nearness(bench: Bench, fit: Fit) -> tuple[int, ...]:
+    """Sort key: the longest right beginning first, and then whatever gives the better verdict."""
+    is_right = fit.is_whole and not fit.reading.doubt()
+    has_rule = not TIE_RULES.keys().isdisjoint(fit.rules(fit.reach))
+    is_complete = is_right and _wanted(bench, fit) in (None, fit.reach)
+    return fit.reach, is_right, is_complete, is_right and has_rule
 
 
-def _wanted(searcher: Searcher, result: Result) -> list[int]:
-    """List the numbers of merges that fulfil the assignment, smallest first; none if it is open."""
-    assignment, counts = searcher.assignment, result.agreement.counts
-    wanted = set() if assignment.merges is None else {assignment.merges}
+def _wanted(bench: Bench, fit: Fit) -> int | None:
+    """Return the number of merges that the assignment asks of this trainer, if it says."""
+    assignment, counts = bench.assignment, fit.agreement.counts
+    wanted = assignment.merges
     if assignment.vocab_size is not None:
-        room = assignment.vocab_size - len(searcher.corpora.trainer(result.trial).tokens)
+        room = assignment.vocab_size - bench.alphabet_size(fit.trial)
         # Programs differ on whether <unk>, and special tokens that nobody stated, are counted.
-        reserved = {len(assignment.specials or ()), len(searcher.corpora.specials)}
-        if result.trial.alphabet == "characters":
+        reserved = {len(assignment.specials or ()), len(bench.specials)}
+        if fit.trial.alphabet == "characters":
             reserved |= {count + 1 for count in reserved}
-        wanted = {max(0, room - count) for count in reserved}
-    steps = range(len(searcher.given), len(counts))
+        allowed = sorted(max(0, room - count) for count in reserved)
+        wanted = min(allowed, key=lambda number: abs(number - len(fit.reading.pairs)))
+    # Training also stops where no pair is left, or none is frequent enough.
+    steps = range(len(bench.given), fit.reach + 1)
     end = next((step for step in steps if counts[step] < assignment.min_count), None)
-    if end is not None and counts[end] and not wanted:
-        return [end]
-    if end is not None and (counts[end] or result.is_whole):
-        wanted = {min(number, end) for number in wanted}
-    return sorted(wanted)
+    if end is not None and (counts[end] or fit.is_whole) and assignment.states_length:
+        return end if wanted is None else min(end, wanted)
+    return wanted
 
 
-def _match(searcher: Searcher, result: Result, steps: int) -> NearestTrainer:
-    agreement, ties = result.agreement, searcher.assignment.ties
-    return NearestTrainer(
-        result.trial,
-        agreement.pairs[:steps],
-        tuple(rule for rule in ([ties] if ties else RULES) if agreement.by_rule[rule] >= steps),
+def _judge(bench: Bench, fit: Fit) -> Diagnosis:
+    """Give the verdict on the nearest fit, or raise an error if a doubt could change it."""
+    reading, agreement, wanted = fit.reading, fit.agreement, _wanted(bench, fit)
+    right = fit.reach if wanted is None else min(fit.reach, wanted)
+    found = Diagnosis(
+        "right",
+        fit.reach if fit.is_whole else max(len(reading.listing.rows), fit.reach + 1),
+        wanted,
+        fit.trial,
+        agreement.pairs[:right],
+        tuple(rule for rule in fit.rules(right) if bench.assignment.ties in (None, rule)),
         agreement.ties,
-        agreement.counts[steps],
-        any_alphabet=searcher.corpora.text.isascii() and searcher.assignment.alphabet is None,
+        agreement.counts[right],
+        notes=tuple(reading.notes),
     )
-
-
-def _without_mistake(searcher: Searcher, best: Result, faithful: Sequence[Result]) -> Diagnosis:
-    """Give the verdict on a list in which every merge that was asked for is right."""
-    assignment = searcher.assignment
-    rules = [assignment.ties] if assignment.ties else list(TIE_RULES)
-    equals = [r for r in faithful if r.is_whole and r.distance(assignment.ties) < 1]
-    # One split may have no pair left where another has, and then its list is complete.
-    best = next((r for r in [best, *equals] if _is_complete(searcher, r)), best)
-    total = len(best.reading.pairs)
-    allowed = _wanted(searcher, best)
-    wanted = min(allowed, key=lambda number: abs(number - total), default=None)
-    match = _match(searcher, best, total if wanted is None else min(total, wanted))
-    others = {r.trial.splitting: None for r in equals if r.fits(rules)}
-    others.pop(best.trial.splitting, None)
-    verdict: Verdict = "right" if best.fits(rules) else "legal"
-    if not _is_complete(searcher, best):
-        verdict = "overlong" if wanted is not None and total > wanted else "incomplete"
-    if best.reading.is_partial:
-        total = max(total, len(best.reading.listing.rows))
-    match = replace(match, other_splittings=tuple(others))
-    return Diagnosis(verdict, total, wanted, match, notes=best.reading.notes)
-
-
-def _is_complete(searcher: Searcher, result: Result) -> bool:
-    if allowed := _wanted(searcher, result):
-        return len(result.reading.pairs) in allowed
-    # A minimum count with no number of merges asks for every merge down to that count.
-    least = searcher.assignment.min_count
-    return least == 1 or result.agreement.counts[-1] < least
-
-
-def _wrong(
-    searcher: Searcher, nearest: Result, culprits: Sequence[Result], results: Sequence[Result]
-) -> Diagnosis:
-    ties, reading = searcher.assignment.ties, nearest.reading
-    findings: dict[tuple[str, ...], Finding] = {}
-    slips = {culprit.trial.slip for culprit in culprits}
-    for culprit in culprits:
-        if culprit.trial.slip == "once-a-distinct-word" and "unweighted" in slips:
-            continue  # that fault is two, and one of them is enough
-        fitting = culprit.fits(RULES)
-        rule = ties if ties in fitting else next(iter(fitting), None)
-        causes = culprit.causes if ties in (None, rule) else (*culprit.causes, "ties")
-        findings.setdefault(causes, Finding(causes, culprit.trial, rule))
-    match = _match(searcher, nearest, nearest.reach(ties))
-    return Diagnosis(
-        "wrong",
-        len(reading.pairs),
-        searcher.assignment.merges,
-        match,
-        _mistake(searcher, match, reading.pairs[len(match.pairs)]),
-        tuple(findings.values()),
-        () if reading.is_partial else _attempts(results, nearest),
-        reading.notes,
-    )
-
-
-def _mistake(searcher: Searcher, match: NearestTrainer, pair: Spelled) -> Mistake:
-    """Train correctly up to the first wrong merge, and see what is wrong with it."""
-    rule = next((rule for rule in match.rules if rule in TIE_RULES), "first-seen")
-    trainer = replay.trained(searcher.corpora.trainer(match.trial), match.pairs, rule)
-    given = searcher.given[len(match.pairs) :][:1]
-    if not (tied := replay.best_pairs(trainer, given)):
-        return Mistake("none-left", pair, 0, pair, 0)
-    best = replay.winner(trainer, rule, tied)
-    count = max(map(trainer.counts.__getitem__, replay.best_pairs(trainer, [pair])), default=0)
-    mistake = Mistake("rarer", pair, count, trainer.spelled(best), trainer.counts[best])
-    if given or count == mistake.best_count:
-        return replace(mistake, kind="not-given" if given else "tie")
-    if missing := [token for token in pair if token not in trainer.names]:
-        return replace(mistake, kind="no-token", missing=missing[0])
-    return replace(mistake, kind="repeated") if pair in match.pairs else mistake
-
-
-def _attempts(results: Sequence[Result], nearest: Result) -> tuple[CauseFit, ...]:
-    by_cause: dict[tuple[str, ...], list[Result]] = {}
-    for result in results:
-        if result.reading is nearest.reading:
-            by_cause.setdefault(_differs_by(result, nearest.trial), []).append(result)
-    return tuple(
-        CauseFit(
-            cause,
-            max(max(result.agreement.by_rule.values()) for result in tried),
-            any(result.agreement.gave_up for result in tried),
+    if not fit.is_whole:
+        mistake = _mistake(bench, fit, found.rule)
+        return (
+            replace(found, verdict="overlong")
+            if right == wanted
+            else _wrong(bench, fit, found, mistake)
         )
-        for cause in CAUSES
-        if (tried := by_cause.get((cause,)))
-    )
+    if doubt := reading.doubt():
+        raise BPEError(doubt)
+    if wanted is not None and fit.reach != wanted:
+        return replace(found, verdict="overlong" if fit.reach > wanted else "incomplete")
+    if wanted is None and 1 < bench.assignment.min_count <= found.next_count:
+        return replace(found, verdict="incomplete")
+    return found if found.rule else replace(found, verdict="legal")
 
 
-def _differs_by(result: Result, nearest: Trial) -> tuple[str, ...]:
-    """Name a trial's causes. A setting that was left open counts as one where it has changed."""
-    trial, changes = result.trial, []
-    if trial.splitting != nearest.splitting:
-        changes.append("across-words" if trial.splitting.crosses_words else "split")
-    if trial.alphabet != nearest.alphabet:
-        changes.append(trial.alphabet)
-    return result.causes or tuple(changes) or ("ties",)
+def _mistake(bench: Bench, fit: Fit, rule: str | None) -> Mistake:
+    """Describe the first wrong merge, or raise an error if it may have been misread."""
+    agreement, step = fit.agreement, fit.reach
+    top, best = agreement.counts[step], agreement.instead.get("")
+    if rule and agreement.by_rule[rule] == step:
+        best = agreement.instead.get(rule)
+    position = agreement.positions[step]
+    pair, count = agreement.next_pair, agreement.next_count
+    if step < len(agreement.pairs):  # it has the top count, and only loses the tie
+        pair, count = agreement.pairs[step], top
+    if doubt := fit.reading.doubt(position) or bench.reader.misread(fit.reading, position, pair):
+        raise BPEError(doubt)
+    assert pair
+    return Mistake(pair, count, best, top, step < len(bench.given))
+
+
+def _wrong(bench: Bench, fit: Fit, found: Diagnosis, mistake: Mistake) -> Diagnosis:
+    findings = () if fit.reading.doubt() else _findings(bench, fit.reading, fit.trial)
+    return replace(found, verdict="wrong", mistake=mistake, findings=findings)
+
+
+def _findings(bench: Bench, reading: Reading, nearest: Trial) -> tuple[Finding, ...]:
+    """Find the faulty trainers that give a whole list with the fewest causes."""
+    findings: dict[tuple[str, ...], Finding] = {}
+    for finding in _reproducing(bench, reading, nearest):
+        if len(finding.causes) <= _MOST_CAUSES:
+            findings.setdefault(finding.causes, finding)
+    fewest = min(map(len, findings), default=0)
+    return tuple(finding for causes, finding in findings.items() if len(causes) == fewest)
+
+
+def _reproducing(bench: Bench, reading: Reading, nearest: Trial) -> Iterator[Finding]:
+    """Yield the faulty trainers that give a whole list, trying the likeliest first."""
+    assignment, most_causes = bench.assignment, _MOST_CAUSES
+    work = SEARCH_WORK + SEARCH_TRAININGS * bench.size(nearest)
+    chunked = {(nearest.splitting, "")}
+
+    def unlikeliness(trial: Trial) -> tuple[int, int]:
+        changes = sum(a != b for a, b in zip(trial, nearest, strict=True))
+        return max(1, len(departures(assignment, trial))), changes
+
+    for trial in sorted(trials(assignment, reading.marker, faulty=True), key=unlikeliness):
+        causes = departures(assignment, trial)
+        if len(causes) > most_causes or work <= 0:
+            return
+        if trial.slip.reads in bench.idle_misreadings:
+            continue
+        if (trial.splitting, trial.slip.reads) not in chunked:
+            chunked.add((trial.splitting, trial.slip.reads))
+            work -= len(bench.text) // 8
+        if reading.is_exact and not bench.could_make(trial, reading.pairs[:30]):
+            continue
+        for fit in _fits(bench, reading, trial, work // 2):
+            work -= fit.agreement.work
+            rules = fit.rules(len(fit.agreement.pairs))
+            rule = assignment.ties if assignment.ties in rules else next(iter(rules), None)
+            needed = causes if assignment.ties in (None, rule) else (*causes, "ties")
+            if fit.agreement.is_whole and needed and (rule or not causes):
+                most_causes = min(most_causes, len(needed))
+                yield Finding(needed, trial, rule)
+
+
+def hidden_faults(assignment: Assignment) -> list[str]:
+    """Name the known faults that change no merge on this corpus, and so would be marked right."""
+    bench, usual = bench_for(assignment), choices(assignment)[0]
+    most = assignment.merges
+    if assignment.vocab_size is not None:
+        most = max(0, assignment.vocab_size - bench.alphabet_size(usual) - len(bench.specials))
+    rule = assignment.ties or "first-seen"
+    reading = exact_reading(bench.merges(usual, rule, most), usual.marker)
+    found = _reproducing(bench, reading, usual)
+    hidden = [f.causes[0] for f in found if len(f.causes) == 1 and _is_as_usual(f.trial, usual)]
+    if (
+        assignment.ties
+        and len(
+            set(next(_fits(bench, reading, usual)).rules(len(reading.pairs))) & TIE_RULES.keys()
+        )
+        > 1
+    ):
+        hidden.append("ties")
+    return list(dict.fromkeys(hidden))
+
+
+def _is_as_usual(trial: Trial, usual: Trial) -> bool:
+    """Tell whether a trial differs from the usual one in one respect."""
+    return sum(a != b for a, b in zip(trial, usual, strict=True)) == 1

@@ -10,83 +10,76 @@ import streamlit as st
 
 from bpe.teaching.checker import marks, wording
 from bpe.teaching.checker.assignment import Assignment
-from bpe.teaching.checker.causes import CAUSES
-from bpe.teaching.checker.diagnosis import Diagnosis
 from bpe.teaching.checker.marks import Mark
-from bpe.teaching.checker.playback import correct_run
-from bpe.teaching.checker.submissions import Submission
+from bpe.teaching.checker.submissions import Student
 from bpe.ui.jobs import runner
-from bpe.ui.widgets import focus, messages, pictures, reports
+from bpe.ui.widgets import components, messages, pictures, reports
 
 _KINDS: dict[str, messages.Tone] = {"right": "success", "legal": "info"}
 _ROW_HEIGHT, _ROWS_SHOWN = 35, 7
 
 
-def of_one(assignment: Assignment, diagnosis: Diagnosis) -> None:
+def of_one(mark: Mark) -> None:
     """Show one verdict, its causes, and a correct trainer stopped where the list goes astray."""
-    match = diagnosis.match
-    if match is None:
-        messages.say(f"{wording.headline(diagnosis)} {diagnosis.problem}", "error")
+    found = mark.diagnosis
+    run = runner.run(marks.correct_run, mark.assignment, found, label="Training")
+    if run is None:
+        messages.say(f"{wording.headline(found)} {mark.explanation}", "error")
         return
-    left, right = st.columns(2) if diagnosis.findings else (st.container(), st.container())
+    left, right = st.columns(2) if found.findings else (st.container(), st.container())
     with left:
-        said = wording.details(diagnosis) + wording.asides(diagnosis)
-        _panel(wording.headline(diagnosis), said, _KINDS.get(diagnosis.verdict, "warning"))
+        _panel(wording.headline(found), wording.details(found), _KINDS.get(mark.verdict, "warning"))
     with right:
-        for number, finding in enumerate(diagnosis.findings):
+        for number, finding in enumerate(found.findings):
             title = f"{'Or' if number else 'Likely cause'}: {wording.title(finding)}"
-            _panel(title, [wording.evidence(diagnosis, finding), wording.advice(finding)], "info")
-    if notes := wording.notes(diagnosis):
-        messages.say("\n".join(notes), "note")
-
-    stops_early = diagnosis.verdict in ("wrong", "incomplete")
-    if stops_early:
-        where = "just before the first wrong merge" if diagnosis.mistake else "where the list ends"
-        st.caption(f"A correct trainer, stopped {where}:")
-    run = runner.run(correct_run, assignment, diagnosis, label="Training")
-    pictures.training(run, "check-player", step=len(match.pairs) if stops_early else 0)
-    if diagnosis.attempts:
-        rows = [(CAUSES[a.cause].title, wording.outcome(diagnosis, a)) for a in diagnosis.attempts]
-        with st.expander("The causes that we ran", expanded=not diagnosis.findings):
-            st.table(pd.DataFrame(rows, columns=["Cause", "Against the list"]), hide_index=True)
+            _panel(title, wording.evidence(found, finding), "info")
+    if found.notes:
+        messages.say("\n".join(found.notes), "note")
+    if mark.first_wrong:
+        st.caption("A correct trainer, stopped just before the first wrong merge:")
+    elif mark.verdict == "incomplete":
+        st.caption("A correct trainer, stopped where the list ends:")
+    pictures.training(run, "check-player", step=mark.step)
 
 
-def of_class(assignment: Assignment, handed_in: tuple[Submission, ...]) -> None:
-    """Show a row for each submission, and the verdict on the one that is clicked."""
-    marked = runner.run(marks.mark_class, assignment, handed_in, label="Marking")
+def of_class(assignment: Assignment, students: tuple[Student, ...]) -> None:
+    """Show a row for each student, and the verdict on the one that is clicked."""
+    marked = runner.run(marks.mark_class, assignment, students, label="Marking")
+    blind_spots = runner.run(marks.blind_spots, assignment, label="Trying the known faults")
     with st.container(horizontal=True, vertical_alignment="center"):
         totals = marks.totals(marked)
         _panel(totals[0], [" ".join([*totals[1:], "Click a row to open it."])], "info")
         reports.download("Marks as CSV", marks.as_csv(marked), "marks.csv")
-    if unequal := marks.unequal_lengths(marked):
-        advice = "State the number under What the assignment asks to have their length checked."
-        messages.say(f"{unequal} {advice}", "warning")
-    if (opened := _table(marked)) is None:
-        return
-    with st.container(key="opened-mark"), st.container():
-        st.markdown(f"**{messages.literal(opened.file)}**")
-        of_one(assignment, marks.diagnosis_of(opened))
+    opened = _table(marked)
+    if blind_spots:
+        messages.say(blind_spots, "note")
+    if opened is not None:
+        with st.container(key="opened-mark"), st.container():
+            st.markdown(f"**{messages.literal(opened.student)}** · {messages.literal(opened.file)}")
+            of_one(opened)
 
 
 def _table(marked: Sequence[Mark]) -> Mark | None:
     """Draw the marks, and return the one whose row was clicked."""
     names = [mark.file for mark in marked]
-    table = pd.DataFrame([marks.as_row(mark) for mark in marked], columns=marks.COLUMNS)
-    table["file"] = marks.short_names(names)
-    table["first_wrong"] = [f"{mark.first_wrong or ''}" for mark in marked]
-    columns = {
-        "file": st.column_config.TextColumn("File"),
-        "verdict": st.column_config.TextColumn("Verdict"),
-        "first_wrong": st.column_config.TextColumn("First wrong"),
-        "cause": st.column_config.TextColumn("Cause"),
-        "explanation": st.column_config.TextColumn("Explanation", width="large"),
-    }
+    table = pd.DataFrame(
+        {
+            "Student": mark.student,
+            "Id": mark.id,
+            "Verdict": mark.verdict,
+            "Score": "" if mark.score is None else f"{mark.score:.0%}",
+            "First wrong": f"{mark.first_wrong or ''}",
+            "Cause": mark.cause or "",
+            "Explanation": mark.explanation,
+        }
+        for mark in marked
+    )
     event = st.dataframe(
-        table.fillna(""),
+        table,
         hide_index=True,
-        column_config=columns,
+        column_config={"Explanation": st.column_config.TextColumn(width="large")},
         height=_ROW_HEIGHT * (min(len(marked), _ROWS_SHOWN) + 1) + 3,
-        on_select=partial(focus.send_to, "opened-mark"),  # which is below the fold
+        on_select=partial(components.focus_on, "opened-mark"),  # which is below the fold
         selection_mode="single-cell",
         # With other files, the same row would be another student's, so the selection starts afresh.
         key=f"marks-{hashlib.sha256(repr(names).encode()).hexdigest()[:16]}",

@@ -2,26 +2,24 @@
 
 import base64
 import re
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import islice
 from string import punctuation
 from urllib.parse import unquote_to_bytes
 
 from bpe import limits
-from bpe.display.label_reading import from_label
+from bpe.display.labels import from_label
 from bpe.engine.models.alphabet import GPT2_BYTE_ORDER
-from bpe.formats.literals import STRING, read_scalar
+from bpe.formats.files import unescape
 from bpe.formats.tokenizers.stand_ins import from_stand_ins
-from bpe.teaching.checker.reading.listings import Listing, Written, WrittenMerge
+from bpe.teaching.checker.documents import STRING, unquoted
+from bpe.teaching.checker.listings import Listing, Row, Written
 
 Spelled = tuple[bytes, bytes]
 SPACE_SIGNS = "_▁·Ġ"
 USUAL_MARKER = b"</w>"
-
-_CONTROLS = {r"\n": b"\n", r"\t": b"\t", r"\r": b"\r", "\\\\": b"\\", r"\'": b"'"}
-_ESCAPE = re.compile(r"(\\x[0-9a-fA-F]{2}|<0x[0-9A-F]{2}>|\\[ntr\\'])")
-_ESCAPES_NOTE = "Symbols and escapes were read as the bytes that they stand for."
 
 
 @dataclass(frozen=True)
@@ -29,8 +27,9 @@ class Spelling:
     """One way to turn written pairs into bytes. `spell` stops at the first pair that it cannot."""
 
     note: str  # tells the student how the tokens were read, if not as they stand
-    spell: Callable[[Sequence[WrittenMerge]], list[Spelled]]
-    is_guess: bool = False  # nothing but a trainer that gives the whole list can confirm it
+    spell: Callable[[Sequence[Row]], list[Spelled]]
+    is_guess: bool = False  # many lists of other things can be read in this way too
+    notation: Callable[[str], bytes] | None = None  # of one token, unless the tokens are ids
 
 
 def _plain(token: str) -> bytes:
@@ -50,28 +49,13 @@ def _unescaped(token: str) -> bytes:
     """
     if token.isascii() and token.isalnum():
         return token.encode()
-    parts = []
-    for index, part in enumerate(_ESCAPE.split(token)):
-        if index % 2:
-            parts.append(_CONTROLS.get(part) or bytes.fromhex(part.rstrip(">")[-2:]))
-        else:
-            parts.append(from_label(part))
-    return b"".join(parts)
-
-
-def _python_escapes(token: str) -> bytes:
-    r"""Read what `repr` or `unicode_escape` makes of a string, where \xe9 is the letter é."""
-    return re.sub(
-        r"\\(?:x[0-9a-f]{2}|u[0-9a-f]{4}|U000[0-9a-f]{5}|[ntr\\'])",
-        lambda escape: escape[0].encode().decode("unicode_escape"),
-        token,
-    ).encode()
+    return unescape(re.sub("<0x([0-9A-F]{2})>", r"\\x\1", token), of_bytes=True, plain=from_label)
 
 
 def _printed(token: str) -> bytes:
-    value = read_scalar(token) if re.fullmatch(STRING, token) else None
-    if not isinstance(value, str | bytes):
+    if not re.fullmatch(STRING, token):
         raise ValueError(token)
+    value = unquoted(token)
     return value if isinstance(value, bytes) else _plain(value)
 
 
@@ -88,11 +72,11 @@ def _byte_values(token: str) -> bytes:
     return bytes(map(int, re.split(r"[\s,_-]+", token.strip("[](), "))))
 
 
-_NOTATIONS: dict[str, Callable[[str], bytes]] = {
+NOTATIONS: dict[str, Callable[[str], bytes]] = {
     "": _plain,
     "GPT-2's stand-ins were read as the bytes that they stand for.": _stand_ins,
-    _ESCAPES_NOTE: _unescaped,
-    "Escapes were read as the characters that they stand for.": _python_escapes,
+    "Symbols and escapes were read as the bytes that they stand for.": _unescaped,
+    "Escapes were read as the characters that they stand for.": unescape,
     "Each character was read as one byte (Latin-1).": lambda token: token.encode("latin-1"),
     "Tokens were read as Python prints them.": _printed,
     "Tokens were read as hex.": _hex,
@@ -110,32 +94,34 @@ def spellings(
     if all(re.fullmatch("[0-9]{1,9}", str(token)) for token in (first.left, first.right)):
         for vocabulary in vocabularies:
             yield from _through_vocabulary(vocabulary)
-        yield from _as_ids(listing, text, specials)
-    for note, notation in _NOTATIONS.items():
-        yield Spelling(note, partial(_spell_each, notation=notation))
+        yield from _as_ids(listing, _alphabets(text, specials), specials)
+    for note, notation in NOTATIONS.items():
+        yield Spelling(note, partial(_spell_each, notation=notation), notation=notation)
     yield from _with_signs(listing.rows, text)
-    if all(isinstance(t, int) or len(t) == 1 for row in listing.rows for t in row[1:3]):
+    kinds = {
+        len(t) == 1 if isinstance(t, str | bytes) else None for r in listing.rows for t in r[1:3]
+    }
+    if kinds == {True, None}:
         # Some programs keep the characters as they are, and number only the new tokens.
-        rows = tuple(map(_code_points, listing.rows))
-        for spelling in _as_ids(replace(listing, rows=rows), text, specials):
-            if not spelling.is_guess:
-                yield Spelling(spelling.note, partial(_after_code_points, spelling), is_guess=True)
+        as_ids = replace(listing, rows=tuple(map(_code_points, listing.rows)))
+        for spelling in _as_ids(as_ids, islice(_alphabets(text, specials), 2), specials):
+            yield replace(spelling, spell=partial(_after_code_points, spelling))
 
 
-def _code_points(row: WrittenMerge) -> WrittenMerge:
+def _code_points(row: Row) -> Row:
     left, right = (token if isinstance(token, int) else ord(token) for token in row[1:3])
     return row._replace(left=left, right=right)
 
 
-def _after_code_points(spelling: Spelling, rows: Sequence[WrittenMerge]) -> list[Spelled]:
+def _after_code_points(spelling: Spelling, rows: Sequence[Row]) -> list[Spelled]:
     return spelling.spell(list(map(_code_points, rows)))
 
 
-def _spell_each(rows: Sequence[WrittenMerge], notation: Callable[[str], bytes]) -> list[Spelled]:
+def _spell_each(rows: Sequence[Row], notation: Callable[[str], bytes]) -> list[Spelled]:
     def spell(token: Written) -> bytes:
         if isinstance(token, int):
             raise ValueError(token)
-        return token if isinstance(token, bytes) else notation(token)
+        return token if isinstance(token, bytes) else notation(token) if token else b""
 
     pairs = []
     try:
@@ -152,7 +138,7 @@ def is_sign(token: str, text: str) -> bool:
     return bool(re.fullmatch(looks_so, token)) and token.isprintable() and token not in text
 
 
-def _with_signs(rows: Sequence[WrittenMerge], text: str) -> Iterator[Spelling]:
+def _with_signs(rows: Sequence[Row], text: str) -> Iterator[Spelling]:
     """Read signs that the corpus lacks, and that no merge made, as a space or a line feed."""
     made: set[str] = set()
     signs: dict[str, None] = {}
@@ -164,6 +150,8 @@ def _with_signs(rows: Sequence[WrittenMerge], text: str) -> Iterator[Spelling]:
                     signs[token] = None
         made.add(str(row.left) + str(row.right))
     found = [] if made & {"</", "/w", "w>"} else list(signs)[:3]  # those are parts of a marker
+    if any(" " in token for token in made):  # a list that has real spaces needs no sign for them
+        found = []
     meanings = [{sign: " "} for sign in found]
     meanings += [{a: " ", b: "\n"} for a in found for b in found if a != b]
     meanings += [{sign: "\n"} for sign in found if len(sign) > 1]
@@ -173,8 +161,8 @@ def _with_signs(rows: Sequence[WrittenMerge], text: str) -> Iterator[Spelling]:
         # Ordinary punctuation is more likely a part of the line's layout than a sign.
         is_guess = any(sign in list(punctuation) and sign != "_" for sign in meaning)
         for notation in (_plain, _unescaped):
-            spell = partial(_spell_each, notation=partial(_signed, meaning, notation))
-            yield Spelling(note, spell, is_guess)
+            signed = partial(_signed, meaning, notation)
+            yield Spelling(note, partial(_spell_each, notation=signed), is_guess, signed)
 
 
 def _signed(meaning: Mapping[str, str], notation: Callable[[str], bytes], token: str) -> bytes:
@@ -184,15 +172,13 @@ def _signed(meaning: Mapping[str, str], notation: Callable[[str], bytes], token:
 
 
 def _through_vocabulary(vocabulary: Mapping[int, Written]) -> Iterator[Spelling]:
-    def spell(rows: Sequence[WrittenMerge], notation: Callable[[str], bytes]) -> list[Spelled]:
+    def spell(rows: Sequence[Row], notation: Callable[[str], bytes]) -> list[Spelled]:
         def token(id: Written) -> Written:
             return vocabulary.get(int(id), 0) if re.fullmatch("[0-9]{1,9}", str(id)) else 0
 
-        return _spell_each(
-            [WrittenMerge(r.line, token(r.left), token(r.right)) for r in rows], notation
-        )
+        return _spell_each([Row(r.part, token(r.left), token(r.right)) for r in rows], notation)
 
-    for notation in _NOTATIONS.values():
+    for notation in NOTATIONS.values():
         yield Spelling("Ids were looked up in the vocabulary.", partial(spell, notation=notation))
 
 
@@ -213,12 +199,14 @@ def _alphabets(text: str, specials: int) -> Iterator[tuple[str, dict[int, bytes]
         yield "the sorted characters and an end-of-word marker", dict(enumerate(letters))
 
 
-def _as_ids(listing: Listing, text: str, specials: int) -> Iterator[Spelling]:
+def _as_ids(
+    listing: Listing, alphabets: Iterable[tuple[str, dict[int, bytes]]], specials: int
+) -> Iterator[Spelling]:
     rows = listing.rows
     written = {str(token) for row in rows for token in (row.left, row.right)}
     ids = sorted(int(id) for id in written if re.fullmatch("[0-9]{1,9}", id))
     given = [column for column in listing.number_columns() if list(column) == sorted(set(column))]
-    for name, symbols in _alphabets(text, specials):
+    for name, symbols in alphabets:
         size = max(symbols) + 1
         # Some programs number their special tokens, or the whole of Unicode, before the merges.
         lowest = next((id for id in ids if id not in symbols), size)
@@ -228,11 +216,11 @@ def _as_ids(listing: Listing, text: str, specials: int) -> Iterator[Spelling]:
             if made[0] not in symbols:
                 note = f"Ids were read as {name}, with new tokens from {made[0]}."
                 spell = partial(_spell_ids, symbols=symbols, made=made)
-                yield Spelling(note, spell, is_guess=name not in ("bytes", "code points"))
+                yield Spelling(note, spell, is_guess=True)
 
 
 def _spell_ids(
-    rows: Sequence[WrittenMerge], symbols: Mapping[int, bytes], made: Sequence[int]
+    rows: Sequence[Row], symbols: Mapping[int, bytes], made: Sequence[int]
 ) -> list[Spelled]:
     tokens, pairs, size = dict(symbols), [], 0
     try:

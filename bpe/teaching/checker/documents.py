@@ -1,0 +1,267 @@
+"""Turning what was handed in into text or plain data, and finding printed data in text.
+
+Nothing is run. Plain data is lists, `Entries`, strings, bytes and whole numbers, with None for
+anything else.
+"""
+
+import ast
+import html
+import json
+import re
+import warnings
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
+from dataclasses import asdict, dataclass, is_dataclass
+from itertools import count
+from typing import Any, NamedTuple
+
+import webencodings
+
+from bpe import limits
+from bpe.engine.pipeline.splits import as_split
+from bpe.engine.tokenizer import Tokenizer
+from bpe.engine.training.trace import AnyTrace
+from bpe.engine.work import effort
+from bpe.errors import BPEError, quoted
+from bpe.formats import files, registry
+from bpe.formats.notes import noted
+from bpe.formats.tokenizers import pickled
+from bpe.formats.tokenizers.export import merge_list
+from bpe.formats.tokenizers.reading import DamagedError
+
+STRING = r"""b?'(?:[^'\\\n]|\\.)*+'|b?"(?:[^"\\\n]|\\.)*+"|‘[^’\n]{1,99}’|“[^”\n]{1,99}”"""
+
+TOO_LARGE = f"This is over {limits.megabytes(limits.SUBMISSION)}, the limit for a list."
+
+_DEEPEST = 12  # lists inside one another
+_MOST_VALUES = 10 * limits.APP.merges
+_DRESSING = re.compile(r"(?m)^```\w*$|\x1b\[[0-9;]{0,20}m|\A\ufeff?sep=.$|\A\ufeff")
+# The files of these formats are no plain lists of pairs, so their own readers are asked first.
+_TOKENIZER_START = re.compile(r'\s*(?:\{\s*"|minbpe v|\S\S== 0\s)')
+_PROGRAM = re.compile(r"(?m)^(?:def \w+\(|class \w+[(:]|#include <|from [\w.]+ import \w)")
+_OPENING = re.compile(r"""[\[{]\s*(?:[\[({]|b?['"]|\d+:|[\w.]+\()|\(\s*\(""")
+_BRACKET = re.compile(rf"{STRING}|# .*|([\[({{])|([\])}}])")
+_LIST_OF_PAIRS = re.compile(r"""[\[{]\s*[\[(]\s*(?:b?['"]|\d+,)""")
+
+
+class Submission(NamedTuple):
+    """One thing that was handed in: a file's bytes, a typed text, or Python's own data."""
+
+    name: str
+    content: object
+    vocabulary: object = b""  # the vocabulary file that came with it
+    problem: str = ""  # why the file could not be opened
+
+
+class Entries(list[Any]):
+    """A dictionary as a list of [key, value], so that a key that is given twice is not lost."""
+
+
+class Unordered(list[Any]):
+    """The members of a set."""
+
+
+@dataclass(frozen=True)
+class Document:
+    """A submission as text or as data, and the settings that it states if it was a tokenizer."""
+
+    content: object  # a text, or plain data
+    vocabulary: object = ""  # the same, for the vocabulary file that came with it
+    end_of_word: str = ""
+    specials: tuple[str, ...] = ()
+    pattern: str = ""
+
+
+class Printed(NamedTuple):
+    """A list or a dictionary that stands in a text, as Python or JSON prints it."""
+
+    start: int
+    end: int
+    value: object  # None if its closing bracket is missing
+
+
+@effort(submission=2)
+def read_document(submission: Submission) -> Document:
+    """Read a submission of any kind: data, text, a pickle, a notebook or a tokenizer."""
+    name, content = submission.name, submission.content
+    if submission.problem:
+        raise BPEError(submission.problem)
+    if isinstance(content, AnyTrace | Tokenizer):
+        return _of_tokenizer(content if isinstance(content, Tokenizer) else content.tokenizer())
+    if not isinstance(content, Iterable):
+        raise BPEError(f"{quoted(content)} is not a list of merges.")
+    content = _opened(content)
+    if isinstance(content, str) and _TOKENIZER_START.match(content):
+        source = {name or "the list": content.encode(errors="replace") + b"\n"}
+        if isinstance(submission.vocabulary, bytes) and name.endswith(".model.json"):
+            source["vocab.json"] = submission.vocabulary
+        try:
+            return _of_tokenizer(noted(registry.read_uploads, source, as_split("gpt2")).value)
+        except BPEError:
+            if not content.lstrip().startswith("{"):  # a student's own JSON is read as any text is
+                raise
+    vocabulary: object = ""
+    with suppress(BPEError):  # most lists can be read without it
+        vocabulary = _opened(submission.vocabulary)
+    return Document(_shown_text(content) if isinstance(content, str) else content, vocabulary)
+
+
+def _of_tokenizer(tokenizer: Tokenizer) -> Document:
+    """List a tokenizer's merges, with the settings that the checker could not guess."""
+    if tokenizer.family in ("WordPiece", "Unigram") or tokenizer.alphabet.unit == "words":
+        raise BPEError(f"This is a {tokenizer.family} tokenizer. Only BPE's merges are checked.")
+    merges, _ = merge_list(tokenizer)
+    split = tokenizer.pretokenizer.only_split
+    return Document(
+        [[tokenizer.token(left), tokenizer.token(right)] for left, right, _ in merges],
+        end_of_word=tokenizer.alphabet.marker or "",
+        specials=tuple(special.text for special in tokenizer.specials),
+        pattern=split.pattern if split and split.kind == "pattern" else "",
+    )
+
+
+def _opened(content: object) -> object:
+    """Return a file's text, or the plain data of a pickle or of Python's own values."""
+    if not isinstance(content, str | bytes):
+        return _plain(content, 1, count())
+    if len(content) > limits.SUBMISSION:
+        raise BPEError(TOO_LARGE)
+    if isinstance(content, str):
+        return content
+    if not pickled.is_pickle(content):
+        # A token can be half of a character. Such bytes are kept for the corpus to explain.
+        try:
+            return webencodings.decode(content, "utf-8", errors="surrogateescape")[0]
+        except UnicodeError:
+            raise BPEError("This file is damaged. Save the merges again, as UTF-8 text.") from None
+    try:
+        values = pickled.plain_values(content)
+    except DamagedError as error:
+        raise BPEError(
+            f"This cannot be read: {error}. Pickle plain lists, tuples and dictionaries with "
+            "protocol 3 or later, or save the merges as text."
+        ) from None
+    return _plain(values[0] if len(values) == 1 else values, 1, count())
+
+
+def _plain(value: Any, depth: int, seen: Iterator[int]) -> object:
+    """Turn Python's own values into plain data. NumPy's and pandas's are known by their methods."""
+    if depth > _DEEPEST or next(seen) > _MOST_VALUES:
+        raise BPEError("This holds far more data, or deeper, than a list of merges would.")
+    if isinstance(value, str | bytes | bytearray):
+        return str(value) if isinstance(value, str) else bytes(value)
+    if hasattr(value, "columns"):
+        value = value.to_dict("records")
+    elif is_dataclass(value) and not isinstance(value, type):
+        value = asdict(value)
+    if not isinstance(value, Iterable):
+        is_whole = hasattr(value, "__index__") and abs(value.__index__()) < 10**18
+        return int(value) if is_whole else None
+    kind = Entries if isinstance(value, Mapping | Entries) else list
+    items = value.items() if isinstance(value, Mapping) else value
+    is_set = isinstance(value, set | frozenset | Unordered)
+    return (Unordered if is_set else kind)(_plain(item, depth + 1, seen) for item in items)
+
+
+def _shown_text(text: str) -> str:
+    """Take a notebook's output or a web page's text, without what a chat or a terminal adds."""
+    if re.match(r'\s*\{\s*"(?:cells|metadata|nbformat)"', text) and '"cell_type"' in text:
+        with suppress(ValueError, LookupError, TypeError, AttributeError, RecursionError):
+            outputs = [out for cell in json.loads(text)["cells"] for out in cell.get("outputs", ())]
+            shown = (o.get("text") or o.get("data", {}).get("text/plain", "") for o in outputs)
+            text = "\n".join("".join(output) for output in shown)
+    elif re.fullmatch(r'"[\[{].*[\]}]"', text.strip()):  # a list that was made a string, then saved
+        with suppress(ValueError):
+            text = json.loads(text)
+    elif re.match(r"(?i)\s*<(?:!doctype html|(?:html|body|p|pre|div|table|ol|ul|h\d)[ >])", text):
+        text = _page_text(text)
+    if _PROGRAM.search(text):
+        raise BPEError(
+            "This is a program, and nothing is run here. Give the merges that it prints."
+        )
+    return _DRESSING.sub("", text.replace("\r", "" if "\n" in text else "\n"))
+
+
+def _page_text(page: str) -> str:
+    """Take the text from a web page. A table's row becomes one line, with tabs between cells."""
+
+    def without_tags(markup: str) -> str:
+        return re.sub(r"</?(?!w>)[A-Za-z!][^<>]*>", "", markup)  # </w> is a marker, and no tag
+
+    def as_line(row: str) -> str:
+        cells = re.split(r"(?i)<t[dh]\b[^<>]*>", row)[1:]
+        return "\t".join(" ".join(without_tags(cell).split()) for cell in cells) + "\n"
+
+    parts = re.split(r"(?i)</?tr\b[^<>]*>", page)
+    page = "".join(
+        as_line(part) if re.search(r"(?i)<t[dh]\b", part) else part.strip() for part in parts
+    )
+    page = re.sub(r"(?i)<br ?/?>|<table\b[^<>]*>|</(?:p|div|li|h\d|title|pre)>", "\n", page)
+    return html.unescape(without_tags(page)).replace("\xa0", " ")
+
+
+def printed_in(text: str) -> Iterator[Printed]:
+    """Find each outermost list or dictionary in a text, and read it.
+
+    >>> [found.value for found in printed_in("counts = Counter({('l', 'o'): 7}) so far")]
+    [[[['l', 'o'], 7]]]
+    """
+    place = 0
+    while opening := _OPENING.search(text, place):
+        depth, start = 0, opening.start()
+        for piece in _BRACKET.finditer(text, start):
+            depth += bool(piece[1]) - bool(piece[2])
+            if depth == 0:
+                break
+        if depth:
+            if _LIST_OF_PAIRS.match(text, start):
+                yield Printed(start, len(text), None)
+            return
+        place = piece.end()
+        if isinstance(value := _literal(text[start:place]), list):
+            yield Printed(start, place, value)
+
+
+def _literal(source: str) -> object:
+    """Read JSON or a Python literal, or return None."""
+    with suppress(ValueError, RecursionError):
+        return _plain(json.loads(source, object_pairs_hook=Entries), 1, count())
+    if sum(map(source.count, ",+-:")) > _MOST_VALUES:  # a syntax tree takes much memory
+        raise BPEError("This holds far more data than a list of merges would.")
+    quietly = warnings.catch_warnings(action="ignore")  # about escapes such as "\d"
+    with suppress(SyntaxError, ValueError, RecursionError, MemoryError), quietly:
+        return _plain(_value(ast.parse(source, mode="eval").body), 1, count())
+    return None
+
+
+def _value(node: ast.AST | None) -> object:
+    """Do as `ast.literal_eval` does, but see through calls such as `Counter(…)` and `int64(…)`."""
+    match node:
+        case ast.Constant(value=constant):
+            return constant
+        case ast.List(elts=items) | ast.Tuple(elts=items):
+            return list(map(_value, items))
+        case ast.Set(elts=items):
+            return Unordered(map(_value, items))
+        case ast.Dict(keys=keys, values=values):
+            return Entries([_value(k), _value(v)] for k, v in zip(keys, values, strict=True))
+        case ast.Call(args=[only]):
+            return _value(only)
+        case ast.Call(args=[], keywords=fields):
+            return Entries([field.arg, _value(field.value)] for field in fields)
+        case ast.Call(args=items):
+            return list(map(_value, items))
+    return None
+
+
+def unquoted(written: str) -> str | bytes:
+    r"""Read one quoted string.
+
+    >>> unquoted(r"b'\xc3'"), unquoted("‘e’")
+    (b'\xc3', 'e')
+    """
+    if written[0] == "b":
+        return files.unescape(written[2:-1], of_bytes=True)
+    if written[0] in "‘“" or "\\" not in written:
+        return written[1:-1]
+    return files.unescape(written[1:-1]).decode(errors="surrogateescape")
