@@ -3,12 +3,15 @@
 Three differently written student programs are changed mechanically, in one place at a time. Such a
 mutant is *caught* if a check fails it. One that passes is *missed* if it differs from the right
 program on any of several hundred other texts, and otherwise counts as unchanged in behaviour.
+
+It tries a seeded sample of each program's mutants, or with `--all` every one.
 """
 
 import ast
 import copy
 import random
 import statistics
+import sys
 import tempfile
 import time
 from collections import Counter
@@ -23,6 +26,7 @@ from bpe.api.programs import check_encoder, check_trainer
 from bpe.teaching.checker import programs
 
 TARGET = 0.95
+SAMPLE = None if "--all" in sys.argv else 100
 
 loading: Any = import_module("tests.teaching.program_loading")  # it has no types
 
@@ -96,9 +100,7 @@ def mutants(text: str) -> dict[str, str]:
     found.pop(right, None)
     lines = right.splitlines()
     return {
-        mutant: next(
-            new for old, new in zip(lines, mutant.splitlines(), strict=False) if old != new
-        )
+        mutant: next((line for line in mutant.splitlines() if line not in lines), "a line removed")
         for mutant in found
     }
 
@@ -144,7 +146,9 @@ def row(name: str, folder: Path, texts: list[str], totals: Counter[str]) -> list
     assert all(check() for check in checks(right))
     seconds = time.process_time() - start
     expected, outcomes, lengths = list(behaviour(name, right, folder, texts)), Counter[str](), []
-    for mutant, line in mutants(loading.source(name)).items():
+    changed = list(mutants(loading.source(name)).items())
+    random.Random(0).shuffle(changed)
+    for mutant, line in changed[:SAMPLE]:
         try:
             pending = list(checks(names := loading.loaded(mutant)))
         except Exception:  # noqa: BLE001 (it cannot even be set up, so no check is needed)
