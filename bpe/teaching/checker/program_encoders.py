@@ -38,6 +38,7 @@ from bpe.teaching.exercises.exercises import Dice
 # this many characters divided by the size of the vocabulary. A clock would not be repeatable.
 _AFFORDABLE = 20_000_000
 _SHORT = 300  # characters. A longer text is not replayed whole, and a longer chunk not misencoded.
+_GUESSED = 5_000  # characters of a text on which every faulty encoder is tried
 
 
 def check_encoder(tokenizer: Tokenizer, encode: Any, decode: Any, watch: Watcher) -> Report:
@@ -88,10 +89,18 @@ def check_ids(encoded: Encoded, ids: Sequence[int]) -> Report:
         text,
         _listed(tokenizer, ids, place),
         _listed(tokenizer, right, place),
-        _cause(tokenizer, {text: list(ids)}),
+        _cause(tokenizer, {text: list(ids)}) if len(text) <= _GUESSED else "",
         subject=encoded,
         step=step if tokenizer.family == "BPE" else 0,
     )
+
+
+def faulty_example(tokenizer: Tokenizer) -> tuple[str, list[int]] | None:
+    """Give a word, and the wrong ids that an encoder with a common fault makes of it."""
+    for name, fault in _MERGING.items():
+        for word in _words_that_show(name, tokenizer):
+            return word, fault.encode(tokenizer, word)
+    return None
 
 
 def _read_ids(result: Any) -> list[int]:
@@ -121,11 +130,8 @@ def _telling_texts(tokenizer: Tokenizer) -> Iterator[str]:
     yield from _POINTED
     tokens = _tokens(tokenizer)
     yield from tokens[:2] + tokens[-2:]
-    if isinstance(model := tokenizer.model, MergingModel):
-        words = [word for word in _crossings(tokens[:300]) if tokenizer.chunks(word) == [word]]
-        for fault in _MERGING.values():
-            faulty = partial(fault.encode, tokenizer)
-            yield from islice((w for w in words if faulty(w) != model.encode(w)), 2)
+    for name in _MERGING:
+        yield from islice(_words_that_show(name, tokenizer), 2)
     names = [special.text for special in tokenizer.specials]
     nested = [name for name in names if any(other in name for other in names[:50] if other != name)]
     for name in dict.fromkeys([*names[:2], *names[-1:], *nested[:3]]):
@@ -156,13 +162,19 @@ def _tokens(tokenizer: Tokenizer) -> list[str]:
     return list(dict.fromkeys(filter(None, texts)))
 
 
-def _crossings(tokens: Sequence[str]) -> Iterator[str]:
-    """Yield words in which two tokens compete for a letter, as "th" and "he" do in "the"."""
-    yield from (token + token[-1] for token in tokens)
-    yield from (token * 2 for token in tokens[:50])
+def _words_that_show(fault: str, tokenizer: Tokenizer) -> Iterator[str]:
+    """Yield words that a faulty way of merging gets wrong.
+
+    In most of them two tokens compete for a letter, as "th" and "he" do in "the".
+    """
+    tokens = _tokens(tokenizer)[:300] if tokenizer.family == "BPE" else []
     crossed = (a + b[1:] for a in tokens[:60] for b in tokens if a[-1] == b[0])
-    yield from sorted(islice(crossed, 1_000), key=len)
-    yield from tokens
+    words = sorted(islice(crossed, 1_000), key=lambda word: (not word.isalpha(), len(word)))
+    words += [token + token[-1] for token in tokens] + [token * 2 for token in tokens[:50]] + tokens
+    for word in words:
+        is_chunk = tokenizer.chunks(word) == [word]
+        if is_chunk and _MERGING[fault].encode(tokenizer, word) != tokenizer.model.encode(word):
+            yield word
 
 
 # Faulty encoders.

@@ -65,7 +65,8 @@ class Report:
     def replay(self) -> tuple[Replay, int] | None:
         """Give our work on the failing text as a replay, and the step at which to open it."""
         if isinstance(self.subject, Encoded):
-            return encoding_replay(self.subject), self.step
+            has_steps = self.subject.tokenizer.alphabet.unit != "words"
+            return (encoding_replay(self.subject), self.step) if has_steps else None
         return (training_replay(self.subject), self.step) if self.subject else None
 
     def player(self) -> notebook.Shown | None:

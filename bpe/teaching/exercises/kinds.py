@@ -16,8 +16,7 @@ from itertools import accumulate, pairwise
 from typing import TYPE_CHECKING, Literal, Self
 
 from bpe import reference
-from bpe.display.label_reading import from_label
-from bpe.display.labels import label, pair_label
+from bpe.display.labels import from_label, label, pair_label
 from bpe.display.sentences import counted
 from bpe.engine.record import Pair
 from bpe.errors import BPEError, quoted

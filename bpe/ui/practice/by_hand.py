@@ -8,21 +8,28 @@ from bpe.engine.record import Pair
 from bpe.teaching.exercises import attempts, worksheet
 from bpe.teaching.exercises.attempts import TITLES, Attempt, Screen
 from bpe.teaching.exercises.exercises import LEVELS, MERGES, SEEDS
-from bpe.ui.widgets import components, focus, messages, pictures
+from bpe.ui.widgets import components, messages, pictures
 from bpe.ui.workspace import state
 from bpe.ui.workspace.sections.practice import Practice
 
 _SOURCES = {"set": "From the set", "text": "My own text", "counts": "My own word counts"}
 _SHORT_SEEDS = range(1, 10_000)  # short enough to read out to a class
 _SECRET_SEEDS = range(100_000, SEEDS.stop)  # too many for a student to try one after another
+_ABOUT_EXAMS = (
+    "An exam has a secret set, which is in no link and is printed only on the key. "
+    "Whoever knows the number can make the key."
+)
 
 
-def set_controls() -> None:
-    """Ask for the level and the number of the set."""
+def set_controls(field: str = "seed") -> None:
+    """Ask for the level and the number of the set. An exam keeps its number in another field."""
 
     def draw() -> None:
-        state.change("practice", seed=secrets.choice(_SHORT_SEEDS), exercise=next(iter(TITLES)))
+        number = secrets.choice(_SHORT_SEEDS if field == "seed" else _SECRET_SEEDS)
+        state.change("practice", **{field: number}, exercise=next(iter(TITLES)))
 
+    if not state.value("practice", field):
+        draw()
     with st.container(horizontal=True, vertical_alignment="bottom"):
         st.segmented_control(
             "Level",
@@ -31,10 +38,11 @@ def set_controls() -> None:
             required=True,
             **state.bound("practice", "level"),
         )
-        st.number_input("Set", SEEDS[0], SEEDS[-1], width=130, **state.bound("practice", "seed"))
+        st.number_input("Set", SEEDS[0], SEEDS[-1], width=130, **state.bound("practice", field))
         st.button("New set", on_click=draw)
         with st.container(width=560):
-            messages.say(attempts.about_sets(state.get().practice.level), "note")
+            about = attempts.about_sets(state.get().practice.level)
+            messages.say(about if field == "seed" else _ABOUT_EXAMS, "note")
 
 
 def current_exercise() -> None:
@@ -70,7 +78,7 @@ def _attempt(kind: str) -> Attempt:
 def _keep(attempt: Attempt, then_focus: str = "") -> None:
     state.put_answers(state.answers().with_attempt(attempt))
     if then_focus:
-        focus.send_to(then_focus)
+        components.focus_on(then_focus)
 
 
 def _latest(attempt: Attempt) -> Attempt:
@@ -134,7 +142,7 @@ def _next_buttons(attempt: Attempt) -> None:
 
     def turn(level: str, kind: str) -> None:
         state.change("practice", level=level, exercise=kind)
-        focus.send_to("exercise")
+        components.focus_on("exercise")
 
     solved = [kind for kind in TITLES if _attempt(kind).solved]
     with st.container(horizontal=True, vertical_alignment="center"):
@@ -150,6 +158,7 @@ def _next_buttons(attempt: Attempt) -> None:
 
 def printable() -> None:
     """Show the worksheet, with its options and buttons to download it and its answer key."""
+    set_controls("exam_set" if state.get().practice.exam else "seed")
     chosen = state.get().practice
     with st.container(horizontal=True, vertical_alignment="bottom"):
         st.segmented_control(
@@ -166,11 +175,9 @@ def printable() -> None:
     if is_own and not chosen.sheet_corpus.strip():
         messages.say("Type a short corpus above, and the worksheet is made from it.", "info")
         return
-    if chosen.exam and not is_own and chosen.seed not in _SECRET_SEEDS:
-        _offer_secret_set(chosen.seed)
 
     sheet = worksheet.Sheet(
-        chosen.seed,
+        chosen.exam_set if chosen.exam else chosen.seed,
         chosen.level,
         chosen.exam,
         corpus=chosen.sheet_corpus if is_own else None,
@@ -199,14 +206,3 @@ def _own_corpus(chosen: Practice) -> None:
         st.text_input("Word to encode", placeholder="Made up if empty", **word)
     merges = MERGES[chosen.level]
     st.caption(f"The level sets the number of merges, here {merges}. The set varies the questions.")
-
-
-def _offer_secret_set(seed: int) -> None:
-    def draw() -> None:
-        state.change("practice", seed=secrets.choice(_SECRET_SEEDS))
-
-    with st.container(horizontal=True, vertical_alignment="center"):
-        messages.say(
-            f"A student who tries a few sets could find set {seed}, and its key.", "warning"
-        )
-        st.button("Choose a secret set", on_click=draw)
