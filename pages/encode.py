@@ -20,9 +20,7 @@ if state.get().encoding.tab != "chat":  # there, a conversation takes the place 
     with above_tabs:
         text = encode_text.box()
         with st.container():
-            with st.container(), messages.explained():
-                picker.offer_real_one()
-            tokenizer = picker.chosen()
+            tokenizer = picker.chosen(offer_real=True)
             with controls:
                 add_ends = encode_text.ends_switch(tokenizer)
                 encode_text.dropout_option(tokenizer, options)

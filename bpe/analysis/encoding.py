@@ -94,13 +94,9 @@ def decode(tokenizer: Tokenizer, ids: Sequence[int], specials: bool = True) -> D
 
 def _recut(tokenizer: Tokenizer, ids: list[int], specials: bool) -> str:
     """Say what encoding the text of some ids gives, if that is not those ids."""
-    start, end = (
-        list(ends) if ids[place : place + len(ends)] == list(ends) else []
-        for ends, place in (
-            (tokenizer.ends.start, 0),
-            (tokenizer.ends.end, len(ids) - len(tokenizer.ends.end)),
-        )
-    )
+    start, end = list(tokenizer.ends.start), list(tokenizer.ends.end)
+    start = start if ids[: len(start)] == start else []  # the ids may come with them, or without
+    end = end if ids[-len(end) :] == end else []
     inner = ids[len(start) : len(ids) - len(end)]
     again = [*start, *tokenizer.encode(tokenizer.decode(inner), specials, add_ends=False), *end]
     if again == ids or not inner:

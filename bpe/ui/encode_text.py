@@ -27,6 +27,8 @@ _DROPOUT = (
 _SAMPLES = 4  # of dropout
 _SAMPLE_BYTES = 300  # that are drawn of each
 
+_change = partial(state.change, "encoding")
+
 # The switches
 
 
@@ -35,7 +37,7 @@ def specials_option(menu: DeltaGenerator | None) -> None:
     if menu:
         menu.toggle("Read special tokens as special", **state.bound("encoding", "specials"))
     if not state.get().encoding.specials:
-        _in_force("Special tokens are read as plain text", specials=True)
+        picker.in_force("Special tokens are read as plain text", partial(_change, specials=True))
 
 
 def dropout_option(tokenizer: Tokenizer, menu: DeltaGenerator | None) -> None:
@@ -47,13 +49,8 @@ def dropout_option(tokenizer: Tokenizer, menu: DeltaGenerator | None) -> None:
         right.number_input("Seed", 0, 2**31 - 1, **state.bound("encoding", "seed"))
     if _has_dropout(tokenizer):
         chosen = state.get().encoding
-        _in_force(f"Dropout {chosen.dropout}%, seed {chosen.seed}", dropout=0)
-
-
-def _in_force(option: str, **usual: object) -> None:
-    """Name an option that is changing the ids, on a button that sets it back."""
-    undo = partial(state.change, "encoding", **usual)
-    st.button(option, icon=":material/close:", on_click=undo, help="Click to switch this off.")
+        option = f"Dropout {chosen.dropout}%, seed {chosen.seed}"
+        picker.in_force(option, partial(_change, dropout=0))
 
 
 def _has_dropout(tokenizer: Tokenizer) -> bool:
@@ -66,7 +63,7 @@ def ends_switch(tokenizer: Tokenizer) -> bool:
         return False
 
     def keep(is_on: bool) -> None:
-        state.change("encoding", ends="added" if is_on else "left out")
+        _change(ends="added" if is_on else "left out")
 
     chosen = state.get().encoding.ends
     is_on = tokenizer.alphabet.unit == "words" if chosen == "usual" else chosen == "added"
@@ -84,7 +81,7 @@ def box() -> str:
         "encoding",
         "text",
         labelled=True,
-        on_edit=lambda: state.change("encoding", step=0, page=0),
+        on_edit=lambda: _change(step=0, page=0),
     )
 
 
@@ -110,8 +107,8 @@ def tokens(encoded: Encoded, summary: encoding.Summary) -> tuple[int, ...]:
         title="Tokens",
         ids=summary.ids,
         selected=selected,
-        on_select=lambda _, places: state.change("encoding", selected=places),
-        on_page=lambda page: state.change("encoding", text_page=page),
+        on_select=lambda _, places: _change(selected=places),
+        on_page=lambda page: _change(text_page=page),
     )
     return selected
 
@@ -244,7 +241,7 @@ def decode(tokenizer: Tokenizer) -> None:
         views.ids_view(tokenizer, ids, page=chosen.ids_page),
         "decoded",
         title="Their tokens",
-        on_page=lambda page: state.change("encoding", ids_page=page),
+        on_page=lambda page: _change(ids_page=page),
     )
     st.code(decoded.shown, language=None, wrap_lines=True)
     if decoded.recut:

@@ -5,6 +5,7 @@ import json
 import pytest
 
 from bpe.formats import registry
+from bpe.ui.widgets.messages import literal
 from bpe.ui.workspace import storage
 from tests.formats.families import BERT_FILES, sentencepiece_model
 from tests.pages.uploading import holding, ids
@@ -82,5 +83,5 @@ def test_options_that_change_the_ids_show_outside_the_menu_and_a_click_undoes_th
     visitor.menu("picker-options").app.number_input("encoding-dropout").set_value(100)
     assert visitor.run().mounted["tokens"]["ids"] != plain
     visitor.open("encode", encoding={"specials": False})
-    visitor.click("Dropout 100%, seed 0").click("Special tokens are read as plain text")
+    visitor.click(literal("Dropout 100%, seed 0")).click("Special tokens are read as plain text")
     assert visitor.mounted["tokens"]["ids"] == plain and visitor.workspace.encoding.specials

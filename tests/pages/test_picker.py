@@ -11,6 +11,7 @@ from bpe.formats import catalogue, registry
 from bpe.formats.notes import noted
 from bpe.ui.jobs import runner
 from bpe.ui.widgets import picker_sources
+from bpe.ui.widgets.messages import literal
 from bpe.ui.workspace import storage
 from bpe.ui.workspace.sections.encoding import AddedSpecials, Picker, UploadedTokenizer
 from tests.formats.families import BERT_FILES
@@ -69,8 +70,17 @@ def test_added_special_tokens_stay_with_their_tokenizer_and_show_beside_it(visit
     visitor.open("encode", training={"text": "ab ab", "merges": 1}, encoding={"text": "<a><b>"})
     visitor.menu("picker-options").app.text_input(key="picker-specials").set_value("<a>, <b>")
     assert ids(visitor.run()) == [257, 258]
-    assert "<a>" not in choose(visitor, "words").text.split("Decoding")[0]
-    assert "<a>, <b>" in choose(visitor, "trained").text and ids(visitor) == [257, 258]
+    shown = literal("Added '<a>, <b>'")
+    assert shown not in [button.label for button in choose(visitor, "words").app.button]
+    assert ids(choose(visitor, "trained")) == [257, 258]
+    assert ids(visitor.click(shown)) == [*b"<a><b>"]
+
+
+def test_a_word_level_option_shows_beside_the_menu_and_a_click_undoes_it(visitor):
+    sections = {"training": {"text": "a A"}, "encoding": {"text": "a A", "ends": "left out"}}
+    visitor.open("encode", picker={"name": "words", "lowercase": True}, **sections)
+    assert len(set(ids(visitor))) == 1
+    assert len(set(ids(visitor.click(literal("Lower-cased"))))) == 2
 
 
 def test_uploads_are_held_together_each_with_its_name_and_its_split(uploading):

@@ -3,7 +3,6 @@
 import re
 from collections import Counter
 from datetime import date
-from typing import NamedTuple
 
 from bpe import limits
 from bpe.chat.request import read_request
@@ -39,35 +38,32 @@ def read_upload(files: Files, split: Split | None) -> Noted[Tokenizer] | None:
         return None
 
 
-class Sorted(NamedTuple):
-    """The files of one tokenizer, among those that were uploaded."""
-
-    files: Files
-    takes_split: bool
-    completes_held: bool = False
+@effort(files=0.02)
+def takes_split(files: Files) -> bool:
+    """Tell whether an upload is in a format that holds no split."""
+    return registry.takes_split(dict(files))
 
 
 @effort(held=0.2, new=0.2)
-def sort_uploads(held: Files, new: Files) -> list[Sorted]:
-    """Tell whether new files complete the `held` tokenizer, or are one or several of their own."""
+def sort_uploads(held: Files, new: Files) -> tuple[list[Files], bool]:
+    """Sort new files into tokenizers. Also tell whether they have joined the `held` one's files."""
     repeated = [name for name, times in Counter(name for name, _ in new).items() if times > 1]
     is_whole = not repeated and _is_readable(new)
     if len(new) > 1 and not is_whole and all(_is_readable((file,)) for file in new):
-        return [Sorted((file,), _takes_split((file,))) for file in new]
+        return [(file,) for file in new], False
     if repeated:
         raise BPEError(f"Two files are called {quoted(repeated[0])}. Upload one model's at a time.")
     # A newer copy of a file of settings takes the older one's place.
     newer = {_COPY_NUMBER.sub("", file[0]) for file in new if registry.is_companion(*file)}
     together = (*(file for file in held if _COPY_NUMBER.sub("", file[0]) not in newer), *new)
     if not held or len(dict(together)) < len(together):
-        completes = False
+        joins = False
     elif not main_files(held) or not main_files(new):
-        completes = True
+        joins = True
     else:  # two halves, such as merges.txt and vocab.json
-        is_half = not _is_readable(held) or (not is_whole and _takes_split(held))
-        completes = is_half and _is_readable(together)
-    files = together if completes else new
-    return [Sorted(files, _takes_split(files), completes)]
+        is_half = not _is_readable(held) or (not is_whole and takes_split(held))
+        joins = is_half and _is_readable(together)
+    return [together if joins else new], joins
 
 
 def main_files(files: Files) -> list[str]:
@@ -80,10 +76,6 @@ def _is_readable(files: Files) -> bool:
         return bool(read_upload(files, as_split("gpt2")))
     except BPEError:
         return False
-
-
-def _takes_split(files: Files) -> bool:
-    return registry.takes_split(dict(files))
 
 
 @effort(text=1)

@@ -1,5 +1,6 @@
 """Choosing a tokenizer, and its options. Encode and Vocabulary share the choice."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -72,13 +73,19 @@ def current() -> str:
     return workspace.picker.stands_for(workspace.picker.choice(workspace.training))
 
 
-def chosen() -> Tokenizer:
-    """Give the tokenizer in the picker, with any special tokens added there."""
-    name = current()
+def chosen(offer_real: bool = False) -> Tokenizer:
+    """Give the tokenizer in the picker, with any special tokens added there.
+
+    With `offer_real`, if it is the trained one only for want of a real one, offer that in a click.
+    """
+    workspace, name = state.get(), current()
+    if offer_real and name == "trained" and workspace.picker.is_left_to_us(workspace.training):
+        why = "These few merges come from Train's short opening text. See a real model's tokens."
+        if offered := hosting.vocabularies():
+            picker_sources.offer(offered[:1], why)
     if _has_upload_box():
         picker_sources.uploader(_choose, shown=name)
-    tokenizer = named(name)
-    extra = state.get().picker.added_to(name).names()
+    tokenizer, extra = named(name), state.get().picker.added_to(name).names()
     return runner.run(Tokenizer.with_specials, tokenizer, extra) if extra else tokenizer
 
 
@@ -88,14 +95,6 @@ def uploader() -> None:
         st.caption("Add its files in the box above. Your other uploads stay in the menu.")
     else:
         picker_sources.uploader(_choose, shown="")
-
-
-def offer_real_one() -> None:
-    """If we opened on the trained tokenizer for want of a real one, offer that in one click."""
-    is_ours = state.get().picker.is_left_to_us(state.get().training)
-    if is_ours and current() == "trained" and (offered := hosting.vocabularies()):
-        reason = "This tokenizer has learned only Train's short opening text. See a real model's."
-        picker_sources.offer(offered[:1], reason)
 
 
 def encoded(
@@ -141,8 +140,9 @@ def controls() -> DeltaGenerator | None:
 
     If the Options menu is open, return a place in it for the page's own options.
     """
-    picked, name = state.get().picker, current()
-    choice = picked.name or name
+    picked = state.get().picker
+    choice = picked.choice(state.get().training)
+    name = picked.stands_for(choice)
     hub = [] if hosting.is_shared() else ["hub"]
     options = list(dict.fromkeys([*names(), "uploaded", *hub, choice]))
     bound = state.bound("picker", "name", choice)
@@ -159,10 +159,14 @@ def controls() -> DeltaGenerator | None:
             if choice == "words":
                 _word_options()
             _added_specials(picked.added_to(name))
-    if in_force := _options_in_force(picked, name):
-        with st.container(width=280, key="picker-summary"):
-            messages.say(f"Options: {', '.join(in_force)}", "note")
+    _options_in_force(picked, name)
     return more
+
+
+def in_force(option: str, undo: Callable[[], None]) -> None:
+    """Name an option that is changing the ids, on a button that sets it back."""
+    label = messages.literal(option)
+    st.button(label, icon=":material/close:", on_click=undo, help="Click to switch this off.")
 
 
 def _merges_used() -> None:
@@ -191,16 +195,11 @@ def _word_options() -> None:
 def _added_specials(added: AddedSpecials) -> None:
     """Ask for special tokens to add to the chosen tokenizer."""
 
-    def keep(field: str, value: Any) -> None:
-        picked = state.get().picker
-        new = replace(picked.added_to(added.owner), **{field: value})
-        entries = [entry for entry in picked.added if entry.owner != new.owner]
-        entries += [] if new == AddedSpecials(new.owner) else [new]
-        changed = state.get().changed("picker", name=picked.name or new.owner, added=tuple(entries))
-        state.put(changed, typed=True)
-
     def bound(field: str) -> dict[str, Any]:
-        return tied(f"picker-{field}", getattr(added, field), partial(keep, field))
+        def keep(value: Any) -> None:
+            _add(added.owner, typed=True, **{field: value})
+
+        return tied(f"picker-{field}", getattr(added, field), keep)
 
     st.text_input("Add special tokens", placeholder="<pad>, <mask>", **bound("specials"))
     st.caption("For this tokenizer only. They get the next free ids.")
@@ -211,22 +210,32 @@ def _added_specials(added: AddedSpecials) -> None:
         st.caption("Each has its number, counted from 0, in place of {}.")
 
 
-def _options_in_force(picked: Picker, name: str) -> list[str]:
-    """Name the options that change the chosen tokenizer's ids."""
+def _add(owner: str, typed: bool = False, **fields: Any) -> None:
+    """Change the special tokens that are added to a tokenizer, which is then the chosen one."""
+    picked = state.get().picker
+    new = replace(picked.added_to(owner), **fields)
+    entries = [entry for entry in picked.added if entry.owner != owner]
+    entries += [] if new == AddedSpecials(owner) else [new]
+    changed = state.get().changed("picker", name=picked.name or owner, added=tuple(entries))
+    state.put(changed, typed=typed)
+
+
+def _options_in_force(picked: Picker, name: str) -> None:
+    """Show the picker's options that change the chosen tokenizer's ids."""
     said = {
-        "vocab_size": f"at most {picked.vocab_size:,} tokens",
-        "min_count": f"minimum count {picked.min_count:,}",
-        "lowercase": "lower-cased",
-        "delimiter": f"cut at {quoted(picked.delimiter, 12)}",
+        "vocab_size": f"At most {picked.vocab_size:,} tokens",
+        "min_count": f"Minimum count {picked.min_count:,}",
+        "lowercase": "Lower-cased",
+        "delimiter": f"Cut at {quoted(picked.delimiter, 12)}",
     }
-    for field in ("unknown", "start", "end"):
-        token = getattr(picked, field)
-        said[field] = f"{field} token {quoted(token, 16)}" if token else f"no {field} token"
-    fields = WORD_FIELDS if name == "words" else ()
-    parts = [said[field] for field in fields if getattr(picked, field) != getattr(Picker, field)]
+    for field in WORD_FIELDS if name == "words" else ():
+        value, usual = getattr(picked, field), getattr(Picker, field)
+        if value != usual:
+            role = f"{field.capitalize()} token: {quoted(value, 16) if value else 'none'}"
+            in_force(said.get(field, role), partial(state.change, "picker", **{field: usual}))
     added = picked.added_to(name)
-    if added.specials.strip():
-        parts.append(f"added {quoted(added.specials.strip(), 40)}")
+    if typed := added.specials.strip():
+        in_force(f"Added {quoted(typed, 40)}", partial(_add, name, specials=""))
     if added.run_length:
-        parts.append(f"added {counted(added.run_length, 'numbered special token')}")
-    return parts
+        run = counted(added.run_length, "numbered special token")
+        in_force(f"Added {run}", partial(_add, name, run_length=0))

@@ -35,6 +35,7 @@ _SPLITS = {
     "none": "No split",
     "pattern": "Your own pattern",
 }
+_READING = "Reading the file"
 _loading = threading.Lock()
 
 
@@ -47,7 +48,7 @@ def title(name: str) -> str:
     """Give a tokenizer's name as a menu shows it."""
     if name in catalogue.TITLES:
         return f"{catalogue.TITLES[name]} ({name})"
-    return name.removeprefix(UPLOAD)
+    return catalogue.full_name(name) if catalogue.is_address(name) else name.removeprefix(UPLOAD)
 
 
 def menu(label: str, section: str, field: str, first: Mapping[str, str], **options: Any) -> str:
@@ -185,18 +186,17 @@ def _hold(last: UploadedTokenizer, on_added: Callable[[str], object]) -> None:
     """Put the received files into the workspace, with the `last` upload or as new tokenizers."""
     new = st.session_state["tokenizer-files"]
     try:
-        found = runner.run(tasks.sort_uploads, last.contents, new, label="Reading the file")
+        found, joins = runner.run(tasks.sort_uploads, last.contents, new, label=_READING)
     except BPEError:
         del st.session_state["tokenizer-files"]
         raise
     del st.session_state["tokenizer-files"]
-    for contents, takes_split, completes_last in found:
+    for contents in found:
         held = list(state.get().picker.uploads)
         upload = next((one for one in held if one.contents == contents), None)
         if upload is None:
-            start = held.pop(held.index(last)) if completes_last else UploadedTokenizer()
-            files = tuple(Upload(*file) for file in contents)
-            upload = replace(start, files=files, takes_split=takes_split)
+            start = held.pop(held.index(last)) if joins else UploadedTokenizer()
+            upload = replace(start, files=tuple(Upload(*file) for file in contents))
             if not tasks.main_files(start.contents):
                 upload = replace(upload, title=_free_title(contents, held))
             changed = state.get().changed("picker", uploads=(*held, upload))
@@ -216,32 +216,29 @@ def _row(upload: UploadedTokenizer) -> None:
     """Show an upload's files, with Remove, and its split if the files hold none."""
     files = messages.listed([file.name for file in upload.files])
     with st.container(horizontal=True, vertical_alignment="center"):
-        if upload.takes_split:
+        sentence = files if files == upload.title else f"{upload.title}: {files}"
+        uploads.held(sentence, upload.name, partial(_remove, upload.name))
+        if runner.run(tasks.takes_split, upload.contents, label=_READING):
             st.selectbox(
                 messages.literal(f"Split for {upload.title}"),
                 ["", *_SPLITS],
                 format_func=lambda split: f"Split: {_SPLITS.get(split, 'not given')}",
                 label_visibility="collapsed",
                 width=240,
-                **_tied_to(upload, "split", "row"),
+                **_tied_to(upload, "split"),
             )
-        if upload.split == "pattern":
-            _pattern_box(upload, "row")
-        sentence = files if files == upload.title else f"{upload.title}: {files}"
-        uploads.held(sentence, upload.name, partial(_remove, upload.name))
+        if upload.split == "pattern" and upload.pattern:  # until then, the question has the box
+            _pattern_box(upload)
 
 
-def _pattern_box(upload: UploadedTokenizer, place: str) -> None:
-    label, bound = (
-        messages.literal(f"Pattern for {upload.title}"),
-        _tied_to(upload, "pattern", place),
-    )
+def _pattern_box(upload: UploadedTokenizer) -> None:
+    label, bound = messages.literal(f"Pattern for {upload.title}"), _tied_to(upload, "pattern")
     st.text_input(label, placeholder="Pattern", label_visibility="collapsed", width=280, **bound)
 
 
-def _tied_to(upload: UploadedTokenizer, field: str, place: str) -> dict[str, Any]:
+def _tied_to(upload: UploadedTokenizer, field: str) -> dict[str, Any]:
     keep = partial(_change, upload.name, field)
-    return tied(f"{place}-{field}-{upload.name}", getattr(upload, field), keep)
+    return tied(f"{field}-{upload.name}", getattr(upload, field), keep)
 
 
 def _change(name: str, field: str, value: Any) -> None:
@@ -269,7 +266,7 @@ def _upload(name: str) -> Noted[Tokenizer]:
         split = pattern_split(upload.pattern) if upload.pattern else None
     else:
         split = as_split(upload.split) if upload.split else None
-    read = runner.run(tasks.read_upload, upload.contents, split, label="Reading the file")
+    read = runner.run(tasks.read_upload, upload.contents, split, label=_READING)
     if read is None or (upload.split and split is None):
         with suppress(StreamlitDuplicateElementKey):  # the page has asked already
             _ask_for_split(upload)
@@ -281,8 +278,7 @@ def _ask_for_split(upload: UploadedTokenizer) -> None:
     with st.container(key=f"question-{upload.name}", gap="xsmall"):
         if upload.split == "pattern":
             messages.say(f"Type the pattern that {quoted(upload.title)} was trained with.", "info")
-            if f"row-pattern-{upload.name}" not in st.session_state:
-                _pattern_box(upload, "question")
+            _pattern_box(upload)
             return
         messages.say(
             f"{quoted(upload.title)} does not say how a text is cut into chunks before merging, "

@@ -34,7 +34,7 @@ _SETTINGS = {
     "hub": ("hub_id",),
     "automatic": ("merges", *WORD_FIELDS),  # Compare's own choice
 }
-_OPENING = ("o200k_base", "cl100k_base", "gpt2")  # the first of these that is on disk
+_LIKED = {"o200k_base": 0, "cl100k_base": 1, "gpt2": 2}  # to open on, before any others
 _CHAT_FIELDS = {"messages", "generation_prompt", "thinking", "with_tools", "tools", "chat_page"}
 
 
@@ -44,8 +44,7 @@ class UploadedTokenizer:
 
     title: Choice = ""  # its main file's name, with a number if another has that name too
     files: tuple[Upload, ...] = ()
-    takes_split: bool = True  # whether its files hold no split of their own
-    split: Literal["", SplitName, "pattern"] = ""
+    split: Literal["", SplitName, "pattern"] = ""  # for files that hold none
     pattern: str = ""
 
     @property
@@ -119,8 +118,8 @@ class Picker(Section):
         """
         if not self.is_left_to_us(training):
             return self.name or "trained"
-        real = list(filter(catalogue.is_kept, hosting.vocabularies()))
-        return next((name for name in (*_OPENING, *real) if name in real), "trained")
+        offered = sorted(hosting.vocabularies(), key=lambda name: _LIKED.get(name, len(_LIKED)))
+        return next(filter(catalogue.is_kept, offered), "trained")
 
     def is_left_to_us(self, training: Training) -> bool:
         """Tell whether the visitor has neither chosen a tokenizer nor trained one of their own."""
