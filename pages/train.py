@@ -4,15 +4,16 @@ import streamlit as st
 
 from bpe.ui import shell
 from bpe.ui.train import corpus_box, settings_menu, tabs, training
-from bpe.ui.widgets import messages, pictures
+from bpe.ui.widgets import messages, picker_sources, pictures
 from bpe.ui.workspace import state
 
 shell.guard()
 corpus_box.adopt_marker()
+chosen = state.get().training
 
 with st.container(gap="xsmall"):
     with st.container(horizontal=True, vertical_alignment="center"):
-        messages.purpose(state.get().training.method.purpose)
+        messages.purpose(chosen.purpose(picker_sources.title(chosen.base)))
         shell.link_to("learn", "New to BPE? Learn")
     with st.container(horizontal=True):
         with st.container():

@@ -48,7 +48,10 @@ _SPLIT_HELP = (
 LABELS = {  # each setting's label in a form, and the line that explains it
     "merges": ("Merges", "The most to learn. Each adds one token."),
     "vocab_size": ("Vocabulary size", "The tokens to keep. 0 suits the size to the corpus."),
-    "base": ("Start from", "Or a byte-level tokenizer, real or uploaded, to teach it more tokens."),
+    "base": (
+        "Start from",
+        "Or a tokenizer, to teach it more tokens. You can type a model's id.",
+    ),
     "split": ("Split (pre-tokenization)", _SPLIT_HELP),
     "base_split": ("Split (pre-tokenization)", _SPLIT_HELP),
     "pattern": ("Pattern", "A regular expression. Each match is a chunk."),
@@ -179,6 +182,15 @@ class Setup:
         is_courses = self.given() == (PRESETS["hugging-face-unigram"].as_typed, True)
         return HUG_PIECES if is_courses else None
 
+    def purpose(self, base_title: str = "") -> str:
+        """Say in one sentence what there is to watch."""
+        if "base_split" not in self.in_use():
+            return self.method.purpose
+        return (
+            f"{base_title or self.base} goes on merging the most frequent pair of its own tokens: "
+            "press Play to watch it learn new ones."
+        )
+
     def sentence(self, base_title: str = "") -> str:
         """Say in words all the settings that decide the run.
 
@@ -247,6 +259,8 @@ class Setup:
             new = replace(new, example="")
         if is_new_corpus or changed & DECIDE_SYMBOLS:
             new = replace(new, picks=())
+        if "base" in changed:
+            new = replace(new, base_split="own")
         if changed & {"algorithm", "base"} or _is_replaced(old._typed(), new._typed()):
             new = replace(new, step=0)
         if is_new_corpus and old.has_examples_limit():

@@ -4,7 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 import bpe
-from bpe.teaching.texts.examples import HIDDEN, OPENING_TEXT, PROSE
+from bpe.teaching.texts.examples import HIDDEN, OPENING_TEXT, PRESETS, PROSE
 from tests.browser.driving import App
 
 HUG = {"source": "counts", "counts": "hug 10\npug: 5\n12 pun\nbun 4\nhugs 5"}
@@ -198,9 +198,59 @@ def test_the_player_fits_a_projector_and_a_phone(app, browser, server):
         expect(phone.page.get_by_role("tooltip")).to_contain_text("Token with id 84")
 
 
-def test_ones_own_text_comes_back_after_an_example_and_a_bad_pick_can_be_cleared(app):
-    app.open(training={"text": "my own", "picks": (1, 2)})
-    expect(app.error).to_contain_text("does not occur")
-    app.click("Clear the hand-picked").click("Examples").click("Wikipedia")
+def test_ones_own_text_comes_back_after_an_example(app):
+    app.open(training={"text": "my own"}).click("Examples").click("Wikipedia")
     app.click("Back to what you had")
     assert bytes(app.ids()) == b"my own"
+
+
+def test_a_text_pasted_over_another_opens_at_step_0(app):
+    app.open(training={"step": 9}).paste(PROSE)
+    expect(app.slider).to_have_value("0")
+
+
+def merges_shown(app):
+    return app.press("End").settle().page.locator(".merge").all_text_contents()
+
+
+def pick(app, step, bar):
+    app.slider.fill(str(step))
+    app.settle().page.locator(".bar").nth(bar).click()
+    expect(app.settle().slider).to_have_value(str(step + 1))
+
+
+def test_undoing_an_earlier_pick_brings_back_the_later_picks_that_it_hid(app):
+    by_rule = merges_shown(app.open())
+    pick(app, 3, 4)
+    pick(app, 4, 4)
+    with_two_picks = merges_shown(app)
+    pick(app, 0, 5)
+    assert merges_shown(app) not in (by_rule, with_two_picks)
+    assert merges_shown(app.click("Undo the pick")) == with_two_picks != by_rule
+
+
+def test_after_a_pick_the_other_steps_follow_a_new_tie_rule_and_one_undo_is_enough(app):
+    text = "ab cd ef gh ab cd ef gh"  # all four pairs tie
+    app.open(training={"text": text, "split": "whitespace"})
+    pick(app, 1, 1)  # ab, and then ef in place of cd
+    app.click("Settings").choose("Ties", "greatest").press("Escape").settle()
+    app.slider.fill("2")
+    assert app.settle().ids()[:6] == [*b"abcd", 257, 256]  # gh by the rule, then the picked ef
+    app.click("Settings").choose("Ties", "first seen").press("Escape").settle()
+    app.click("Undo the pick").slider.fill("2")
+    assert app.settle().ids()[:6] == [256, 257, *b"efgh"]
+    expect(app.page.get_by_role("button", name="Undo the pick")).to_have_count(0)
+
+
+def test_gpt_4_learns_hindi_from_its_own_ids_and_a_reload_keeps_the_place(app, ranks, real):
+    text, base = PRESETS["gpt-4-hindi"].corpus, real("cl100k_base")
+    with pytest.warns(UserWarning, match="split"):
+        trace = bpe.train(text, 3, base=base, split="o200k")
+    app.open().click("Examples").click("Watch GPT-4 learn Hindi")
+    assert app.ids() == trace.tokenizer(0).encode(text)
+    app.press(*["ArrowRight"] * 3).settle().settle().page.reload()
+    expect(app.slider).to_have_value("3")
+    assert app.settle().ids() == trace.tokenizer().encode(text)
+    app.click("Settings").choose("Start from", "GPT-4o")
+    assert app.ids() == real("o200k_base").encode(text)
+    assert bytes(app.choose("Start from", "single symbols").ids()) == text.encode()

@@ -50,14 +50,14 @@ def test_the_unigram_preset_has_the_courses_loss_and_takes_a_pick(visitor):
 
 
 @pytest.mark.parametrize("algorithm", ["wordpiece", "unigram"])
-def test_every_tab_and_page_works_or_says_that_it_shows_bpe(visitor, algorithm):
+def test_every_tab_and_page_works(visitor, algorithm):
     for tab in ("pairs", "words", "merges"):
         visitor.open(training={"algorithm": algorithm, "tab": tab, "step": 2})
         assert len(visitor.app.dataframe[0].value) >= 2
     assert "Hugging Face course" in visitor.open(training={"tab": "code"}).app.code[0].value
     assert visitor.open("encode", picker={"merges": 1}).mounted
     assert visitor.open("vocabulary", vocabulary={"tab": "files"}).app.download_button
-    assert "so they come from BPE on the same corpus" in visitor.open("compression").text
+    assert visitor.open("compression").app.get("plotly_chart")
 
 
 def test_unigram_names_its_limit(visitor):

@@ -64,9 +64,9 @@ def examples_menu() -> None:
     left, right = (column.container(gap=None, width=270) for column in menu.columns(2))
     for column, title, keys in (
         (left, "From the textbooks, with their settings", list(TEXTBOOK)),
-        (left, "Teaching a real tokenizer new words", list(EXTENDING)),
+        (left, "Other algorithms than BPE", list(RIVALS)),
+        (right, "Teaching a real tokenizer new words", list(EXTENDING)),
         (right, "Sample texts", list(SAMPLES)),
-        (right, "Other algorithms than BPE", list(RIVALS)),
     ):
         column.caption(title)
         for key in keys:

@@ -6,6 +6,7 @@ from bpe import limits
 from bpe.engine.pipeline.patterns import GPT_PATTERNS
 from bpe.engine.training.algorithms import TITLES
 from bpe.engine.training.ranking import TIE_RULES
+from bpe.formats import catalogue
 from bpe.teaching.training_setup import LABELS, SPLITS
 from bpe.ui.widgets import components, messages, picker_sources
 from bpe.ui.workspace import state
@@ -57,11 +58,21 @@ def line() -> None:
         messages.say(chosen.sentence(picker_sources.title(chosen.base)), "note")
 
 
+def _bases(current: str) -> dict[str, str]:
+    """Name what training can start from. The menu also takes a typed Hugging Face id."""
+    names = [name for name in picker_sources.names() if name not in catalogue.OTHER_FAMILIES]
+    titles = {name: picker_sources.title(name) for name in [*names, current] if name}
+    return {"": "single symbols"} | titles
+
+
 def _setting(field: str, chosen: Training) -> None:
     """Show one setting's widget, and the line that explains it."""
     (label, explanation), bound = LABELS[field], state.bound("training", field)
     if field == "base":
-        picker_sources.menu(label, "training", field, first={"": "Single symbols"})
+        titles = _bases(chosen.base)
+        st.selectbox(
+            label, titles, format_func=titles.__getitem__, accept_new_options=True, **bound
+        )
     elif field in _NUMBERS:
         st.number_input(label, *_NUMBERS[field], **bound)
     elif field in _CHOICES:
