@@ -42,11 +42,11 @@ with state.tabs("compare", TABS) as tab:
         left, right = st.columns(2, gap="medium")
         with left:
             compare_texts.file_chart(report.table)
+            reports.conclude(report, "files", compare_texts.settings())
         with right:
             compare_texts.file_tokens(tokenizers, texts)
-        reports.conclude(report, "files", compare_texts.settings())
         shown = report.table[["file", "tokenizer", *FIGURES, *tallies.SHARES]]
-        reports.table(shown.sort_values("file", kind="stable"), tallies.SHARES)
+        reports.table(shown.set_index("file").loc[list(texts)].reset_index(), tallies.SHARES)
         st.caption(
             "“Part of a character” is the share of the tokens that cut one in two. “Vocabulary "
             "used” is the share of the vocabulary that occurs. Start and end tokens are not "

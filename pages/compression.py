@@ -32,7 +32,7 @@ with state.tabs("compression", TABS) as tab:
         st.caption(
             "Every merge shortens the training text. Held-out text, which training never sees, "
             "shows whether it helps elsewhere. If only the training curve rises, that is "
-            "overfitting."
+            "overfitting. No token crosses a chunk, such as a word, which sets a ceiling."
         )
         controls = compression_tabs.held_out_controls()
         with st.container():

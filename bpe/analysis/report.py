@@ -56,25 +56,3 @@ def described(settings: AnySettings) -> dict[str, object]:
         _HEADINGS[name]: " ".join(value) if isinstance(value, tuple) else value
         for name, value in values.items()
     }
-
-
-def times(count: int) -> str:
-    """Say in words how often something happens.
-
-    >>> times(0), times(1), times(2), times(1200)
-    ('0 times', 'once', 'twice', '1,200 times')
-    """
-    return {1: "once", 2: "twice"}.get(count, f"{count:,} times")
-
-
-def percent(share: float) -> str:
-    """Write a share as a percentage, without rounding it to nothing or to everything.
-
-    >>> percent(0), percent(0.0001), percent(0.034), percent(0.5), percent(0.999), percent(1)
-    ('0%', 'under 0.1%', '3.4%', '50%', 'over 99%', '100%')
-    """
-    if 0 < share < 0.001:
-        return "under 0.1%"
-    if 0.99 < share < 1:
-        return "over 99%"
-    return f"{share:.1%}" if 0 < share < 0.0995 else f"{share:.0%}"

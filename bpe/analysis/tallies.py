@@ -214,9 +214,13 @@ def tokens_chart(table: pd.DataFrame) -> go.Figure:
 
 
 def files_chart(table: pd.DataFrame) -> go.Figure:
-    """Chart each file's length under each tokenizer, from the table of `side_by_side`."""
-    series = {str(name): own for name, own in table.groupby("tokenizer", sort=False)["tokens"]}
-    chart = plotting.bars(table["file"].unique().tolist(), series, "tokens (fewer is better)")
+    """Chart each file's bytes per token under each tokenizer, from the table of `side_by_side`.
+
+    In a chart of tokens, a large file would dwarf the others.
+    """
+    ratios = table.groupby("tokenizer", sort=False)["bytes per token"]
+    names, title = table["file"].unique().tolist(), "bytes per token (more is better)"
+    chart = plotting.bars(names, {str(name): own for name, own in ratios}, title, ".2f")
     return chart.update_layout(showlegend=True)
 
 

@@ -19,7 +19,7 @@ _FORMS = {
     "tokens per word": ".2f",
     "unknown tokens": ",",
     "part of a character": ".1%",
-    "vocabulary used": ".1%",
+    "vocabulary used": ".2%",
 }
 
 

@@ -204,7 +204,11 @@ def figures(tokenizers: Mapping[str, Tokenizer], text: str) -> Report:
 
 def files() -> dict[str, str]:
     """Draw the upload box, and return each file's text by its name. Samples stand in for none."""
-    uploads.files("Text files to compare on, such as your documents or code", "compare", "files")
+    most = limits.megabytes(hosting.limit().corpus or 0)
+    label = (
+        f"Text files to compare on, up to {most} in all. The command `bpe-lab compare` takes more"
+    )
+    uploads.files(label, "compare", "files")
     given, texts = state.get().compare.files, dict[str, str]()
     if not given:
         st.caption("Until you add files, these samples stand in for them.")
@@ -237,13 +241,13 @@ def file_tallies(tokenizers: Mapping[str, Tokenizer], texts: Mapping[str, str]) 
 
 
 def file_chart(table: pd.DataFrame) -> None:
-    """Draw each file's length under each tokenizer. A click on a bar shows that file's tokens."""
+    """Draw each file's bytes per token under each tokenizer. A click shows that file's tokens."""
 
     def show_tokens() -> None:
         if points := st.session_state["files"]["selection"]["points"]:
             state.change("compare", file=round(points[0]["y"]))
 
-    alt = "Tokens in each file under each tokenizer"
+    alt = "Bytes per token in each file under each tokenizer"
     chart = tallies.files_chart(table)
     charts.show(chart, "files", alt, on_select=show_tokens, selection_mode="points")
 
@@ -259,7 +263,7 @@ def file_tokens(tokenizers: Mapping[str, Tokenizer], texts: Mapping[str, str]) -
         **state.bound("compare", "file", place),
     )
     if text := texts[names[place]]:
-        with st.container(height=330, border=False):
+        with st.container(height=300, border=False):
             aligned(tokenizers, text)
 
 

@@ -31,16 +31,12 @@ def warn_of_short_corpus(source: Corpus) -> None:
     """Say so if the corpus is too short to draw conclusions from, and offer a longer one."""
     words = ((source, 1),) if isinstance(source, str) else source
     size = sum(size_of(word) * times for word, times in words)
-    if size >= SHORT_CORPUS:
-        return
-    with st.container(horizontal=True, vertical_alignment="center"):
-        messages.say(
+    if size < SHORT_CORPUS:
+        sentence = (
             f"Your text is only {counted(size, 'byte')}. The figures below are exact for it, but "
-            "it is too short to show how BPE does in general.",
-            "info",
+            "it is too short to show how BPE does in general."
         )
-        use_prose = partial(state.change, "compression", corpus="English prose")
-        st.button("Use a longer text", type="primary", on_click=use_prose)
+        _advise(sentence, "Use a longer text", "compression", {"corpus": "English prose"})
 
 
 def held_out_controls() -> DeltaGenerator:
@@ -123,11 +119,16 @@ def offer_better_split(experiment: Experiment) -> None:
         return
     asked = experiment.source, experiment.settings.pretokenizer
     if better := runner.run(ceiling.better_split, *asked, label="Trying other splits"):
-        with st.container(horizontal=True, vertical_alignment="center"):
-            messages.say(better.sentence, "info")
-            field = "split" if experiment.settings.base is None else "base_split"
-            choose = partial(state.change, "training", **{field: better.name})
-            st.button(f"Use {better.title}", type="primary", on_click=choose)
+        field = "split" if experiment.settings.base is None else "base_split"
+        _advise(better.sentence, f"Use {better.title}", "training", {field: better.name})
+
+
+def _advise(sentence: str, action: str, section: str, fields: dict[str, str]) -> None:
+    """Show some advice, beside the button that takes it by changing these fields."""
+    left, right = st.columns([5, 1], vertical_alignment="center")
+    with left:
+        messages.say(sentence, "info")
+    right.button(action, type="primary", on_click=partial(state.change, section, **fields))
 
 
 def curve_chart(experiment: Experiment, result: Curve, report: Report) -> None:

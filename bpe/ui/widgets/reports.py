@@ -159,7 +159,7 @@ def table(rows: pd.DataFrame, shares: Sequence[str] = ()) -> None:
     columns = {
         str(name): st.column_config.NumberColumn(
             format="percent" if name in shares else forms[kind.kind],
-            step=0.001 if name in shares else None,
+            step=0.0001 if name in shares else None,
         )
         for name, kind in rows.dtypes.items()
         if kind.kind in forms

@@ -1,1 +1,0 @@
-"""Plotly figures, made from the tables of this package."""
