@@ -1,109 +1,233 @@
 """Compare: which tokenizer? On one text, on files, between training runs, and across languages."""
 
+from collections.abc import Mapping
+
 import streamlit as st
 
-from bpe.analysis import parity, runs, tallies
-from bpe.ui import compare_runs, compare_texts, shell
-from bpe.ui.widgets import charts, messages, reports
+from bpe import limits
+from bpe.analysis import tallies
+from bpe.engine.tokenizer import Tokenizer
+from bpe.formats import catalogue
+from bpe.teaching.texts.corpora import CORPORA
+from bpe.teaching.texts.languages import PASSAGES
+from bpe.teaching.texts.probes import PROBES
+from bpe.ui import compare_languages, compare_runs, hosting, shell
+from bpe.ui.jobs import runner
+from bpe.ui.train import training
+from bpe.ui.widgets import components, messages, picker, picker_sources, reports, uploads
 from bpe.ui.workspace import state
+from bpe.ui.workspace.sections.encoding import UPLOAD
+from bpe.ui.workspace.sections.exploring import AUTOMATIC, MOST_COMPARED
 
 shell.guard()
 
-messages.purpose(
-    "Tokenizers cut the same text differently: see where they disagree, and which languages pay "
-    "for it in extra tokens."
-)
 TABS = {
     "text": "One text",
     "files": "Your files",
     "runs": "Training runs",
     "languages": "Languages",
 }
+OWN = {"trained": "Trained", "words": "Word-level"}
 FIGURES = ["tokens", "bytes per token", "tokens per word", "unknown tokens"]
-with state.tabs("compare", TABS) as tab:
-    if tab == "text":
-        tokenizers = compare_texts.chosen()
-        if text := compare_texts.text(tokenizers):
-            compare_texts.aligned(tokenizers, text, state.get().compare.ends)
-            report = compare_texts.figures(tokenizers, text)
-            left, right = st.columns([1, 2], vertical_alignment="center")
-            with left:
-                chart = tallies.tokens_chart(report.table)
-                charts.show(chart, "counts", "Tokens under each tokenizer")
-            with right:
-                reports.table(report.table[["tokenizer", "vocabulary size", *FIGURES]])
-            reports.conclude(report, "one-text", compare_texts.text_settings(text))
+SAMPLE = 10_000  # characters of each sample that stands in for the visitor's files
+SAVERS = 100
 
-    elif tab == "files":
-        tokenizers = compare_texts.chosen()
-        texts = compare_texts.files()
-        found = compare_texts.file_tallies(tokenizers, texts)
-        report = tallies.side_by_side(found, "these files" if len(texts) > 1 else "this file")
-        left, right = st.columns(2, gap="medium")
-        with left:
-            compare_texts.file_chart(report.table)
-            reports.conclude(report, "files", compare_texts.settings())
-        with right:
-            compare_texts.file_tokens(tokenizers, texts)
-        shown = report.table[["file", "tokenizer", *FIGURES, *tallies.SHARES]]
-        reports.table(shown.set_index("file").loc[list(texts)].reset_index(), tallies.SHARES)
-        st.caption(
-            "“Part of a character” is the share of the tokens that cut one in two. “Vocabulary "
-            "used” is the share of the vocabulary that occurs. Start and end tokens are not "
-            "counted."
+Tokenizers = Mapping[str, Tokenizer]  # by title
+
+
+def compared() -> tuple[str, ...]:
+    """Name the tokenizers to compare."""
+    workspace = state.get()
+    return workspace.compare.choice(workspace.training, workspace.picker)
+
+
+def choose_tokenizers(names: tuple[str, ...]) -> Tokenizers:
+    """Draw the menu of tokenizers, and return those that are ready. Others say what they need."""
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.markdown("Tokenizers", width="content")
+        st.multiselect(
+            "Tokenizers",
+            list(dict.fromkeys([*picker.names(), "uploaded", *names])),
+            format_func=picker.title,
+            max_selections=MOST_COMPARED,
+            select_all=False,
+            wrap=True,
+            placeholder="Choose two to four",
+            label_visibility="collapsed",
+            **state.bound("compare", "tokenizers", names),
         )
-        if len(tokenizers) > 1:
-            st.markdown("**What two tokenizers share, and which tokens save most**")
-            compare_texts.savings(tokenizers, found)
+    ready, upload_place = {}, st.container()
+    with st.container():
+        offer_real_ones(names)
+        for name in names:
+            with st.container(), messages.explained():
+                ready[title(name, names)] = picker.named(name)
+        if len(names) < 2:
+            messages.say("Choose two to four tokenizers to compare.", "info")
+    if any(name == "uploaded" or name.startswith(UPLOAD) for name in names):
+        with upload_place.expander("Your tokenizers' files", expanded=len(ready) < len(names)):
+            picker_sources.uploader(add_upload)
+    if not ready:
+        raise messages.Unavailable
+    return ready
 
-    elif tab == "runs" and state.get().compare.varied == "algorithm":
-        compare_runs.three_algorithms(reports.experiment("compare", with_settings=False))
 
-    elif tab == "runs":
-        experiment = reports.experiment("compare")
-        with st.container():
-            first = experiment.trace()
-            second, difference = compare_runs.second_run(experiment, first)
-        settings = experiment.columns() | difference
-        reports.require_merges(len(first.steps) + len(second.steps))
-        messages.say(runs.reason(first, second, state.get().compare.varied), "info")
-        left, right = st.columns([3, 2], gap="medium")
-        with left:
-            compare_runs.merge_table(first, second)
-            compare_runs.merge_download(first, second, settings)
-        with right:
-            tokens = compare_runs.overlap(first, second)
-            report = runs.shares(first, second, tokens)
-            compare_runs.share_chart(report.table)
-            reports.conclude(report, "shared-tokens", settings)
-            compare_runs.own_tokens(first, tokens.only_first, "A")
-            compare_runs.own_tokens(second, tokens.only_second, "B")
+def offer_real_ones(names: tuple[str, ...]) -> None:
+    """Offer real vocabularies with one click, if the tokenizers compared are all toys."""
+    offered = hosting.vocabularies()[:3]
+    is_waiting = state.get().compare.tokenizers == AUTOMATIC and not state.get().training.base
+    all_kept = all(map(catalogue.is_kept, offered))
+    if offered and (set(names) <= set(OWN) or (is_waiting and not all_kept)):
+        picker_sources.offer(
+            offered,
+            "Real models' tokenizers show differences that one trained on a short text hides.",
+            "Compare real tokenizers" if all_kept else "",
+            lambda: state.change("compare", tokenizers=AUTOMATIC),
+        )
 
+
+def add_upload(name: str) -> None:
+    """Compare a tokenizer that has just been uploaded. If the menu is full, the first makes way."""
+    others = (other for other in compared() if other not in ("uploaded", name))
+    state.change("compare", tokenizers=(*others, name)[-MOST_COMPARED:])
+
+
+def title(name: str, names: tuple[str, ...]) -> str:
+    """Name a tokenizer briefly, or in full if another would have the same title."""
+
+    def brief(name: str) -> str:
+        return (OWN | catalogue.TITLES).get(name) or picker.title(name).split("/")[-1]
+
+    merges = state.get().picker.merges  # set on another page, so it must not go unsaid
+    if name == "trained" and merges >= 0:
+        return f"Trained ({merges:,})"
+    return brief(name) if list(map(brief, names)).count(brief(name)) == 1 else name
+
+
+def one_text(tokenizers: Tokenizers, settings: dict[str, object]) -> None:
+    """Draw a sample or the visitor's text under each tokenizer, and its figures."""
+    chosen = state.get().compare
+    probe = PROBES.get(chosen.probe)
+    titles = {key: probe.title for key, probe in PROBES.items()} | {"own": "Your own"}
+    st.pills(
+        "Text to try",
+        titles,
+        format_func=titles.__getitem__,
+        required=True,
+        label_visibility="collapsed",
+        **state.bound("compare", "probe", chosen.probe if probe else "own"),
+    )
+    components.text_box(
+        "Text",
+        "compare",
+        "text",
+        rows=1 if probe else 2,
+        placeholder="Or type any text of your own" if probe else "Type or paste any text",
+        on_edit=lambda: state.change("compare", probe="own"),
+    )
+    with st.container(horizontal=True, vertical_alignment="center"):
+        notice = probe.notice if probe else ""
+        st.caption(f"{notice} A frame marks where the tokenizers cut differently.")
+        if any(tokenizer.ends for tokenizer in tokenizers.values()):
+            st.toggle("Add start and end tokens", **state.bound("compare", "ends"))
+    if not (text := probe.text if probe else components.within_limit(chosen.text)):
+        return
+
+    reports.aligned(tokenizers, text, chosen.ends)
+    found = {
+        name: {"": runner.run(tallies.tally, one, (text,), chosen.ends, label="Counting tokens")[0]}
+        for name, one in tokenizers.items()
+    }
+    report = tallies.side_by_side(found)
+    left, right = st.columns([1, 2], vertical_alignment="center")
+    with left:
+        reports.chart(tallies.tokens_chart(report.table), "counts", "Tokens under each tokenizer")
+    with right:
+        reports.table(report.table[["tokenizer", "vocabulary size", *FIGURES]])
+    about_text = {"text": text[:200], "start and end tokens": chosen.ends}
+    reports.show(report, "one-text", about_text | settings)
+
+
+def your_files(tokenizers: Tokenizers, settings: dict[str, object]) -> None:
+    """Draw each file's figures under each tokenizer, and the start of one of the files."""
+    texts, found = choose_files(), {}
+    for name, one in tokenizers.items():
+        counts = runner.run(tallies.tally_files, one, (*texts.values(),), label="Counting tokens")
+        found[name] = dict(zip(texts, counts, strict=True))
+    report = tallies.side_by_side(found, "these files" if len(texts) > 1 else "this file")
+
+    left, right = st.columns(2, gap="medium")
+    with left:
+        reports.chart(
+            tallies.files_chart(report.table),
+            "files",
+            "Bytes per token in each file under each tokenizer",
+            lambda bar: state.change("compare", file=round(bar["y"])),
+        )
+        reports.show(report, "files", settings)
+    with right:
+        files = list(texts)
+        place = min(state.get().compare.file, len(files) - 1)
+        bound = state.bound("compare", "file", place)
+        label = "Tokens of (or click a bar)"
+        st.selectbox(label, range(len(files)), format_func=files.__getitem__, **bound)
+        if text := texts[files[place]]:
+            with st.container(height=300, border=False):
+                reports.aligned(tokenizers, text)
+
+    by_file = report.table.set_index("file").loc[files].reset_index()
+    reports.table(by_file[["file", "tokenizer", *FIGURES, *tallies.SHARES]], tallies.SHARES)
+    st.caption(
+        "“Part of a character” is the share of the tokens that cut one in two. “Vocabulary used” "
+        "is the share of the vocabulary that occurs. Start and end tokens are not counted."
+    )
+    if len(tokenizers) > 1:
+        savings(tokenizers, found, settings)
+
+
+def choose_files() -> dict[str, str]:
+    """Draw the upload box, and return each file's text by its name. Samples stand in for none."""
+    most = limits.megabytes(hosting.limit().corpus or 0)
+    label = f"Text files to compare on, up to {most} in all. `bpe-lab compare` takes more"
+    uploads.files(label, "compare", "files")
+    texts: dict[str, str] = {}
+    if not (given := state.get().compare.files):
+        st.caption("Until you add files, these samples stand in for them.")
+        if reports.has_own_corpus() and isinstance(source := training.source(), str):
+            texts["The Train page's text"] = source
+        texts["Hindi"] = PASSAGES["Hindi"]
+        texts |= {name: read()[:SAMPLE] for name, read in CORPORA.items()}
+    for place, upload in enumerate(given, 1):
+        with messages.explained():  # one that is not text does not hold up the others
+            texts[f"{upload.name} ({place})" if upload.name in texts else upload.name] = upload.text
+    if not texts:
+        raise messages.Unavailable
+    return texts
+
+
+def savings(tokenizers: Tokenizers, found: tallies.Tallies, settings: dict[str, object]) -> None:
+    """Draw what two of the tokenizers share, and the tokens that save most on the files."""
+    st.markdown("**What two tokenizers share, and which tokens save most**")
+    pair = list(tokenizers)
+    if len(pair) > 2:
+        with st.container(horizontal=True):
+            first = reports.menu("Set this tokenizer", "first", pair)
+            pair.remove(first)
+            pair = [first, reports.menu("Beside this one", "second", pair)]
+    both = [tallies.Measured(name, tokenizers[name], (*found[name].values(),)) for name in pair]
+    report = runner.run(tallies.savings, *both, label="Comparing the vocabularies")
+    reports.show(report, "tokens-that-save", {"between": " and ".join(pair)} | settings)
+    if len(report.table):
+        reports.table(report.table.head(SAVERS).astype({"id": str}))
+
+
+messages.purpose(
+    "Tokenizers cut the same text differently: see where they disagree, and which languages pay "
+    "for it in extra tokens."
+)
+with state.tabs("compare", TABS) as tab:
+    if tab == "runs":
+        compare_runs.show()
     else:
-        tokenizers = compare_texts.chosen()
-        passages = compare_texts.passages()
-        report = compare_texts.costs(tokenizers, passages)
-        left, right = st.columns(2, gap="medium")
-        with left:
-            compare_texts.cost_chart(report.table, "costs")
-            reports.conclude(
-                report, "languages", compare_texts.passage_settings() | compare_texts.settings()
-            )
-            compare_texts.explain_missing_bars(report.table)
-            messages.say(parity.bytes_mislead(report.table), "note")
-        with right:
-            compare_texts.language_tokens(tokenizers, passages)
-
-        st.divider()
-        left, right = st.columns(2, gap="medium")
-        with left:
-            st.markdown("**Close the gap: train on a mix**")
-            st.caption(
-                "A tokenizer is cheap for the languages that it learned from. Here one learns from "
-                "a single language and one from your mix. Both train on two thirds of the passage, "
-                "and are tested on the other third."
-            )
-            report, mix, settings = compare_texts.mix(passages)
-        with right:
-            compare_texts.cost_chart(parity.only(report.table, mix), "mix")
-            reports.conclude(report, "language-mix", settings)
+        draw = {"text": one_text, "files": your_files, "languages": compare_languages.show}[tab]
+        draw(choose_tokenizers(compared()), reports.tokenizer_columns(compared()))

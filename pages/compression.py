@@ -3,23 +3,23 @@
 from functools import partial
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
-from bpe.analysis import counts, curve
-from bpe.ui import compression_tabs, shell
+from bpe import limits
+from bpe.analysis import ceiling, counts, curve, held_out
+from bpe.display.labels import pair_label
+from bpe.display.sentences import counted
+from bpe.engine.training.trace import StopReason
+from bpe.engine.work import size_of
+from bpe.errors import BPEError
+from bpe.ui import shell
 from bpe.ui.jobs import runner
-from bpe.ui.widgets import charts, messages, reports
+from bpe.ui.widgets import components, messages, reports, uploads
+from bpe.ui.widgets.reports import Experiment
 from bpe.ui.workspace import state
+from bpe.ui.workspace.sections.fields import Upload
 
 shell.guard()
-
-messages.purpose(
-    "Each merge makes the text fewer tokens and the vocabulary one larger: see how many merges "
-    "are worth making."
-)
-with st.container():
-    experiment = reports.experiment("compression")
-    compression_tabs.warn_of_short_corpus(experiment.source)
-settings = experiment.columns()
 
 TABS = {
     "curve": "How many merges?",
@@ -27,71 +27,239 @@ TABS = {
     "units": "Bytes, words or BPE",
     "bits": "Size in bits",
 }
-with state.tabs("compression", TABS) as tab:
-    if tab == "curve":
-        st.caption(
-            "Every merge shortens the training text. Held-out text, which training never sees, "
-            "shows whether it helps elsewhere. If only the training curve rises, that is "
-            "overfitting. No token crosses a chunk, such as a word, which sets a ceiling."
+HELD_OUT = {"share": "A share set aside", "text": "A second text", "file": "A file"}
+SHORT_CORPUS = 20_000  # bytes: about ten pages. In less, most words occur only once
+SHORT_TEST = 1_000
+
+
+def advise(sentence: str, action: str, section: str, **fields: str) -> None:
+    """Show some advice, beside the button that takes it by changing these fields."""
+    left, right = st.columns([5, 1], vertical_alignment="center")
+    with left:
+        messages.say(sentence, "info")
+    right.button(action, type="primary", on_click=partial(state.change, section, **fields))
+
+
+def choose_held_out() -> DeltaGenerator:
+    """Draw the choice of text to test on, and return its row, which has room for more."""
+    kind = state.get().compression.held_out
+    with (row := st.container(horizontal=True, vertical_alignment="center")):
+        components.switch("Test on", "compression", "held_out", HELD_OUT)
+        if kind == "share":
+            bound = state.bound("compression", "held_out_percent")
+            st.slider(
+                "Share", 5, 50, format="%d%%", width=220, label_visibility="collapsed", **bound
+            )
+    if kind == "text":
+        hint = "Type or paste a text that the tokenizer has not seen"
+        components.text_box("Second text", "compression", "second_text", rows=2, placeholder=hint)
+    elif kind == "file":
+        uploads.file("A text file that the tokenizer has not seen", "compression", "second_file")
+    return row
+
+
+def second_text() -> str:
+    """Give the text to test on that was typed or uploaded."""
+    chosen = state.get().compression
+    if chosen.held_out == "file":
+        return chosen.second_file.text
+    return components.within_limit(chosen.second_text)
+
+
+def tested(experiment: Experiment) -> held_out.Curve:
+    """Measure the curve on the training text and on the held-out text.
+
+    If there is nothing to test on, say why and give the training text's curve alone.
+    """
+    chosen, held = state.get().compression, None
+    try:
+        if chosen.held_out == "share":
+            asked = experiment.source, experiment.settings, chosen.held_out_percent, limits.APP
+            return runner.run(held_out.of_share, *asked, label="Training")
+        if (text := second_text()).strip():
+            held = runner.run(held_out.measure, experiment.trace(), text, label="Encoding")
+        else:
+            messages.say("Give a second text to see how the tokenizer does on it.", "info")
+    except BPEError as error:
+        experiment.trace()  # if this fails too, the fault is not with the held-out text
+        messages.say(str(error), "warning")
+    if held and held.size < SHORT_TEST:
+        messages.say(
+            f"The second text is only {counted(held.size, 'byte')}, so a few words decide the "
+            "result. Give a page or more, or test on a share set aside.",
+            "note",
         )
-        controls = compression_tabs.held_out_controls()
-        with st.container():
-            result = compression_tabs.tested(experiment)
-            compression_tabs.offer_better_split(experiment)
-            reports.require_merges(result.merges)
-        with controls:
-            compression_tabs.offer_more_merges(result)
-        report = curve.ratios(result)
-        compression_tabs.curve_chart(experiment, result, report)
-        reports.conclude(report, "compression", settings | compression_tabs.held_out_settings())
-        compression_tabs.step_opener(experiment, result.merges)
+    return runner.run(held_out.of_trace, experiment.trace(), held)
 
-    elif tab == "counts":
-        trace = experiment.trace()
-        reports.require_merges(len(trace.steps))
-        named = partial(counts.named, trace)
-        left, right = st.columns(2, gap="medium")
-        with left:
-            st.markdown("**The winning pair's count**")
-            report = runner.run(counts.winners, trace)
-            charts.show(counts.winners_chart(trace, report.table), "winners", "Count at each merge")
-            reports.conclude(report, "winning-pairs", settings, named)
-        with right:
-            st.markdown("**Token frequency, after the last merge**")
-            report = runner.run(counts.frequencies, trace)
-            chart = counts.frequencies_chart(trace, report.table)
-            charts.show(chart, "ranks", "Tokens in order of frequency")
-            reports.conclude(report, "token-frequencies", settings, named)
-        st.markdown("**Pairs to follow through training**")
-        report = compression_tabs.followed_pairs(trace)
-        chart = counts.histories_chart(report.table)
-        charts.show(chart, "pairs", "The chosen pairs' counts over time")
-        reports.conclude(report, "pair-counts", settings)
 
-    elif tab == "units":
-        st.caption(
-            "Small units make long sequences. Whole words need a large vocabulary, and a word "
-            "that training never saw becomes the unknown token. BPE lies between."
+def tested_columns(experiment: Experiment) -> dict[str, object]:
+    """Describe the run and the text that it is tested on, as columns for a CSV file."""
+    chosen = state.get().compression
+    share = f"{chosen.held_out_percent}%"
+    names = {"share": share, "text": "a second text", "file": chosen.second_file.name}
+    return experiment.columns() | {"held out": names[chosen.held_out]}
+
+
+def how_many_merges(experiment: Experiment) -> None:
+    """Draw the compression ratio against merges, and offer to lift whatever holds it down."""
+    st.caption(
+        "Every merge shortens the training text. Held-out text, which training never sees, shows "
+        "whether it helps elsewhere. If only the training curve rises, that is overfitting. No "
+        "token crosses a chunk, such as a word, which sets a ceiling."
+    )
+    controls = choose_held_out()
+    with st.container():
+        result = tested(experiment)
+        offer_better_split(experiment)
+        reports.require_merges(result.merges)
+    if result.cut_short_by is StopReason.REACHED and result.merges < limits.APP.merges:
+        controls.button(
+            "Train to the end",
+            on_click=partial(state.change, "training", merges=limits.APP.merges),
+            help=f"Raises the limit in Settings to {limits.APP.merges:,} merges",
         )
-        compression_tabs.held_out_controls()
-        result = compression_tabs.tested(experiment)
-        if result.held:
-            report = curve.side_by_side(compression_tabs.baselines(experiment), result, result.held)
-            titles = {
-                "vocabulary size": "Vocabulary size",
-                "held-out tokens": "Length of the held-out text, in tokens",
-                "unknown share": "Unknown tokens in it",
-            }
-            for place, (column, title) in zip(st.columns(3), titles.items(), strict=True):
-                with place:
-                    st.markdown(f"**{title}**")
-                    charts.show(curve.units_chart(report.table, column), column, title)
-            reports.conclude(report, "units", settings | compression_tabs.held_out_settings())
+    reports.show(
+        runner.run(curve.ratios, result),
+        "compression",
+        tested_columns(experiment),
+        "Compression ratio against merges",
+        lambda point: open_step(experiment, int(point["x"])),
+    )
 
+    with st.container(horizontal=True, vertical_alignment="center"):  # the click, by keyboard
+        st.caption("Click the curve to open that step on the Train page, or:", width="content")
+        st.number_input(
+            "Step", 0, result.merges, key="step", width=130, label_visibility="collapsed"
+        )
+        st.button(
+            "Open this step", on_click=lambda: open_step(experiment, st.session_state["step"])
+        )
+        notes = []
+        if experiment.sample:
+            notes.append("That puts this sample there, and History keeps what it replaces.")
+        if state.get().compression.held_out == "share":
+            notes.append("Train learns from the whole text, so its merges can differ.")
+        st.caption(" ".join(notes))
+
+
+def offer_better_split(experiment: Experiment) -> None:
+    """Offer another split, if it would lift the curve's ceiling by much."""
+    if not isinstance(experiment.source, str):  # each word of a table is one chunk, whatever it is
+        return
+    asked = experiment.source, experiment.settings.pretokenizer
+    if better := runner.run(ceiling.better_split, *asked, label="Trying other splits"):
+        field = "split" if experiment.settings.base is None else "base_split"
+        advise(better.sentence, f"Use {better.title}", "training", **{field: better.name})
+
+
+def open_step(experiment: Experiment, step: int) -> None:
+    """Go to a step of this run on the Train page."""
+    workspace = state.get().changed("training", algorithm="bpe")
+    if experiment.sample:
+        file = Upload.of(experiment.sample, str(experiment.source))
+        workspace = workspace.changed("training", source="file", file_has_counts=False, file=file)
+        workspace = workspace.changed("training", merges=experiment.settings.merges)
+    state.put(workspace.changed("training", step=step), cause="opening a step of the curve")
+    shell.go_to("train")
+
+
+def counts_in_training(experiment: Experiment) -> None:
+    """Draw the winning pairs' counts, the tokens' counts, and some pairs' counts over time."""
+    trace, settings = experiment.trace(), experiment.columns()
+    reports.require_merges(len(trace.steps))
+    left, right = st.columns(2, gap="medium")
+    with left:
+        st.markdown("**The winning pair's count**")
+        report = runner.run(counts.winners, trace)
+        reports.show(report, "winning-pairs", settings, "Count at each merge")
+    with right:
+        st.markdown("**Token frequency, after the last merge**")
+        report = runner.run(counts.frequencies, trace)
+        reports.show(report, "token-frequencies", settings, "Tokens in order of frequency")
+
+    st.markdown("**Pairs to follow through training**")
+    offered = counts.followable(trace)
+    keys = tuple(counts.followed(trace, state.get().compression.pairs))
+    st.multiselect(
+        "Pairs to follow",
+        offered,
+        format_func=lambda key: pair_label(offered[key].left, offered[key].right),
+        max_selections=counts.MOST_FOLLOWED,
+        select_all=False,
+        label_visibility="collapsed",
+        **state.bound("compression", "pairs", keys),
+    )
+    report = runner.run(counts.pair_histories, trace, keys)
+    reports.show(report, "pair-counts", settings, "The chosen pairs' counts over time")
+
+
+def bytes_words_or_bpe(experiment: Experiment) -> None:
+    """Draw how bytes, characters, words and BPE's tokens do on the held-out text."""
+    st.caption(
+        "Small units make long sequences. Whole words need a large vocabulary, and a word that "
+        "training never saw becomes the unknown token. BPE lies between."
+    )
+    choose_held_out()
+    chosen, result = state.get().compression, tested(experiment)
+    if not result.held:
+        return
+    if chosen.held_out == "share":
+        parts = held_out.set_aside(experiment.source, chosen.held_out_percent, experiment.settings)
     else:
-        st.caption(
-            "Fewer tokens is not yet a smaller file. Each id takes one more bit whenever the "
-            "vocabulary doubles, and the reader needs the table too: two ids for each merge."
+        parts = experiment.source, second_text()
+    report = runner.run(curve.units, *parts, result, label="Counting")
+    titles = {
+        "vocabulary size": "Vocabulary size",
+        "held-out tokens": "Length of the held-out text, in tokens",
+        "unknown share": "Unknown tokens in it",
+    }
+    for place, (column, title) in zip(st.columns(3), titles.items(), strict=True):
+        with place:
+            st.markdown(f"**{title}**")
+            reports.chart(curve.units_chart(report.table, column), column, title)
+    reports.show(report, "units", tested_columns(experiment))
+
+
+def size_in_bits(experiment: Experiment) -> None:
+    """Draw the corpus's size in bits after each merge, beside its size in UTF-8 and under zlib."""
+    st.caption(
+        "Fewer tokens is not yet a smaller file. Each id takes one more bit whenever the "
+        "vocabulary doubles, and the reader needs the table too: two ids for each merge."
+    )
+    trace, zipped = experiment.trace(), None
+    reports.require_merges(len(trace.steps))
+    if isinstance(experiment.source, str):
+        zipped = runner.run(curve.zlib_bits, experiment.source, label="Running zlib")
+    report = runner.run(curve.sizes, trace, zipped)
+    reports.show(
+        report, "size-in-bits", experiment.columns(), "Size in bits against vocabulary size"
+    )
+    if zipped is None:
+        st.caption("A table of word counts has no running text for zlib to compress.")
+    elif experiment.settings.base is not None:
+        st.caption("The reader is taken to have the tokenizer that training went on from.")
+    elif experiment.settings.split.drops_any:
+        st.caption("This split drops whitespace, which UTF-8 and zlib have to keep.")
+
+
+messages.purpose(
+    "Each merge makes the text fewer tokens and the vocabulary one larger: see how many merges "
+    "are worth making."
+)
+with st.container():
+    experiment = reports.experiment("compression")
+    words = ((experiment.source, 1),) if isinstance(experiment.source, str) else experiment.source
+    if (size := sum(size_of(word) * times for word, times in words)) < SHORT_CORPUS:
+        sentence = (
+            f"Your text is only {counted(size, 'byte')}. The figures below are exact for it, but "
+            "it is too short to show how BPE does in general."
         )
-        reports.require_merges(len(experiment.trace().steps))
-        compression_tabs.size_in_bits(experiment)
+        advise(sentence, "Use a longer text", "compression", corpus="English prose")
+with state.tabs("compression", TABS) as tab:
+    draw = {
+        "curve": how_many_merges,
+        "counts": counts_in_training,
+        "units": bytes_words_or_bpe,
+        "bits": size_in_bits,
+    }
+    draw[tab](experiment)

@@ -13,7 +13,7 @@ import plotly.graph_objects as go
 from numpy.typing import NDArray
 
 from bpe.analysis import plotting
-from bpe.analysis.plotting import axis, line, thinned
+from bpe.analysis.plotting import axis, line, text, thinned
 from bpe.analysis.report import Report
 from bpe.display.labels import label, pair_label
 from bpe.display.sentences import counted, percent, times
@@ -27,16 +27,70 @@ _CHART_HEIGHT = 300
 
 def winners(trace: Trace) -> Report:
     """List the count of the pair that each merge joined."""
-    counts = np.array([step.count for step in trace.steps], np.int64)
-    table = pd.DataFrame({"merge": np.arange(1, len(counts) + 1), "count": counts})
+    table = pd.DataFrame(
+        [(k, s.count, pair_label(s.left, s.right)) for k, s in enumerate(trace.steps, 1)],
+        columns=["merge", "count", "pair"],
+    )
     if not trace.steps:
         return Report(table, "No pair was merged.")
+    counts = table["count"].to_numpy()
     sentence = f"The first merge joined a pair seen {times(int(counts[0]))}"
     if len(counts) > 1:
         sentence += f", and merge {len(counts):,} one seen {times(int(counts[-1]))}"
     if (tenth := np.flatnonzero(counts <= counts[0] // 10)).size:
         sentence += f"; the count is down to a tenth by merge {tenth[0] + 1:,}"
-    return Report(table, f"{sentence}.")
+    return Report(table, f"{sentence}.", _chart(table, axis("merge", len(table))))
+
+
+def frequencies(trace: Trace) -> Report:
+    """List the tokens in use after the last merge, the most frequent first."""
+    counts = token_counts(trace)
+    ids = np.argsort(-counts, kind="stable")[: np.count_nonzero(counts)]
+    counts, tokens = counts[ids], [label(trace.log.tokens[id]) for id in ids]
+    ranks = np.arange(1, len(ids) + 1)
+    table = pd.DataFrame({"rank": ranks, "count": counts, "token": tokens, "id": ids})
+    if len(ids) < 2:
+        return Report(table, f"The corpus now uses {counted(len(ids), 'distinct token')}.")
+    half = int(np.searchsorted(counts.cumsum(), counts.sum() / 2)) + 1
+    return Report(
+        table,
+        f"The commonest token, “{tokens[0]}”, occurs {times(int(counts[0]))}; half of the text is "
+        f"written with {half:,} of the {counted(len(ids), 'token')} in use, and "
+        f"{percent(np.mean(counts == 1))} of them occur only once.",
+        _chart(table, _count_axis(len(ids), "place in order of frequency"), mode="markers"),
+    )
+
+
+def token_counts(trace: Trace) -> NDArray[np.int64]:
+    """Count how often each token occurs in the corpus after the last merge, by id."""
+    symbols = np.asarray(trace.log.record.symbols)
+    weights = np.repeat(np.array(trace.log.weights, np.int64), np.diff(trace.log.record.starts))
+    counts = np.zeros(len(trace.log.tokens), np.int64)
+    np.add.at(counts, symbols[symbols >= 0], weights[symbols >= 0])
+    for step in trace.steps:
+        counts[step.id] += step.replaced
+        counts[step.left_id] -= step.replaced
+        counts[step.right_id] -= step.replaced
+    return counts
+
+
+def _chart(table: pd.DataFrame, xaxis: dict[str, object], **look: str) -> go.Figure:
+    """Chart a table whose first columns are a place, the count there, and what was counted."""
+    places, counts, names = (column for _, column in thinned(table).iloc[:, :3].items())
+    hover = f"{places.name} %{{x:,}}: %{{hovertext}}, count %{{y:,}}<extra></extra>"
+    curve = line(places, counts, "count", 0, hovertext=text(names), hovertemplate=hover, **look)
+    yaxis = _count_axis(counts.max(), "count")
+    return plotting.figure(curve, height=_CHART_HEIGHT, xaxis=xaxis, yaxis=yaxis, hovermode="x")
+
+
+def _count_axis(most: int, title: str) -> dict[str, object]:
+    """Make an axis for counts, which is logarithmic if they span enough to need it."""
+    if most < 50:
+        return axis(title, most, rangemode="tozero")
+    return axis(f"{title} (log scale)", type="log", dtick=1)
+
+
+# Following some pairs through training.
 
 
 def pair_key(pair: Step | PairCount) -> str:
@@ -88,8 +142,8 @@ def pair_histories(trace: Trace, keys: Iterable[str]) -> Report:
         for pair in pairs
     }
     last = max((int(np.flatnonzero(h).max(initial=0)) for h in histories.values()), default=0)
-    table = pd.DataFrame({"merges": np.arange(len(trace.steps) + 1), **histories})
-    return Report(table.head(last + 4), _history_sentence(trace, pairs, histories))
+    table = pd.DataFrame({"merges": np.arange(len(trace.steps) + 1), **histories}).head(last + 4)
+    return Report(table, _history_sentence(trace, pairs, histories), _histories_chart(table))
 
 
 def _history_sentence(
@@ -113,51 +167,6 @@ def _history_sentence(
     )
 
 
-def token_counts(trace: Trace) -> NDArray[np.int64]:
-    """Count how often each token occurs in the corpus after the last merge, by id."""
-    symbols = np.asarray(trace.log.record.symbols)
-    weights = np.repeat(np.array(trace.log.weights, np.int64), np.diff(trace.log.record.starts))
-    first = np.zeros(len(trace.log.tokens), np.int64)
-    np.add.at(first, symbols[symbols >= 0], weights[symbols >= 0])
-    counts = first.tolist()
-    for step in trace.steps:
-        counts[step.id] += step.replaced
-        counts[step.left_id] -= step.replaced
-        counts[step.right_id] -= step.replaced
-    return np.array(counts, np.int64)
-
-
-def frequencies(trace: Trace) -> Report:
-    """List the tokens in use after the last merge, the most frequent first."""
-    counts = token_counts(trace)
-    ids = np.argsort(-counts, kind="stable")[: np.count_nonzero(counts)]
-    table = pd.DataFrame({"rank": np.arange(1, len(ids) + 1), "id": ids, "count": counts[ids]})
-    if not len(ids):
-        return Report(table, "The corpus has no tokens.")
-    if len(ids) == 1:
-        return Report(table, "One token is all that the corpus now uses.")
-    running = counts[ids].cumsum()
-    half = int(np.searchsorted(running, running[-1] / 2)) + 1
-    return Report(
-        table,
-        f"The commonest token, “{label(trace.log.tokens[ids[0]])}”, occurs "
-        f"{times(int(counts[ids[0]]))}; half of the text is written with {half:,} of the "
-        f"{counted(len(ids), 'token')} in use, and {percent(np.mean(counts[ids] == 1))} of them "
-        "occur only once.",
-    )
-
-
-def named(trace: Trace, table: pd.DataFrame) -> pd.DataFrame:
-    """Add a column of labels: the token of each "id", or the pair of each "merge".
-
-    Labels are slow to make, so pass only the rows that will be shown.
-    """
-    if "id" in table:
-        return table.assign(token=[label(trace.log.tokens[id]) for id in table["id"]])
-    steps = (trace.steps[k - 1] for k in table["merge"])
-    return table.assign(pair=[pair_label(step.left, step.right) for step in steps])
-
-
 def _made_at(trace: Trace, id: int) -> tuple[NDArray[np.intp], int, int]:
     """Find where a token ever starts, its length in symbols, and the step that makes it."""
     record = trace.log.record
@@ -175,54 +184,15 @@ def _weights_at(trace: Trace, places: NDArray[np.intp]) -> NDArray[np.int64]:
     return np.array(trace.log.weights, np.int64)[chunks]
 
 
-def winners_chart(trace: Trace, table: pd.DataFrame) -> go.Figure:
-    """Chart the count of the pair that each merge joined."""
-    shown = named(trace, thinned(table))
-    hover = "merge %{x:,}: %{hovertext}, count %{y:,}<extra></extra>"
-    labels = plotting.text(shown["pair"])
-    return plotting.figure(
-        line(shown["merge"], shown["count"], "count", hovertext=labels, hovertemplate=hover),
-        height=_CHART_HEIGHT,
-        xaxis=axis("merge", len(table)),
-        yaxis=_count_axis(table["count"]),
-        hovermode="x",
-    )
-
-
-def frequencies_chart(trace: Trace, table: pd.DataFrame) -> go.Figure:
-    """Chart each token's count, from the most frequent to the least."""
-    shown = named(trace, thinned(table))
-    hover = "place %{x:,}: %{hovertext}, count %{y:,}<extra></extra>"
-    dots = {"mode": "markers", "hovertext": plotting.text(shown["token"]), "hovertemplate": hover}
-    return plotting.figure(
-        line(shown["rank"], shown["count"], "count", 0, marker={"color": plotting.ACCENT}, **dots),
-        height=_CHART_HEIGHT,
-        xaxis=_count_axis(table["rank"], "place in order of frequency"),
-        yaxis=_count_axis(table["count"]),
-    )
-
-
-def histories_chart(table: pd.DataFrame) -> go.Figure:
+def _histories_chart(table: pd.DataFrame) -> go.Figure:
     """Chart how the counts of some pairs change during training."""
-    pairs = table.drop(columns="merges")
+    pairs, stairs = table.drop(columns="merges"), {"shape": "hv"}
     shown = table[pairs.diff().ne(0).any(axis=1) | (table.index == len(table) - 1)]
     return plotting.figure(
-        *(
-            line(shown["merges"], shown[name], name, number, line={"shape": "hv"})
-            for number, name in enumerate(pairs)
-            if isinstance(name, str)
-        ),
+        *plotting.lines(shown, "merges", {name: name for name in pairs.columns}, line=stairs),
         height=_CHART_HEIGHT,
         xaxis=axis("merges", len(table)),
         yaxis=axis("count", pairs.to_numpy().max(initial=0), rangemode="tozero"),
         hovermode="x",
         showlegend=True,
     )
-
-
-def _count_axis(values: "pd.Series[int]", title: str = "count") -> dict[str, object]:
-    """Make an axis for counts, which is logarithmic if they span enough to need it."""
-    most = max(values, default=0)
-    if most < 50:
-        return axis(title, most, rangemode="tozero")
-    return axis(f"{title} (log scale)", type="log", dtick=1)

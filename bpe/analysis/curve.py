@@ -2,7 +2,6 @@
 
 import zlib
 from collections import Counter
-from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -10,14 +9,14 @@ import plotly.graph_objects as go
 
 from bpe.analysis import held_out, plotting
 from bpe.analysis.held_out import Curve
-from bpe.analysis.plotting import axis, bars, line, thinned
+from bpe.analysis.plotting import axis, lines, thinned
 from bpe.analysis.report import Report
 from bpe.display.run import Corpus
 from bpe.display.sentences import counted, percent
 from bpe.engine.pipeline.pretokenizer import PreTokenizer
 from bpe.engine.pipeline.splits import as_split
 from bpe.engine.training.trace import StopReason, Trace
-from bpe.engine.work import Progress, effort, silent
+from bpe.engine.work import effort
 
 _COSTS_SAID = (0.05, 0.2)
 _HIGHEST_CEILING = 4  # times the curve's height. One above that would flatten the curve
@@ -29,7 +28,7 @@ _SETTINGS = {
 }
 
 
-def unfinished(reason: StopReason) -> str:
+def _unfinished(reason: StopReason) -> str:
     """Say that a setting ended training early, so that the curve's end is no finding."""
     return f"Training stopped at {_SETTINGS[reason]} while pairs still repeated"
 
@@ -49,7 +48,7 @@ def ratios(curve: Curve) -> Report:
     if curve.held:
         table["held-out tokens"] = curve.held.tokens
         table["held-out ratio"] = curve.held.size / curve.held.tokens
-    return Report(table, _sentence(curve))
+    return Report(table, _sentence(curve), _ratios_chart(table, curve.no_repeats))
 
 
 def _sentence(curve: Curve) -> str:
@@ -62,7 +61,7 @@ def _sentence(curve: Curve) -> str:
         if held.unknown * 10 > held.tokens[-1]:
             return f"{said}, but {percent(held.unknown / held.tokens[-1])} of those are unknown."
     if curve.cut_short_by:
-        return f"{said}. {unfinished(curve.cut_short_by)}, so more merges may save more."
+        return f"{said}. {_unfinished(curve.cut_short_by)}, so more merges may save more."
     return f"{said}. {_advice(curve)}".strip()
 
 
@@ -93,20 +92,14 @@ def _advice(curve: Curve) -> str:
     return f"Stopping {said[0]} held-out tokens than going on to the end{sooner}."
 
 
-def ratios_chart(table: pd.DataFrame, no_repeats: int | None) -> go.Figure:
+def _ratios_chart(table: pd.DataFrame, no_repeats: int | None) -> go.Figure:
     """Chart the compression ratio against merges, with its ceiling and the end of repeats."""
     shown, last = thinned(table, no_repeats or 0), len(table) - 1
     # Only a marker can be clicked, so a long curve has them too, unseen.
     points = {"mode": "lines+markers", "marker": {"size": 7, "opacity": 1 if last <= 60 else 0}}
-    lines = [
-        line(shown["merges"], shown[column], name, number, yhoverformat=".2f", **points)
-        for number, (column, name) in enumerate(
-            [("training ratio", "training text"), ("held-out ratio", "held-out text")]
-        )
-        if column in table
-    ]
+    names = {"training ratio": "training text", "held-out ratio": "held-out text"}
     chart = plotting.figure(
-        *lines,
+        *lines(shown, "merges", names, yhoverformat=".2f", **points),
         height=330,
         xaxis=axis("merges", last, hoverformat=","),
         yaxis=axis("compression ratio (bytes per token)"),
@@ -134,17 +127,11 @@ def _mark(chart: go.Figure, x: int, across: float, text: str, height: float) -> 
 
 # The full size of a tokenized corpus: its ids, and the table that is needed to read them.
 
-_BLOCK = 1 << 20
-
 
 @effort(text=0.01)
-def zlib_bits(text: str, *, progress: Progress = silent) -> int:
+def zlib_bits(text: str) -> int:
     """Measure a text's size in bits under zlib at its default level."""
-    data, packer, size = text.encode(), zlib.compressobj(), 0
-    for start in range(0, len(data), _BLOCK):
-        progress(start, len(data))
-        size += len(packer.compress(data[start : start + _BLOCK]))
-    return 8 * (size + len(packer.flush()))
+    return 8 * len(zlib.compress(text.encode()))
 
 
 def sizes(trace: Trace, zipped: int | None) -> Report:
@@ -170,15 +157,17 @@ def sizes(trace: Trace, zipped: int | None) -> Report:
     table["UTF-8 bits"] = 8 * trace.corpus_bytes
     if zipped is not None:
         table["zlib bits"] = zipped
-    sentence = _bits_sentence(table, zipped)
+
+    best, raw = int(table["total bits"].argmin()), max(8 * trace.corpus_bytes, 1)
+    least, where = table["total bits"][best], counted(best, "merge") if best else "no merges at all"
+    sentence = (
+        f"On this chart, the size is least with a vocabulary of {vocabulary[best]:,} ({where}): "
+        f"{least:,} bits, or {percent(least / raw)} of the raw text"
+    )
+    sentence += "." if zipped is None else f"; zlib needs {percent(zipped / raw)}."
     if reason := curve.cut_short_by:
-        sentence += f" {unfinished(reason)}, so a larger vocabulary may do better."
-    return Report(table, sentence)
-
-
-def smallest(table: pd.DataFrame) -> int:
-    """Find the number of merges that gives the least total size."""
-    return int(table["total bits"].argmin())
+        sentence += f" {_unfinished(reason)}, so a larger vocabulary may do better."
+    return Report(table, sentence, _sizes_chart(table, best))
 
 
 def _alphabet_bits(trace: Trace) -> int:
@@ -189,21 +178,8 @@ def _alphabet_bits(trace: Trace) -> int:
     return 8 * len("".join([letters, alphabet.marker or "", *trace.log.settings.specials]).encode())
 
 
-def _bits_sentence(table: pd.DataFrame, zipped: int | None) -> str:
-    best = smallest(table)
-    row = table.iloc[best]
-    total, raw = int(row["total bits"]), max(int(row["UTF-8 bits"]), 1)
-    where = counted(best, "merge") if best else "no merges at all"
-    sentence = (
-        f"On this chart, the size is least with a vocabulary of {row['vocabulary size']:,} "
-        f"({where}): {total:,} bits, or {percent(total / raw)} of the raw text"
-    )
-    return f"{sentence}." if zipped is None else f"{sentence}; zlib needs {percent(zipped / raw)}."
-
-
-def sizes_chart(table: pd.DataFrame) -> go.Figure:
-    """Chart the corpus's size in bits against the vocabulary's size, and mark the least."""
-    best = smallest(table)
+def _sizes_chart(table: pd.DataFrame, best: int) -> go.Figure:
+    """Chart the corpus's size in bits against the vocabulary's size, and mark the `best` row."""
     jumps = table.index[table["bits per id"].diff() > 0]
     shown = thinned(table, best, *jumps, *(jumps - 1))
     names = {
@@ -212,17 +188,12 @@ def sizes_chart(table: pd.DataFrame) -> go.Figure:
         "UTF-8 bits": "raw UTF-8",
         "zlib bits": "zlib",
     }
+    top = 1.12 * table.filter(list(names)).to_numpy().max()
     chart = plotting.figure(
-        *(
-            line(shown["vocabulary size"], shown[column], name, number)
-            for number, (column, name) in enumerate(names.items())
-            if column in table
-        ),
+        *lines(shown, "vocabulary size", names),
         height=400,
         xaxis=axis("vocabulary size", len(table), hoverformat=","),
-        yaxis=axis(
-            "bits", range=[0, 1.12 * table.filter(list(names)).to_numpy().max()], hoverformat=","
-        ),
+        yaxis=axis("bits", range=[0, top], hoverformat=","),
         hovermode="x",
     )
     size = int(table["vocabulary size"][best])
@@ -233,43 +204,29 @@ def sizes_chart(table: pd.DataFrame) -> go.Figure:
 # Bytes, characters, words and BPE side by side: a small vocabulary against a short text.
 
 
-class Baseline(NamedTuple):
-    """How one choice of unit, such as whole words, does on the held-out text."""
-
-    name: str
-    vocabulary: int
-    length: int  # of the held-out text
-    unknown: int
-
-
 @effort(training=0.25, held=0.25)
-def baselines(training: Corpus, held: Corpus, *, progress: Progress = silent) -> list[Baseline]:
-    """Measure the held-out text in bytes, in characters and in words.
+def units(training: Corpus, held: Corpus, curve: Curve) -> Report:
+    """Measure the held-out text in bytes, characters and words, beside BPE's figures in `curve`.
 
     The vocabulary of characters or words is those of the training text, plus one unknown token.
     """
-    letters = _characters(held)
-    units = [Baseline("Bytes", 256, sum(len(c.encode()) * n for c, n in letters.items()), 0)]
-    for done, (name, tally) in enumerate({"Characters": _characters, "Words": _words}.items()):
-        progress(done, 2)
+    assert curve.held is not None
+    rows = [("Bytes", 256, curve.held.size, 0)]
+    for name, tally in (("Characters", _characters), ("Words", _words)):
         known, met = tally(training), tally(held)
         unknown = sum(times for unit, times in met.items() if unit not in known)
-        units.append(Baseline(name, len(known) + 1, met.total(), unknown))
-    return units
+        rows.append((name, len(known) + 1, met.total(), unknown))
+    rows.append(("BPE", curve.vocabulary[-1], curve.held.tokens[-1], curve.held.unknown))
+    table = pd.DataFrame(rows, columns=["unit", "vocabulary size", "held-out tokens", "unknown"])
+    table["unknown share"] = table["unknown"] / table["held-out tokens"].clip(lower=1)
 
-
-def side_by_side(baselines: list[Baseline], curve: Curve, held: held_out.HeldOut) -> Report:
-    """Put BPE's figures in one table with those of bytes, characters and words."""
-    bpe = Baseline("BPE", int(curve.vocabulary[-1]), int(held.tokens[-1]), held.unknown)
-    units = [*baselines, bpe]
-    shares = [unit.unknown / max(unit.length, 1) for unit in units]
-    table = pd.DataFrame(units, columns=["unit", "vocabulary size", "held-out tokens", "unknown"])
-    in_bytes, _, words = baselines
+    in_bytes, _, in_words, in_bpe = table["held-out tokens"]
+    _, _, of_words, of_bpe = table["unknown share"]
     return Report(
-        table.assign(**{"unknown share": shares}),
-        f"The held-out text is {in_bytes.length:,} tokens as bytes, {words.length:,} as words with "
-        f"{percent(shares[2])} unknown, and {bpe.length:,} under BPE with "
-        f"{percent(shares[3]) if bpe.unknown else 'none'} unknown.",
+        table,
+        f"The held-out text is {in_bytes:,} tokens as bytes, {in_words:,} as words with "
+        f"{percent(of_words)} unknown, and {in_bpe:,} under BPE with "
+        f"{percent(of_bpe) if of_bpe else 'none'} unknown.",
     )
 
 
@@ -290,4 +247,4 @@ def _words(source: Corpus) -> Counter[str]:
 def units_chart(table: pd.DataFrame, column: str) -> go.Figure:
     """Chart one column of the table that compares bytes, characters, words and BPE."""
     form = ".1%" if column == "unknown share" else ","
-    return bars(table["unit"].tolist(), {column: table[column]}, "", form)
+    return plotting.bars(table["unit"].tolist(), {column: table[column]}, "", form)

@@ -7,11 +7,10 @@ from itertools import islice
 
 import numpy as np
 import pandas as pd
-import plotly.graph_objects as go
 
 from bpe.analysis import plotting
 from bpe.analysis.report import Report, described
-from bpe.analysis.search import KINDS, Inventory, Rows, holding
+from bpe.analysis.search import KINDS, Inventory, Rows
 from bpe.display import descriptions
 from bpe.display.labels import in_hex, label, pair_label
 from bpe.display.legend import usual_origin
@@ -150,26 +149,22 @@ def origin(tokenizer: Tokenizer, id: int) -> str:
     )
 
 
-def built_from(tokenizer: Tokenizer, stock: Inventory, id: int, most: int) -> list[int]:
+def built_from(tokenizer: Tokenizer, id: int, most: int) -> list[int]:
     """List the first `most` tokens that have this one as a parent."""
     if not tokenizer.is_ranked:
         made = (new for left, right, new in tokenizer.merges if id in (left, right))
         return list(dict.fromkeys(made))[:most]
     # A rank file lists no merges, and finding parents is slow. Only a token that is this one
     # and one other, end to end, is worth asking about.
-    token, tokens, known = (
-        tokenizer.vocabulary[id],
-        tokenizer.vocabulary,
-        tokenizer.ordinary_ids,
+    token, known = tokenizer.vocabulary[id], tokenizer.ordinary_ids
+    candidates = (
+        other
+        for other, whole in tokenizer.vocabulary.items()
+        if (whole.startswith(token) and whole[len(token) :] in known)
+        or (whole.endswith(token) and whole[: -len(token)] in known)
     )
-    rows = np.union1d(holding(stock, token, "starts"), holding(stock, token, "ends"))
-
-    def is_child(other: int) -> bool:
-        rests = {tokens[other].removeprefix(token), tokens[other].removesuffix(token)}
-        fits = any(rest in known for rest in rests - {tokens[other]})
-        return fits and id in (parents(tokenizer, other) or ())
-
-    return list(islice(filter(is_child, stock.ids[rows].tolist()), most))
+    children = (other for other in sorted(candidates) if id in (parents(tokenizer, other) or ()))
+    return list(islice(children, most))
 
 
 def charted(stock: Inventory, with_alphabet: bool) -> Rows:
@@ -190,10 +185,20 @@ def lengths(stock: Inventory, rows: Rows) -> Report:
     table = pd.DataFrame({"length in bytes": names, "tokens": tally})
     if not len(sizes):
         return Report(table, "This vocabulary has only special tokens.")
+    table = table[int(np.flatnonzero(tally)[0]) :]
+    bars = {
+        "type": "bar",
+        "x": table["length in bytes"].tolist(),
+        "y": table["tokens"].tolist(),
+        "marker": {"color": plotting.ACCENT},
+        "hovertemplate": "length %{x}: %{y:,}<extra></extra>",
+    }
+    xaxis = plotting.axis("length in bytes", type="category", tickangle=0)
     return Report(
-        table[int(np.flatnonzero(tally)[0]) :],
+        table,
         f"The commonest length is {counted(int(np.bincount(sizes).argmax()), 'byte')}, the mean is "
         f"{sizes.mean():.1f}, and the longest token has {sizes.max():,}.",
+        plotting.figure(bars, height=338, xaxis=xaxis, yaxis=plotting.axis("tokens", tally.max())),
     )
 
 
@@ -207,6 +212,7 @@ def kinds(stock: Inventory, rows: Rows) -> Report:
         table,
         f"Of {counted(len(rows), 'token')}, {percent(shares['word'])} are words or parts of "
         f"words, and {partial} only part of a character.",
+        plotting.bars(list(KINDS.values()), {"tokens": tally}, "tokens"),
     )
 
 
@@ -214,22 +220,3 @@ def longest(stock: Inventory, most: int) -> Rows:
     """Find the rows of the `most` longest tokens, leaving out special tokens."""
     rows = np.flatnonzero(stock.kinds != _SPECIAL)
     return rows[np.argsort(-stock.lengths[rows], kind="stable")[:most]]
-
-
-def lengths_chart(table: pd.DataFrame) -> go.Figure:
-    """Chart how many tokens there are of each length, from the table of `lengths`."""
-    bars = {
-        "type": "bar",
-        "x": table["length in bytes"].tolist(),
-        "y": table["tokens"].tolist(),
-        "marker": {"color": plotting.ACCENT},
-        "hovertemplate": "length %{x}: %{y:,}<extra></extra>",
-    }
-    xaxis = plotting.axis("length in bytes", type="category", tickangle=0)
-    yaxis = plotting.axis("tokens", max(table["tokens"], default=0))
-    return plotting.figure(bars, height=338, xaxis=xaxis, yaxis=yaxis)
-
-
-def kinds_chart(table: pd.DataFrame) -> go.Figure:
-    """Chart how many tokens there are of each kind, from the table of `kinds`."""
-    return plotting.bars(table["kind"].tolist(), {"tokens": table["tokens"]}, "tokens")

@@ -64,11 +64,10 @@ def costs(
     same_language = (others["language"] == widest["language"]).to_numpy()
     narrowest = others[same_language].iloc[int(gaps[same_language].argmin())]
     if narrowest["tokenizer"] == widest["tokenizer"]:
-        return Report(table, f"{sentence}, the widest gap here.")
-    return Report(
-        table,
-        f"{sentence}, and {narrowest['relative']:.1f} times under “{narrowest['tokenizer']}”.",
-    )
+        sentence += ", the widest gap here."
+    else:
+        sentence += f", and {narrowest['relative']:.1f} times under “{narrowest['tokenizer']}”."
+    return Report(table, sentence, _chart(table, base))
 
 
 def ranked(table: pd.DataFrame) -> pd.DataFrame:
@@ -80,17 +79,11 @@ def ranked(table: pd.DataFrame) -> pd.DataFrame:
     return grid.reindex(grid.mean(axis="columns").sort_values(kind="stable").index)
 
 
-def baseline_of(table: pd.DataFrame) -> str:
-    """Give the language that a table of costs was priced against."""
-    return str(table["baseline"].iloc[0])
-
-
-def baseline_costs(table: pd.DataFrame) -> str:
+def baseline_costs(table: pd.DataFrame, base: str) -> str:
     """Say how many tokens the baseline language takes under each tokenizer.
 
     A tokenizer that is poor at every language looks even-handed, so 1.0 needs explaining.
     """
-    base = baseline_of(table)
     rows = table[table["language"] == base].dropna()
     each = (
         f"{n:,} under “{name}”" for name, n in zip(rows["tokenizer"], rows["tokens"], strict=True)
@@ -98,18 +91,13 @@ def baseline_costs(table: pd.DataFrame) -> str:
     return f"1.0 is the number of tokens that {base} takes: {', '.join(each)}."
 
 
-def only(table: pd.DataFrame, languages: Iterable[str]) -> pd.DataFrame:
-    """Keep the rows of these languages, and those of the baseline."""
-    return table[table["language"].isin([baseline_of(table), *languages])]
-
-
-def bytes_mislead(table: pd.DataFrame) -> str:
+def bytes_mislead(table: pd.DataFrame, base: str) -> str:
     """Say why the compression ratio is no guide, with a case from the table if it has one."""
     why = (
         "Bytes per token misleads across scripts: UTF-8 spends one byte on a Latin letter, two on "
         "a Greek or Arabic one and three on a Hindi or Chinese one."
     )
-    base, rated = baseline_of(table), table.dropna()
+    rated = table.dropna()
     own = rated[rated["language"] == base].set_index("tokenizer")["compression ratio"]
     rated = rated.assign(own=rated["tokenizer"].map(own).astype(float))
     cases = rated[(rated["compression ratio"] > 1.05 * rated["own"]) & (rated["relative"] > 1.05)]
@@ -163,6 +151,7 @@ def train_on_mix(
         f"With the mix, {moved} goes from {alone['relative'][moved]:.1f} to "
         f"{mixed['relative'][moved]:.1f} times the tokens of {base}, while {base} itself goes from "
         f"{alone['tokens'][base]:,} tokens to {mixed['tokens'][base]:,}.",
+        _chart(table[table["language"].isin([base, *mix])], base),
     )
 
 
@@ -206,8 +195,9 @@ def _table(
     return pd.DataFrame(rows, columns=[*columns, "compression ratio"]).assign(baseline=base)
 
 
-def costs_chart(relative: pd.DataFrame, baseline: str) -> go.Figure:
-    """Chart each language's cost relative to the baseline, from the table of `ranked`."""
+def _chart(table: pd.DataFrame, baseline: str) -> go.Figure:
+    """Chart each language's cost relative to the baseline, in the order of `ranked`."""
+    relative = ranked(table)
     series = {str(name): relative[name] for name in relative}
     [title] = plotting.text([f"tokens, relative to {baseline[:24]}"])
     bar_height = 12 if len(relative) > 8 else 20

@@ -74,6 +74,15 @@ def line(x: Any, y: Any, name: str, number: int = 0, **options: Any) -> dict[str
     }
 
 
+def lines(table: pd.DataFrame, x: str, names: Mapping[str, str], **options: Any) -> list[Any]:
+    """Make a line for each column in `names` that the table has, against the column `x`."""
+    return [
+        line(table[x], table[column], name, number, **options)
+        for number, (column, name) in enumerate(names.items())
+        if column in table
+    ]
+
+
 def axis(title: str, most: float = 100, **options: Any) -> dict[str, Any]:
     """Make an axis that does not zoom. If its largest value, `most`, is small, ticks are whole."""
     ticks = {"dtick": 1} if most < 8 and options.get("type") != "log" else {}
@@ -94,6 +103,7 @@ def bars(
             "y": list(range(len(names))),
             "x": [None if pd.isna(value) else value for value in values],
             "name": text([name])[0],
+            "customdata": names,  # for a click to report
             "hovertext": text(names),
             "hovertemplate": f"%{{hovertext}}: %{{x:{form}}}",
             "texttemplate": f"%{{x:{form}}}",

@@ -1,20 +1,19 @@
-"""The result of an experiment: a table, what it shows, and the settings that made it."""
+"""The result of an experiment: a table, its chart, what they show, and the settings behind them."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
 
 import pandas as pd
+import plotly.graph_objects as go
 
 from bpe.engine.training.algorithms import ALGORITHMS, AnySettings
 from bpe.formats.tables import write_csv
 
-_HEADINGS = {
+_HEADINGS = {  # of the columns for settings. The others are headed by their own names
     "merges": "merges asked",
     "vocab_size": "vocabulary size asked",
     "base": "went on from",
     "pieces": "starting pieces",
-    "split": "split",
-    "alphabet": "alphabet",
     "end_of_word": "end-of-word marker",
     "attach_end": "marker attached",
     "ties": "tie rule",
@@ -26,26 +25,22 @@ _HEADINGS = {
 
 @dataclass(frozen=True, eq=False)
 class Report:
-    """A table of figures, and a sentence that says what they show."""
+    """A table of figures, a sentence that says what they show, and perhaps their chart."""
 
     table: pd.DataFrame
-    sentence: str  # plain text, which may quote the user's tokens
+    sentence: str = ""  # plain text, which may quote the user's tokens
+    chart: go.Figure | None = None
 
     def csv(self, settings: Mapping[str, object]) -> bytes:
-        """Write the table as CSV, with a column for each setting that made it."""
-        return as_csv(self.table, settings)
-
-
-def as_csv(table: pd.DataFrame, settings: Mapping[str, object]) -> bytes:
-    """Write a table as CSV, rounded to four places, with a column for each setting."""
-    cells = table.round(4).astype(object).where(table.notna(), "")
-    return write_csv(list(table.columns), cells.itertuples(index=False), settings)
+        """Write the table as CSV, rounded to four places, with a column for each setting."""
+        cells = self.table.round(4).astype(object).where(self.table.notna(), "")
+        return write_csv(list(self.table.columns), cells.itertuples(index=False), settings)
 
 
 def described(settings: AnySettings) -> dict[str, object]:
     """List the settings of a training run, as columns for a CSV file."""
     method = ALGORITHMS[settings.algorithm]
-    values = {name: getattr(settings, name) for name in _HEADINGS if name in method.options}
+    values = {name: getattr(settings, name) for name in method.options if name != "loose_picks"}
     split = settings.pretokenizer.only_split
     if split is None:
         values["split"] = method.own_split or "the base's own"
@@ -53,6 +48,6 @@ def described(settings: AnySettings) -> dict[str, object]:
         values["split"] = split.pattern if split.kind == "pattern" else split.kind
     values["picks"] = "; ".join(map(repr, filter(None, settings.picks)))
     return {"algorithm": method.title} | {
-        _HEADINGS[name]: " ".join(value) if isinstance(value, tuple) else value
+        _HEADINGS.get(name, name): " ".join(value) if isinstance(value, tuple) else value
         for name, value in values.items()
     }

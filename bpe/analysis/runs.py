@@ -1,5 +1,6 @@
 """Training runs on one corpus, side by side: two that differ in a setting, or three algorithms."""
 
+import re
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
@@ -7,7 +8,6 @@ from itertools import pairwise, product, zip_longest
 from typing import Literal, NamedTuple
 
 import pandas as pd
-import plotly.graph_objects as go
 
 from bpe import limits
 from bpe.analysis import plotting
@@ -20,15 +20,12 @@ from bpe.engine.pipeline.pretokenizer import PreTokenizer
 from bpe.engine.pipeline.specials import numbered
 from bpe.engine.pipeline.splits import SPLIT_NAMES, as_split
 from bpe.engine.tokenizer import Tokenizer
-from bpe.engine.training import algorithms
-from bpe.engine.training.algorithms import TITLES, AnySettings
+from bpe.engine.training.algorithms import ALGORITHMS, Algorithm
 from bpe.engine.training.corpus import count
 from bpe.engine.training.extending import with_split
 from bpe.engine.training.ranking import TIE_RULES
 from bpe.engine.training.settings import ALPHABETS, Settings
 from bpe.engine.training.trace import Step, StopReason, Trace
-from bpe.engine.training.unigram.trainer import UnigramSettings
-from bpe.engine.training.wordpiece.trace import WHITESPACE, WordPieceSettings
 from bpe.engine.work import Progress, effort, silent
 from bpe.errors import BPEError
 
@@ -54,17 +51,15 @@ class Overlap(NamedTuple):
     only_second: list[int]  # ids in the second run
 
 
-def value(settings: Settings, varied: Varied) -> str:
-    """Give a run's value of the setting that is varied."""
-    split = settings.pretokenizer.only_split  # a base may have stages that training does not offer
-    kind = split.kind if split else "its own"
-    return {"ties": settings.ties, "split": kind, "alphabet": settings.alphabet}[varied]
-
-
 def alternatives(settings: Settings, varied: Varied) -> list[str]:
-    """List the other values that the varied setting could take."""
-    options = {"ties": tuple(TIE_RULES), "split": SPLIT_NAMES, "alphabet": ALPHABETS}[varied]
-    return [option for option in options if option != value(settings, varied)]
+    """List the values that the varied setting could take, starting with the one that it has."""
+    split = settings.pretokenizer.only_split  # a base may have stages that training does not offer
+    own, options = {
+        "ties": (settings.ties, tuple(TIE_RULES)),
+        "split": (split.kind if split else "its own", SPLIT_NAMES),
+        "alphabet": (settings.alphabet, ALPHABETS),
+    }[varied]
+    return list(dict.fromkeys([own, *options]))
 
 
 def second_settings(first: Trace, varied: Varied, choice: str) -> Settings:
@@ -153,16 +148,15 @@ def overlap(first: Trace, second: Trace) -> Overlap:
 
 def shares(first: Trace, second: Trace, tokens: Overlap) -> Report:
     """Count the shared tokens, and compare how short each run makes the corpus."""
-    table = pd.DataFrame(
-        {"learned tokens": ["in both", "only in A", "only in B"], "count": list(map(len, tokens))}
-    )
+    names, sizes = ["in both", "only in A", "only in B"], list(map(len, tokens))
     a, b = (trace.log.corpus_tokens(len(trace.steps)) for trace in (first, second))
     share = len(tokens.shared) / max(len(first.steps), 1)
     return Report(
-        table,
+        pd.DataFrame({"learned tokens": names, "count": sizes}),
         f"Run B also has {len(tokens.shared):,} of the {counted(len(first.steps), 'token')} that A "
         f"learned ({percent(share)}); the corpus ends as {counted(a, 'token')} under A and {b:,} "
         "under B.",
+        plotting.bars(names, {"": sizes}, "learned tokens"),
     )
 
 
@@ -179,15 +173,11 @@ def _count_in(trace: Trace, step: Step, k: int) -> int:
     return max((int(pair_history(trace, pair)[k]) for pair in product(lefts, rights)), default=0)
 
 
-def shares_chart(table: pd.DataFrame) -> go.Figure:
-    """Chart how many learned tokens two runs share, from the table of `shares`."""
-    return plotting.bars(table["learned tokens"].tolist(), {"": table["count"]}, "learned tokens")
-
-
 # BPE, WordPiece and Unigram, trained on the same words to the same vocabulary size.
 
 Counts = tuple[tuple[str, int], ...]
 
+_WHITESPACE = as_split("whitespace")
 _CHARACTERS_A_PIECE = 6  # of the distinct words, for each piece learned at the usual size
 _FEWEST_LEARNED, _MOST_LEARNED = 3, 200
 _SENTENCE = "The waiters paint another gate in the rain"
@@ -229,36 +219,43 @@ class SharedWords:
 
 @effort(source=0.3)
 def shared_words(source: Corpus, specials: tuple[str, ...]) -> SharedWords:
-    """Cut a corpus at whitespace, and keep as many of its most frequent words as Unigram takes."""
-    cutter = PreTokenizer((WHITESPACE,), numbered(specials, 0))
+    """Cut a corpus at whitespace, and keep as many of its most frequent words as Unigram takes.
+
+    A very long word, such as a line of Chinese, is cut into parts, as Unigram would cut it.
+    """
+    cutter = PreTokenizer((_WHITESPACE,), numbered(specials, 0))
     chunks, words = count(as_corpus(source), cutter, limits.APP).chunks, Counter[str]()
     for chunk, weight in chunks.items():  # a word in a table can hold spaces
-        for word in chunk.split():
+        for word in re.findall(rf"\S{{1,{limits.UNIGRAM_WORD}}}", chunk):
             words[word] += weight
     kept, room = set(), limits.UNIGRAM_CHARACTERS
     for word, _ in words.most_common():
-        if len(word) <= min(room, limits.UNIGRAM_WORD):
+        if len(word) <= room:
             kept.add(word)
             room -= len(word)
     counts = tuple((word, times) for word, times in words.items() if word in kept)
-    return SharedWords(counts, len(words) - len(kept))
+    found = SharedWords(counts, len(words) - len(kept))
+    if not counts:
+        raise BPEError("The corpus has no words. Choose another, or type one on the Train page.")
+    if found.smallest_size > limits.UNIGRAM_VOCABULARY:
+        raise BPEError(
+            f"WordPiece needs {found.smallest_size:,} tokens for this corpus's characters alone, "
+            f"and Unigram's limit is {limits.UNIGRAM_VOCABULARY:,}. Use less text."
+        )
+    return found
 
 
 @effort(counts=20)
 def train_all(
     counts: Counts, size: int, ties: str, progress: Progress = silent
-) -> dict[str, Tokenizer]:
-    """Train each algorithm from single characters, and return the tokenizers by title."""
-    every: list[AnySettings] = [
-        Settings(vocab_size=size, split=WHITESPACE, alphabet="characters", ties=ties),
-        WordPieceSettings(vocab_size=size, as_bert=False, ties=ties),
-        UnigramSettings(vocab_size=size, split=WHITESPACE),
-    ]
+) -> dict[Algorithm, Tokenizer]:
+    """Train each algorithm from single characters, to the same vocabulary size."""
+    options = {"vocab_size": size, "split": _WHITESPACE, "alphabet": "characters", "ties": ties}
     tokenizers = {}
-    for settings in every:
-        counted = count(dict(counts), settings.pretokenizer, limits.APP)
-        trace = algorithms.train(counted, settings, progress, limits.APP)
-        tokenizers[TITLES[settings.algorithm]] = trace.tokenizer()
+    for name, method in ALGORITHMS.items():
+        settings = method.settings_from(True, options)
+        corpus = count(dict(counts), settings.pretokenizer, limits.APP)
+        tokenizers[name] = method.train(corpus, settings, progress, limits.APP).tokenizer()
     return tokenizers
 
 
@@ -268,11 +265,12 @@ def learned(tokenizer: Tokenizer) -> list[int]:
     return [id for id in tokenizer.vocabulary if id not in given]
 
 
-def compression(counts: Counts, tokenizers: Mapping[str, Tokenizer]) -> Report:
+def compression(counts: Counts, tokenizers: Mapping[Algorithm, Tokenizer]) -> Report:
     """Encode the training words with each tokenizer, and compare the lengths."""
     size = sum(times * len(word.encode()) for word, times in counts)
     rows = []
-    for title, tokenizer in tokenizers.items():
+    for name, tokenizer in tokenizers.items():
+        title = ALGORITHMS[name].title
         tokens = sum(times * len(tokenizer.model.encode(word)) for word, times in counts)
         rows.append((title, len(tokenizer), len(learned(tokenizer)), tokens, size / tokens))
     columns = ["algorithm", "vocabulary size", "pieces learned", "tokens", "bytes per token"]
@@ -282,17 +280,10 @@ def compression(counts: Counts, tokenizers: Mapping[str, Tokenizer]) -> Report:
         return Report(table, f"All three cut the training words into {fewest:,} tokens.")
     best, worst = (" and ".join(table["algorithm"][table["tokens"] == n]) for n in (fewest, most))
     said = f"The training words take {fewest:,} tokens with {best}, and {most:,} with {worst}."
-    if worst != "WordPiece":
-        return Report(table, said)
-    pieces, most_pieces = len(learned(tokenizers[worst])), table["pieces learned"].max()
-    if pieces < most_pieces:
+    last = table.iloc[int(table["tokens"].argmax())]
+    if last["pieces learned"] < table["pieces learned"].max():
         said += (
-            " Its alphabet holds characters both with and without ##, so it has learned "
-            f"{counted(pieces, 'piece')} where another has {most_pieces:,}."
-        )
-    if pieces:
-        said += (
-            " Its score favours rare pairs, which save few tokens. The tokenizers library's "
-            "WordPiece trainer merges by count instead."
+            f" {last['algorithm']} starts from more tokens, so it has learned "
+            f"{last['pieces learned']:,} where another has {table['pieces learned'].max():,}."
         )
     return Report(table, said)

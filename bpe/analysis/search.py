@@ -1,23 +1,22 @@
 """Searching a vocabulary. It needs no pandas, so the static site can run it.
 
-A vocabulary is first laid out in arrays, so that 200,000 tokens are searched in milliseconds.
-
 People copy tokens from many places, so one query can be read in several ways: as plain text, in
 GPT-2's spelling (`Ġworld`), as hex (`C3 A9`) or as Python writes bytes (`b'\\n'`). The first
 reading that finds a token is taken, and the result says which that was.
 """
 
+import operator
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from typing import Literal
+from itertools import repeat
+from typing import Literal, NamedTuple
 
 import numpy as np
 import regex
 from numpy.typing import NDArray
 
-from bpe.display.label_reading import from_label
-from bpe.display.labels import in_hex, label
+from bpe.display.labels import from_label, in_hex, label
 from bpe.engine.tokenizer import Tokenizer
 from bpe.engine.work import Progress, effort, silent
 from bpe.errors import BPEError, quoted, valid_text
@@ -28,6 +27,7 @@ KindFilter = Literal[
     "all", "word", "number", "whitespace", "punctuation", "partial", "mixed", "special"
 ]
 SearchMode = Literal["contains", "starts", "ends", "hex"]
+Order = Literal["id", "newest", "longest"]
 Rows = NDArray[np.intp]  # places in an inventory's arrays
 
 KINDS: dict[KindFilter, str] = {
@@ -45,6 +45,8 @@ _KIND = regex.compile(
     r"|(?P<number>\s*+\p{N}++\s*+)"
     r"|(?P<punctuation>[\s\p{P}\p{S}\ufe0f\u200d]++)"
 )
+_NOT_HEX_DIGITS = re.compile(r"0x|\\x?|[\s,:⟨⟩<>]")
+_QUOTED = re.compile(r"""b?(['"])(?P<inside>.+)\1""")
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,11 +54,10 @@ class Inventory:
     """A vocabulary as parallel arrays, with a row for each token in order of id."""
 
     ids: NDArray[np.int64]
+    tokens: list[bytes]
     kinds: NDArray[np.int8]  # places in KINDS
     lengths: NDArray[np.int64]  # in bytes of text, so ▁ counts as a space and ## as nothing
     in_alphabet: NDArray[np.bool_]  # never true of whole words
-    spelling: NDArray[np.uint8]  # every token's bytes, end to end
-    starts: NDArray[np.int64]  # of each token in `spelling`, and then the end
     space_mark: bytes  # what the tokens hold in place of a space, if anything
 
 
@@ -77,7 +78,7 @@ def kind_of(token: bytes) -> KindFilter:
 def take_stock(tokenizer: Tokenizer, *, progress: Progress = silent) -> Inventory:
     """Build the inventory of a tokenizer's vocabulary."""
     ids = sorted(tokenizer.vocabulary)
-    tokens, numbers = [tokenizer.vocabulary[id] for id in ids], {k: n for n, k in enumerate(KINDS)}
+    numbers = {kind: number for number, kind in enumerate(KINDS)}
     kinds, lengths = [], []
     for done, id in enumerate(ids):
         if done % 20_000 == 0:
@@ -88,63 +89,30 @@ def take_stock(tokenizer: Tokenizer, *, progress: Progress = silent) -> Inventor
     alphabet = frozenset() if tokenizer.alphabet.unit == "words" else tokenizer.alphabet.symbol_ids
     return Inventory(
         np.array(ids, np.int64),
+        [tokenizer.vocabulary[id] for id in ids],
         np.array(kinds, np.int8),
         np.array(lengths, np.int64),
         np.isin(ids, list(alphabet)),
-        np.frombuffer(b"".join(tokens), np.uint8),
-        np.cumsum([0, *map(len, tokens)], dtype=np.int64),
         tokenizer.pretokenizer.space_mark.encode(),
     )
-
-
-def holding(stock: Inventory, wanted: bytes, match: SearchMode) -> Rows:
-    """Find the rows whose tokens start with these bytes, end with them, or hold them anywhere."""
-    long_enough = np.diff(stock.starts) >= len(wanted)
-    if match == "starts":
-        places = stock.starts[:-1][long_enough]
-    elif match == "ends":
-        places = stock.starts[1:][long_enough] - len(wanted)
-    else:
-        last = max(len(stock.spelling) - len(wanted) + 1, 0)
-        places = np.flatnonzero(stock.spelling[:last] == wanted[0])
-    for offset, byte in enumerate(wanted[:4]):
-        places = places[stock.spelling[places + offset] == byte]
-    rows = np.searchsorted(stock.starts, places, "right") - 1
-    found = np.zeros(len(stock.ids), bool)
-    found[rows[places + len(wanted) <= stock.starts[rows + 1]]] = True
-    if len(wanted) > 4:  # few are left, and a long query would take a pass for each byte
-        has = {"starts": bytes.startswith, "ends": bytes.endswith}.get(match, bytes.__contains__)
-        data, rows = stock.spelling.tobytes(), np.flatnonzero(found)
-        spans = zip(stock.starts[rows].tolist(), stock.starts[rows + 1].tolist(), strict=True)
-        found[rows] = [has(data[start:end], wanted) for start, end in spans]
-    return np.flatnonzero(found)
 
 
 def numbered_specials(stock: Inventory) -> Rows:
     """Find the special tokens that continue a numbered run, as <|x_1|> continues <|x_0|>."""
     runs: dict[bytes, list[int]] = {}
     for row in np.flatnonzero(stock.kinds == list(KINDS).index("special")).tolist():
-        name = stock.spelling[stock.starts[row] : stock.starts[row + 1]].tobytes()
-        runs.setdefault(re.sub(rb"[0-9]+", b"0", name), []).append(row)
+        runs.setdefault(re.sub(rb"[0-9]+", b"0", stock.tokens[row]), []).append(row)
     return np.array([row for run in runs.values() if len(run) > 3 for row in run[1:]], np.intp)
 
 
-Order = Literal["id", "newest", "longest"]
-
-_NOT_HEX_DIGITS = re.compile(r"0x|\\x?|[\s,:⟨⟩<>]")
-_QUOTED = re.compile(r"""b?(['"])(?P<inside>.+)\1""")
-
-
-@dataclass(frozen=True, eq=False)
-class Found:
+class Found(NamedTuple):
     """The rows that a search found, and how the query was read, if not as plain text."""
 
     rows: Rows
     note: str = ""
 
 
-@dataclass(frozen=True)
-class _Reading:
+class _Reading(NamedTuple):
     spellings: list[bytes]  # a token matches if it holds any of these
     note: str = ""
 
@@ -173,14 +141,16 @@ def find(
     is_number = match != "hex" and re.fullmatch(r"[0-9]{1,10}", query.strip())
     has_id = stock.ids == (int(query) if is_number else -1)
     readings = [_as_hex(query)] if match == "hex" else _readings(valid_text(query))
-    for reading in _with_space_marks(readings, stock.space_mark):
-        matches = np.zeros(len(stock.ids), bool)
-        for spelling in reading.spellings:
-            matches[holding(stock, spelling, match) if spelling else rows] = True
-        if matches.any() or has_id.any():
-            rows = rows[(matches | has_id)[rows]]
-            is_exact = np.diff(stock.starts)[rows] == len(reading.spellings[0])
-            return Found(rows[np.lexsort((~is_exact, ~has_id[rows]))], reading.note)
+    has = {"starts": bytes.startswith, "ends": bytes.endswith}.get(match, operator.contains)
+
+    def passing(test: Callable[[bytes, bytes], bool], wanted: bytes) -> NDArray[np.bool_]:
+        return np.fromiter(map(test, stock.tokens, repeat(wanted)), bool, len(stock.tokens))
+
+    for spellings, note in _with_space_marks(readings, stock.space_mark):
+        matches = np.any([has_id, *(passing(has, spelling) for spelling in spellings)], axis=0)
+        if matches.any():
+            rows, is_exact = rows[matches[rows]], passing(operator.eq, spellings[0])
+            return Found(rows[np.lexsort((~is_exact[rows], ~has_id[rows]))], note)
     return Found(rows[:0])
 
 

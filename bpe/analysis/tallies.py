@@ -24,7 +24,7 @@ _MOST_JOINED = 4  # parts in a row that are encoded as one, where their seams do
 SHARES = ("part of a character", "vocabulary used")  # the columns that run from 0 to 1
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Tally:
     """One text under one tokenizer, in figures."""
 
@@ -228,21 +228,16 @@ def files_chart(table: pd.DataFrame) -> go.Figure:
 
 
 class Measured(NamedTuple):
-    """A tokenizer, and how often it uses each id in all the files together."""
+    """A tokenizer, with its tally of each file."""
 
     name: str
     tokenizer: Tokenizer
-    uses: tuple[tuple[int, int], ...]  # in a form that can be hashed
-
-    @classmethod
-    def of(cls, name: str, tokenizer: Tokenizer, files: Iterable[Tally]) -> "Measured":
-        """Add up a tokenizer's tallies of several files."""
-        return cls(name, tokenizer, tuple(sum((one.uses for one in files), Counter[int]()).items()))
+    files: tuple[Tally, ...]
 
     @property
     def tokens(self) -> int:
         """The length of all the files in tokens."""
-        return sum(times for _, times in self.uses)
+        return sum(file.tokens for file in self.files)
 
 
 @effort(first=0.1, second=0.1)
@@ -255,12 +250,11 @@ def savings(first: Measured, second: Measured) -> Report:
     longer, shorter = sorted((first, second), key=lambda one: -one.tokens)
     theirs, ours = set(_texts(longer.tokenizer).values()), _texts(shorter.tokenizer)
     rows = []
-    for id, times in shorter.uses:
+    for id, times in sum((file.uses for file in shorter.files), Counter[int]()).items():
         if id in ours and ours[id] not in theirs:
             cost = _cost(longer.tokenizer, shorter.tokenizer.as_typed(id))
-            rows.append(
-                (label(shorter.tokenizer.vocabulary[id]), id, times, cost, times * (cost - 1))
-            )
+            token = label(shorter.tokenizer.vocabulary[id])
+            rows.append((token, id, times, cost, times * (cost - 1)))
     rows = sorted((row for row in rows if row[-1] > 0), key=lambda row: (-row[-1], row[1]))
     table = pd.DataFrame(rows, columns=["token", "id", "uses", "tokens in the other", "saved"])
 

@@ -74,7 +74,7 @@ def compare(
         files.write({Path(output): report.csv({})})
         terminal.tell(f"Wrote {output}.")
     if len(tokenizers) == 2:
-        both = (tallies.Measured.of(n, one, found[n].values()) for n, one in tokenizers.items())
+        both = (tallies.Measured(n, one, (*found[n].values(),)) for n, one in tokenizers.items())
         saved = tallies.savings(*both)
         terminal.say(saved.sentence)
         if len(saved.table):

@@ -61,23 +61,26 @@ def test_a_run_that_stops_first_says_why():
 
 @given(st.text("ab é", max_size=30), st.sampled_from(["ties", "split", "alphabet"]), st.data())
 def test_every_pair_of_runs_gets_a_reason(text, varied, data):
-    choice = data.draw(st.sampled_from(runs.alternatives(bpe.train("").log.settings, varied)))
+    choice = data.draw(st.sampled_from(runs.alternatives(bpe.train("").log.settings, varied)[1:]))
     first, second = both(text, varied, choice)
     assert runs.reason(first, second, varied).endswith(".")
     assert runs.shares(first, second, runs.overlap(first, second)).sentence.endswith(".")
 
 
 @pytest.mark.parametrize("more", [0, 4])
-def test_wordpieces_score_is_blamed_only_if_it_chose_a_piece(more):
+def test_three_algorithms_reach_one_size_from_alphabets_of_their_own(more):
     words = runs.shared_words("low low low lower newest newest newest widest", ())
     tokenizers = runs.train_all(words.counts, words.smallest_size + more, "first-seen")
-    report = runs.compression(words.counts, tokenizers)
-    wordpiece = report.table.set_index("algorithm").loc["WordPiece"]
-    assert (wordpiece["pieces learned"], wordpiece["tokens"]) == (
-        more,
-        report.table["tokens"].max(),
-    )
-    assert ("score" in report.sentence) == bool(more)
+    table = runs.compression(words.counts, tokenizers).table
+    assert table["vocabulary size"].tolist() == [12 + more] * 3  # l n w, 8 with ##, and unknown
+    assert table["pieces learned"].tolist() == [1 + more, more, 1 + more]
+
+
+def test_a_text_without_spaces_is_compared_in_parts():
+    words = runs.shared_words("あい" * 10_000, ())
+    assert words.counts == (("あい" * 50, 200),)
+    for tokenizer in runs.train_all(words.counts, 6, "first-seen").values():
+        assert tokenizer.unknown_id not in tokenizer.model.encode("あい" * 50)
 
 
 def test_cost_is_relative_to_english_and_blank_where_the_text_is_lost():
@@ -85,11 +88,13 @@ def test_cost_is_relative_to_english_and_blank_where_the_text_is_lost():
     figures = costs(passages, bytes=bpe.train("").tokenizer(), words=bpe.train_words("tea!"))
     assert figures.table["relative"].fillna(0).tolist() == [2, 1, 0, 1]
     assert figures.sentence.startswith("Greek takes 2.0 times as many tokens as English")
-    assert parity.baseline_costs(figures.table).endswith("4 under “bytes”, 1 under “words”.")
+    assert parity.baseline_costs(figures.table, "English").endswith(
+        "4 under “bytes”, 1 under “words”."
+    )
     lost = costs(passages, words=bpe.train_words("cake"))
     assert "unknown" in lost.sentence
     assert parity.ranked(lost.table).empty
-    assert parity.bytes_mislead(lost.table).startswith("Bytes per token misleads")
+    assert parity.bytes_mislead(lost.table, "English").startswith("Bytes per token misleads")
 
 
 @pytest.mark.parametrize(
@@ -104,7 +109,7 @@ def test_hindi_in_the_universal_declaration(real, data, name, cost):
 def test_bytes_per_token_is_shown_to_mislead():
     tokenizer = bpe.train("चा चा", 5, split="whitespace").tokenizer()
     table = costs({"English": "t", "Hindi": "चाचा"}, mine=tokenizer).table
-    assert parity.bytes_mislead(table).endswith(
+    assert parity.bytes_mislead(table, "English").endswith(
         "Hindi packs 6.0 bytes into a token against 1.0 for English, "
         "yet takes 2.0 times as many tokens."
     )

@@ -99,7 +99,7 @@ def test_a_text_with_no_seam_that_holds_is_refused_and_not_miscounted(monkeypatc
 
 def saved(text, **tokenizers):
     return tallies.savings(
-        *(tallies.Measured.of(n, t, tallies.tally_files(t, (text,))) for n, t in tokenizers.items())
+        *(tallies.Measured(n, t, tallies.tally_files(t, (text,))) for n, t in tokenizers.items())
     )
 
 

@@ -189,17 +189,18 @@ def test_a_pair_loses_to_the_merge_that_overlaps_it():
 
 
 def test_tokens_are_ranked_by_frequency():
-    table = counts.named(hugs(), counts.frequencies(hugs()).table)
+    table = counts.frequencies(hugs()).table
     assert table["token"].tolist() == ["p", "un", "hug", "s", "ug", "b"]
     assert table["count"].tolist() == [17, 16, 15, 5, 5, 4]
 
 
 def test_the_size_in_bits_counts_ids_and_the_table():
     text = "ab" * 8
-    table = curve.sizes(bpe.train(text, split="none"), curve.zlib_bits(text)).table
+    report = curve.sizes(bpe.train(text, split="none"), curve.zlib_bits(text))
+    table = report.table
     # 16 ids of 8 bits; then 8, 4, 2 and 1 ids of 9 bits, with 18 bits for each merge.
     assert table["total bits"].tolist() == [128, 90, 72, 72, 81]
-    assert table["vocabulary size"][curve.smallest(table)] == 258
+    assert report.chart.layout.shapes[0].x0 == 258  # where the least is marked
     assert table["zlib bits"][0] == 8 * len(zlib.compress(text.encode()))
 
 
@@ -211,8 +212,7 @@ def test_an_alphabet_of_characters_is_paid_for():
 def test_bytes_characters_words_and_bpe():
     trace = bpe.train("low low lot", 2)
     held = held_out.measure(trace, "low olé")
-    baselines = curve.baselines("low low lot", "low olé")
-    table = curve.side_by_side(baselines, held_out.of_trace(trace, held), held).table
+    table = curve.units("low low lot", "low olé", held_out.of_trace(trace, held)).table
     assert table["vocabulary size"].tolist() == [256, 6, 3, 258]
     assert table["held-out tokens"].tolist() == [8, 7, 2, 6]
     assert table["unknown share"].tolist() == [0, 1 / 7, 1 / 2, 0]

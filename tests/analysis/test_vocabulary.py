@@ -7,8 +7,7 @@ from hypothesis import strategies as st
 
 import bpe
 from bpe.analysis import listing, search
-from bpe.display.label_reading import from_label
-from bpe.display.labels import label
+from bpe.display.labels import from_label, label
 from bpe.teaching.texts.examples import PROSE
 
 WORDS = {"low": 5, "lower": 2, "newest": 6, "widest": 3}
@@ -117,11 +116,10 @@ def test_a_rank_file_gives_the_children_and_numbers_that_its_merges_would(tmp_pa
     with pytest.warns(UserWarning):
         [path] = bpe.save(trained, tmp_path / "prose.tiktoken", "tiktoken")
     ranks = bpe.load(path, "gpt2")
-    stock = search.take_stock(ranks)
     for id in trained.vocabulary:
         children = [new for *pair, new in trained.merges if id in pair]
-        assert listing.built_from(ranks, stock, id, 500) == children
-        assert listing.built_from(trained, stock, id, 2) == children[:2]
+        assert listing.built_from(ranks, id, 500) == children
+        assert listing.built_from(trained, id, 2) == children[:2]
     for tokenizer in (trained, ranks):
         assert listing.origin(tokenizer, 256).startswith("Made by merge 1: ")
         assert listing.origin(tokenizer, 455).startswith("Made by merge 200: ")

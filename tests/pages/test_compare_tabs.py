@@ -64,10 +64,11 @@ def test_one_button_downloads_them_all_and_a_failure_spoils_only_its_own(
     monkeypatch.setattr(runner, "run", without_network)
     visitor.open("compare")
     assert fetched == []
-    visitor.click("Download school/first, school/second and school/third")
+    next(button for button in visitor.app.button if "third" in button.label).click()
+    visitor.run()
     assert compared(visitor) == ["school/first", "school/third"]
     assert "Could not download school/second" in visitor.text
-    assert visitor.app.button(key="real-vocabularies").label == "Download school/second"
+    assert any("second" in button.label for button in visitor.app.button)
 
 
 def test_a_version_1_workspace_keeps_its_tokenizers_until_asked(visitor, keep):
@@ -77,7 +78,7 @@ def test_a_version_1_workspace_keeps_its_tokenizers_until_asked(visitor, keep):
     old = storage.from_file(b'{"format": "bpe-lab-workspace", "version": 1}')
     visitor.app.session_state["workspace"] = old
     assert compared(visitor.open("compare")) == ["trained", "words"]
-    assert compared(visitor.click("Compare school/first, school/second and school/third")) == names
+    assert compared(visitor.click("Compare real tokenizers")) == names
 
 
 def test_a_probe_leaves_the_visitors_text_alone(visitor):

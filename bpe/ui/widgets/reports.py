@@ -1,27 +1,36 @@
-"""What the Vocabulary, Compression and Compare pages share: the corpus, and figures to keep."""
+"""What Vocabulary, Compression and Compare share: the corpus to learn from, and showing results."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import asdict, dataclass, replace
 from typing import Any
 
 import pandas as pd
+import plotly.graph_objects as go
 import streamlit as st
 
 from bpe import limits
 from bpe.analysis import held_out
 from bpe.analysis.report import Report, described
+from bpe.display import views
 from bpe.display.run import Corpus
+from bpe.engine.tokenizer import Tokenizer
 from bpe.engine.training.settings import Settings
 from bpe.engine.training.trace import Trace
+from bpe.errors import BPEError
 from bpe.teaching.texts.corpora import CORPORA
 from bpe.ui import shell
 from bpe.ui.jobs import runner
 from bpe.ui.train import settings_menu, training
-from bpe.ui.widgets import messages
+from bpe.ui.widgets import messages, picker, picker_sources, pictures
 from bpe.ui.workspace import state
 from bpe.ui.workspace.sections.training import Training
 
+OnClick = Callable[[dict[str, Any]], object]  # is given the point of a chart, as Plotly reports it
+
+IN_ROW: dict[str, Any] = {"label_visibility": "collapsed", "width": 190}  # options for a `menu`
 _CORPORA = {"own": "Your text"} | {name: name for name in CORPORA}
+_ALIGNED = 20_000  # characters that are encoded for the aligned view, which shows far fewer
 
 
 @dataclass(frozen=True)
@@ -38,7 +47,7 @@ class Experiment:
 
     def corpus_columns(self) -> dict[str, object]:
         """Describe the corpus, as columns for a CSV file."""
-        return {"corpus": self.sample} if self.sample else corpus_settings()
+        return {"corpus": self.sample} if self.sample else _train_corpus_columns()
 
     def columns(self) -> dict[str, object]:
         """Describe the corpus and the settings, as columns for a CSV file."""
@@ -77,8 +86,8 @@ def experiment(section: str, with_settings: bool = True) -> Experiment:
         if with_settings:
             settings_menu.menu(bpe_only=True)
             with st.container(key="settings-line"):
-                messages.say(shown.sentence(), "note")
-    if with_settings and chosen.algorithm != "bpe":
+                messages.say(shown.sentence(picker_sources.title(shown.base)), "note")
+    if with_settings and shown.method != chosen.method:
         messages.say(
             "The Train page is set to another algorithm, but these figures follow BPE's merges, "
             "so they come from BPE.",
@@ -101,49 +110,95 @@ def require_merges(merges: int) -> None:
         raise messages.Unavailable
 
 
-def corpus_settings() -> dict[str, object]:
-    """Describe the corpus, as columns for a CSV file."""
+def _train_corpus_columns() -> dict[str, object]:
     chosen = state.get().training
     name = chosen.file.name if chosen.source == "file" else f"typed {chosen.source}"
     return {"corpus": name, "corpus characters": len(chosen.given()[0])}
 
 
-def tokenizer_settings(names: Sequence[str]) -> dict[str, object]:
+def tokenizer_columns(names: Sequence[str]) -> dict[str, object]:
     """Describe these tokenizers, named as in the picker, as columns for a CSV file."""
-    picked = state.get().picker
-    named = (picked.hub_id if name == "hub" else name for name in names)
-    settings: dict[str, object] = {"tokenizers": ", ".join(named)}
+    picked, chosen = state.get().picker, state.get().training
+    settings: dict[str, object] = {"tokenizers": ", ".join(names)}
     if "trained" in names:
-        used = "all" if picked.merges < 0 else picked.merges
-        chosen = state.get().training
-        settings |= corpus_settings() | described(training.chosen_settings())
-        settings[f"{chosen.step_name}s used"] = used
+        with suppress(BPEError, messages.Unavailable):  # the page says why it is not there
+            settings |= _train_corpus_columns() | described(training.chosen_settings())
+        settings[f"{chosen.step_name}s used"] = "all" if picked.merges < 0 else picked.merges
     if "words" in names:
         words = asdict(picked.word_settings())
-        settings |= corpus_settings() | {f"words: {name}": value for name, value in words.items()}
+        settings |= _train_corpus_columns() | {f"words: {n}": value for n, value in words.items()}
     for upload in filter(None, map(picked.upload, names)):
-        settings[f"{upload.title}: files"] = " ".join(file.name for file in upload.files)
         if upload.split:
             split = upload.pattern if upload.split == "pattern" else upload.split
-            settings[f"{upload.title}: split"] = split
+            settings[f"split of {upload.title}"] = split
     return settings
 
 
-def conclude(
+# Showing results.
+
+
+def show(
     report: Report,
     name: str,
     settings: Mapping[str, object],
-    in_full: Callable[[pd.DataFrame], pd.DataFrame] = lambda table: table,
+    alt: str = "",
+    on_click: OnClick | None = None,
 ) -> None:
-    """Show the sentence under a chart, and a button that downloads its figures."""
+    """Show a report's chart and sentence, and a button that downloads its figures as `name`.csv."""
+    if report.chart:
+        chart(report.chart, name, alt, on_click)
     with st.container(horizontal=True, vertical_alignment="center", wrap=False):
         messages.say(report.sentence)
-        download(
-            "CSV",
-            lambda: Report(in_full(report.table), "").csv(settings),
-            f"{name}.csv",
-            help="These figures, with the settings that made them",
-        )
+        hint = "These figures, with the settings that made them"
+        download("CSV", lambda: report.csv(settings), f"{name}.csv", help=hint)
+
+
+def chart(figure: go.Figure, key: str, alt: str, on_click: OnClick | None = None) -> None:
+    """Draw a chart, with a button that saves it as a PNG image.
+
+    `alt` describes the chart to a screen reader, and names the image's file.
+    """
+
+    def on_select() -> None:
+        if on_click and (points := st.session_state[key]["selection"]["points"]):
+            on_click(points[0])
+
+    config = {
+        # Under `disableDataExport`, Streamlit takes this button out of Plotly's usual toolbar.
+        # A toolbar that is listed in full keeps it.
+        "modeBarButtons": [["toImage"]],
+        "displayModeBar": True,  # not only on hover, which a touch screen lacks
+        "toImageButtonOptions": {"format": "png", "filename": alt, "scale": 3},
+    }
+    clicks: Any = {"on_select": on_select, "selection_mode": "points"} if on_click else {}
+    st.plotly_chart(figure, key=key, alt=alt, config=config, **clicks)
+
+
+def aligned(tokenizers: Mapping[str, Tokenizer], text: str, add_ends: bool = False) -> None:
+    """Draw the start of a text under each tokenizer, one above the other."""
+    encodings = {
+        title: picker.encoded(one, text[:_ALIGNED], add_ends=add_ends)
+        for title, one in tokenizers.items()
+    }
+    pictures.view(views.aligned_view(encodings), "aligned")
+
+
+def tokens(title: str, tokenizer: Tokenizer, ids: Sequence[int], most: int, **options: Any) -> None:
+    """Draw the first `most` of some tokens under a title. `options` are for `pictures.view`."""
+    st.markdown(f"**{title}**" + (f" (the first {most})" if len(ids) > most else ""))
+    if ids:
+        pictures.view(views.ids_view(tokenizer, ids[:most], apart=True), title, **options)
+
+
+def menu(label: str, field: str, choices: Collection[str], usual: str = "", **options: Any) -> str:
+    """Show a menu for a field of Compare, and return the choice.
+
+    If the field's value is not on offer, the choice is `usual`, or else the first.
+    """
+    wanted: str = state.value("compare", field)
+    choice = wanted if wanted in choices else usual or next(iter(choices))
+    st.selectbox(label, choices, **options, **state.bound("compare", field, choice))
+    return choice
 
 
 def download(label: str, data: bytes | Callable[[], bytes], name: str, **options: Any) -> None:

@@ -6,11 +6,16 @@ from typing import Annotated, Literal
 from bpe import limits
 from bpe.analysis.runs import Varied
 from bpe.analysis.search import KindFilter, Order, SearchMode
+from bpe.formats import catalogue
 from bpe.teaching.texts.probes import PROBES
+from bpe.ui import hosting
+from bpe.ui.workspace.sections.encoding import UPLOAD, Picker
 from bpe.ui.workspace.sections.fields import Choice, Section, Upload, Work, between
+from bpe.ui.workspace.sections.training import Training
 
 CorpusName = Literal["own", "English prose", "Python code"]  # the Train page's, or a sample
 AUTOMATIC = ("automatic",)  # as Compare's tokenizers, this leaves the choice to the page
+MOST_COMPARED = 4
 
 
 @dataclass(frozen=True)
@@ -93,6 +98,20 @@ class Compare(Section):
             "parallel": self.tab == "languages",
         }
         return {field for field, is_shown in shown.items() if not is_shown}
+
+    def choice(self, training: Training, picker: Picker) -> tuple[str, ...]:
+        """Name the tokenizers to compare, without any upload that has been removed.
+
+        Until the visitor chooses, they are the one that Train goes on from, before and after, or
+        else the vocabularies that are on disk.
+        """
+        if self.tokenizers != AUTOMATIC:
+            held = (n for n in self.tokenizers if not n.startswith(UPLOAD) or picker.upload(n))
+            return tuple(dict.fromkeys(held))[:MOST_COMPARED]
+        if "base_split" in training.in_use():
+            return training.base, "trained"
+        on_disk = tuple(filter(catalogue.is_kept, hosting.vocabularies()))[:3]
+        return on_disk if len(on_disk) >= 2 else (*on_disk, "trained", "words")[:2]
 
     def tokenizers_shown(self) -> tuple[str, ...]:
         """Name the tokenizers that the open tab compares. The runs train their own."""
