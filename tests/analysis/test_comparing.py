@@ -149,3 +149,8 @@ def test_one_unknown_token_that_hides_much_of_a_passage_takes_away_its_cost():
     _, thai = tallies.tally(words, tuple(passages.values()))
     assert (thai.tokens, thai.unknown, thai.lost) == (21, 1, 0.4)
     assert costs(passages, words=words).table["relative"].isna().tolist() == [False, True]
+
+
+def test_a_large_corpus_is_cut_down_to_what_unigram_takes():
+    words = runs.shared_words(" ".join(f"{n:040}" for n in range(252)), ())
+    assert (len(words.counts), words.left_out) == (250, 2)

@@ -1,7 +1,9 @@
+import json
+
 import pytest
 
 import bpe
-from bpe.formats import catalogue
+from bpe.formats import catalogue, registry
 from bpe.teaching.texts.probes import PROBES
 from bpe.ui.jobs import runner
 from bpe.ui.workspace import storage
@@ -153,3 +155,36 @@ def test_any_two_of_the_tokenizers_are_set_side_by_side(visitor, keep):
         ["␣paint", 10],
         ["paint", 4],
     ]
+
+
+def test_several_uploaded_tokenizers_are_compared_under_their_files_names(visitor):
+    def saved(text):
+        [data] = registry.write(bpe.train(text).tokenizer(), "bpe-lab").values()
+        return data
+
+    chosen = {"tokenizers": ("uploaded",), "probe": "own", "text": "low"}
+    visitor.open("compare", compare=chosen).upload(("before.json", saved("lo")))
+    visitor.upload(("after.json", saved("low")))
+    table = figures(visitor)[["tokenizer", "tokens"]]
+    assert table.to_numpy().tolist() == [["before.json", 2], ["after.json", 1]]
+    assert compared(visitor.click("Remove")) == ["upload:after.json"]
+
+
+def test_a_run_that_goes_on_from_a_tokenizer_opens_as_before_and_after(visitor, keep):
+    keep("school/first")
+    training = {"base": "school/first", "text": "painter painter"}
+    visitor.open("compare", training=training, compare={"probe": "own", "text": "painter"})
+    assert figures(visitor)["tokens"].tolist() == [3, 1]  # paint, e, r
+
+
+def test_three_algorithms_are_trained_to_one_size(visitor):
+    hugs = {"source": "counts", "counts": "hug 10\npug 5\npun 12\nbun 4\nhugs 5"}
+    runs = {"tab": "runs", "varied": "algorithm", "vocab_size": 11, "new_text": "bugs " * 700}
+    table = figures(visitor.open("compare", training=hugs, compare=runs))
+    assert list(table["vocabulary size"]) == [11, 11, 11]
+    # By hand: hug, p ug, p un, b un, hug s; and hu ##g, p ##u ##g, p ##u ##n, b ##u ##n, hugs.
+    assert list(table["tokens"][:2]) == [10 + 10 + 24 + 8 + 10, 20 + 15 + 36 + 12 + 5]
+    assert json.loads(drawn(visitor))["cut"]
+    table = figures(visitor.open("compare", compare={"vocab_size": 2}))
+    assert list(table["vocabulary size"]) == [8, 8, 8]  # h, p, b, 4 with ##, and unknown
+    assert "no words" in visitor.open("compare", training={"source": "text", "text": " "}).text
