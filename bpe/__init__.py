@@ -12,6 +12,7 @@ from bpe.api.checking import check
 from bpe.api.comparing import compare
 from bpe.api.drawing import figure, show
 from bpe.api.loading import from_merges, load, save
+from bpe.api.programs import check_encoder, check_trainer
 from bpe.api.training import train, train_unigram, train_wordpiece, train_words
 from bpe.engine.models.model import Event
 from bpe.engine.tokenizer import Explanation, Tokenizer
@@ -31,6 +32,8 @@ __all__ = [
     "Trace",
     "WordTokenizer",
     "check",
+    "check_encoder",
+    "check_trainer",
     "compare",
     "examples",
     "figure",

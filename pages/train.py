@@ -13,7 +13,7 @@ chosen = state.get().training
 
 with st.container(gap="xsmall"):
     with st.container(horizontal=True, vertical_alignment="center"):
-        messages.purpose(chosen.purpose(picker_sources.title(chosen.base)))
+        messages.purpose(chosen.headline(picker_sources.title(chosen.base)))
         shell.link_to("learn", "New to BPE? Learn")
     with st.container(horizontal=True):
         with st.container():

@@ -10,6 +10,7 @@ from bpe.cli.checking import check
 from bpe.cli.coding import decode, encode
 from bpe.cli.comparing import compare
 from bpe.cli.serving import serve
+from bpe.cli.site import site
 from bpe.cli.training import train
 from bpe.cli.vocabularies import convert, fetch
 from bpe.errors import BPEError
@@ -47,7 +48,7 @@ def _fail(message: str, status: int) -> NoReturn:
 @click.group(
     "bpe-lab",
     cls=_Command,
-    commands=[serve, train, check, compare, encode, decode, convert, fetch],
+    commands=[serve, site, train, check, compare, encode, decode, convert, fetch],
     invoke_without_command=True,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
@@ -58,6 +59,7 @@ def main(context: click.Context) -> None:
     \b
     Examples:
       bpe-lab
+      bpe-lab site -o course
       bpe-lab train book.txt --merges 500 -o book.json
       bpe-lab check book.txt submissions.zip --merges 500 -o marks.csv
       echo "Hello there" | bpe-lab encode book.json --show

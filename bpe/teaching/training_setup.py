@@ -182,7 +182,7 @@ class Setup:
         is_courses = self.given() == (PRESETS["hugging-face-unigram"].as_typed, True)
         return HUG_PIECES if is_courses else None
 
-    def purpose(self, base_title: str = "") -> str:
+    def headline(self, base_title: str = "") -> str:
         """Say in one sentence what there is to watch."""
         if "base_split" not in self.in_use():
             return self.method.purpose

@@ -10,7 +10,7 @@ import streamlit as st
 from bpe.teaching import exhibits
 from bpe.teaching.exhibits import Link, Part
 from bpe.ui import hosting
-from bpe.ui.widgets import charts, components, messages, pictures
+from bpe.ui.widgets import components, messages, pictures, reports
 from bpe.ui.workspace import state, storage
 from bpe.ui.workspace.contents import for_link
 from bpe.ui.workspace.schema import Workspace
@@ -63,7 +63,7 @@ def draw(parts: Iterable[Part], section: str, key: str, offer: Callable[[str], N
             case exhibits.Player(replay, step):
                 pictures.player(replay, own_key, step=step)
             case exhibits.Chart(figure, alt):
-                charts.show(figure, own_key, alt)
+                reports.chart(figure, own_key, alt)
             case exhibits.Table():
                 st.html(_table(part))
             case exhibits.Offer(text):

@@ -46,6 +46,7 @@ def test_keys_step_jump_and_play(app):
     ]:
         app.press(key)
         expect(app.slider).to_have_value(step)
+    app.page.get_by_text("Options").click()
     app.page.get_by_label("Speed").select_option("20")
     app.page.locator(".sentence").click()
     app.press(" ")
@@ -136,6 +137,7 @@ def test_nothing_is_invisible_and_parts_of_characters_show_in_hex(app):
 )
 def test_display_modes(app, mode, drawn):
     app.open(training={"text": "a \n"})
+    app.page.get_by_text("Options").click()
     app.page.get_by_label("Show tokens as").select_option(mode)
     assert app.page.locator(".pane").text_content() == drawn
 

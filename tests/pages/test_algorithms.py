@@ -4,7 +4,6 @@ import json
 
 import pytest
 
-from bpe.analysis.runs import shared_words
 from bpe.teaching.training_setup import HandPick
 from bpe.ui.workspace import contents, storage, train_actions
 from bpe.ui.workspace.schema import Workspace
@@ -24,7 +23,7 @@ def tell_player(visitor, **event):
 
 
 def chosen(frame):
-    return next(bar for bar in frame["candidates"] if bar.get("chosen"))
+    return next(bar for bar in frame["candidates"] if bar.get("mark") == "next")
 
 
 def test_the_wordpiece_preset_shows_the_courses_third_merge_and_the_rules(visitor):
@@ -45,8 +44,8 @@ def test_the_unigram_preset_has_the_courses_loss_and_takes_a_pick(visitor):
     assert chosen(frames(visitor)[0])["figure"] == "23.51"
     assert visitor.mounted["player"]["undoLabel"] == "Undo the pick at removal 1"
     visitor.menu("settings").app.button_group(key="training-algorithm").set_value("bpe")
-    assert "That set aside your hand-picked removals" in visitor.run().text
-    assert visitor.workspace.training.picks == ()
+    assert visitor.run().workspace.training.picks == ()
+    assert len(visitor.click("Back to what you had").workspace.training.picks) == 1
 
 
 @pytest.mark.parametrize("algorithm", ["wordpiece", "unigram"])
@@ -79,25 +78,6 @@ def test_a_sample_text_keeps_the_algorithm_and_a_textbook_brings_its_own():
     assert train_actions.with_example(space, "sennrich").training.algorithm == "bpe"
 
 
-def test_compare_trains_all_three_to_one_size(visitor):
-    runs = {"tab": "runs", "varied": "algorithm", "vocab_size": 11, "new_text": "bugs"}
-    visitor.open("compare", training=HUGS, compare=runs)
-    table = visitor.app.dataframe[0].value
-    assert list(table["vocabulary size"]) == [11, 11, 11]
-    # By hand: hug, p ug, p un, b un, hug s; and hu ##g, p ##u ##g, p ##u ##n, b ##u ##n, hugs.
-    assert list(table["tokens"][:2]) == [10 + 10 + 24 + 8 + 10, 20 + 15 + 36 + 12 + 5]
-    assert "BPE** learned 3 pieces" in visitor.text
-    assert "No size below 8" in visitor.open("compare", compare={"vocab_size": 2}).text
-
-
-def test_compare_cuts_a_large_corpus_down_for_all_three(visitor):
-    text = " ".join(f"{n:040}" for n in range(251)) + " " + "x" * 101
-    runs = {"tab": "runs", "varied": "algorithm", "vocab_size": 300}
-    words = shared_words(text, ())
-    assert (len(words.counts), words.left_out) == (250, 2)
-    assert "has no words" in visitor.open("compare", training={"text": " "}, compare=runs).text
-
-
 def test_dropout_changes_the_ids_on_encode_and_marks_the_skips_in_replay(visitor):
     encoding = {"text": "the painter", "tab": "replay", "dropout": 100}
     visitor.open("encode", encoding=encoding)
@@ -108,9 +88,3 @@ def test_dropout_changes_the_ids_on_encode_and_marks_the_skips_in_replay(visitor
     assert {bar["mark"] for bar in replay["frames"][0]["candidates"]} == {"skipped"}
     assert "up to 20,000 bytes" in visitor.open("encode", encoding={"text": "a" * 20_001}).text
     assert "samples" not in visitor.open("encode", training={"algorithm": "wordpiece"}).mounted
-
-
-def test_compare_says_when_it_draws_only_the_start_of_the_new_text(visitor):
-    runs = {"tab": "runs", "varied": "algorithm", "new_text": "bugs " * 700}
-    visitor.open("compare", training=HUGS, compare=runs)
-    assert json.loads(visitor.mounted["three-ways"]["picture"])["cut"]

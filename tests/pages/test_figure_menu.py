@@ -39,4 +39,4 @@ def test_the_menu_offers_what_the_page_draws_as_the_page_writes_it(visitor):
 def test_every_chart_is_drawn_by_the_widget_that_can_save_it():
     scripts = [*ROOT.glob("bpe/**/*.py"), *ROOT.glob("pages/*.py")]
     callers = [path.name for path in scripts if "plotly_chart(" in path.read_text("utf-8")]
-    assert callers == ["charts.py"]
+    assert callers == ["reports.py"]

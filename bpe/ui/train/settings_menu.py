@@ -1,11 +1,14 @@
 """The training settings: the menu that changes them, and the line that says what they are."""
 
+from contextlib import suppress
+
 import streamlit as st
 
 from bpe import limits
 from bpe.engine.pipeline.patterns import GPT_PATTERNS
 from bpe.engine.training.algorithms import TITLES
 from bpe.engine.training.ranking import TIE_RULES
+from bpe.errors import BPEError
 from bpe.formats import catalogue
 from bpe.teaching.training_setup import LABELS, SPLITS
 from bpe.ui.widgets import components, messages, picker_sources
@@ -54,7 +57,7 @@ def menu(bpe_only: bool = False) -> None:
 def line() -> None:
     """Show the settings in words, so that none of them acts unseen."""
     chosen = state.get().training
-    with st.container(key="settings-line"), messages.explained():
+    with st.container(key="settings-line"), suppress(BPEError):  # training reports any fault
         messages.say(chosen.sentence(picker_sources.title(chosen.base)), "note")
 
 

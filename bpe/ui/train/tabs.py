@@ -9,7 +9,7 @@ from bpe.analysis import training as tables
 from bpe.display.run import AnyRun, Run
 from bpe.engine.training.algorithms import Method
 from bpe.ui.jobs import runner
-from bpe.ui.widgets import charts, components
+from bpe.ui.widgets import components, reports
 from bpe.ui.workspace import state
 
 
@@ -71,9 +71,9 @@ def _pair_charts(run: Run, step: int) -> None:
             st.caption("No pair is left at this step.")
             return
         st.caption(f"The {len(pairs.counts)} most frequent pairs at step {step:,}.")
-        charts.show(tables.bars(pairs), "bars", "Counts of pairs")
+        reports.chart(tables.bars(pairs), "bars", "Counts of pairs")
         st.caption("The leading pairs again: a row for each left token, a column for each right.")
-        charts.show(tables.heat_map(pairs), "grid", "Heat map of pairs")
+        reports.chart(tables.heat_map(pairs), "grid", "Heat map of pairs")
 
 
 def _hidden(run: AnyRun) -> None:

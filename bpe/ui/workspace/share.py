@@ -10,7 +10,7 @@ from streamlit.delta_generator import DeltaGenerator
 
 from bpe.errors import BPEError, quoted
 from bpe.teaching.exercises.attempts import Attempt
-from bpe.ui import compare_texts, hosting
+from bpe.ui import hosting
 from bpe.ui.widgets import components, messages, uploads
 from bpe.ui.workspace import autosave, contents, migrations, state, storage
 from bpe.ui.workspace.answers import Answers
@@ -64,7 +64,8 @@ def menu() -> DeltaGenerator | None:
 
 def _as_shown(workspace: Workspace) -> Workspace:
     """Name the tokenizers that Compare has chosen by itself, so that a link opens on the same."""
-    return workspace.changed("compare", tokenizers=compare_texts.names_chosen())
+    names = workspace.compare.choice(workspace.training, workspace.picker)
+    return workspace.changed("compare", tokenizers=names)
 
 
 def _link(workspace: Workspace) -> str | None:
