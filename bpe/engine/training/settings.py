@@ -29,6 +29,7 @@ class AnySettings(ABC):
     """What the settings of every algorithm have. `bpe.train` describes the fields."""
 
     algorithm: ClassVar[Algorithm]
+    unknown_token: ClassVar[str] = UNKNOWN_TOKEN
 
     vocab_size: int | None = None
     specials: tuple[str, ...] = ()
@@ -47,9 +48,9 @@ class AnySettings(ABC):
         return cls(**{name: value for name, value in options.items() if value is not None})
 
     @property
-    @abstractmethod
     def reserved(self) -> tuple[str, ...]:
         """The tokens that follow the learned ones: the specials, and last any unknown token."""
+        return (*(name for name in self.specials if name != self.unknown_token), self.unknown_token)
 
     @property
     @abstractmethod
@@ -116,9 +117,7 @@ class Settings(AnySettings):
         if self.base is not None:
             present = {special.text for special in self.base.specials}
             return tuple(name for name in self.specials if name not in present)
-        if self.alphabet == "bytes":
-            return self.specials
-        return (*(name for name in self.specials if name != UNKNOWN_TOKEN), UNKNOWN_TOKEN)
+        return self.specials if self.alphabet == "bytes" else super().reserved
 
     def alphabet_for(self, chunks: Sequence[str]) -> Alphabet:
         """Number the symbols in which a corpus is first spelled."""

@@ -127,7 +127,9 @@ class AnyTrace(Drawable, ABC):
 
     def checked(self, k: int) -> int:
         """Return `k` as an int, or say that the trace has no such step."""
-        return checked_step(k, len(self.steps))
+        if whole_number(k, "The step", 0) > len(self.steps):
+            raise BPEError(f"There is no step {k}: this trace has steps 0 to {len(self.steps)}.")
+        return int(k)
 
     def __repr__(self) -> str:
         total = len(self.steps)
@@ -305,10 +307,3 @@ class Trace(AnyTrace):
 
     def overrules(self, k: int) -> bool:
         return (self.steps[k].left_id, self.steps[k].right_id) != self.log.leading(k)[0][:2]
-
-
-def checked_step(k: int, total: int) -> int:
-    """Return `k` as an int, or say that a trace of `total` steps has no such step."""
-    if whole_number(k, "The step", 0) > total:
-        raise BPEError(f"There is no step {k}: this trace has steps 0 to {total}.")
-    return int(k)

@@ -13,7 +13,6 @@ from operator import itemgetter
 from typing import Any, NamedTuple, Self
 
 from bpe import limits
-from bpe.engine.models.alphabet import UNKNOWN_TOKEN
 from bpe.engine.models.unigram import Unigram
 from bpe.engine.pipeline.decoders import SPACE_MARK, SpaceMarks
 from bpe.engine.pipeline.normalisers import Prepend, Replace
@@ -66,10 +65,6 @@ class UnigramSettings(AnySettings):
     @cached_property
     def pretokenizer(self) -> PreTokenizer:
         return PreTokenizer(self.splits, numbered(self.reserved, 0))
-
-    @property
-    def reserved(self) -> tuple[str, ...]:
-        return (*(name for name in self.specials if name != UNKNOWN_TOKEN), UNKNOWN_TOKEN)
 
 
 def as_pieces(pieces: Iterable[str | bytes]) -> tuple[str, ...]:

@@ -21,7 +21,6 @@ from bpe.engine.training.trace import Cell, Log, PairCount, Row, Step, Trace
 from bpe.errors import whole_number
 
 PREFIX = "##"
-UNKNOWN_TOKEN = "[UNK]"
 WHITESPACE = as_split("whitespace")
 BERT_SPLITS = AT_WHITESPACE, Separator(PUNCTUATION)
 
@@ -31,6 +30,7 @@ class WordPieceSettings(Settings):
     """`bpe.train_wordpiece` describes the fields. Those that it lacks keep their defaults."""
 
     algorithm = "wordpiece"
+    unknown_token = "[UNK]"
 
     split: Split = WHITESPACE
     alphabet: Unit = "characters"
@@ -50,10 +50,6 @@ class WordPieceSettings(Settings):
     @cached_property
     def pretokenizer(self) -> PreTokenizer:
         return PreTokenizer(self.splits, numbered(self.reserved, 0))
-
-    @property
-    def reserved(self) -> tuple[str, ...]:
-        return (*(name for name in self.specials if name != UNKNOWN_TOKEN), UNKNOWN_TOKEN)
 
     def alphabet_for(self, chunks: Sequence[str]) -> Alphabet:
         """Number the characters that continue a word, then those that start one.
