@@ -135,7 +135,7 @@ def test_a_link_is_drawn_once_and_going_back_does_not_open_it_again(app):
 def test_a_new_visit_to_a_shared_server_starts_clean_and_never_gets_private_work(app):
     app.context.set_extra_http_headers(SHARED)
     app.open("practice", training={"text": OWN}, practice=EXAM).page.reload()
-    corpus = app.settle().page.get_by_role("textbox").first
+    corpus = app.settle().box("Your corpus")
     expect(corpus).to_have_value("hush hush hush")
     corpus.fill("quiet quiet quiet")
     corpus.blur()
@@ -159,7 +159,7 @@ def test_a_new_visit_to_a_shared_server_starts_clean_and_never_gets_private_work
 
 def test_on_ones_own_machine_a_new_visit_finds_private_work_only_in_history(app):
     app.open("practice", practice=EXAM).leave().open("practice")
-    corpus = app.page.get_by_role("textbox").first
+    corpus = app.box("Your corpus")
     expect(corpus).to_have_value("")
     expect(go_back_to(app, "hush") and corpus).to_have_value("hush hush hush")
 

@@ -1,6 +1,8 @@
 """The JavaScript and CSS that only make sense inside Streamlit. The renderer is in `display/`."""
 
+import json
 import re
+from functools import cache
 from pathlib import Path
 
 from bpe.display import web
@@ -33,6 +35,18 @@ def with_selectors(source: str) -> str:
     )
 
 
+@cache
 def read(name: str) -> str:
     """Read one file of this folder, ready for the page."""
     return with_selectors(web.read(name, folder=FOLDER))
+
+
+def library() -> str:
+    """Join every class that this folder exports into one script. See `library.js`."""
+    lines = [read("library.js"), "const kinds = {};"]
+    for module in sorted(FOLDER.glob("*.js")):
+        if classes := re.findall(r"(?m)^export class (\w+)", read(module.name)):
+            named = (f"kinds.bpe_{kind.lower()} = {kind};" for kind in classes)
+            lines += ["{", with_selectors(web.script(module)), *named, "}"]
+    styles = json.dumps({"bpe_picture": web.style(), "plain": web.read("base.css")})
+    return "\n".join([*lines, f"install(kinds, {styles});", "export default () => {};"])

@@ -3,8 +3,6 @@
 // IndexedDB has two stores. "records" holds rows: { session, tab, cause, record, digests, savedAt },
 // where `session` is the row's id. "parts" holds the long texts that they refer to, by digest.
 
-import { menuKeys } from "./menus.js";
-
 // In sessionStorage, which belongs to one tab and outlasts a reload:
 const TAB = "bpe-lab-session"; // the id under which this tab last saved
 const LEFT = "bpe-lab-left"; // its id, from when the page is left until it is loaded again
@@ -108,7 +106,6 @@ export class Autosave {
   constructor() {
     identity ??= identify();
     hideLink();
-    document.addEventListener("keydown", menuKeys, true); // this component is on every page
     Object.assign(this, { queue: Promise.resolve(), said: {}, saved: new Map() });
     this.otherTabs = new BroadcastChannel("bpe-lab");
     this.otherTabs.onmessage = () => {

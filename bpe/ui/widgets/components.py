@@ -8,7 +8,6 @@ from typing import Any
 import streamlit as st
 
 from bpe import limits
-from bpe.display import web
 from bpe.display.legend import Json
 from bpe.errors import BPEError, valid_text
 from bpe.ui import browser
@@ -17,10 +16,13 @@ from bpe.ui.workspace import state
 
 @cache
 def _declared(kind: str) -> Callable[..., Any]:
-    script = web.script(browser.FOLDER / "component.js", browser.FOLDER / f"{kind.lower()}.js")
-    js = f"{browser.with_selectors(script)}\nexport default component({kind});\n"
-    css = web.style() if kind == "Picture" else web.read("base.css")
-    return st.components.v2.component(f"bpe_{kind.lower()}", js=js, css=css)
+    script = browser.library() if kind == "Library" else browser.read("stub.js")
+    return st.components.v2.component(f"bpe_{kind.lower()}", js=script)
+
+
+def send_library() -> None:
+    """Send the code of all our components. A page needs it once after it has loaded."""
+    _declared("Library")(key="library")
 
 
 def mount(

@@ -126,6 +126,8 @@ def mount() -> None:
         "parts": own.writer.parts(unsent),
     }
     components.mount("Autosave", "autosave", data, _on_message)
+    if not own.tab:  # the browser's first answer shows that the code has arrived
+        components.send_library()
 
 
 def present_row() -> Row:
