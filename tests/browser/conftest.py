@@ -6,6 +6,7 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from tests.browser.driving import PATIENCE, App, Server, launch
+from tests.browser.firefox import started
 from tests.needs import missing
 
 expect.set_options(timeout=PATIENCE)
@@ -19,6 +20,12 @@ def browser():
             missing("Chromium is not on PATH")
         yield chromium
         chromium.close()
+
+
+@pytest.fixture
+def firefox(tmp_path):
+    with started(tmp_path) as tab:
+        yield tab
 
 
 @pytest.fixture(scope="session")

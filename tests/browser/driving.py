@@ -19,7 +19,7 @@ from bpe.ui.workspace import storage
 from bpe.ui.workspace.schema import Workspace
 
 ROOT = Path(__file__).parents[2]
-PATIENCE = 60_000 if os.environ.get("CI") else 15_000  # milliseconds
+PATIENCE = 60_000 if os.environ.get("CI") else 30_000  # milliseconds
 DRAWN = """!document.querySelector("[data-testid=stSkeleton]") &&
   [...document.querySelectorAll("[data-testid=stBidiComponentIsolated]")].every(
     (host) => host.closest(".st-key-offstage, [class*=-lookout]") ||

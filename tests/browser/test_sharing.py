@@ -12,7 +12,7 @@ TIED = {"source": "counts", "counts": "ab 3\ncd 3\nef 1"}
 
 
 def test_a_clicker_presents_each_merge_in_three_beats(app):
-    app.open(training=TIED).click("Show code").press("p")
+    app.open(training=TIED).press("c", "p")
     assert app.page.locator(".player").bounding_box() == {
         "x": 0,
         "y": 0,

@@ -129,7 +129,7 @@ def test_a_record_stays_small_and_gives_back_long_texts_and_files(monkeypatch):
 
 def test_what_version_2_stored_in_the_browser_opens_whole():
     stored = json.loads((SAMPLES / "workspace-v2-in-browser.json").read_text())
-    earlier, present = migrations.split_record(stored["records"][0])
+    earlier, present = migrations.upgrade_listing({"rows": stored["records"]})
     assert records.read(present["record"]).workspace.training.file.name == "diary.txt"
     record = records.read(present["record"], stored["parts"])
     assert record.workspace.training.file.text == "né né\r\n" * 150

@@ -16,7 +16,6 @@ from bpe.ui.jobs.workers import Job, Pool, WorkerError, outcome_of
 from bpe.ui.widgets import messages
 
 T = TypeVar("T")
-TOKEN_MEMORY = 300  # bytes that a tokenizer takes for each of its tokens
 AT_ONCE = 20_000  # up to this many bytes of text, a new process would cost more than the work
 _MOST_STOPPED = 8  # each holds on to its arguments
 
@@ -43,11 +42,6 @@ def run(
     if isinstance(outcome, BPEError):
         raise BPEError(str(outcome))
     return cast(T, outcome)
-
-
-def remember(function: Callable[..., T], *arguments: Hashable, memory: int = 0) -> T:
-    """Do as `run` does."""
-    return run(function, *arguments)
 
 
 def _wait(call: Call, label: str, keep: bool) -> object:

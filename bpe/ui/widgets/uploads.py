@@ -9,21 +9,24 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
-from typing import Any
+from itertools import starmap
+from typing import Any, TypeVar
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 from streamlit.typing import UploadedFile
 
 from bpe import limits
 from bpe.display.sentences import counted
-from bpe.errors import BPEError, quoted
+from bpe.errors import BPEError
 from bpe.ui import hosting
 from bpe.ui.widgets import messages
 from bpe.ui.workspace import state
 from bpe.ui.workspace.sections.fields import Upload
 
 Files = tuple[tuple[str, bytes], ...]  # each file's name and content
-Also = Callable[[Upload], Mapping[str, Any]]
+Held = TypeVar("Held")
+Also = Callable[[Held], Mapping[str, Any]]
 
 _ENCODINGS = [
     "utf-8", "windows-1252", "utf-16le", "utf-16be", "windows-1250", "windows-1251", "windows-1256",
@@ -85,28 +88,22 @@ def _show_refusal(key: str) -> None:
 
 
 def file(
-    label: str, section: str, field: str, also: Also | None = None, most: int | None = None
+    label: str, section: str, field: str, also: Also[Upload] | None = None, most: int | None = None
 ) -> None:
     """Show an upload box for a field that holds one `Upload`, and the file that it holds.
 
     `also` gives other fields to set along with a new file, and may refuse it with a BPEError.
     `most` is the largest size in bytes, by default this server's limit on a corpus.
     """
-    key, upload = f"{section}-{field}", state.value(section, field)
 
     def keep(new: Upload) -> None:
-        others = also(new) if also and new else {}
-        cause = f"uploading {quoted(new.name)}" if new else "removing a file"
-        state.put(state.get().changed(section, **{field: new}, **others), cause=cause)
+        check_size(len(new.data), most)
+        state.change(section, **{field: new}, **(also(new) if also and new else {}))
 
-    def take(given: Files) -> None:
-        [(name, data)] = given
-        check_size(len(data), most)
-        keep(Upload(name, data))
-
+    key = f"{section}-{field}"
     with st.container(gap="xsmall"):
-        inlet(label, key, take, max_upload_size=_in_megabytes(most))
-        if upload:
+        inlet(label, key, lambda given: keep(Upload(*given[0])), max_upload_size=_megabytes(most))
+        if upload := state.value(section, field):
             _file_row(upload, key, keep)
 
 
@@ -114,7 +111,7 @@ def files(
     label: str,
     section: str,
     field: str,
-    also: Callable[[tuple[Upload, ...]], Mapping[str, Any]] | None = None,
+    also: Also[tuple[Upload, ...]] | None = None,
     most: int | None = None,
     listed: bool = True,
 ) -> None:
@@ -122,29 +119,27 @@ def files(
 
     `also` and `most` are as for `file`, but are about all of the files together.
     """
-    key = f"{section}-{field}"
 
-    def keep(new: tuple[Upload, ...], cause: str) -> None:
-        others = also(new) if also else {}
-        state.put(state.get().changed(section, **{field: new}, **others), cause=cause)
+    def keep(new: tuple[Upload, ...]) -> None:
+        check_size(sum(len(upload.data) for upload in new), most, "These files are")
+        state.change(section, **{field: new}, **(also(new) if also else {}))
 
-    def take(given: Files) -> None:
-        together = (*state.value(section, field), *(Upload(name, data) for name, data in given))
-        check_size(sum(len(upload.data) for upload in together), most, "These files are")
-        keep(together, f"uploading {quoted(given[0][0])}")
+    def add(given: Files) -> None:
+        keep((*state.value(section, field), *starmap(Upload, given)))
 
-    def replace_file(old: Upload, new: Upload) -> None:
+    def exchange(old: Upload, new: Upload) -> None:
         now = (new if upload is old else upload for upload in state.value(section, field))
-        keep(tuple(filter(None, now)), "changing a file" if new else "removing a file")
+        keep(tuple(filter(None, now)))
 
+    key = f"{section}-{field}"
     with st.container(gap="xsmall"):
-        inlet(label, key, take, accept_multiple_files=True, max_upload_size=_in_megabytes(most))
+        inlet(label, key, add, accept_multiple_files=True, max_upload_size=_megabytes(most))
         for place, upload in enumerate(state.value(section, field) if listed else ()):
-            _file_row(upload, f"{key}-{place}", partial(replace_file, upload))
+            _file_row(upload, f"{key}-{place}", partial(exchange, upload))
 
 
 def _file_row(upload: Upload, key: str, keep: Callable[[Upload], None]) -> None:
-    """Show a held file with its encoding and Remove. `keep` is given what it becomes."""
+    """Show a held file with Remove and its encoding. `keep` is given what it becomes."""
     menu = f"{key}-encoding"
 
     def read_again() -> None:
@@ -152,70 +147,26 @@ def _file_row(upload: Upload, key: str, keep: Callable[[Upload], None]) -> None:
             keep(replace(upload, encoding=st.session_state[menu]))
 
     st.session_state[menu] = upload.encoding
-    with st.container(horizontal=True, vertical_alignment="center", key=f"held-{key}"):
-        with st.container(width="content"):
-            messages.say(f"{upload.name} ({counted(len(upload.data), 'byte')})", "note")
-        st.selectbox(
-            "Encoding",
-            dict.fromkeys([*_ENCODINGS, upload.encoding]),
-            key=menu,
-            on_change=read_again,
-            label_visibility="collapsed",
-            format_func="Encoding: {}".format,
-            width=220,
-        )
-        _remove_button(key, partial(keep, Upload()))
+    sentence = f"{upload.name} ({counted(len(upload.data), 'byte')})"
+    held(sentence, key, partial(keep, Upload())).selectbox(
+        "Encoding",
+        dict.fromkeys([*_ENCODINGS, upload.encoding]),
+        key=menu,
+        on_change=read_again,
+        label_visibility="collapsed",
+        format_func="Encoding: {}".format,
+        width=220,
+    )
     _show_refusal(menu)
 
 
-def text_file(label: str, key: str, keep: Callable[[str, str], None], in_row: bool = False) -> None:
-    """Show an upload box for a text file, with a menu of encodings.
-
-    `keep` is given the file's name and text, and may refuse them with a BPEError.
-    """
-
-    def read(given: Files) -> None:
-        [(name, data)] = given
-        check_size(len(data))
-        st.session_state[f"{key}-last"] = given
-        keep(name, Upload(name, data, st.session_state[f"{key}-encoding"]).text)
-
-    def read_again() -> None:
-        if given := st.session_state.get(f"{key}-last"):
-            with _refusal(key):
-                read(given)
-
-    inlet(
-        label,
-        key,
-        read,
-        label_visibility="collapsed" if in_row else "visible",
-        max_upload_size=(hosting.limit().corpus or 0) // limits.MB,
-    )
-    st.selectbox(
-        "Encoding",
-        _ENCODINGS,
-        key=f"{key}-encoding",
-        on_change=read_again,
-        width=150 if in_row else "stretch",
-    )
-
-
-def held(sentence: str, key: str, remove: Callable[[], None]) -> None:
-    """Say which files the workspace holds, with a button that removes them."""
-    with st.container(horizontal=True, vertical_alignment="center", key=f"held-{key}"):
-        with st.container(width="content"):
-            messages.say(sentence, "note")
-        _remove_button(key, remove)
-
-
-def _remove_button(key: str, remove: Callable[[], None]) -> None:
-    st.button("Remove", f"remove-{key}", on_click=remove, type="tertiary", icon=":material/close:")
-
-
-def forget(key: str) -> None:
-    """Forget the last file of a `text_file` box, so that a new encoding does not bring it back."""
-    st.session_state.pop(f"{key}-last", None)
+def held(sentence: str, key: str, remove: Callable[[], None]) -> DeltaGenerator:
+    """Say which files the workspace holds, with a button that removes them. Give their row."""
+    row = st.container(horizontal=True, vertical_alignment="center", key=f"held-{key}")
+    with row.container(width="content"):
+        messages.say(sentence, "note")
+    row.button("Remove", f"remove-{key}", on_click=remove, type="tertiary", icon=":material/close:")
+    return row
 
 
 def check_size(size: int, most: int | None = None, subject: str = "This file is") -> None:
@@ -226,10 +177,5 @@ def check_size(size: int, most: int | None = None, subject: str = "This file is"
         raise BPEError(f"{subject} over {limits.megabytes(allowed)}, the limit here. {advice}")
 
 
-def _in_megabytes(most: int | None) -> int:
+def _megabytes(most: int | None) -> int:
     return math.ceil((most or hosting.limit().corpus or limits.WORKSPACE) / limits.MB)
-
-
-def is_table(name: str) -> bool:
-    """Tell whether a file's name is that of a CSV or TSV table."""
-    return name.lower().endswith((".csv", ".tsv"))

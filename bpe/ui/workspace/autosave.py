@@ -20,7 +20,7 @@ from bpe.display.legend import Json
 from bpe.errors import BPEError
 from bpe.ui import hosting
 from bpe.ui.widgets import components, messages
-from bpe.ui.workspace import contents, migrations, records, state, storage
+from bpe.ui.workspace import contents, migrations, records, state
 from bpe.ui.workspace.answers import Answers
 from bpe.ui.workspace.records import OtherVisits, Record
 from bpe.ui.workspace.schema import Workspace
@@ -182,28 +182,25 @@ def _on_message(message: Json) -> None:
         own.opening.parts |= reply.get("parts", {})
         _go_on_opening(own.opening, is_complete=not reply.get("parts"))
         return
-    _take_rows(reply["rows"])
+    _take_rows(reply)
     if not own.tab:
         own.tab, own.arrived = reply["tab"], bool(reply.get("arrived"))
         own.reconnected_at = time.monotonic() if message["reconnected"] else None
         _begin(reply)
 
 
-def _take_rows(listed: list[Json]) -> None:
+def _take_rows(listing: Json) -> None:
     """Note the browser's rows. Those of an earlier version are saved again in the present form."""
-    own, rows = session(), []
-    for given in listed:
-        with suppress(ValueError, LookupError, TypeError, AttributeError):  # it stays as it is
-            split = [
-                Row(one["session"], one["tab"], one.get("cause", ""), one["savedAt"], one["record"])
-                for one in migrations.split_record(given)
-            ]
-            rows += split
-            if "tab" not in given:
-                own.unconfirmed += [row for row in split if row not in own.unconfirmed]
-    own.stored = sorted(rows, key=lambda row: -row.saved_at)
-    confirmed = {given["session"] for given in listed if "tab" in given}
-    own.unconfirmed = [row for row in own.unconfirmed if row.id not in confirmed]
+    own, unconfirmed = session(), {row.id: row for row in session().unconfirmed}
+    own.stored = []
+    for given in sorted(migrations.upgrade_listing(listing), key=lambda one: -one["savedAt"]):
+        cause = given.get("cause", "")
+        row = Row(given["session"], given["tab"], cause, given["savedAt"], given["record"])
+        own.stored.append(row)
+        unconfirmed.pop(row.id, None)
+        if given.get("old"):
+            unconfirmed[row.id] = row
+    own.unconfirmed = list(unconfirmed.values())
 
 
 def _begin(reply: Json) -> None:
@@ -214,10 +211,6 @@ def _begin(reply: Json) -> None:
         own.other_visits = "shown"
     elif mine and mine.outline:
         own.other_visits = mine.outline.other_visits
-    if not mine and (packed := reply.get("packed")):
-        with suppress(BPEError):
-            written = own.writer.write(Record(storage.unpack(packed)))
-            mine = Row(own.tab, own.tab, "", 0, written)
     if mine:
         open_row(replace(mine, tab=own.tab))
     elif own.other_visits == "shown":

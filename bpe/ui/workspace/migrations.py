@@ -6,8 +6,13 @@ migration writes the old one in, and the workspace opens on the same content as 
 
 import json
 import re
-from collections.abc import Iterator
+import zlib
+from base64 import urlsafe_b64decode
+from collections.abc import MutableMapping
+from contextlib import suppress
 from typing import Any
+
+from bpe import limits
 
 VERSION = 3
 
@@ -117,24 +122,38 @@ def _quote_specials(section: Document) -> None:
         section["specials"] = json.dumps(names, ensure_ascii=False)
 
 
-def split_record(row: Document) -> Iterator[Document]:
-    """Turn a row of the browser's storage into rows of the present version.
+def upgrade_listing(listing: Document) -> list[Document]:
+    """Give what the browser has stored as rows of the present version, each marked if it is `old`.
 
-    Version 2 kept a tab's history inside its record, and did not say how a long text starts.
+    Version 1 kept only a tab's own workspace, packed as in a link. That becomes the `origin`.
     """
-    if "tab" in row:
-        yield row
-        return
-    old = _with_starts(json.loads(row["record"]))
-    for place, entry in enumerate(old.pop("history", [])):
-        yield row | {
+    rows = []
+    with suppress(ValueError, zlib.error):
+        if packed := listing.get("packed"):
+            deflated = urlsafe_b64decode(packed + "==")
+            workspace = json.loads(zlib.decompressobj().decompress(deflated, limits.WORKSPACE))
+            listing["origin"] = tab = listing["tab"]
+            record = json.dumps({"workspace": workspace})
+            rows.append({"session": tab, "tab": tab, "savedAt": 0, "record": record})
+    for row in listing["rows"]:
+        with suppress(ValueError, LookupError, TypeError, AttributeError):  # it stays as it is
+            rows += [row] if "tab" in row else _rows_from_version_2(row)
+    return rows
+
+
+def _rows_from_version_2(row: Document) -> list[Document]:
+    """Version 2 kept a tab's history inside its record, and did not say how a long text starts."""
+    record, present = _with_starts(json.loads(row["record"])), {"tab": row["session"], "old": True}
+    earlier = [
+        {
             "session": f"{row['session']}-{place}",
-            "tab": row["session"],
             "cause": entry.get("cause", "a change"),
             "savedAt": row["savedAt"] - 1 - place,
             "record": json.dumps({"workspace": entry["workspace"]}),
         }
-    yield row | {"tab": row["session"], "record": json.dumps(old)}
+        for place, entry in enumerate(record.pop("history", []))
+    ]
+    return [one | present for one in (*earlier, row | {"record": json.dumps(record)})]
 
 
 def _with_starts(value: Any) -> Any:
@@ -149,13 +168,14 @@ def _with_starts(value: Any) -> Any:
     }
 
 
-def solved_in_address(parameter: str) -> list[Document]:
-    """Read the `solved` parameter that version 1 put in Practice's address, as attempts.
+def take_solved(parameters: MutableMapping[str, str]) -> list[Document]:
+    """Take the solved exercises that version 1 listed out of an address, as attempts.
 
-    >>> [attempt["kind"] for attempt in solved_in_address("202-medium-13")]
+    >>> [attempt["kind"] for attempt in take_solved({"solved": "202-medium-13"})]
     ['count', 'encode']
     """
-    if not (found := re.fullmatch(r"([1-9][0-9]{0,5})-(easy|medium|hard)-([0-9]+)", parameter)):
+    listed = parameters.pop("solved", "")
+    if not (found := re.fullmatch(r"([1-9][0-9]{0,5})-(easy|medium|hard)-([0-9]+)", listed)):
         return []
     seed, level, numbers = found.groups()
     return [

@@ -9,7 +9,6 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from bpe.errors import BPEError, quoted
-from bpe.teaching.exercises.attempts import Attempt
 from bpe.ui import hosting
 from bpe.ui.widgets import components, messages, uploads
 from bpe.ui.workspace import autosave, contents, migrations, state, storage
@@ -21,9 +20,8 @@ _QR_LENGTH = 900  # a longer link makes a code too fine to scan from a seat
 
 def open_link(page: Page) -> None:
     """Open the workspace in the page's address, if there is one."""
-    if solved := st.query_params.pop("solved", None):
-        attempts = msgspec.convert(migrations.solved_in_address(solved), tuple[Attempt, ...])
-        state.put_answers(state.answers().merged(Answers(attempts)))
+    if solved := migrations.take_solved(st.query_params):
+        state.put_answers(state.answers().merged(msgspec.convert({"attempts": solved}, Answers)))
     packed = st.query_params.pop(storage.LINK_PARAMETER, None)  # so a reload keeps later changes
     if packed is None:
         return
