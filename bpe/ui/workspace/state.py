@@ -1,8 +1,9 @@
 """This visitor's workspace, and the widgets that are tied to it."""
 
 import secrets
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
+from functools import partial
 from typing import Any, NamedTuple
 
 import streamlit as st
@@ -117,29 +118,36 @@ def bound(section: str, field: str, shown: object = None) -> dict[str, Any]:
 
     `shown` replaces the field's value in the widget, where that value is not one it offers.
     """
-    key, current = f"{section}-{field}", value(section, field) if shown is None else shown
+    current = value(section, field) if shown is None else shown
+    return tied(f"{section}-{field}", current, partial(edit, section, field))
+
+
+def tied(key: str, current: object, keep: Callable[[Any], object]) -> dict[str, Any]:
+    """Do as `bound` does, for a value that is not a whole field. `keep` is given the new one."""
     current = list(current) if isinstance(current, tuple) else current
     if st.session_state.get(key) != current:
         st.session_state[key] = current
 
-    def keep() -> None:
-        new = st.session_state.get(key)
-        if new is not None:
-            edit(section, field, tuple(new) if isinstance(new, list) else new)
+    def on_change() -> None:
+        match st.session_state.get(key):
+            case list(chosen):
+                keep(tuple(chosen))
+            case str(typed):
+                keep(valid_text(typed))
+            case new if new is not None:
+                keep(new)
 
-    return {"key": key, "on_change": keep}
+    return {"key": key, "on_change": on_change}
 
 
 @contextmanager
 def tabs(section: str, titles: Mapping[str, str]) -> Iterator[str]:
     """Show tabs tied to a section's `tab` field, and yield the name of the open one to draw."""
-    key, current = f"{section}-tab", value(section, "tab")
-    names = {title: name for name, title in titles.items()}
-    if st.session_state.get(key) != titles[current]:
-        st.session_state[key] = titles[current]
+    current, names = value(section, "tab"), {title: name for name, title in titles.items()}
 
-    def keep() -> None:
-        change(section, tab=names.get(st.session_state[key], current))
+    def keep(title: str) -> None:
+        change(section, tab=names.get(title, current))
 
-    with st.tabs(list(names), key=key, on_change=keep)[list(titles).index(current)]:
+    drawn = st.tabs(list(names), **tied(f"{section}-tab", titles[current], keep))
+    with drawn[list(titles).index(current)]:
         yield current
