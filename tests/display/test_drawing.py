@@ -68,6 +68,14 @@ def test_a_window_holds_its_step_and_as_many_others_as_were_asked_for(step, step
     assert bool(player.left_out(window)) == (sent < 301)
 
 
+@pytest.mark.parametrize(("steps", "until"), [(None, 6), (6, 300)])
+def test_only_an_opening_window_leaves_out_the_tokens_of_later_steps(steps, until):
+    window = player.window(LONG, {"steps": steps})
+    assert sorted(window["stretch"]["made"]) == list(range(1, until + 1))
+    assert window["stretch"]["until"] == until
+    assert set(range(256, 256 + until)) <= set(window["legend"]["tokens"])
+
+
 def test_a_short_run_is_sent_whole_at_once():
     assert len(player.window(replay_of(PROSE, merges=40))["frames"]) == 41
 

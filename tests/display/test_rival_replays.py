@@ -56,7 +56,7 @@ def test_the_recuts_of_a_page_give_each_steps_tokens():
     text = f"{OPENING_TEXT} <s> {HIDDEN}"
     trace = bpe.train_unigram(text, specials=["<s>"])
     replay = training_replay(lay_out(trace, text))
-    stretch = replay.pages.stretch(0, replay.legend())
+    stretch = replay.pages.stretch(0, replay.legend(), replay.total)
     names = trace.tokenizer(0).token
     for k in (0, len(trace.steps) // 2, len(trace.steps)):
         ids = {cell: id for cell, id in enumerate(stretch["ids"]) if stretch["gaps"][cell]}
@@ -74,10 +74,8 @@ def test_the_recuts_of_a_page_give_each_steps_tokens():
 def test_every_step_can_be_sent_to_the_player(train, text):
     replay = training_replay(lay_out(train(text), text))
     built = json.loads(as_json(player.build(replay, range(replay.total + 1), 0)))
-    chosen = [
-        sum(bar["mark"] == "next" for bar in frame["candidates"]) for frame in built["frames"]
-    ]
-    assert chosen == [1] * replay.total + [0]
+    marks = [[bar["mark"] for bar in frame["candidates"]] for frame in built["frames"]]
+    assert [row.count("next") for row in marks] == [1] * replay.total + [0]
     assert {line["phase"] for line in built["code"]} >= {"survey", "choice", "result"}
 
 
