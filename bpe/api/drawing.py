@@ -24,9 +24,9 @@ def show(subject: Subject, text: str | None = None, *, step: int | None = None) 
         text: What to encode. A trace encodes it with its tokenizer.
         step: Where the player opens, or after how many steps a trace's tokenizer is taken.
     """
-    from bpe.display import subjects
+    from bpe.display import notebook
 
-    return subjects.show(subject, text, step)
+    return notebook.show(subject, text, step)
 
 
 def figure(
@@ -51,9 +51,9 @@ def figure(
         hide_answer: Draw the question, with room for the answer.
         ids: Whether a text's tokens have their ids under them.
     """
-    from bpe.display import figures, subjects
+    from bpe.display import figures, notebook
 
-    return subjects.figure(subject, text, step, kind, figures.style_of(style, hide_answer), ids)
+    return notebook.figure(subject, text, step, kind, figures.style_of(style, hide_answer), ids)
 
 
 Drawable._as_html = lambda result: show(result)._repr_html_()

@@ -1,29 +1,27 @@
-"""The player and the still pictures as a notebook's output, which needs no server or extension.
+"""The work of `bpe.show` and `bpe.figure`: find out what was asked for, and have it drawn."""
 
-An output is a static figure, and a script that puts the live picture in its place. Where scripts
-are stripped or not trusted, the figure stays.
-"""
-
-import hashlib
 import os
-import re
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from bpe import limits
-from bpe.display import figures, player, views, web
+from bpe.display import descriptions, figures, merge_tables, player, training_replays, views, web
 from bpe.display.encoded import Encoded
-from bpe.display.figures import Figure
-from bpe.display.legend import Json
+from bpe.display.encoding_replays import encoding_replay
+from bpe.display.figures import Figure, Series
+from bpe.display.legend import Json, Legend
 from bpe.display.player import Replay
+from bpe.display.run import lay_out
 from bpe.display.sentences import counted
-from bpe.display.svg.painter import STYLES
+from bpe.display.svg.painter import STYLES, Style
+from bpe.engine.tokenizer import Explanation, Tokenizer
+from bpe.engine.training.algorithms import AnyTrace
+from bpe.errors import BPEError, quoted, valid_text, whole_number
 
-_OUTPUT = """<div class="bpe-output" data-bpe="{key}">{image}</div>{note}
-<script>(() => {{
-{script}
-showInNotebook("{key}", {picture}, {settings}, {style});
-}})();</script>"""
+_KINDS = ("step", "tokens", "tree", "aligned", "merges")
+_MOST_TREES = 24
 
 
 @dataclass(frozen=True, repr=False)
@@ -41,16 +39,7 @@ class Shown:
         return figures.save({figures.destination(path, [".html", ".htm"]): page})
 
     def _repr_html_(self) -> str:
-        picture, settings = web.in_script(self.picture), web.in_script(self.settings)
-        return _OUTPUT.format(
-            key=hashlib.sha256((picture + settings).encode()).hexdigest()[:16],
-            image=self.still.image(),
-            note=f"<p><small>{self.note}</small></p>" if self.note else "",
-            script=_compact(web.script(web.RENDERER / "notebook.js")),
-            picture=picture,
-            settings=settings,
-            style=web.in_script(_compact(web.style("theme.css", "notebook.css"))),
-        )
+        return web.cell_output(self.picture, self.settings, self.note, self.still.image())
 
     def __repr__(self) -> str:
         return f"<{self.still.title}: a notebook draws this, or use .save('name.html')>"
@@ -66,23 +55,167 @@ def of_replay(replay: Replay, step: int) -> Shown:
     return Shown(window, {"step": step}, still, note)
 
 
-def of_tokens(encoded: Encoded, is_whole: bool) -> Shown:
-    """Show the first page of an encoded text beside its ids."""
+def show(subject: object, text: str | None, step: int | None) -> Shown:
+    """Do the work of `bpe.show`."""
+    kind = _usual_kind(subject, text)
+    if kind == "step":
+        replay = replay_of(subject)
+        return of_replay(replay, _step(step, replay.total, 0))
+    if kind == "aligned":
+        picture = views.aligned_view(_encodings(subject, text, step))
+        return Shown(picture, {}, figures.of_view(picture, STYLES["colour"]))
+    encoded = _only(subject, text, step)
     picture, ids = views.tokens_view(encoded), encoded.explanation.ids
     drawn = [item.id for item in encoded.items(0, limits.TOKENS_DRAWN) if item.id >= 0]
-    is_cut = not is_whole or len(drawn) < len(ids)
-    options = {"title": counted(len(drawn), "token"), "ids": str(drawn)}
-    note = f"Only the first {counted(len(drawn), 'token')} are drawn." if is_cut else ""
-    return of_view(picture, note, options)
+    title, still = counted(len(drawn), "token"), figures.of_view(picture, STYLES["colour"])
+    is_cut = len(drawn) < len(ids) or len(encoded.explanation.text) < len(valid_text(text))
+    note = f"Only the first {title} are drawn." if is_cut else ""
+    return Shown(picture, {"title": title, "ids": str(drawn)}, still, note)
 
 
-def of_view(picture: Json, note: str = "", settings: Json | None = None) -> Shown:
-    """Show a still picture, with its tooltips."""
-    still = figures.of_view(picture, STYLES["colour"])
-    return Shown(picture, settings or {}, still, note)
+def figure(
+    subject: object,
+    text: str | None,
+    step: int | range | None,
+    kind: str | None,
+    style: Style,
+    ids: bool,
+) -> Figure | Series:
+    """Do the work of `bpe.figure`."""
+    usual = _usual_kind(subject, text)
+    kind = usual if kind is None else kind
+    if kind not in _KINDS:
+        raise BPEError(f"There is no kind {quoted(kind)}. Choose one of: {', '.join(_KINDS)}.")
+    if usual == "aligned" and kind != "aligned":
+        raise BPEError(f"kind={kind!r} draws one tokenizer. Several can only be 'aligned'.")
+    if kind == "merges":
+        return figures.of_table(_table(subject, step), style)
+    if kind == "step":
+        replay = replay_of(subject if text is None else _only(subject, text, None).explanation)
+        if isinstance(step, range):
+            return figures.of_steps(replay, _steps(step, 0, replay.total), style)
+        return figures.of_step(replay, _step(step, replay.total, 0), style)
+    if isinstance(step, range):
+        raise BPEError(f"A range of steps is for kind='step' or 'merges', not for {kind!r}.")
+    if kind == "tree":
+        return figures.of_trees(_trees(subject, text, step), style)
+    if kind == "aligned":
+        return figures.of_view(views.aligned_view(_encodings(subject, text, step)), style)
+    return figures.of_view(views.tokens_view(_only(subject, text, step)), style, ids)
 
 
-def _compact(source: str) -> str:
-    """Drop indentation, comments, and the empty lines at which Markdown would take HTML to end."""
-    lines = map(str.strip, re.sub(r"(?ms)^\s*/\*.*?\*/$", "", source).split("\n"))
-    return "\n".join(line for line in lines if line and not line.startswith("//"))
+def _usual_kind(subject: object, text: str | None) -> str:
+    """Say which picture something gets if none is named, or why it cannot be drawn."""
+    if isinstance(subject, Mapping | list | tuple):
+        return "aligned"
+    if isinstance(subject, AnyTrace | Explanation) and text is None:
+        return "step"
+    if isinstance(subject, AnyTrace | Tokenizer):
+        return "tokens"
+    if isinstance(subject, Explanation):
+        raise BPEError("An explanation has its own text. Leave the other one out.")
+    advice = " Load a tokenizer by its name with bpe.load()." if isinstance(subject, str) else ""
+    raise BPEError(
+        f"{quoted(subject)} cannot be drawn. Give a trace, an explanation, or one or more "
+        f"tokenizers and then a text.{advice}"
+    )
+
+
+def replay_of(subject: Any) -> Replay:
+    """Return the replay of a trace or an explanation."""
+    if isinstance(subject, Explanation):
+        return encoding_replay(_encoded(subject))
+    if isinstance(subject, AnyTrace):
+        return training_replays.training_replay(lay_out(subject, subject.text))
+    raise _needs_text()
+
+
+def _encoded(explanation: Explanation) -> Encoded:
+    if explanation.tokenizer is None:
+        raise BPEError("Only an explanation from tokenizer.explain() can be drawn.")
+    return Encoded(explanation.tokenizer, explanation)
+
+
+def _tokenizer(subject: Any, step: int | None) -> Tokenizer:
+    """Take a tokenizer as it is, and a trace as its tokenizer after `step` steps."""
+    if isinstance(subject, AnyTrace):
+        return subject.tokenizer(step)
+    if not isinstance(subject, Tokenizer):
+        raise BPEError(f"{quoted(subject)} is not a tokenizer. bpe.load() gives one by its name.")
+    if step is not None:
+        raise BPEError("A finished tokenizer has no steps. Give its trace, or use explain(text).")
+    return subject
+
+
+def _encodings(subject: Any, text: str | None, step: int | None) -> dict[str, Encoded]:
+    """Encode the text with each tokenizer, under the name that its row gets."""
+    if isinstance(subject, Explanation):
+        return {"Tokens": _encoded(subject)}
+    if text is None:
+        raise _needs_text()
+    given: Sequence[Any] = subject if isinstance(subject, list | tuple) else [subject]
+    if isinstance(subject, Mapping):
+        named = {valid_text(str(name)): _tokenizer(one, step) for name, one in subject.items()}
+    else:
+        listed = enumerate((_tokenizer(one, step) for one in given), 1)
+        named = {f"{n}. {one.family}, {len(one):,}": one for n, one in listed}
+    if not named:
+        raise BPEError("There is no tokenizer to draw. Give at least one.")
+    start = valid_text(text)[: limits.EXPORTED_TEXT]
+    return {name: Encoded(one, one.explain(start)) for name, one in named.items()}
+
+
+def _only(subject: object, text: str | None, step: int | None) -> Encoded:
+    [encoded] = _encodings(subject, text, step).values()
+    return encoded
+
+
+def _needs_text() -> BPEError:
+    return BPEError("This picture needs a text to encode. Give one as the second argument.")
+
+
+def _trees(subject: Any, text: str | None, step: int | None) -> list[Json]:
+    """Picture the merge tree of each token of a text, or of the token that a step made."""
+    is_step = isinstance(subject, AnyTrace) and text is None
+    encoded = None if is_step else _only(subject, text, step)
+    tokenizer = encoded.tokenizer if encoded is not None else subject.tokenizer(step)
+    if reason := descriptions.without_merges(tokenizer, "no merge tree"):
+        raise BPEError(reason)
+    if encoded is None:
+        if not (done := subject.steps[:step]):
+            raise BPEError("No merge has been made by this step, so there is no merge tree.")
+        return [views.tree_view(Legend(tokenizer), done[-1].id)]
+    ids = encoded.explanation.ids
+    if not 0 < len(ids) <= _MOST_TREES:
+        raise BPEError(
+            f"Trees are drawn for 1 to {_MOST_TREES} tokens; this text has {len(ids):,}."
+        )
+    return [views.tree_view(encoded.legend(), id) for id in ids]
+
+
+def _table(subject: Any, step: int | range | None) -> merge_tables.TextTable:
+    """List the first `step` merges of a trace or a tokenizer, or those numbered in a range."""
+    if isinstance(subject, AnyTrace):
+        return merge_tables.of_steps(subject, _numbers(step, len(subject.steps)))
+    if isinstance(subject, Tokenizer) and subject.merges:
+        return merge_tables.of_merges(subject, _numbers(step, len(subject.merges)))
+    raise BPEError("A table needs a trace, or a tokenizer that has a list of merges.")
+
+
+def _numbers(step: int | range | None, total: int) -> range:
+    if isinstance(step, range):
+        return _steps(step, 1, total)
+    return range(1, _step(step, total, total) + 1)
+
+
+def _step(step: int | None, total: int, default: int) -> int:
+    number = default if step is None else whole_number(step, "The step", 0)
+    if number > total:
+        raise BPEError(f"There is no step {number:,}: the steps here are 0 to {total:,}.")
+    return number
+
+
+def _steps(steps: range, first: int, last: int) -> range:
+    if not steps or steps.step < 0 or steps[0] < first or steps[-1] > last:
+        raise BPEError(f"{steps} has to count upwards, within range({first}, {last + 1}).")
+    return steps

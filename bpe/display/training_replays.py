@@ -128,7 +128,7 @@ class BPETraining(Replay):
         """Say which tokens have the ids below the first new one."""
         settings, last = self.trace.log.settings, self.trace.log.first_id - 1
         if settings.base is not None:
-            return f"the tokenizer that it goes on from has ids up to {last}"
+            return f"the old tokens end at {last}"
         single = f"the single {settings.alphabet}"
         if settings.end_of_word is None:
             return f"{single} have 0 to {last}"

@@ -1,8 +1,9 @@
-"""The renderer's scripts and styles, and pictures as web pages that need no server.
+"""The renderer's scripts and styles, and pictures as HTML that needs no server.
 
 There is no build step: a JavaScript module's imports are put before it, and the keywords taken out.
 """
 
+import hashlib
 import json
 import re
 from functools import cache
@@ -32,6 +33,11 @@ mount(document.getElementById("picture")).draw(picture, settings);
 </script>
 </html>
 """
+_OUTPUT = """<div class="bpe-output" data-bpe="{key}">{image}</div>{note}
+<script>(() => {{
+{script}
+showInNotebook("{key}", {picture}, {settings}, {style});
+}})();</script>"""
 
 
 @cache
@@ -75,6 +81,28 @@ def page(picture: Json, settings: Json, note: str = "", still: str = "") -> str:
         data=in_script({"picture": picture, "settings": settings}),
         script=script(),
     )
+
+
+def cell_output(picture: Json, settings: Json, note: str, still: str) -> str:
+    """Write what `page` does as a notebook's output, which needs no extension.
+
+    It shows `still`, and a script puts the live picture in its place if scripts are trusted.
+    """
+    return _OUTPUT.format(
+        key=hashlib.sha256(in_script([picture, settings]).encode()).hexdigest()[:16],
+        image=still,
+        note=f"<p><small>{note}</small></p>" if note else "",
+        script=_compact(script(RENDERER / "notebook.js")),
+        picture=in_script(picture),
+        settings=in_script(settings),
+        style=in_script(_compact(style("theme.css", "notebook.css"))),
+    )
+
+
+def _compact(source: str) -> str:
+    """Drop indentation, comments, and the empty lines at which Markdown would take HTML to end."""
+    lines = map(str.strip, re.sub(r"(?ms)^\s*/\*.*?\*/$", "", source).split("\n"))
+    return "\n".join(line for line in lines if line and not line.startswith("//"))
 
 
 def in_script(value: object) -> str:

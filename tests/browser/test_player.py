@@ -3,6 +3,7 @@
 from dataclasses import replace
 from urllib.parse import parse_qs, urlsplit
 
+import pytest
 from playwright.sync_api import expect
 
 import bpe
@@ -10,9 +11,10 @@ from bpe.display import player, web
 from bpe.display.encoded import Encoded
 from bpe.display.legend import Legend
 from bpe.display.stretch import Recut
-from bpe.teaching.texts.examples import PROSE
+from bpe.teaching.texts.examples import OPENING_TEXT, PROSE, TEXTBOOK
 from bpe.ui.workspace import storage
-from tests.browser.driving import App
+from tests.browser.driving import ROOT, App
+from tests.needs import missing
 
 TIED = {"source": "counts", "counts": "ab 3\ncd 3\nef 2"}
 A, B, C, AB, BC = 97, 98, 99, 256, 257
@@ -140,3 +142,119 @@ def test_unigram_cuts_words_anew_in_both_directions_and_takes_a_pick(app):
     expect(tokens).to_have_text(start)
     app.page.locator(".bar", has_text="23.51").click()
     expect(tokens).to_have_text(["h", "ug", *start[1:]])
+
+
+def test_a_revealed_answer_does_not_carry_over_to_another_example(app):
+    app.open(display={"predict": True}).press("ArrowRight")
+    expect(app.page.locator("[data-mark=next]")).to_have_count(1)
+    app.click("Examples").click(TEXTBOOK["hugging-face"].title)
+    expect(app.page.locator(".player .words")).to_be_visible()
+    expect(app.settle().page.locator("[data-mark=next], .next-pair")).to_have_count(0)
+    assert set(app.page.locator(".bar .figure").all_inner_texts()) <= {"?", "? "}
+
+
+def test_the_player_follows_a_pair_to_its_page_and_jumps_beyond_its_opening_window(app):
+    text = "".join(f"{chr(letter)}\n" for letter in range(65, 91)) * 110 + PROSE
+    app.open(training={"text": text, "merges": 60})
+    expect(app.page.locator(".next-pair")).to_have_count(0)
+    app.click("Go to the page of the next merge")
+    expect(app.page.locator(".next-pair").first).to_be_in_viewport()
+    app.open(training={"text": PROSE, "merges": 60}).press("End")
+    expect(app.page.locator(".player:not(.waiting) .merge").last).to_contain_text("merge 60")
+    assert app.ids() == bpe.train(PROSE, 60).tokenizer().encode(PROSE)
+
+
+@pytest.fixture
+def shown(browser, tmp_path):
+    """Opens the player of a trace as a saved page, which needs no server."""
+    with App(browser, "file:") as app:
+
+        def show(trace):
+            [file] = bpe.show(trace).save(tmp_path / "player.html")
+            app.page.goto(file.as_uri())
+            return app
+
+        yield show
+        assert app.complaints == []
+
+
+# Press → and report at once, before any frame has been drawn.
+STEP = """() => {
+  document.body.dispatchEvent(new KeyboardEvent("keydown", { key: "ArrowRight", bubbles: true }));
+  const texts = (selector) => [...document.querySelectorAll(selector)].map((e) => e.textContent);
+  const moving = new Set(document.getAnimations().map(({ effect }) => effect.target.classList[0]));
+  return [texts(".pane .token"), texts(".ghost .token"), [...moving].sort()];
+}"""
+
+
+def test_a_merge_is_seen_to_happen_but_nothing_waits_for_it(shown):
+    trace, tokens = bpe.train({"ab": 3, "cd": 2}), ["ab", "c", "d"]
+    app = shown(trace)
+    assert app.page.evaluate(STEP) == [tokens, ["a", "b"], ["face", "ghost", "token"]]
+    expect(app.page.locator(".ghost")).to_have_count(0)
+    app.page.emulate_media(reduced_motion="reduce")
+    assert shown(trace).page.evaluate(STEP) == [tokens, [], []]
+
+
+def test_play_passes_over_the_removals_that_change_no_cut(shown):
+    trace = bpe.train_unigram(OPENING_TEXT)
+    quiet = next(k for k, step in enumerate(trace.steps) if step.recut)
+    app = shown(trace)
+    app.page.clock.install()
+    app.page.clock.pause_at(app.page.evaluate("Date.now() / 1000 + 5"))
+    app.press(" ").page.clock.run_for(300)
+    assert int(app.page.get_by_role("slider").input_value()) == quiet > 100
+    expect(app.page.locator(".next-pair").first).to_be_visible()
+
+
+def test_the_tokens_added_to_a_base_are_told_from_its_own(shown):
+    base = bpe.train("low low").tokenizer(2)
+    app = shown(bpe.train("lower lower low", 1, base=base)).press("End")
+    expect(app.page.locator(".pane .token.new")).to_have_text(["lowe", "lowe"])
+    expect(app.page.locator(".pane .look-base")).to_have_text(["r", "␣", "r", "␣", "low"])
+
+
+def test_the_keyboard_alone_reaches_an_option_a_token_and_an_answer(shown):
+    app = shown(bpe.train({"ab": 3, "cd": 2}))
+
+    def tab_to(target):
+        for _ in range(20):
+            if app.press("Tab") and target.evaluate("one => one === document.activeElement"):
+                return app
+        pytest.fail(f"Tab never reaches {target}")
+
+    tab_to(app.page.get_by_role("button", name="Options")).press("Enter")
+    tab_to(app.page.get_by_label("Show tokens as")).press("End")
+    expect(app.page.locator(".pane .token")).to_have_text(["97", "98", "99", "100"])
+    tab_to(app.page.get_by_role("button", name="Predict")).press("Enter")
+    tab_to(app.page.locator(".pane")).press("ArrowDown", "ArrowDown")
+    expect(app.page.get_by_role("tooltip")).to_contain_text("98")
+    tab_to(app.page.locator(".bar", has_text="99")).press("Enter")
+    expect(app.page.locator("[data-guess]")).to_be_focused()
+    expect(app.page.locator("[data-mark=next] .pair")).to_have_text("9798")
+
+
+@pytest.mark.parametrize("theme", ["light", "dark"])
+def test_axe_finds_no_fault_in_any_mode(shown, theme):
+    axe = ROOT / "node_modules/axe-core/axe.min.js"
+    if not axe.exists():
+        missing("axe-core is not installed: run `npm install`")
+    base = bpe.train("the the").tokenizer()
+    app = shown(bpe.train(OPENING_TEXT[60:], base=base))
+    app.page.emulate_media(color_scheme=theme, reduced_motion="reduce")
+    app.page.evaluate(axe.read_text("utf-8"))
+    for keys in (["End", "ArrowLeft"], ["v", "c", "p"]):
+        found = app.press(*keys).page.evaluate("axe.run({ resultTypes: ['violations'] })")
+        assert [(one["id"], one["nodes"][0]["html"]) for one in found["violations"]] == []
+
+
+def test_every_wrapped_row_of_aligned_tokenizers_has_its_name(browser, tmp_path):
+    rows = {"early": bpe.train(PROSE, 5), "late": bpe.train(PROSE, 200)}
+    [file] = bpe.show(rows, "the quick brown fox jumps over it").save(tmp_path / "rows.html")
+    with App(browser, "file:", (390, 800)) as app:
+        app.page.goto(file.as_uri())
+        tops = "all => [...new Set(all.map((one) => Math.round(one.getBoundingClientRect().top)))]"
+        lines = app.page.locator(".line > .column").evaluate_all(tops)
+        expect(app.page.locator(".row-names > .column")).to_have_count(len(lines))
+        assert app.page.locator(".row-names > .column").evaluate_all(tops) == lines
+        assert len(lines) > 1

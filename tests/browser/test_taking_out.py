@@ -84,3 +84,50 @@ def test_the_figure_menu_saves_the_step_on_screen(app):
         assert zipped.namelist() == [f"bpe-step-{step:02}.svg" for step in range(2, 13)]
     app.choose("Picture", "The steps as a table")
     assert b"| 1 | `h` | `e` | `he` | 256 | 13 |" in app.download("Save as Markdown")
+
+
+def saved_player(app, reader, tmp_path):
+    file = tmp_path / "player.html"
+    file.write_bytes(app.download("Player as HTML"))
+    reader.page.goto(file.as_uri())
+    return reader
+
+
+def test_the_saved_player_opens_on_the_step_on_screen_also_during_play(app, reader, tmp_path):
+    app.open().click("Share").press("ArrowRight", "ArrowRight", "ArrowRight")
+    expect(saved_player(app, reader, tmp_path).slider).to_have_value("3")
+
+    app.press("Escape").click("Options").page.get_by_label("Speed").select_option("2")
+    app.page.get_by_role("button", name="Play", exact=True).click()
+    expect(app.page.locator(".merge").nth(4)).to_be_attached()
+    app.page.get_by_role("button", name="Share").click()
+    saved = saved_player(app, reader, tmp_path)
+    expect(saved.slider).to_have_value(app.slider.input_value())
+    assert saved.ids() == app.ids()
+
+
+def test_a_figure_has_the_phase_on_screen_and_hides_the_answer_only_while_the_screen_does(app):
+    def drawn():
+        svg = app.download("Save as SVG").decode()
+        is_hidden = app.page.get_by_role("switch", name="Hide the answer").is_checked()
+        app.press("Escape").settle().page.locator(".said").click()
+        return re.findall(">([^<]+)</text>", svg), is_hidden
+
+    app.open(training={"source": "counts", "counts": "ab 13\nabc 7"}, display={"predict": True})
+    app.click("Figure")
+    texts, is_hidden = drawn()
+    assert is_hidden
+    assert not any("20" in text for text in texts)
+
+    app.page.locator(".bar", has_text="ab").click()
+    app.click("Figure")
+    texts, is_hidden = drawn()
+    assert not is_hidden
+    assert "20 next" in texts
+
+    app.press("v", "c", "ArrowRight", "ArrowRight").click("Figure")  # count, choose, merge
+    texts, is_hidden = drawn()
+    assert app.ids() == [256, 256, 99]
+    assert texts[0] == "After 1 of 2 merges"
+    assert texts[-4:] == ["+", "b", "→", "ab"]  # this merge, and not the next, which is ab + c
+    assert "20 next" in texts

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 import bpe
 from bpe import limits
-from bpe.display import labels, player, stage_views, stretch, subjects, views
+from bpe.display import labels, notebook, player, stage_views, stretch, views
 from bpe.display.encoded import Encoded
 from bpe.display.encoding_replays import encoding_replay
 from bpe.display.legend import Legend
@@ -25,7 +25,7 @@ def run_of(source, **settings):
 
 
 def replay_of(text, **settings):
-    return subjects.replay_of(bpe.train(text, **settings))
+    return notebook.replay_of(bpe.train(text, **settings))
 
 
 LONG = replay_of(PROSE, merges=300, min_count=1)
@@ -92,7 +92,7 @@ def test_a_short_run_is_sent_whole_at_once():
 )
 def test_a_window_can_be_asked_for_the_first_page_on_which_its_step_acts(make, monkeypatch):
     monkeypatch.setattr(limits, "TOKENS_DRAWN", 100)
-    replay = subjects.replay_of(make("é" * 60 + " " + PROSE[:300]))
+    replay = notebook.replay_of(make("é" * 60 + " " + PROSE[:300]))
     first = {}
     for page in reversed(range(len(replay.pages))):
         drawn = player.window(replay, {"page": page})["stretch"]

@@ -111,6 +111,16 @@ def test_a_tree_has_each_token_over_its_parents():
     assert tokens(parsed(bpe.figure(TRACE, "bun", kind="tree"))) == ["b", "un", "u", "n"]
 
 
+@pytest.mark.filterwarnings("ignore:.*split")
+def test_a_run_from_ranks_has_a_tree_and_frames_only_its_own_tokens(tmp_path):
+    bpe.save(bpe.train("low low").tokenizer(2), tmp_path / "a.tiktoken", "tiktoken")
+    trace = bpe.train("lower lower", 1, base=bpe.load(tmp_path / "a.tiktoken", split="gpt2"))
+    drawn = parsed(bpe.figure(trace, kind="tree"))
+    assert tokens(drawn) == ["lowe", "low", "lo", "l", "o", "w", "e"]
+    frames = [token[0].get("stroke-width") for token in drawn.iterfind(".//*[@data-token]")]
+    assert frames == ["2.5", *[None] * 6]
+
+
 def test_aligned_tokenizers_go_column_by_column():
     drawn = parsed(bpe.figure({"early": TRACE.tokenizer(1), MARKUP: TRACE.tokenizer()}, "hugs"))
     assert tokens(drawn) == ["h", "ug", "hug", "s", "s"]

@@ -1,4 +1,5 @@
 import json
+import re
 
 import pytest
 
@@ -52,6 +53,14 @@ def test_the_first_sentence_gives_the_count_by_word_and_explains_the_id():
         "Next: u + g → ug. It occurs 20 times = 10 in hug + 5 in pug + 5 in hugs. "
         "The new token gets id 256, because the single bytes have 0 to 255."
     )
+
+
+@pytest.mark.parametrize(
+    ("attached", "numbers"), [(False, ["257", "0", "255", "256"]), (True, ["512", "0", "511"])]
+)
+def test_a_marker_is_not_counted_among_the_bytes(attached, numbers):
+    sentence = said(training(HUG, end_of_word="_", attach_end=attached), 0)
+    assert re.findall(r"\d+", sentence.partition(" id ")[2]) == numbers
 
 
 def test_the_sentence_gives_the_tie_and_the_overlap():

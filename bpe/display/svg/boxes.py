@@ -1,13 +1,14 @@
 """Lay out an SVG picture as boxes, which are put in rows and columns or on top of one another."""
 
 import html
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import Literal
+from typing import Literal, TypeVar
 
 WIDTH = 928  # of a figure, inside its margins
 
+T = TypeVar("T")
 Align = Literal["start", "middle", "end"]
 _SHARE = {"start": 0, "middle": 0.5, "end": 1}  # of the spare room that goes before a box
 
@@ -91,16 +92,26 @@ def line(x1: float, y1: float, x2: float, y2: float, colour: str, thickness: flo
     return 0, 0, Box(max(x1, x2), max(y1, y2), svg)
 
 
-def wrapped(boxes: Iterable[Box], width: float, gap: float) -> list[list[Box]]:
-    """Share boxes out among lines that are at most `width` wide."""
-    lines, used = list[list[Box]](), 0.0
-    for box in boxes:
-        if not lines or used + box.width > width:
+def wrapped(items: Iterable[T], width: float, size: Callable[[T], float]) -> list[list[T]]:
+    """Share items out among lines that are at most `width` wide.
+
+    >>> wrapped(["to", "be", "or", "not"], 4, len)
+    [['to', 'be'], ['or'], ['not']]
+    """
+    lines, used = list[list[T]](), 0.0
+    for item in items:
+        if not lines or used + size(item) > width:
             lines.append([])
             used = 0
-        lines[-1].append(box)
-        used += box.width + gap
+        lines[-1].append(item)
+        used += size(item)
     return lines
+
+
+def rows(boxes: Iterable[Box], width: float, gap: float, align: Align = "middle") -> list[Box]:
+    """Put boxes side by side, in as many rows as they need."""
+    lines = wrapped(boxes, width + gap, lambda box: box.width + gap)
+    return [row(line, gap, align) for line in lines]
 
 
 def document(picture: Box, title: str, margin: float = 16) -> str:

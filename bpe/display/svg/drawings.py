@@ -3,20 +3,18 @@
 import re
 import zlib
 from collections.abc import Iterator, Sequence
-from itertools import groupby, islice, pairwise
+from itertools import chain, groupby, islice, pairwise
 from typing import NamedTuple
 
 from bpe import limits
 from bpe.display import labels
 from bpe.display.legend import Json
 from bpe.display.player import Candidate, Frame, Phase
-from bpe.display.sentences import Sentence, counted, strong
+from bpe.display.sentences import Part, counted, strong
 from bpe.display.svg import boxes, lettering
 from bpe.display.svg.boxes import WIDTH, Box, Placed
 from bpe.display.svg.lines import DrawnToken, Typesetter, tokens_at, visual_order
 from bpe.display.svg.painter import Painter, Style
-
-# Draw the pictures of `bpe.display.views`: a text's tokens, merge trees and aligned tokenizers.
 
 _LEVEL_GAP = 24  # between a token and its parents in a tree
 _NAMES_WIDTH = 220
@@ -48,12 +46,9 @@ def trees(pictures: Sequence[Json], style: Style) -> Box:
             for id in _leaves(picture["tree"])
         ]
         room = Box(0, 220)  # in which to draw the tree
-        rows = [boxes.row(line, 14) for line in boxes.wrapped(leaves, WIDTH, 14)]
-        return boxes.column([part for row in rows for part in (room, row)])
+        return boxes.column([part for row in boxes.rows(leaves, WIDTH, 14) for part in (room, row)])
     drawn = [_branch(picture["tree"], Painter(picture["legend"], style))[0] for picture in pictures]
-    return boxes.column(
-        [boxes.row(row, 28, "start") for row in boxes.wrapped(drawn, WIDTH, 28)], 28
-    )
+    return boxes.column(boxes.rows(drawn, WIDTH, 28, "start"), 28)
 
 
 def _leaves(tree: Json) -> list[int]:
@@ -113,22 +108,15 @@ def _aligned_lines(picture: Json, style: Style, room: float) -> Iterator[list[_C
         for row in rows
     ]
     cut = [_by_column(row) for row in rows]
-    line, used = list[_Column](), 0.0
-    for n, ends_line in enumerate(picture["breaks"]):
+
+    def column(n: int) -> _Column:
         cells = [setter.block(row[n]) for setter, row in zip(setters, cut, strict=True)]
-        if original:
-            cells.insert(0, setters[0].painter.word(original[n], room - 8))
-        width = max(cell.width for cell in cells) + 11
-        if line and used + width > room:
-            yield line
-            line, used = [], 0
-        line.append((n, cells))
-        used += width
-        if ends_line:
-            yield line
-            line, used = [], 0
-    if line:
-        yield line
+        return n, [setters[0].painter.word(original[n], room - 8), *cells] if original else cells
+
+    ends = [n for n, ends_line in enumerate(picture["breaks"], 1) if ends_line]
+    for start, end in pairwise([0, *ends, len(picture["breaks"])]):
+        columns = map(column, range(start, end))
+        yield from boxes.wrapped(columns, room, lambda one: max(c.width for c in one[1]) + 11)
 
 
 def _by_column(row: Json) -> list[list[DrawnToken]]:
@@ -178,16 +166,15 @@ def _question(text: str, painter: Painter, names: Sequence[str]) -> Box:
     titles = [lettering.prose(name, 16, style.soft, room=_NAMES_WIDTH) for name in names]
     indent = max(title.width for title in titles)
     indent += 12 if indent else 0
-    lines = boxes.wrapped(map(painter.word, letters), WIDTH - indent, 6)
-    parts, done = list[Box](), 0
-    for line in lines[:most]:
-        flows = [_direction_of(letter) for letter in letters[done : done + len(line)]]
-        done += len(line)
-        drawn = boxes.row([line[place] for place in visual_order(flows, "")], 6)
+    lines = boxes.wrapped(letters, WIDTH - indent, lambda one: painter.word(one).width + 6)[:most]
+    parts = list[Box]()
+    for line in lines:
+        order = visual_order(list(map(_direction_of, line)), "")
+        drawn = boxes.row([painter.word(line[place]) for place in order], 6)
         parts.append(boxes.row([Box(indent), drawn]))
         blank = boxes.line(indent, 44, WIDTH, 44, style.soft)
         parts += [boxes.layers([(0, 20, title), blank]) for title in titles]
-    if "".join(letters[:done]) != text:
+    if "".join(chain(*lines)) != text:
         parts.append(_note(_PART_ONLY, style))
     return boxes.column(parts, gap=8)
 
@@ -242,7 +229,7 @@ def step_title(window: Json, step: int, style: Style) -> str:
 
 def _parts(window: Json, step: int, frame: Frame, style: Style, phase: Phase) -> _Parts:
     wording, done, figures = window["wording"], step, frame
-    said: Sentence = frame["sentence"]
+    said: Sequence[Part] = frame["sentence"]
     if phase == "vote" and step < window["total"]:
         said = [strong(wording["question"])]
     elif phase == "survey":
@@ -321,9 +308,7 @@ def _bars(window: Json, candidates: list[Candidate], painter: Painter) -> Box:
 def _name(ids: list[int], painter: Painter, room: float) -> Box:
     """Draw a candidate's tokens in as many lines as they need."""
     chips = [painter.chip(id, room) for id in ids]
-    return boxes.column(
-        [boxes.row(line, 2) for line in boxes.wrapped(chips, room + 1, 2)], 2, "end"
-    )
+    return boxes.column(boxes.rows(chips, room + 1, 2), 2, "end")
 
 
 def _figure(candidate: Candidate, painter: Painter) -> Box:
@@ -346,21 +331,15 @@ class _Word(NamedTuple):
     spaced: bool  # a space comes before it
 
 
-def _sentence(sentence: Sentence, painter: Painter, width: float) -> Box:
+def _sentence(sentence: Sequence[Part], painter: Painter, width: float) -> Box:
     """Draw a sentence. Its advice is left out, as a figure has no settings beside it."""
     space = lettering.of_prose(" ") * painter.size
-    lines, used = list[list[_Word]]([[]]), 0.0
-    for group in _between_spaces(sentence, painter):
-        needed = sum(word.box.width + 1 for word in group) + space
-        if lines[-1] and used + needed > width:
-            lines.append([])
-            used = 0
-        lines[-1] += group
-        used += needed
-    return boxes.column([_sentence_line(words, painter, space) for words in lines], 3)
+    groups = _between_spaces(sentence, painter)
+    lines = boxes.wrapped(groups, width, lambda group: sum(w.box.width + 1 for w in group) + space)
+    return boxes.column([_sentence_line([*chain(*line)], painter, space) for line in lines], 3)
 
 
-def _between_spaces(sentence: Sentence, painter: Painter) -> list[list[_Word]]:
+def _between_spaces(sentence: Sequence[Part], painter: Painter) -> list[list[_Word]]:
     """Cut a sentence at its spaces, so that a token and the full stop after it stay together."""
     groups: list[list[_Word]] = [[]]
     for part in sentence:

@@ -65,17 +65,15 @@ def tokens_at(stretch: Json, step: int = 0, outlined: int | None = None) -> list
 
 
 class _Item(NamedTuple):
-    token: DrawnToken
-    painted: Painted
-
-
-class _Set(NamedTuple):
-    """A token that has been given its place in a line."""
+    """A token with its drawing and, once it is in a line, its place there."""
 
     token: DrawnToken
     painted: Painted
-    left: float
-    right: float
+    left: float = 0
+
+    @property
+    def right(self) -> float:
+        return self.left + self.painted.box.width
 
 
 @dataclass(frozen=True)
@@ -164,17 +162,17 @@ class Typesetter:
 
         return max(range(1, len(line)), key=merit)
 
-    def _set(self, line: list[_Item], direction: str) -> list[_Set]:
+    def _set(self, line: list[_Item], direction: str) -> list[_Item]:
         """Give each token its place, from left to right."""
         if self.stretch.get("weights"):  # a table's words stay in order, whatever their script
             words = (list(word) for _, word in groupby(line, lambda item: item.token.chunk))
             line = [item for word in words for item in _in_visual_order(word, "")]
         else:
             line = _in_visual_order(line, direction)
-        placed: list[_Set] = []
-        for token, painted in line:
+        placed: list[_Item] = []
+        for token, painted, _ in line:
             left = placed[-1].right + self._gap(placed[-1].token, token) if placed else 0
-            placed.append(_Set(token, painted, left, left + painted.box.width))
+            placed.append(_Item(token, painted, left))
         return placed
 
     def _line(self, line: list[_Item], direction: str) -> Box:
@@ -183,9 +181,9 @@ class Typesetter:
         top = _OUTLINE + max((box.height for _, _, box in captions), default=0)
         bottom = top + height + _OUTLINE + 3
         parts: list[Placed] = list(captions)
-        for token, painted, left, right in placed:
-            number = self._id(token)
-            parts += [(left, top, painted.box), ((left + right - number.width) / 2, bottom, number)]
+        for token, painted, left in placed:
+            number = boxes.widened(self._id(token), painted.box.width, "middle")
+            parts += [(left, top, painted.box), (left, bottom, number)]
         for token, left, right in _extents(placed, lambda token: token.chunk):
             if self.stretch.get("weights"):
                 count = self._count(token)
@@ -205,10 +203,10 @@ class Typesetter:
         )
         return boxes.widened(drawn, self.width, "end") if is_flush_right else drawn
 
-    def _captions(self, placed: list[_Set]) -> Iterator[Placed]:
+    def _captions(self, placed: list[_Item]) -> Iterator[Placed]:
         """Write each divided character above its bytes."""
         reach: dict[int, list[float]] = {}
-        for _, painted, x, _ in placed:
+        for _, painted, x in placed:
             for cell, left, right in painted.tiles:
                 if (owner := self.cells.owner(cell)) is not None:
                     reach.setdefault(owner, []).extend([x + left, x + right])
@@ -249,7 +247,7 @@ def visual_order(directions: Sequence[str], paragraph: str) -> list[int]:
 
 
 def _extents(
-    placed: list[_Set], key: Callable[[DrawnToken], object]
+    placed: list[_Item], key: Callable[[DrawnToken], object]
 ) -> Iterator[tuple[DrawnToken, float, float]]:
     """Yield the first token, the left and the right of each run of tokens that share a key."""
     for _, grouped in groupby(placed, lambda item: key(item.token)):
