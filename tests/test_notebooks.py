@@ -45,7 +45,7 @@ def run_lab(solved, monkeypatch, real):
 def test_the_lab_runs_before_a_student_has_written_anything(monkeypatch, real, capsys):
     names, shown = run_lab(False, monkeypatch, real)
     assert capsys.readouterr().out.count("There are no merges yet") == 2
-    assert sum('class="bpe-output"' in output for output in shown) == 5
+    assert sum('class="bpe-output"' in output for output in shown) == 8
     assert list(names["tokenizers"]) == ["Mine", "GPT-2", "GPT-4", "GPT-4o"]
 
 
@@ -54,6 +54,8 @@ def test_the_checker_passes_the_labs_solutions(monkeypatch, real, capsys):
     assert capsys.readouterr().out.count("Verdict: right.") == 2
     assert names["count_pairs"](names["words"])["u", "g"] == 20
     assert names["merge"](tuple("banana"), ("a", "n")) == ("b", "an", "an", "a")
+    assert bpe.check_trainer(names["train_on_text"], split="whitespace")
+    assert bpe.check_encoder(names["tokenizer"], names["encode"], names["decode"])
 
 
 def test_tokens_and_chunks_can_be_read():

@@ -246,7 +246,7 @@ _NOTATIONS = (
     *map(_separated_by, ",;:=|"),
     _Notation.of(r"[^\t]*[^\s]", r" *+\t\s*+"),
     _Notation.of(rf"[^\s×*]++|{_SPACED}", r"\s*+[×*]\s*+"),
-    _Notation.of(r"\S++", r"(?:\s++[xX]\s*+|(?<=\d)[xX]\s++)"),
+    _Notation.of(r"\S++", r"(?:\s++[xX]\s*+|(?<=\d)[xX]\s++|\s++(?:[-=]>|[-–—→])\s++)"),
     _Notation.of(rf"[^\s(]++|{_SPACED}", r"\s*+\(", after=r"\)"),
     _Notation.of(rf"[^ \t]++|{_SPACED}", r"\s++"),
 )
@@ -269,8 +269,10 @@ def _typed(text: str) -> Iterator[Entry]:
 
 
 def _lines(text: str) -> Iterator[tuple[int, str]]:
-    """Yield the lines with their numbers, but for empty rows, a header and Excel's `sep=;`."""
+    """Yield the lines with their numbers, without bullets, empty rows, a header or `sep=;`."""
     lines = [line.strip(" \t") for line in re.split(r"\r\n|\r|\n", text)]
+    if all(re.match(r"[-*•] +\D|$", line) for line in lines):
+        lines = [line[1:].lstrip() for line in lines]
     is_list = len(lines) > 1 and all(line[-1:] in ",;" for line in lines[:-1])
     for number, line in enumerate(lines, 1):
         if len(line) > _LONGEST_LINE:

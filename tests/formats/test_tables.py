@@ -41,6 +41,8 @@ from tests.strategies import texts
         "5x low; 1200x new",
         "low (5), new (1,200)",
         "low, 5\nnew, 1200",
+        "- low: 5\n- new: 1200",
+        "• low – 5\n\n• new -> 1200",
         "low 5,new 1200",
         "5 low,\n1200 new",
         "sep=;\n;low;5;\n;;;\n;new;1200;",
