@@ -22,7 +22,7 @@ from typing import Any
 
 from benchmarks.fresh_process import print_table
 from benchmarks.texts import DATA, source
-from bpe.api.programs import check_encoder, check_trainer
+from bpe import check_encoder, check_trainer
 from bpe.teaching.checker import programs
 
 TARGET = 0.95

@@ -9,11 +9,11 @@ import numpy as np
 import pytest
 
 import bpe
-from bpe import reference
-from bpe.api.programs import check_encoder, check_trainer
+from bpe import check_encoder, check_trainer, reference
 from bpe.display.encoded import Encoded
 from bpe.teaching.checker import programs
 from bpe.teaching.checker.program_encoders import check_ids
+from bpe.teaching.checker.trials import CAUSES
 from tests.teaching.program_loading import END, SETTINGS, coders, loaded, source, trained, trainer
 
 ROOT = Path(__file__).parents[2]
@@ -68,6 +68,21 @@ def test_a_bug_in_a_trainer_is_shown_on_a_tiny_text(old, new, smallest, tmp_path
             return error
 
     assert outcome(train) != outcome(right)
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "cause"),
+    [
+        ("list(frequencies.values())", "[1] * len(words)", "counts-ignored"),
+        ("special_tokens)[::2]", "special_tokens)", "through-special"),
+        ("(counts[pair], pair)", "(counts[pair], pair[0] + pair[1])", "ties"),
+        ("regex.findall(PATTERN, document)", "document.split()", "split"),
+        ("counts[pair] -= weights[index]", "counts[pair] -= 1", None),
+    ],
+)
+def test_a_trainers_bug_is_named_only_if_it_is_a_known_one(old, new, cause, tmp_path):
+    report, _ = training_report("incremental", tmp_path, old, new)
+    assert [name for name in CAUSES if CAUSES[name].advice in report.cause] == [cause] * bool(cause)
 
 
 def test_no_character_can_be_taken_from_the_text_that_is_reported():

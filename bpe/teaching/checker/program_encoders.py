@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import accumulate, islice, pairwise
-from typing import Any, NamedTuple
+from typing import Any
 
 from bpe.display.encoded import Encoded
 from bpe.display.labels import label, pair_label
@@ -28,11 +28,15 @@ from bpe.teaching.checker.programs import (
     WrongShapeError,
     first_difference,
     is_fair,
+    likely,
     literal,
     shortened,
     shrink,
 )
+from bpe.teaching.checker.trials import Cause
 from bpe.teaching.exercises.exercises import Dice
+
+Encoder = Callable[[Tokenizer, str], list[int]]
 
 # A plain encoder may go through every merge for every chunk. So beyond the first few texts, it gets
 # this many characters divided by the size of the vocabulary. A clock would not be repeatable.
@@ -97,9 +101,9 @@ def check_ids(encoded: Encoded, ids: Sequence[int]) -> Report:
 
 def faulty_example(tokenizer: Tokenizer) -> tuple[str, list[int]] | None:
     """Give a word, and the wrong ids that an encoder with a common fault makes of it."""
-    for name, fault in _MERGING.items():
-        for word in _words_that_show(name, tokenizer):
-            return word, fault.encode(tokenizer, word)
+    for faulty in _MERGING.values():
+        for word in _words_that_show(faulty, tokenizer):
+            return word, faulty(tokenizer, word)
     return None
 
 
@@ -130,8 +134,8 @@ def _telling_texts(tokenizer: Tokenizer) -> Iterator[str]:
     yield from _POINTED
     tokens = _tokens(tokenizer)
     yield from tokens[:2] + tokens[-2:]
-    for name in _MERGING:
-        yield from islice(_words_that_show(name, tokenizer), 2)
+    for faulty in _MERGING.values():
+        yield from islice(_words_that_show(faulty, tokenizer), 2)
     names = [special.text for special in tokenizer.specials]
     nested = [name for name in names if any(other in name for other in names[:50] if other != name)]
     for name in dict.fromkeys([*names[:2], *names[-1:], *nested[:3]]):
@@ -162,7 +166,7 @@ def _tokens(tokenizer: Tokenizer) -> list[str]:
     return list(dict.fromkeys(filter(None, texts)))
 
 
-def _words_that_show(fault: str, tokenizer: Tokenizer) -> Iterator[str]:
+def _words_that_show(faulty: Encoder, tokenizer: Tokenizer) -> Iterator[str]:
     """Yield words that a faulty way of merging gets wrong.
 
     In most of them two tokens compete for a letter, as "th" and "he" do in "the".
@@ -173,66 +177,34 @@ def _words_that_show(fault: str, tokenizer: Tokenizer) -> Iterator[str]:
     words += [token + token[-1] for token in tokens] + [token * 2 for token in tokens[:50]] + tokens
     for word in words:
         is_chunk = tokenizer.chunks(word) == [word]
-        if is_chunk and _MERGING[fault].encode(tokenizer, word) != tokenizer.model.encode(word):
+        if is_chunk and faulty(tokenizer, word) != tokenizer.model.encode(word):
             yield word
 
 
-# Faulty encoders.
+# Faulty encoders. Those that merge wrongly are given one chunk, and the others a whole text.
 
 
-class Fault(NamedTuple):
-    """A way to get encoding wrong."""
-
-    advice: str
-    encode: Callable[[Tokenizer, str], list[int]]
-
-
-def _merging(choose: Callable[[list[tuple[int, int]]], tuple[int, int]]) -> Any:
-    """Make an encoder of chunks that merges where `choose` says, given each (rank, place)."""
-
-    def encode(tokenizer: Tokenizer, chunk: str) -> list[int]:
-        assert isinstance(tokenizer.model, MergingModel)
-        find, ids = tokenizer.model.find, list(tokenizer.alphabet.known_symbols(chunk))
-        while found := {n: merge for n, pair in enumerate(pairwise(ids)) if (merge := find(pair))}:
-            _, place = choose([(rank, place) for place, (rank, _) in found.items()])
-            ids[place : place + 2] = [found[place][1]]
-        return ids
-
-    return encode
+def _merging_by(key: Callable[[int, int], object], tokenizer: Tokenizer, chunk: str) -> list[int]:
+    """Encode a chunk, always making the merge whose rank and place give the lowest key."""
+    assert isinstance(tokenizer.model, MergingModel)
+    find, ids = tokenizer.model.find, list(tokenizer.alphabet.known_symbols(chunk))
+    while found := [(merge, n) for n, pair in enumerate(pairwise(ids)) if (merge := find(pair))]:
+        _, place, id = min((key(rank, place), place, id) for (rank, id), place in found)
+        ids[place : place + 2] = [id]
+    return ids
 
 
 def _longest_match(tokenizer: Tokenizer, chunk: str) -> list[int]:
     symbols = list(map(tokenizer.token, tokenizer.alphabet.known_symbols(chunk)))
     known, ids = tokenizer.ordinary_ids, []
     while symbols:
-        sizes = range(len(symbols), 1, -1)
-        size = next((n for n in sizes if b"".join(symbols[:n]) in known), 1)
+        size = next((n for n in range(len(symbols), 1, -1) if b"".join(symbols[:n]) in known), 1)
         ids.append(known.get(b"".join(symbols[:size]), -1))
         del symbols[:size]
     return ids
 
 
-_MERGING = {
-    "merging from left to right": Fault(
-        "Of all the pairs in a chunk, merge the one that was learned first.",
-        _merging(lambda found: found[0]),
-    ),
-    "taking the longest token first": Fault(
-        "BPE does not look for long tokens: it makes its merges again, in their order.",
-        _longest_match,
-    ),
-    "making the latest merge first": Fault(
-        "Take the pair with the lowest rank, with min() and not max().",
-        _merging(lambda found: max(found, key=lambda one: one[0])),
-    ),
-    "merging overlaps from the right": Fault(
-        "In “aaa”, a + a joins the first two.",
-        _merging(lambda found: min(found, key=lambda one: (one[0], -one[1]))),
-    ),
-}
-
-
-def _by_chunk(encode_chunk: Any, tokenizer: Tokenizer, text: str) -> list[int]:
+def _by_chunk(encode_chunk: Encoder, tokenizer: Tokenizer, text: str) -> list[int]:
     ids = []
     for piece in tokenizer.pretokenizer.layout(text, True):
         if piece.role == "chunk" and len(piece.text) <= _SHORT:
@@ -247,77 +219,55 @@ def _with_split(name: str, tokenizer: Tokenizer, text: str) -> list[int]:
 
 
 def _shortest_specials(tokenizer: Tokenizer, text: str) -> list[int]:
-    names = {special.text for special in tokenizer.specials}
-    specials = tokenizer.specials
+    specials, names = tokenizer.specials, {special.text for special in tokenizer.specials}
     kept = (s for s in specials if not any(s.text[:n] in names for n in range(len(s.text))))
     return replace(tokenizer, specials=tuple(kept)).encode(text)
 
 
-_FAULTS = {
-    "special tokens read as text": Fault(
-        "Cut the text at each special token first, and give each its one id.",
-        lambda tokenizer, text: tokenizer.encode(text, specials=False),
+def _without_specials(tokenizer: Tokenizer, text: str) -> list[int]:
+    return [id for id in tokenizer.encode(text) if id not in tokenizer.special_ids]
+
+
+_IN_ORDER = "Of all the pairs in a chunk, merge the one that was learned first."
+_MERGING: dict[Cause, Encoder] = {
+    Cause("Merging from left to right", _IN_ORDER): partial(_merging_by, lambda rank, place: place),
+    Cause("Making the latest merge first", _IN_ORDER): partial(_merging_by, lambda rank, _: -rank),
+    Cause("Taking the longest token", "Make the merges again, in their order."): _longest_match,
+    Cause("Merging overlaps from the right", "In “aaa”, a + a joins the first two."): partial(
+        _merging_by, lambda rank, place: (rank, -place)
     ),
-    "special tokens dropped": Fault(
-        "re.split keeps what it cuts at only if the pattern is in brackets.",
-        lambda tokenizer, text: [
-            n for n in tokenizer.encode(text) if n not in tokenizer.special_ids
-        ],
+}
+_FAULTS: dict[Cause, Encoder] = {
+    Cause("Special tokens read as text", "Cut the text at them first."): partial(
+        Tokenizer.encode, specials=False
     ),
-    "the shorter of two special tokens taken": Fault(
-        "Sort the special tokens, the longest first, before you make a pattern of them.",
-        _shortest_specials,
+    Cause("Special tokens dropped", "Put re.split's pattern in brackets."): _without_specials,
+    Cause("The shorter of two special tokens taken", "Try the longest first."): _shortest_specials,
+    Cause("Start or end tokens added", "Give the ids of the text alone."): partial(
+        Tokenizer.encode, add_ends=True
     ),
-    "start or end tokens added": Fault(
-        "Give the ids of the text alone.",
-        lambda tokenizer, text: tokenizer.encode(text, add_ends=True),
-    ),
-    "no merges made, or bytes given as ids": Fault(
-        "Merge each chunk, and look every token up in the vocabulary.",
-        lambda tokenizer, text: list(text.encode()),
-    ),
+    **{cause: partial(_by_chunk, encode) for cause, encode in _MERGING.items()},
+    Cause("Merges across chunks", "Split the text as in training."): partial(_with_split, "none"),
     **{
-        name: Fault(fault.advice, partial(_by_chunk, fault.encode))
-        for name, fault in _MERGING.items()
-    },
-    "merges across chunks": Fault(
-        "Split the text as in training, and encode each chunk by itself.",
-        partial(_with_split, "none"),
-    ),
-    **{
-        f"the split {name}": Fault(
-            "Use the split that this tokenizer was trained with.", partial(_with_split, name)
-        )
+        Cause(f"The split {name}", "Split the text as in training."): partial(_with_split, name)
         for name in ("whitespace", *GPT_PATTERNS)
     },
-    "the text stripped": Fault(
-        "Spaces and line ends are tokens too.",
-        lambda tokenizer, text: tokenizer.encode(text.strip()),
-    ),
-    "the text lower-cased": Fault(
-        "Leave the text as it is.", lambda tokenizer, text: tokenizer.encode(text.lower())
-    ),
 }
 
 
 def _cause(tokenizer: Tokenizer, results: Mapping[str, object]) -> str:
-    """Name the faulty encoders that give the first of these results, and nearly all the others.
+    """Name the faulty encoders that give the first of these results, and most of the others.
 
     Not all, since one fault can be written in several ways, which differ on a few odd texts.
     """
     leeway = sum(ids != tokenizer.encode(text) for text, ids in results.items()) // 3
 
-    def fits(fault: Fault) -> bool:
-        differ = (fault.encode(tokenizer, text) != ids for text, ids in results.items())
+    def fits(cause: Cause) -> bool:
+        differ = (_FAULTS[cause](tokenizer, text) != ids for text, ids in results.items())
         return not next(differ) and sum(differ) <= leeway
 
-    fitting = (
-        f"{name}. {fault.advice}"
-        for name, fault in _FAULTS.items()
-        if (tokenizer.family == "BPE" or name not in _MERGING) and fits(fault)
-    )
-    said = " Or: ".join(islice(fitting, 2))
-    return f"Likely cause: {said}" if said else ""
+    possible = (cause for cause in _FAULTS if tokenizer.family == "BPE" or cause not in _MERGING)
+    return likely(filter(fits, possible))
 
 
 # The reports.
@@ -351,31 +301,26 @@ def _listed(tokenizer: Tokenizer, ids: Sequence[int], place: int = 0) -> str:
 def _difference(encoded: Encoded, ids: Sequence[int], place: int) -> tuple[str, int, str]:
     """Say why the token at a place is wrong. Give the step that shows it, and the chunk."""
     tokenizer, explanation = encoded.tokenizer, encoded.explanation
-    right, last_step = explanation.ids, len(explanation.events)
+    right, last = explanation.ids, len(explanation.events)
 
     def named(id: int) -> str:
         return f"{label(tokenizer.token(id))} (id {id})"
 
-    if place < len(ids) and ids[place] not in tokenizer.vocabulary:
-        return f"{ids[place]} is not an id of this tokenizer. {tokenizer.id_range}", last_step, ""
-    if place == len(right):
-        return f"The text has ended, but yours goes on with {named(ids[place])}.", last_step, ""
-    piece, start, end = _piece_at(encoded, place)
-    chunk = piece.text if piece.role == "chunk" else ""
     if place == len(ids):
-        return (
-            f"Yours ends there, but the text goes on with {named(right[place])}.",
-            last_step,
-            chunk,
-        )
+        return f"Yours ends there, but the text goes on with {named(right[place])}.", last, ""
+    if ids[place] not in tokenizer.vocabulary:
+        return f"{ids[place]} is not an id of this tokenizer. {tokenizer.id_range}", last, ""
+    if place == len(right):
+        return f"The text has ended, but yours goes on with {named(ids[place])}.", last, ""
     said = f"Yours is {named(ids[place])}, and it should be {named(right[place])}."
-    whole = b"".join(map(tokenizer.token, right[start:end]))
+    piece, start, end = _piece_at(encoded, place)
+    if piece.role != "chunk":
+        return f"{said} That is a special token, which is never cut or merged.", 0, ""
+    chunk, whole = piece.text, b"".join(map(tokenizer.token, right[start:end]))
     yours = [tokenizer.vocabulary.get(id, b"") for id in ids[start : start + len(whole)]]
     cuts = {cut for cut in accumulate(map(len, yours)) if cut <= len(whole)}
-    if not chunk:
-        return f"{said} That is a special token, which is never cut or merged.", 0, ""
     if not b"".join(yours).startswith(whole) or tokenizer.family != "BPE":
-        return f"{said} Ours are the tokens of the chunk {label(chunk)}.", last_step, chunk
+        return f"{said} Ours are the tokens of the chunk {label(chunk)}.", last, chunk
     if len(whole) not in cuts:
         return f"{said} A chunk ends after {label(chunk)}, and no token crosses there.", 0, chunk
     why, step = _missed_merge(encoded, chunk, cuts)
@@ -394,17 +339,13 @@ def _piece_at(encoded: Encoded, place: int) -> tuple[Piece, int, int]:
 
 def _missed_merge(encoded: Encoded, chunk: str, cuts: set[int]) -> tuple[str, int]:
     """Find the first merge that closes a gap at which the student's tokens are cut."""
-    tokenizer, record, events = (
-        encoded.tokenizer,
-        encoded.explanation.record,
-        encoded.explanation.events,
-    )
+    tokenizer, events = encoded.tokenizer, encoded.explanation.events
 
     def gaps(step: int) -> dict[int, tuple[int, int]]:
-        ids = record.ids(chunk, step)
-        return dict(
-            zip(accumulate(len(tokenizer.token(id)) for id in ids), pairwise(ids), strict=False)
-        )
+        """Give the pair on either side of each gap, by the number of bytes before it."""
+        ids = encoded.explanation.record.ids(chunk, step)
+        ends = accumulate(len(tokenizer.token(id)) for id in ids)
+        return dict(zip(ends, pairwise(ids), strict=False))
 
     def merge(pair: tuple[int, int]) -> str:
         rank = tokenizer.model.rank(pair)
@@ -460,16 +401,9 @@ def _decoding_report(tokenizer: Tokenizer, decoder: Program, text: str) -> Repor
             "Likely cause: decoding token by token. A token can be part of a character, so join "
             "all the bytes first, and decode them once."
         )
+    headline = "Your decoder fails on the ids of this text."
+    result = yours.outcome if isinstance(yours, Failure) else shortened(repr(yours))
+    code = f"{decoder.name}({list(ids) if len(ids) < 30 else 'tokenizer.encode(report.text)'})"
     encoded = Encoded(tokenizer, tokenizer.explain(text))
-    given = repr(list(ids)) if len(ids) < 30 else "tokenizer.encode(report.text)"
-    return Report(
-        "Your decoder fails on the ids of this text.",
-        reason,
-        text,
-        yours.outcome if isinstance(yours, Failure) else shortened(repr(yours)),
-        shortened(repr(ours)),
-        cause,
-        f"{decoder.name}({given})",
-        encoded,
-        len(encoded.explanation.events) if tokenizer.family == "BPE" else 0,
-    )
+    step = len(encoded.explanation.events) if tokenizer.family == "BPE" else 0
+    return Report(headline, reason, text, result, shortened(repr(ours)), cause, code, encoded, step)

@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import replace
 from functools import lru_cache
-from itertools import product
+from itertools import islice, product
 from typing import Any, NamedTuple
 
 from bpe import reference
@@ -25,6 +25,8 @@ from bpe.formats.tokenizers.stand_ins import from_stand_ins
 from bpe.formats.word_counts import MARKERS
 from bpe.reference import Pair
 from bpe.teaching.checker.assignment import Assignment
+from bpe.teaching.checker.diagnosis import diagnose
+from bpe.teaching.checker.documents import Submission
 from bpe.teaching.checker.programs import (
     SHOWN,
     Failure,
@@ -34,18 +36,20 @@ from bpe.teaching.checker.programs import (
     WrongShapeError,
     first_difference,
     is_fair,
+    likely,
     literal,
     shortened,
     shrink,
 )
-from bpe.teaching.checker.trials import NO_SLIP, Splitting, Trial, choices, tie_rules
+from bpe.teaching.checker.trials import CAUSES, NO_SLIP, Splitting, Trial, choices, tie_rules
 from bpe.teaching.exercises.exercises import Dice
 
 Case = tuple[str, int]  # a text, and how many merges to ask for
 Chunks = tuple[tuple[str, int], ...]  # the distinct chunks of a text, with their counts
 
 _USUAL_SPECIAL = "<|endoftext|>"
-_SCORED = 50  # cases by which the nearest right trainer is found
+_SCORED = 80  # the first cases, by which the nearest right trainer is found
+_WITNESSES = 3  # failing cases that a cause must explain, besides the smallest
 
 
 def check_trainer(train: Any, assignment: Assignment, watch: Watcher) -> Report:
@@ -74,7 +78,9 @@ def check_trainer(train: Any, assignment: Assignment, watch: Watcher) -> Report:
     text = shrink(text, lambda text: is_fair(text, way.specials) and fails(way, (text, most)))
     merges = next(n for n in [*range(1, most), most] if fails(way, (text, n)))
     report = _report(program, way, text, merges)
-    return replace(report, cause=program.unsteady(text, merges))
+    failing = (one for one in cases[_SCORED:] if len(one[0]) < SHOWN and fails(way, one))
+    witnesses = [(text, merges), *islice(failing, _WITNESSES)]
+    return replace(report, cause=program.unsteady(text, merges) or _cause(program, way, witnesses))
 
 
 # The student's result.
@@ -369,8 +375,30 @@ def _difference(way: Way, run: Run | None, yours: list[Pair], ours: list[Pair], 
     if step == asked:
         return f"{has} That is one more than was asked for."
     if step == len(ours):
-        return f"{has} Training should stop there: no pair occurs {counted(way.min_count, 'time')}."
+        is_over = f"occurs {way.min_count} times" if way.min_count > 1 else "is left"
+        return f"{has} Training should stop there, since no pair {is_over}."
     if counts[yours[step]] == counts[ours[step]]:
         winner = tie_rules()[way.ties].winner
         return f"{has} It ties with {pair_label(*ours[step])}, which wins because it {winner}."
     return f"{has} The best pair is {occurs(ours[step])}."
+
+
+def _cause(program: Program, way: Way, cases: list[Case]) -> str:
+    """Name the known faults that explain all these failures. One tiny text would fit too many."""
+    trial, explained = way.trial, []
+    asked = Assignment(
+        corpus="",
+        split=trial.splitting.split,
+        alphabet=trial.alphabet,
+        end_of_word=trial.marker or "",
+        attach_end=trial.attach,
+        ties=way.ties if way.ties in TIE_RULES else None,
+        specials=way.specials,
+    )
+    for text, merges in cases:
+        fault = way.fault(text, merges, program(text, merges))
+        if text.strip() and isinstance(fault, Learned):
+            found = diagnose(asked._replace(corpus=text), Submission("", fault.merges))
+            explained += [[one.causes for one in found.findings]] if found.mistake else []
+    fitting = (name for name in CAUSES if all((name,) in causes for causes in explained))
+    return likely(CAUSES[name] for name in fitting) if explained else ""

@@ -12,8 +12,9 @@ import signal
 import sysconfig
 import time
 import traceback
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import islice
 from typing import Any, NamedTuple
 
 from bpe.display import notebook
@@ -23,6 +24,7 @@ from bpe.display.player import Replay
 from bpe.display.run import AnyRun
 from bpe.display.training_replays import training_replay
 from bpe.errors import BPEError, quoted
+from bpe.teaching.checker.trials import Cause
 
 Watcher = Callable[[str], object]  # is told each text, or list of ids, before the student gets it
 
@@ -87,6 +89,12 @@ def shortened(written: str) -> str:
     """Leave out the middle of something that is too long to read."""
     half = SHOWN // 2
     return written if len(written) <= SHOWN else f"{written[:half]} … {written[-half:]}"
+
+
+def likely(causes: Iterable[Cause]) -> str:
+    """Name the first two of the causes that fit, each with its cure."""
+    said = [f"{title[0].lower()}{title[1:]}. {advice}" for title, advice in islice(causes, 2)]
+    return f"Likely cause: {' Or: '.join(said)}" if said else ""
 
 
 def literal(text: str) -> str:
