@@ -3,17 +3,16 @@
 import re
 from dataclasses import replace
 
-from bpe import limits
 from bpe.chat.template import ChatTemplate
 from bpe.engine.tokenizer import Tokenizer
-from bpe.errors import BPEError, quoted, valid_text
+from bpe.errors import BPEError, quoted
 from bpe.formats.notes import note
+from bpe.formats.tokenizers.model_settings import ModelSettings
 from bpe.formats.tokenizers.reading import (
     CHAT_JSON,
     CHAT_TEMPLATE,
     NAMED_TEMPLATES,
     SETTINGS,
-    TOKEN_NAMES,
     DamagedError,
     Json,
     TokenizerFile,
@@ -29,7 +28,7 @@ def with_template(tokenizer: Tokenizer, source: TokenizerFile) -> Tokenizer:
     try:
         template = _read(source, tokenizer)
     except BPEError as error:
-        note(f"No chat template was read. {error}")
+        note(f"No chat template was read: {str(error).removesuffix('.')}.")
         return tokenizer
     if template and tokenizer.chat_template not in (None, template):
         note(f"{quoted(source.name)} holds a chat template, so the one beside it is not used.")
@@ -40,12 +39,10 @@ def with_template(tokenizer: Tokenizer, source: TokenizerFile) -> Tokenizer:
 
 def _read(source: TokenizerFile, tokenizer: Tokenizer) -> ChatTemplate | None:
     """Read the templates beside a tokenizer, and the names of the tokens that they use."""
-    settings = _json(source.find(SETTINGS))
+    settings = ModelSettings.beside(source).values
     sources = _sources(source, settings)
     if not sources:
         return None
-    if "added_tokens_decoder" not in settings:  # transformers then looks in this older file too
-        settings = settings | _json(source.find(TOKEN_NAMES))
     roles = tokenizer.extras.get("roles")  # with those that the model's class has by default
     settings = (roles if isinstance(roles, dict) else {}) | settings
     names = _named_tokens(settings)
@@ -62,40 +59,23 @@ def _read(source: TokenizerFile, tokenizer: Tokenizer) -> ChatTemplate | None:
 def _sources(source: TokenizerFile, settings: Json) -> dict[str, str]:
     """Find the templates by name: in files of their own, or else in one of two JSON files."""
     paths = {"default": CHAT_TEMPLATE, **NAMED_TEMPLATES}
-    found = {name: file for name, path in paths.items() if (file := source.find(path))}
-    given: object = {name: file.text for name, file in found.items()}
-    place = " or ".join(quoted(file.name) for file in found.values())
-    if not found:
-        given, place = settings.get("chat_template"), quoted(SETTINGS)
-    if given is None:
-        given, place = _json(source.find(CHAT_JSON)).get("chat_template"), quoted(CHAT_JSON)
-    try:
-        if isinstance(given, list):
-            entries = [expect(entry, dict, "a named template") for entry in given]
-            given = {str(entry.get("name")): entry.get("template") for entry in entries}
-        if not isinstance(given, dict):
-            given = {} if given is None else {"default": given}
-        return {valid_text(name): _checked_source(text) for name, text in given.items()}
-    except DamagedError as error:
-        raise BPEError(f"In {place}, {error}.") from None
+    if found := {name: file for name, path in paths.items() if (file := source.find(path))}:
+        return {name: _checked(file.text, file.name) for name, file in found.items()}
+    given, place = settings.get("chat_template"), SETTINGS
+    if given is None and (file := source.find(CHAT_JSON)):
+        given, place = file.json.get("chat_template", ""), file.name
+    if not isinstance(given, list):
+        return {} if given is None else {"default": _checked(given, place)}
+    entries = [expect(entry, dict, f"a named template in {quoted(place)}") for entry in given]
+    return {str(entry.get("name")): _checked(entry.get("template"), place) for entry in entries}
 
 
-def _checked_source(given: object) -> str:
-    source = expect(given, str, "the template")
+def _checked(given: object, file_name: str) -> str:
+    what = f"the template in {quoted(file_name)}"
+    source = expect(given, str, what)
     if not source.strip():
-        raise DamagedError("the template is empty")
-    if len(source) > limits.TEMPLATE_LENGTH:
-        raise DamagedError(f"the template has over {limits.TEMPLATE_LENGTH:,} characters")
+        raise DamagedError(f"{what} is empty")
     return source
-
-
-def _json(file: TokenizerFile | None) -> Json:
-    try:
-        if file and not file.json and file.text.strip() != "{}":
-            raise DamagedError("it is not a JSON object")
-        return file.json if file else {}
-    except DamagedError as error:
-        raise BPEError(f"{quoted(file and file.name)} cannot be read: {error}.") from None
 
 
 def _named_tokens(settings: Json) -> dict[str, str]:
@@ -105,7 +85,7 @@ def _named_tokens(settings: Json) -> dict[str, str]:
         if isinstance(settings.get(key), dict):
             named |= settings[key]
     texts = {name: t.get("content") if isinstance(t, dict) else t for name, t in named.items()}
-    return {valid_text(name): valid_text(t) for name, t in texts.items() if isinstance(t, str)}
+    return {name: text for name, text in texts.items() if isinstance(text, str)}
 
 
 def settings_of(template: ChatTemplate) -> Json:

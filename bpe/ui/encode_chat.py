@@ -66,8 +66,9 @@ def _editor(tokenizer: Tokenizer) -> None:
         _row(place, message, len(chosen.messages))
     with st.container():
         if chosen.with_tools:
-            components.text_box(
-                "Tool definitions, in JSON", "encoding", "tools", rows=8, labelled=True
+            label, keep = "Tool definitions, in JSON", partial(state.edit, "encoding", "tools")
+            components.live_box(
+                label, "box-encoding-tools", chosen.tools, keep, 3, "", labelled=True, grows=True
             )
     with st.container(horizontal=True, gap="xsmall"):
         is_full = len(chosen.messages) >= limits.APP_MESSAGES
@@ -117,10 +118,7 @@ def _messages() -> tuple[ChatMessage, ...]:
 
 
 def _keep(new: tuple[ChatMessage, ...], cause: str = "") -> None:
-    """Keep the messages. When it becomes or stops being the assistant's turn, follow that."""
-    was_over, is_over = (bool(said) and said[-1].role == "assistant" for said in (_messages(), new))
-    prompt = {} if was_over == is_over else {"generation_prompt": not is_over}
-    state.put(state.get().changed("encoding", messages=new, **prompt), cause=cause, typed=not cause)
+    state.put(state.get().changed("encoding", messages=new), cause=cause, typed=not cause)
 
 
 def _edit(place: int, **fields: Any) -> None:

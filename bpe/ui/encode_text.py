@@ -66,7 +66,7 @@ def ends_switch(tokenizer: Tokenizer) -> bool:
         _change(ends="added" if is_on else "left out")
 
     chosen = state.get().encoding.ends
-    is_on = tokenizer.alphabet.unit == "words" if chosen == "usual" else chosen == "added"
+    is_on = tokenizer.adds_ends if chosen == "usual" else chosen == "added"
     why = messages.literal(f"The model reads {descriptions.end_tokens(tokenizer)} of every text.")
     return st.toggle("Add start and end tokens", help=why, **tied("encoding-ends", is_on, keep))
 
@@ -196,8 +196,8 @@ def _close_up(encoded: Encoded, first: int, last: int) -> None:
 def replay(encoded: Encoded) -> None:
     """Step through the encoding, and show chunks that the longest match would cut differently."""
     tokenizer = encoded.tokenizer
-    if tokenizer.alphabet.unit == "words":
-        st.caption("A word-level tokenizer looks each word up whole, so it has no steps to replay.")
+    if not (tokenizer.uses_merges or encoded.explanation.events):
+        st.caption(f"{descriptions.overview(tokenizer)} It takes no steps here to replay.")
         return
     pictures.encoding(encoded, section="encoding")
     if encoded.explanation.dropout:
@@ -231,12 +231,14 @@ def decode(tokenizer: Tokenizer) -> None:
     ids, chosen = tuple(read_ids(components.within_limit(pasted))), state.get().encoding
     if not ids:
         return
-    if unknown := {id for id in ids if id not in tokenizer.vocabulary}:
-        borrower = tokenizer.for_chat
-        if len(unknown) == len(borrower) - len(tokenizer) and unknown < borrower.vocabulary.keys():
-            messages.say("These ids have the ChatML tokens that the Chat tab borrows.", "note")
-            tokenizer = borrower
+    borrowed = {special.id for special in tokenizer.for_chat.specials} - tokenizer.special_ids
+    if borrowed and borrowed.issubset(ids):  # one alone is more likely a slip, and gets its error
+        messages.say("These ids have the ChatML tokens that the Chat tab borrows.", "note")
+        tokenizer = tokenizer.for_chat
     decoded = runner.run(encoding.decode, tokenizer, ids, chosen.specials, label="Decoding")
+    with st.container():
+        if decoded.recut:
+            messages.say(decoded.recut, "info")
     pictures.view(
         views.ids_view(tokenizer, ids, page=chosen.ids_page),
         "decoded",
@@ -244,8 +246,6 @@ def decode(tokenizer: Tokenizer) -> None:
         on_page=lambda page: _change(ids_page=page),
     )
     st.code(decoded.shown, language=None, wrap_lines=True)
-    if decoded.recut:
-        messages.say(decoded.recut, "info")
     with st.container(horizontal=True, vertical_alignment="center"):
         messages.say(decoded.remark, "note")
         with st.container(width=170):

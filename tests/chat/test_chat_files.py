@@ -88,7 +88,6 @@ def test_tokens_that_no_file_names_are_taken_from_the_ends_with_a_warning(tmp_pa
         ({"tokenizer_config": {"chat_template": 3}}, "should be text"),
         ({"chat_template": b"\xff\xff"}, "not UTF-8"),
         ({"chat_template": "\n"}, "empty"),
-        ({"chat_template": "x" * 200_001}, "200,000"),
     ],
 )
 def test_a_damaged_template_is_named_and_the_tokenizer_still_loads(tmp_path, files, cause):

@@ -271,6 +271,7 @@ def test_the_messages_tokens_spell_the_messages(contents, specials):
     [
         ("{{ raise_exception('Roles must alternate') }}", "refuses.*: Roles must alternate$"),
         ("{{ raise_exception('\\x1b[2J' * 999) }}", r"conversation: \\x1b\[2J[ -~]{1,999}$"),
+        pytest.param("x" * 200_001, "over 200,000", id="too long"),
         ("a\n{% if %}", "not valid Jinja, at line 2"),
         ("a\n\n{{ 1 / 0 }}", "at line 3: division by zero"),
         ("{{ messages.__class__.__mro__ }}", "sandbox forbids"),

@@ -214,10 +214,8 @@ def _free_title(files: tasks.Files, held: Sequence[UploadedTokenizer]) -> str:
 
 def _row(upload: UploadedTokenizer) -> None:
     """Show an upload's files, with Remove, and its split if the files hold none."""
-    files = messages.listed([file.name for file in upload.files])
+    others = messages.listed([file.name for file in upload.files if file.name != upload.title])
     with st.container(horizontal=True, vertical_alignment="center"):
-        sentence = files if files == upload.title else f"{upload.title}: {files}"
-        uploads.held(sentence, upload.name, partial(_remove, upload.name))
         if runner.run(tasks.takes_split, upload.contents, label=_READING):
             st.selectbox(
                 messages.literal(f"Split for {upload.title}"),
@@ -229,6 +227,8 @@ def _row(upload: UploadedTokenizer) -> None:
             )
         if upload.split == "pattern" and upload.pattern:  # until then, the question has the box
             _pattern_box(upload)
+        sentence = f"{upload.title}, with {others}" if upload.files[1:] else upload.title
+        uploads.held(sentence, upload.name, partial(_remove, upload.name))
 
 
 def _pattern_box(upload: UploadedTokenizer) -> None:

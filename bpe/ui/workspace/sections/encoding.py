@@ -205,5 +205,11 @@ class Encoding(Section):
         return others if self.with_tools else others | {"tools"}
 
     def follow(self, old: Self, changed: set[str]) -> Self:
-        """Drop the selection when the tokens move."""
-        return replace(self, selected=()) if changed & {"text", "ends"} else self
+        """Drop the selection when the tokens move, and open a reply only after another's turn."""
+        new = replace(self, selected=()) if changed & {"text", "ends"} else self
+        if self._has_replied() != old._has_replied():
+            new = replace(new, generation_prompt=not self._has_replied())
+        return new
+
+    def _has_replied(self) -> bool:
+        return bool(self.messages) and self.messages[-1].role == "assistant"
