@@ -21,7 +21,6 @@ from bpe.errors import BPEError, valid_text
 from bpe.ui import hosting
 from bpe.ui.jobs import runner, tasks
 from bpe.ui.widgets import components, messages, pictures
-from bpe.ui.widgets.picker_sources import tied
 from bpe.ui.workspace import state
 from bpe.ui.workspace.sections.encoding import ChatMessage, Role
 
@@ -90,7 +89,7 @@ def _editor(tokenizer: Tokenizer) -> None:
 
 def _row(place: int, message: ChatMessage, count: int) -> None:
     number = place + 1
-    role = tied(f"chat-role-{place}", message.role, lambda role: _edit(place, role=role))
+    role = state.tied(f"chat-role-{place}", message.role, lambda role: _edit(place, role=role))
     with st.container(horizontal=True, wrap=False, gap="xsmall"):
         label = f"Role of message {number}"
         st.selectbox(label, get_args(Role), label_visibility="collapsed", width=120, **role)

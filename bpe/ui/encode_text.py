@@ -16,7 +16,6 @@ from bpe.errors import BPEError
 from bpe.formats.typed_lists import read_ids
 from bpe.ui.jobs import runner, tasks
 from bpe.ui.widgets import components, messages, picker, pictures
-from bpe.ui.widgets.picker_sources import tied
 from bpe.ui.workspace import state
 
 _CLICK = "Click a token above to follow it from characters to ids. Shift-click takes more."
@@ -68,7 +67,9 @@ def ends_switch(tokenizer: Tokenizer) -> bool:
     chosen = state.get().encoding.ends
     is_on = tokenizer.adds_ends if chosen == "usual" else chosen == "added"
     why = messages.literal(f"The model reads {descriptions.end_tokens(tokenizer)} of every text.")
-    return st.toggle("Add start and end tokens", help=why, **tied("encoding-ends", is_on, keep))
+    return st.toggle(
+        "Add start and end tokens", help=why, **state.tied("encoding-ends", is_on, keep)
+    )
 
 
 # The text and its tokens

@@ -18,7 +18,6 @@ from bpe.ui import hosting
 from bpe.ui.jobs import runner, tasks
 from bpe.ui.train import training
 from bpe.ui.widgets import messages, picker_sources
-from bpe.ui.widgets.picker_sources import tied
 from bpe.ui.workspace import state
 from bpe.ui.workspace.sections.encoding import UPLOAD, WORD_FIELDS, AddedSpecials, Picker
 
@@ -177,7 +176,7 @@ def _merges_used() -> None:
 
     used = state.get().picker.merges
     label = f"{state.get().training.step_name.capitalize()}s used"
-    bound = tied("picker-merges", None if used < 0 else used, keep)
+    bound = state.tied("picker-merges", None if used < 0 else used, keep)
     st.number_input(label, 0, limits.APP.merges, None, placeholder="all", width=150, **bound)
 
 
@@ -199,7 +198,7 @@ def _added_specials(added: AddedSpecials) -> None:
         def keep(value: Any) -> None:
             _add(added.owner, typed=True, **{field: value})
 
-        return tied(f"picker-{field}", getattr(added, field), keep)
+        return state.tied(f"picker-{field}", getattr(added, field), keep)
 
     st.text_input("Add special tokens", placeholder="<pad>, <mask>", **bound("specials"))
     st.caption("For this tokenizer only. They get the next free ids.")

@@ -17,7 +17,7 @@ from streamlit.errors import StreamlitDuplicateElementKey
 from bpe import limits
 from bpe.engine.pipeline.splits import as_split, pattern_split
 from bpe.engine.tokenizer import Tokenizer
-from bpe.errors import BPEError, quoted, valid_text
+from bpe.errors import BPEError, quoted
 from bpe.formats import catalogue
 from bpe.formats.notes import Noted, noted
 from bpe.ui import hosting
@@ -68,17 +68,6 @@ def load(name: str) -> Tokenizer:
     for note in notes:
         messages.say(note, "warning")
     return tokenizer
-
-
-def tied(key: str, value: object, keep: Callable[[Any], object]) -> dict[str, Any]:
-    """Do as `state.bound` does, for a value that is not a whole field. `keep` gets the new one."""
-
-    def on_change() -> None:
-        new = st.session_state[key]
-        keep(valid_text(new) if isinstance(new, str) else new)
-
-    st.session_state[key] = value
-    return {"key": key, "on_change": on_change}
 
 
 # Real vocabularies
@@ -238,7 +227,7 @@ def _pattern_box(upload: UploadedTokenizer) -> None:
 
 def _tied_to(upload: UploadedTokenizer, field: str) -> dict[str, Any]:
     keep = partial(_change, upload.name, field)
-    return tied(f"{field}-{upload.name}", getattr(upload, field), keep)
+    return state.tied(f"{field}-{upload.name}", getattr(upload, field), keep)
 
 
 def _change(name: str, field: str, value: Any) -> None:
