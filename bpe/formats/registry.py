@@ -1,4 +1,12 @@
-"""The table of tokenizer formats, and reading and writing through it."""
+"""The table of tokenizer formats, and reading and writing through it.
+
+A format is a row of `FORMATS`, and a module in tokenizers/ with these functions:
+
+    matches(source)       Say whether a file is in the format.
+    read(source, split)   Make the tokenizer, or raise `DamagedError`.
+    write(tokenizer)      If it is written: give each file's content, or raise `UnfitError`.
+    partners(name)        If it has two files: list what the other may be called, our own first.
+"""
 
 import contextlib
 import os
@@ -6,7 +14,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from fnmatch import fnmatchcase
 from pathlib import Path
-from typing import Protocol, cast, runtime_checkable
+from types import ModuleType
 
 from bpe import limits
 from bpe.engine.pipeline.splits import Split, as_split
@@ -28,7 +36,7 @@ from bpe.formats.tokenizers import (
     tiktoken,
     word_list,
 )
-from bpe.formats.tokenizers.export import UnfitError, note_lost_specials, second_names
+from bpe.formats.tokenizers.export import UnfitError, note_losses, second_names
 from bpe.formats.tokenizers.reading import (
     COMPANIONS,
     MODEL_SETTINGS,
@@ -39,48 +47,20 @@ from bpe.formats.tokenizers.reading import (
 from bpe.formats.tokenizers.reading import SplitNeededError as SplitNeededError
 
 
-class Reader(Protocol):
-    """What the module of every format has."""
-
-    def matches(self, source: TokenizerFile) -> bool:
-        """Say whether a file is in the format."""
-
-    def read(self, source: TokenizerFile, split: Split | None) -> Tokenizer:
-        """Read it, or raise `DamagedError`. `split` serves a format that holds none."""
-
-
-@runtime_checkable
-class Writer(Protocol):
-    """What the module has too, if the format is written."""
-
-    def write(self, tokenizer: Tokenizer) -> list[bytes]:
-        """Return the content of each file, or raise `UnfitError`."""
-
-
-@runtime_checkable
-class Paired(Protocol):
-    """What the module has too, if the format needs two files."""
-
-    def partners(self, name: str) -> list[str]:
-        """List the names that the other file may have. The first is the one that we write."""
-
-
 @dataclass(frozen=True)
 class Format:
     """One row of the table of formats."""
 
-    module: Reader
+    module: ModuleType
     description: str
     names: str  # what its file is usually called; an export gets the first
-    written_beside: tuple[
-        str, ...
-    ] = ()  # more files that an export has, but a reader can do without
+    written_beside: tuple[str, ...] = ()  # more files of an export, which a reader can do without
     on_hub: bool = False  # whether models on the hub keep their tokenizers so
-    takes_split: bool = False
+    takes_split: bool = False  # whether its files may hold no split
 
     def partners(self, name: str) -> list[str]:
         """List the names that a file's partner may have, if the format has two files."""
-        return self.module.partners(name) if isinstance(self.module, Paired) else []
+        return self.module.partners(name) if hasattr(self.module, "partners") else []
 
     def file_names(self, name: str | None = None) -> list[str]:
         """List the names of an export's files, one of which is `name`."""
@@ -114,7 +94,7 @@ FORMATS = {
     "subword-nmt": Format(subword_nmt, "a codes file for subword-nmt", "codes.txt *.codes"),
     "words": Format(word_list, "one word a line", "vocab.txt"),
 }
-WRITABLE = tuple(name for name, format in FORMATS.items() if isinstance(format.module, Writer))
+WRITABLE = tuple(name for name, format in FORMATS.items() if hasattr(format.module, "write"))
 # The names of files that can hold a tokenizer, best first: JSON says the most, and * the least.
 USUAL_NAMES = sorted(
     ((name, format) for format in FORMATS.values() for name in format.names.split()),
@@ -131,10 +111,7 @@ def read(source: TokenizerFile, split: Split | None = None) -> Tokenizer:
         tokenizer = _format_of(source).module.read(source, split)
     except DamagedError as error:
         raise type(error)(f"Cannot load {quoted(source.name)}: {error}.") from None
-    tokenizer = chat_templates.with_template(tokenizer, source)
-    for sentence in source.notes:
-        note(sentence)
-    return tokenizer
+    return chat_templates.with_template(tokenizer, source)
 
 
 def _format_of(source: TokenizerFile) -> Format:
@@ -267,7 +244,7 @@ def _uploaded(uploads: Mapping[str, bytes]) -> TokenizerFile:
     partner = main[1] if len(main) == 2 else None
     source = replace(main[0], find=find, in_folder=True)
     with contextlib.suppress(DamagedError):  # reading it will say what is wrong
-        if partner and not isinstance(_format_of(source).module, Paired):
+        if partner and not _format_of(source).partners(source.name):
             raise BPEError(f"{quoted(source.name)} is a whole tokenizer. Upload it on its own.")
     return source
 
@@ -290,35 +267,37 @@ def _check_size(name: str, tokens: int) -> None:
 def write(tokenizer: Tokenizer, format: str, name: str | None = None) -> dict[str, bytes]:
     """Write a tokenizer's files, one of which is called `name`, and return them by their names.
 
-    They are read back, since unusual tokens can make one simple format look like another.
+    They are read back. That shows what the format has lost, and whether unusual tokens have made
+    one simple format look like another.
     """
-    written = unchecked_files(tokenizer, format)
-    row = FORMATS[format]
-    contents = dict(zip(row.file_names(name), written, strict=True))
-    names = [] if format == "bpe-lab" else [n for n in contents if n not in row.written_beside]
+    row = writable(format)
+    if row.module is native:
+        return {row.file_names(name)[0]: native.write(tokenizer)[0]}
+    # Only our own format can give one id two names.
+    aliases = second_names(tokenizer.specials)
+    specials = tuple(special for special in tokenizer.specials if special not in aliases)
     try:
-        for file in names:
-            if (taken_for := _format_of(among(contents, file))) is not row:
-                raise DamagedError(f"it looks like another format ({taken_for.description})")
-        for file in names[:1]:
-            noted(row.module.read, among(contents, file), as_split("none"))
-    except BPEError as error:
-        cause = str(error).removesuffix(".")
-        raise _unfit(format, f"the file would not load again, because {cause}") from None
+        written = row.module.write(replace(tokenizer, specials=specials) if aliases else tokenizer)
+        contents = dict(zip(row.file_names(name), written, strict=True))
+        note_losses(tokenizer, _read_back(contents, row))
+    except UnfitError as error:
+        raise BPEError(
+            f"The {format} format cannot hold this tokenizer: {error}. "
+            "Use bpe-lab, which holds any."
+        ) from None
     return contents
 
 
-def unchecked_files(tokenizer: Tokenizer, format: str) -> list[bytes]:
-    """Write a tokenizer in a format, or say why the format cannot hold it."""
-    writer = cast(Writer, writable(format).module)
-    if aliases := [] if format == "bpe-lab" else second_names(tokenizer.specials):
-        note_lost_specials({special.text: special.id for special in aliases})
-        specials = tuple(special for special in tokenizer.specials if special not in aliases)
-        tokenizer = replace(tokenizer, specials=specials)
+def _read_back(contents: dict[str, bytes], row: Format) -> Tokenizer:
+    sources = [among(contents, name) for name in contents if name not in row.written_beside]
     try:
-        return writer.write(tokenizer)
-    except UnfitError as error:
-        raise _unfit(format, str(error)) from None
+        for source in sources:
+            if (taken_for := _format_of(source)) is not row:
+                raise DamagedError(f"it looks like another format ({taken_for.description})")
+        return noted(read, sources[0], as_split("none")).value
+    except BPEError as error:
+        cause = str(error).removesuffix(".")
+        raise UnfitError(f"the file would not load again ({cause})") from None
 
 
 def writable(format: str) -> Format:
@@ -328,12 +307,6 @@ def writable(format: str) -> Format:
     return FORMATS[format]
 
 
-def _unfit(format: str, cause: str) -> BPEError:
-    return BPEError(
-        f"The {format} format cannot hold this tokenizer: {cause}. Use bpe-lab, which holds any."
-    )
-
-
 @dataclass(frozen=True)
 class _Export:
     files: list[bytes]
@@ -341,18 +314,4 @@ class _Export:
 
 def export(tokenizer: Tokenizer, format: str) -> _Export:
     """Do as `unchecked_files` does. Its callers are moving to `write`."""
-    written = noted(unchecked_files, tokenizer, format).value
-    return _Export(written[:1] if format == "huggingface" else written)
-
-
-def uploaded(uploads: Mapping[str, bytes]) -> Mapping[str, bytes]:
-    """Its callers are moving to `read_uploads`."""
-    return uploads
-
-
-def read_with_notes(
-    uploads: Mapping[str, bytes], split: Split | None
-) -> tuple[Tokenizer, list[str]]:
-    """Its callers are moving to `read_uploads`."""
-    tokenizer, notes = noted(read_uploads, uploads, split)
-    return tokenizer, list(notes)
+    return _Export(list(noted(write, tokenizer, format).value.values())[:1])

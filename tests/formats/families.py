@@ -51,7 +51,7 @@ def load(document):
 
 
 def saved(tokenizer, format):
-    return registry.unchecked_files(tokenizer, format)[0]
+    return next(iter(registry.write(tokenizer, format).values()))
 
 
 def bpe_model(byte_level=False, prefix="", suffix="", fallback=False, **options):

@@ -13,6 +13,8 @@ import regex
 from bpe import limits
 from bpe.errors import BPEError, quoted
 
+_clock = getattr(time, "thread_time", time.perf_counter)  # a browser has no clock for a thread
+
 
 @dataclass
 class Budget:
@@ -28,11 +30,11 @@ class Budget:
 
 def find_spans(pattern: str, text: str, budget: Budget) -> Iterator[tuple[int, int]]:
     """Yield the start and end of each match, and take the time that this needs from the budget."""
-    began = time.thread_time()
+    began = _clock()
     try:
         matches = _compile(pattern).finditer(text, timeout=max(budget.seconds, 0), concurrent=True)
         yield from map(regex.Match.span, matches)
-        budget.seconds -= time.thread_time() - began - limits.PATTERN_START_SECONDS
+        budget.seconds -= _clock() - began - limits.PATTERN_START_SECONDS
         if budget.seconds < 0:
             raise TimeoutError
     except (TimeoutError, MemoryError):

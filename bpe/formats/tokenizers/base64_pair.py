@@ -68,5 +68,4 @@ def write(tokenizer: Tokenizer) -> list[bytes]:
         "merges": [[names[left], names[right], id] for left, right, id in merges],
     }
     export.note_unmatched_text(split)
-    export.note_lost_options(tokenizer)
     return [export.json_file(model), export.json_file(names)]

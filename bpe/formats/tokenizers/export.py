@@ -3,7 +3,6 @@
 import base64
 import json
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 from bpe.engine.models.bpe import Merge, MergeList, Ranks
 from bpe.engine.models.merging import merge_all
@@ -125,14 +124,6 @@ def note_unmatched_text(split: Split) -> None:
         note("Text that the pattern does not match is kept here, but dropped by the format's tool.")
 
 
-def note_lost_specials(specials: dict[str, int]) -> None:
-    """Say that a file does not mark these special tokens, if there are any."""
-    if specials:
-        shown = [f"{quoted(text)} ({id})" for text, id in list(specials.items())[:8]]
-        more = f" and {len(specials) - 8:,} more" if len(specials) > 8 else ""
-        note(f"The file does not mark these special tokens: {', '.join(shown)}{more}.")
-
-
 def second_names(specials: Sequence[Special]) -> list[Special]:
     """List the special tokens whose id an earlier one has too, as in o200k_harmony."""
     first = {special.id: special for special in reversed(specials)}
@@ -144,25 +135,23 @@ def specials_of(tokenizer: Tokenizer) -> dict[str, int]:
     return {special.text: special.id for special in tokenizer.specials}
 
 
-def note_lost_options(tokenizer: Tokenizer) -> None:
-    """Say what a simple format loses besides: start and end tokens, options, decoders and chat."""
-    specials = tokenizer.specials
-    if ends := tokenizer.ends.around([]):
-        shown = " and ".join(quoted(text_of(tokenizer.vocabulary[id])) for id in ends)
-        note(f"The file does not record that {shown} go round a text.")
-    if any(special.lstrip or special.rstrip for special in specials):
-        note("The file does not record that some special tokens swallow nearby whitespace.")
-    if any(special.single_word or special.always or special.never for special in specials):
-        note("The file does not record when each special token is looked for in a text.")
-    if not all(isinstance(decoder, WordEnds | Suffixes) for decoder in tokenizer.decoders):
+def note_losses(saved: Tokenizer, loaded: Tokenizer) -> None:
+    """Say what a tokenizer has lost by being saved and loaded again."""
+    kept = {special.text: special for special in loaded.specials}
+    if lost := [f"{quoted(s.text)} ({s.id})" for s in saved.specials if s.text not in kept]:
+        more = f" and {len(lost) - 8:,} more" if len(lost) > 8 else ""
+        note(f"The file does not mark these special tokens: {', '.join(lost[:8])}{more}.")
+    if any(kept.get(special.text, special) != special for special in saved.specials):
+        note("The file does not record the special tokens' options, such as swallowing a space.")
+    if saved.ends and not loaded.ends:
+        ends = (quoted(text_of(saved.vocabulary[id])) for id in saved.ends.around([]))
+        note(f"The file does not record that {' and '.join(ends)} go round a text.")
+    if _has_decoder(saved) and not _has_decoder(loaded):
         note("The file does not hold the decoder, so ids will decode to other text.")
-    if tokenizer.chat_template:
-        note("The file does not hold the chat template. The bpe-lab format does.")
+    if saved.chat_template and not loaded.chat_template:
+        note("The file does not hold the chat template. The bpe-lab and huggingface formats do.")
 
 
-@dataclass
-class Export:
-    """Its last user is moving to `notes`."""
-
-    files: list[bytes]
-    warnings: list[str]
+def _has_decoder(tokenizer: Tokenizer) -> bool:
+    """Say whether decoding does more than turn end-of-word markers into spaces."""
+    return not all(isinstance(decoder, WordEnds | Suffixes) for decoder in tokenizer.decoders)

@@ -127,8 +127,8 @@ def write(tokenizer: Tokenizer) -> list[bytes]:
             "Other tools cut text by GPT-2's pattern when they read these files, and this "
             f"tokenizer's split is {export.name_of(split)}. For them, use the huggingface format."
         )
-    export.note_lost_specials(specials)
-    export.note_lost_options(tokenizer)
+    if specials:
+        note("These files do not tell other tools which tokens are special.")
     lines = [header, *(f"{names[left]} {names[right]}" for left, right, _ in merges)]
     vocabulary = {name: id for id, name in names.items() if id not in unmarked}
     return [export.text_file(lines), export.json_file(vocabulary)]

@@ -58,8 +58,6 @@ def write(tokenizer: Tokenizer) -> list[bytes]:
     ]
     _note_ignored_pattern(tokenizer, split)
     export.note_unmatched_text(split)
-    export.note_lost_options(tokenizer)
-    export.note_lost_specials({text: id for text, id in specials.items() if text not in kept})
     return [export.text_file(lines)]
 
 

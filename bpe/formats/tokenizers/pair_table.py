@@ -33,6 +33,4 @@ def write(tokenizer: Tokenizer) -> list[bytes]:
         raise export.UnfitError("it holds unsplit tokenizers only, and this one splits its text")
     table: dict[int, object] = {byte: byte for byte in range(256)}
     table |= {id: pair for *pair, id in export.numbered_merges(tokenizer)}
-    export.note_lost_specials(export.specials_of(tokenizer))
-    export.note_lost_options(tokenizer)
     return [export.json_file({"vocabulary": table})]

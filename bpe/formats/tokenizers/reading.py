@@ -4,7 +4,7 @@ import base64
 import json
 import re
 from collections.abc import Callable, Container, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, TypeVar
 
@@ -58,7 +58,6 @@ class TokenizerFile:
     data: bytes
     find: Callable[[str], "TokenizerFile | None"] = lambda name: None  # a file that lies beside it
     in_folder: bool = False  # whether a model's whole folder was asked for, and not this file alone
-    notes: list[str] = field(default_factory=list)
 
     @cached_property
     def text(self) -> str:

@@ -101,8 +101,6 @@ def write(tokenizer: Tokenizer) -> list[bytes]:
         "subword-nmt splits only at plain spaces and line ends, so text with tabs or no-break "
         "spaces is cut differently there."
     )
-    export.note_lost_specials(export.specials_of(tokenizer))
-    export.note_lost_options(tokenizer)
     if replace(loaded.alphabet, marker=alphabet.marker) != alphabet:
         note(
             "The file holds no ids, and omits characters that are in no merge, "

@@ -59,8 +59,6 @@ def write(tokenizer: Tokenizer) -> list[bytes]:
             raise export.UnfitError("it merges by token id, which would cut some texts differently")
     note(f"The file does not hold the split. Give it again when loading: {export.name_of(split)}.")
     export.note_unmatched_text(split)
-    export.note_lost_specials(export.specials_of(tokenizer))
-    export.note_lost_options(tokenizer)
     lines = [f"{export.to_base64(tokenizer.vocabulary[id]) or _EMPTY} {id}" for id in ids]
     return [export.text_file(lines)]
 
