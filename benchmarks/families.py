@@ -1,6 +1,7 @@
 """WordPiece, Unigram and SentencePiece's BPE beside `tokenizers`: python -m benchmarks.families
 
-The method is that of `benchmarks.engine`. BERT, T5 and XLM-R are downloaded if they are not here.
+The method is that of `benchmarks.engine`. A cold run is a tokenizer's first call, and a warm one
+follows a call on other text. BERT, T5 and XLM-R are downloaded if they are not here.
 """
 
 import os
@@ -15,7 +16,7 @@ from pathlib import Path
 import bpe
 from benchmarks.engine import Row, Text, best, shown
 from benchmarks.fresh_process import Work, print_table
-from benchmarks.texts import DATA, TEXTS
+from benchmarks.texts import DATA, TEXTS, invented_words, source
 from bpe.formats import catalogue
 from bpe.limits import MB
 
@@ -35,15 +36,17 @@ def their_loading(path: Path) -> Work:
     return lambda: _their_encoder(path)(A_LINE)
 
 
-def our_encoding(path: Path, text: Text) -> Work:
-    tokenizer = bpe.load(path)
-    tokenizer.encode(A_LINE)
-    return partial(tokenizer.encode, text())
+def our_encoding(path: Path, text: Text, is_warm: bool = False) -> Work:
+    return _encoding(bpe.load(path).encode, text, is_warm)
 
 
-def their_encoding(path: Path, text: Text) -> Work:
-    encode = _their_encoder(path)
-    encode(A_LINE)
+def their_encoding(path: Path, text: Text, is_warm: bool = False) -> Work:
+    return _encoding(_their_encoder(path), text, is_warm)
+
+
+def _encoding(encode: Callable[[str], list[int]], text: Text, is_warm: bool) -> Work:
+    if is_warm:
+        encode("é".join(invented_words(MB // 100)))
     return partial(encode, text())
 
 
@@ -60,27 +63,26 @@ def letters(count: int) -> str:
     return "".join(random.Random(0).choices(string.ascii_lowercase, k=count))
 
 
-def repeated_corpus() -> str:
-    """Repeat a real corpus, which has far fewer distinct words than a megabyte of a book."""
-    return ((DATA / "corpora/corpus.en").read_text("utf-8") * 8)[:MB]
-
-
-PROSE: dict[str, Text] = {
-    "prose (4,500 distinct words)": repeated_corpus,
-    "prose (31,000 distinct words)": partial(TEXTS["English with curly quotes"], MB),
+VARIED: dict[str, Text] = {
+    "English (31,000 distinct words)": partial(TEXTS["English with curly quotes"], MB),
+    "Russian": partial(TEXTS["Russian"], MB),
+    "Python source": partial(source, MB),
 }
 
 
 def encoding() -> Iterator[Row]:
-    for (name, file), (kind, text) in product(FILES.items(), PROSE.items()):
-        ours, peer = best(*(partial(f, file(), text) for f in (our_encoding, their_encoding)))
-        ratio, work = ours.seconds / peer.seconds, f"Encode 1 MB of {kind} with {name}"
-        yield work, shown(ours), shown(peer), f"{ratio:.2f} ×", "at most 3 ×", ratio <= 3
+    for (name, file), (kind, text) in product(FILES.items(), VARIED.items()):
+        runs = product((False, True), (our_encoding, their_encoding))
+        setups = (partial(encoder, file(), text, is_warm) for is_warm, encoder in runs)
+        ours, peer, ours_warm, peer_warm = best(*setups, runs=1)
+        cold, warm = ours.seconds / peer.seconds, ours_warm.seconds / peer_warm.seconds
+        work, result = f"Encode 1 MB of {kind} with {name}", f"{cold:.2f} × cold, {warm:.2f} × warm"
+        yield work, shown(ours), shown(peer), result, "at most 3 ×", max(cold, warm) <= 3
 
 
 def loading() -> Iterator[Row]:
     path = catalogue.fetch("xlm-roberta-base")
-    ours, peer = best(partial(our_loading, path), partial(their_loading, path))
+    ours, peer = best(partial(our_loading, path), partial(their_loading, path), runs=1)
     ratio, work = ours.seconds / peer.seconds, "Load XLM-R and encode a line"
     is_met = ratio <= 3 and ours.peak <= 500
     yield work, shown(ours), shown(peer), f"{ratio:.2f} ×", "at most 3 ×, 500 MB", is_met
@@ -90,7 +92,7 @@ def no_spaces() -> Iterator[Row]:
     mistral = partial(DATA.joinpath, "families/mistral-7b.model")
     for name, file in (FILES | {"Mistral's .model": mistral}).items():
         texts = partial(letters, MB // 10), partial(letters, MB)
-        small, large = best(*(partial(our_encoding, file(), text) for text in texts))
+        small, large = best(*(partial(our_encoding, file(), text, True) for text in texts), runs=1)
         ratio = large.seconds / small.seconds
         work = f"Encode a million letters with no space, with {name}"
         result = f"{ratio:.1f} × the time for a tenth"

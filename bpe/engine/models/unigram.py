@@ -4,6 +4,7 @@ A score is the logarithm of a probability, so the best segmentation is the most 
 """
 
 import heapq
+import math
 from array import array
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
@@ -37,27 +38,29 @@ class Unigram(Model):
     float32: bool = False  # whether sums are rounded as in SentencePiece, which decides some ties
 
     def encode(self, chunk: str) -> list[int]:
-        ids, _ = self._best_path(chunk)
+        ids, bounds = self._best_path(chunk)
         if self.unknown_id not in ids:
             return ids
-        ids = []
-        for id, start, end in self.cut(chunk):
-            if id == DROPPED:
-                ids += self.alphabet.symbols(chunk[start:end])
-            else:
-                ids.append(id)
-        return ids
+        spelled: list[int] = []
+        for id, start, end in self._fused(chunk, ids, bounds):
+            spelled += self.alphabet.symbols(chunk[start:end]) if id == DROPPED else [id]
+        return spelled
 
     def cut(self, chunk: str) -> list[Cut]:
         """Cut a chunk into tokens. Text that is left to be spelled in bytes has the id DROPPED."""
-        cuts: list[Cut] = []
-        ids, bounds = self._best_path(chunk)
-        for cut in map(Cut, ids, bounds, bounds[1:]):
-            if cuts and cut.id == cuts[-1].id == self.unknown_id:
-                cuts[-1] = cuts[-1]._replace(end=cut.end)
+        return list(self._fused(chunk, *self._best_path(chunk)))
+
+    def _fused(self, chunk: str, ids: list[int], bounds: list[int]) -> Iterator[Cut]:
+        """Yield a path's tokens, with each run of unknown characters as one."""
+        start = 0
+        for id, following, end in zip(ids, [*ids[1:], None], bounds[1:], strict=True):
+            if id != self.unknown_id:
+                yield Cut(id, start, end)
+            elif following != id:
+                yield Cut(self._id_of_unknown(chunk[start:end]), start, end)
             else:
-                cuts.append(cut)
-        return [self._unknown(chunk, cut) if cut.id == self.unknown_id else cut for cut in cuts]
+                continue
+            start = end
 
     def _best_path(self, chunk: str) -> tuple[list[int], list[int]]:
         """Find the best way to cut each beginning of the chunk, then walk back from its end.
@@ -68,20 +71,19 @@ class Unigram(Model):
         size, find = len(chunk), self._beginnings.get
         unknown = self.unknown_id, self._unknown_score
         rounded = array("f", [0.0]) if self.float32 else None  # an array rounds its items
-        best = [0.0] * (size + 1)
-        last_start, last_id = [-1] * (size + 1), [0] * (size + 1)  # of each best way's last token
+        best = [0.0] + [-math.inf] * size
+        last_start, last_id = [0] * (size + 1), [0] * (size + 1)  # of each best way's last token
         for start, text in enumerate(chunk):
-            end = start + 1
+            before, end = best[start], start + 1
             token: Beginning | None = find(text) or unknown
             while token is not None:  # lengthen the text while some token begins with it
                 if token:
-                    id, score = token
-                    total = best[start] + score
+                    total = before + token[1]
                     if rounded:
                         rounded[0] = total
                         total = rounded[0]
-                    if total > best[end] or last_start[end] < 0:
-                        best[end], last_start[end], last_id[end] = total, start, id
+                    if total > best[end]:
+                        best[end], last_start[end], last_id[end] = total, start, token[0]
                 if end == size:
                     break
                 text += chunk[end]
@@ -102,14 +104,10 @@ class Unigram(Model):
             if token:
                 yield end, *token
 
-    def _unknown(self, chunk: str, cut: Cut) -> Cut:
+    def _id_of_unknown(self, text: str) -> int:
         """Decide what becomes of a run of unknown characters."""
-        text = chunk[cut.start : cut.end]
-        if text in self.ids:
-            return cut._replace(id=self.ids[text])
-        if self.fallback and all(byte in self.fallback for byte in text.encode()):
-            return cut._replace(id=DROPPED)
-        return cut
+        has_bytes = self.fallback and all(byte in self.fallback for byte in text.encode())
+        return self.ids.get(text, DROPPED if has_bytes else self.unknown_id)
 
     def explain(
         self, chunks: Mapping[str, int], others: int, tokens: Mapping[int, bytes], replay: bool

@@ -14,6 +14,7 @@ import regex
 from bpe.engine.pipeline.normalisers import Edit, Normaliser
 from bpe.engine.pipeline.patterns import Budget
 from bpe.engine.pipeline.specials import Special, SpecialFinder
+from bpe.engine.pipeline.text import distinct_characters
 from bpe.errors import BPEError
 
 # Unicode's four normal forms, such as NFC, in time that follows the length of the text.
@@ -84,6 +85,8 @@ _LONGEST_KEY = 32  # characters
 _PRINTABLE = [chr(code) for code in range(0x20, 0x7F)]
 # A flag's letters go in pairs, because \X counts back to the start of a run of them.
 _GRAPHEME = regex.compile(r"\p{Regional_Indicator}{2}(?=\p{Regional_Indicator})|\X")
+_JOINS = regex.compile(r"[^\p{GCB=Other}\p{GCB=Control}\n]")  # what can share a grapheme
+_JOINED = regex.compile(rf"(?s)(?=.?{_JOINS.pattern})({_GRAPHEME.pattern})")
 _DAMAGED = "The tokenizer's character map is damaged. Download the file again."
 
 
@@ -103,14 +106,15 @@ class CharacterMap(Normaliser):
     def apply(self, text: str, budget: Budget) -> str:
         if self.protected or not self.by_grapheme:
             return super().apply(text, budget)
-        # No grapheme joins two plain characters, so each stretch of others can be done alone, once.
-        slowly = cache(partial(super().apply, budget=budget))
-        result, done = list[str](), 0
-        for stretch in self._stretch.finditer(text):
-            start = max(stretch.start() - 1, 0)  # an accent may join the letter before it
-            result += text[done:start], slowly(text[start : stretch.end()])
-            done = stretch.end()
-        return "".join(result) + text[done:]
+        # Most characters are a grapheme each, and so have the same replacement everywhere.
+        present = distinct_characters(text)
+        suspects = self._may_change.findall(present)
+        table = {old: new for old in suspects for _, new in self._entries(old)}
+        changing = re.compile("|".join(map(re.escape, table)) or "(?!)")
+        parts = _JOINED.split(text) if _JOINS.search(present) else [text]
+        parts[::2] = [changing.sub(lambda old: table[old[0]], part) for part in parts[::2]]
+        parts[1::2] = map(cache(partial(super().apply, budget=budget)), parts[1::2])
+        return "".join(parts)
 
     def edits(self, text: str, budget: Budget) -> Iterator[Edit]:
         done = 0
@@ -195,12 +199,6 @@ class CharacterMap(Normaliser):
             ):
                 plain.append(character)
         return re.compile(f"[^{re.escape(''.join(plain))}]" if plain else r"[\s\S]")
-
-    @cached_property
-    def _stretch(self) -> re.Pattern[str]:
-        """Match from a character that may change up to the first of two that cannot."""
-        other = self._may_change.pattern
-        return re.compile(f"(?s){other}(?:.?{other})*+.?")
 
     @cached_property
     def _protected(self) -> SpecialFinder:

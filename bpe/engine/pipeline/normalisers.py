@@ -14,7 +14,7 @@ import regex
 
 from bpe import limits
 from bpe.engine.pipeline.patterns import Budget, find_spans_as_rust
-from bpe.engine.pipeline.text import WHITE_SPACE
+from bpe.engine.pipeline.text import WHITE_SPACE, distinct_characters
 from bpe.engine.work import PickledByFields
 from bpe.errors import BPEError
 
@@ -207,10 +207,10 @@ class CharacterRule(Normaliser):
         rule = CHARACTER_RULES[self.name]
         if not rule.touches_ascii and text.isascii():
             return text
-        present = rule.characters.findall("".join(set(text)))
+        present = rule.characters.findall(distinct_characters(text))
         if len(present) > 20:
-            return rule.characters.sub(rule.template.format(r"\g<0>"), text)
-        for character in sorted(present):  # a few plain searches beat one for a large class
+            return text.translate({ord(old): rule.template.format(old) for old in present})
+        for character in present:  # a few plain searches are quicker than that
             text = text.replace(character, rule.template.format(character))
         return text
 

@@ -5,17 +5,19 @@ into chunks, the pre-tokens that no token may cross.
 """
 
 from array import array
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import accumulate, chain
 from typing import Literal, NamedTuple, Self
 
+import regex
+
 from bpe.engine.pipeline.normalisers import Edit, Normaliser, Prepend, Replace, check_growth
 from bpe.engine.pipeline.patterns import Budget
 from bpe.engine.pipeline.specials import Special, SpecialFinder
-from bpe.engine.pipeline.splits import Split, Splitter
-from bpe.engine.pipeline.text import Layout, Part, Piece, as_piece
+from bpe.engine.pipeline.splits import AT_WHITESPACE, PUNCTUATION, Separator, Split, Splitter
+from bpe.engine.pipeline.text import Layout, Part, Piece, as_piece, distinct_characters
 from bpe.engine.work import PickledByFields
 
 # Some tokenizers change each chunk after a split: T5 puts ▁ before every word.
@@ -153,6 +155,26 @@ class PreTokenizer(PickledByFields):
         return text
 
 
+def _set_punctuation_apart(text: str) -> str:
+    for mark in regex.findall(PUNCTUATION, distinct_characters(text)):
+        text = text.replace(mark, f" {mark} ")
+    return text
+
+
+def _mark_each_word(text: str) -> str:
+    words = " ".join(["", *AT_WHITESPACE.chunks(text, Budget.for_text(text))])
+    return words.replace(" ▁", " ").replace("▁", " ").replace(" ", " ▁")
+
+
+# BERT and T5 cut at whitespace and then go on with each word. It is far quicker to rewrite the
+# whole text so that the cut at whitespace gives the same chunks at once.
+_MARK_WORD = Replace(" ", "▁"), Prepend("▁", unless_present=True), Separator("▁", "MergedWithNext")
+_SHORTCUTS: dict[tuple[SplitStep, ...], Callable[[str], str]] = {
+    (AT_WHITESPACE, Separator(PUNCTUATION)): _set_punctuation_apart,
+    (AT_WHITESPACE, *_MARK_WORD): _mark_each_word,
+}
+
+
 class Cutting:
     """One text on its way through a pre-tokenizer.
 
@@ -166,12 +188,16 @@ class Cutting:
         self._length = len(text)  # with all that normalisers have added and removed so far
         self._early = (*stages.before_splits, *stages.splits[: stages.whole_text_splits])
         self._late = stages.splits[stages.whole_text_splits :]
-        self.has_more_steps = bool(self._late)
+        self._shortcut = _SHORTCUTS.get(stages.splits)
+        self.has_more_steps = bool(self._late) and not self._shortcut  # if nothing dropped is kept
 
     def first_cut(self, keep_dropped: bool = True) -> list[Part]:
         """Run the early steps. It is quicker if dropped text need not be kept."""
         *steps, last = self._early  # those before the last may ask which part starts the text
-        return self.run([last], self.run(steps, [self._text]), keep_dropped)
+        parts = self.run(steps, [self._text])
+        if self._shortcut and not keep_dropped:
+            parts = [self._shortcut(part) if isinstance(part, str) else part for part in parts]
+        return self.run([last], parts, keep_dropped)
 
     def finish(self, part: Part, keep_dropped: bool = True) -> list[Part]:
         """Run the remaining steps on one part of the first cut."""

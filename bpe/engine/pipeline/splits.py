@@ -230,8 +230,6 @@ class Separator(Splitter):
         quick = _CHUNK_PATTERNS.get((self.pattern, self.behaviour, self.invert))
         if quick is None or self.on_stand_ins:
             return super().chunks(text, budget)
-        if text.isalpha() and self.pattern == PUNCTUATION:
-            return [text]
         if self.pattern == r"\s+" and not any(space in text for space in _PYTHONS_OWN_SPACES):
             return text.split()
         found: list[str] = quick.findall(text)

@@ -10,6 +10,19 @@ from typing import Literal, NamedTuple
 WHITE_SPACE = "".join(
     c for c in map(chr, range(0x3001)) if c.isspace() and not "\x1c" <= c <= "\x1f"
 )
+_ASCII = bytes(range(128))
+
+
+def distinct_characters(text: str) -> str:
+    """List the characters that a text holds, in order. It is quicker than `set` on a long text.
+
+    >>> distinct_characters("déjà vu, déjà")
+    ' ,djuvàé'
+    """
+    if len(text) < 1000:
+        return "".join(sorted(set(text)))
+    others = text_of(bytes_of(text).translate(None, _ASCII))
+    return "".join([*filter(text.__contains__, _ASCII.decode()), *sorted(set(others))])
 
 
 def bytes_of(chunk: str) -> bytes:
