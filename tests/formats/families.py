@@ -5,6 +5,7 @@ import io
 import json
 from collections import Counter
 from functools import cache
+from pathlib import Path
 
 import sentencepiece
 import tokenizers
@@ -14,6 +15,7 @@ import bpe
 from bpe.formats import registry
 from bpe.formats.tokenizers import sentencepiece as model_files
 from bpe.formats.tokenizers.stand_ins import to_stand_ins
+from tests.needs import missing
 from tests.strategies import CORPUS, FRAGMENTS
 
 AWKWARD = [
@@ -44,6 +46,15 @@ def sentencepiece_model(**options):
         **options,
     )
     return file.getvalue()
+
+
+def from_hub(repository, file):
+    from huggingface_hub import hf_hub_download
+
+    try:
+        return Path(hf_hub_download(repository, file))
+    except OSError:
+        missing(f"the model hub did not serve {repository}")
 
 
 def load(document):

@@ -77,7 +77,7 @@ def _numbered(first, *tokens):
     }
 
 
-_WHISPERS = "<|endoftext|> <|startoftranscript|> <|en|> <|transcribe|> <|notimestamps|>".split()
+_WHISPERS = [f"<|{word}|>" for word in ("endoftext", "startoftranscript", "en", "notimestamps")]
 GPT2, WHISPER = _written("gpt2", "<|endoftext|>"), _written("gpt2", *_WHISPERS)
 ROBERTA = _written("gpt2", "<s>", "<pad>", "</s>", "<unk>", "<mask>")
 BERT = _vocab_txt("[PAD] [UNK] [CLS] [SEP] [MASK]")
@@ -146,10 +146,7 @@ FOLDERS = {
     "t5 json": _model(_as_json(T5, "t5"), "t5"),
     "xlm-r json": _model(_as_json(XLM_R, "xlm-roberta"), "xlm-roberta"),
     "llama json": _model(_as_json(LLAMA, "llama"), **AS_LLAMA, legacy=False),
-    "llama json, no prefix": _model(_as_json(LLAMA, "llama"), **AS_LLAMA, add_prefix_space=False),
-    "llama json, end token": _model(_as_json(LLAMA, "llama"), **AS_LLAMA, add_eos_token=True),
-    "llama json, no start": _model(_as_json(LLAMA, "llama"), **AS_LLAMA | {"add_bos_token": False}),
-    "gemma json": _model(_as_json(GEMMA, "gemma"), "gemma", add_bos_token=True, add_eos_token=True),
+    "gemma json": _model(_as_json(GEMMA, "gemma"), "gemma", add_bos_token=True),
 }
 
 

@@ -73,8 +73,9 @@ def test_a_mistyped_path_is_not_sent_to_the_hub(source):
         bpe.load(source)
 
 
-def test_a_models_name_stands_for_its_encoding(mirror):
-    assert bpe.load("gpt-4") == bpe.load("cl100k_base")
+@pytest.mark.parametrize("name", ["gpt-4", "gpt-35-turbo", "text-embedding-3-small", "GPT-4-0613"])
+def test_a_models_name_stands_for_its_encoding(mirror, name):
+    assert bpe.load(name) == bpe.load("cl100k_base")
 
 
 def test_harmony_has_tiktokens_special_tokens(real, monkeypatch):

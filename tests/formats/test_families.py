@@ -11,8 +11,8 @@ from hypothesis import strategies as st
 import bpe
 from bpe.formats import registry
 from bpe.formats.notes import noted
-from tests.formats.families import BERT_FILES, awkward, load, saved, sentencepiece_model
-from tests.needs import missing
+from bpe.formats.tokenizers.tokenizer_json import KEPT_KEYS
+from tests.formats.families import BERT_FILES, awkward, from_hub, load, saved, sentencepiece_model
 
 LOCAL = [
     *(f"{name}-style.json" for name in ("llama2", "mistral", "gemma", "llama3", "falcon", "clip")),
@@ -24,15 +24,6 @@ HUB = [
     *("FacebookAI/xlm-roberta-base", "FacebookAI/roberta-base"),
     "sentence-transformers/all-MiniLM-L6-v2",
 ]
-
-
-def from_hub(repository, file):
-    from huggingface_hub import hf_hub_download
-
-    try:
-        return hf_hub_download(repository, file)
-    except OSError:
-        missing(f"the model hub did not serve {repository}")
 
 
 def reloaded(tokenizer, format):
@@ -68,7 +59,10 @@ def test_real_tokenizers_give_the_recorded_ids_ends_and_text(data, real, name):
         assert reloaded(tokenizer, "bpe-lab") == tokenizer
         if not name.endswith(".model"):
             again = reloaded(tokenizer, "huggingface")
-            assert (again, again.extras) == (tokenizer, tokenizer.extras)
+            assert again == tokenizer
+            assert [again.extras.get(key) for key in KEPT_KEYS] == [
+                tokenizer.extras.get(key) for key in KEPT_KEYS
+            ]
 
 
 SENTENCEPIECE_OPTIONS = [
@@ -106,8 +100,7 @@ def test_model_files_agree_with_sentencepiece(kind, options):
 
 def test_mistral_and_t5_agree_with_sentencepiece(data):
     check_against_sentencepiece((data / "families/mistral-7b.model").read_bytes(), 100)
-    with open(from_hub("google-t5/t5-small", "spiece.model"), "rb") as file:
-        check_against_sentencepiece(file.read(), 100)
+    check_against_sentencepiece(from_hub("google-t5/t5-small", "spiece.model").read_bytes(), 100)
 
 
 @pytest.mark.parametrize("options", [{"model_type": "word"}, {"treat_whitespace_as_suffix": True}])

@@ -1,8 +1,10 @@
 """Downloads from a stand-in for the Hugging Face hub, served on loopback."""
 
+import errno
 import hashlib
 import http.server
 import json
+import os
 import threading
 from urllib.parse import unquote, urlsplit
 
@@ -12,6 +14,7 @@ from huggingface_hub import constants, hf_api, hf_hub_download
 import bpe
 from bpe.formats import catalogue, registry
 from tests.formats.families import BERT_FILES, sentencepiece_model
+from tests.formats.model_folders import FOLDERS, write_folder
 
 SMALL = bpe.train("aa", 1).tokenizer()
 TOKENIZER_JSON = registry.write(SMALL, "huggingface")["tokenizer.json"]
@@ -26,6 +29,8 @@ class Hub(http.server.BaseHTTPRequestHandler):
         self.server.asked.append(path)
         owner, name, _, revision, *file = path.removeprefix("/api/models").split("/")[1:]
         model = self.server.models.get(f"{owner}/{name}@{unquote(revision)}")
+        if failure := self.server.failing.get("/".join(file)):
+            return self.answer(failure)
         if name == "gated":
             return self.answer(401, "GatedRepo")
         if model is None and f"{owner}/{name}@main" in self.server.models:
@@ -35,9 +40,9 @@ class Hub(http.server.BaseHTTPRequestHandler):
         if not file:
             listed = [{"type": "file", "path": name, "size": 1, "oid": "0"} for name in model]
             return self.answer(200, body=json.dumps(listed).encode())
-        if file[0] not in model:
+        if "/".join(file) not in model:
             return self.answer(404, "EntryNotFound")
-        return self.answer(200, body=model[file[0]])
+        return self.answer(200, body=model["/".join(file)])
 
     def do_GET(self):
         self.wfile.write(self.do_HEAD())
@@ -59,6 +64,7 @@ class Hub(http.server.BaseHTTPRequestHandler):
 def hub(tmp_path, monkeypatch):
     with http.server.ThreadingHTTPServer(("127.0.0.1", 0), Hub) as server:
         server.models, server.asked = {"a/b@main": {"tokenizer.json": TOKENIZER_JSON}}, []
+        server.failing = {}  # the status with which each file is refused
         threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
         endpoint = f"http://127.0.0.1:{server.server_port}"
         template = endpoint + "/{repo_id}/resolve/{revision}/{filename}"
@@ -162,3 +168,57 @@ def test_a_download_that_does_not_load_is_not_kept(hub):
     with pytest.raises(bpe.BPEError, match="cut short"):
         bpe.load("a/b")
     assert catalogue.kept_names() == []
+
+
+@pytest.mark.parametrize(("status", "cause"), [(429, "429"), (500, "500"), (401, "HF_TOKEN")])
+def test_a_model_is_not_kept_while_one_of_its_files_fails(hub, status, cause):
+    hub.models["a/b@main"]["chat_template.jinja"] = b"{{ messages }}"
+    hub.failing["chat_template.jinja"] = status
+    with pytest.raises(bpe.BPEError, match=cause):
+        bpe.load("a/b")
+    assert catalogue.kept_names() == []
+    hub.failing.clear()
+    assert bpe.load("a/b").chat_template.source == "{{ messages }}"
+
+
+def test_fetching_completes_a_copy_that_lacks_its_template(hub):
+    write_folder({"a--b.json": TOKENIZER_JSON}, catalogue.home())
+    hub.models["a/b@main"]["chat_template.jinja"] = b"{{ messages }}"
+    assert (bpe.load("a/b").chat_template, hub.asked) == (None, [])
+    catalogue.fetch("a/b")
+    assert bpe.load("a/b").chat_template.source == "{{ messages }}"
+
+
+@pytest.mark.filterwarnings("ignore::UserWarning")
+@pytest.mark.parametrize(("name", "is_offline"), [("a/b", False), ("a/xlm-roberta-tiny", True)])
+def test_a_copy_kept_without_its_class_gets_the_models_ids(hub, monkeypatch, name, is_offline):
+    model = hub.models[f"{name}@main"] = FOLDERS["xlm-r"]
+    kept = {file: data for file, data in model.items() if file != "config.json"}
+    write_folder(kept, catalogue.home() / name.replace("/", "--"))
+    monkeypatch.setattr(constants, "HF_HUB_OFFLINE", is_offline)
+    assert bpe.load(name).encode("", add_ends=True) == [0, 2]  # SentencePiece's own are 1 and 2
+
+
+def test_a_copy_whose_class_cannot_be_known_still_loads_offline(hub, monkeypatch):
+    kept = {"spiece.model": sentencepiece_model(), "tokenizer_config.json": b'{"a": 1}'}
+    write_folder(kept, catalogue.home() / "a--b")
+    monkeypatch.setattr(constants, "HF_HUB_OFFLINE", True)
+    with pytest.warns(UserWarning, match="config.json|may lack"):
+        assert bpe.load("a/b").family == "Unigram"
+
+
+def test_a_full_disk_is_named_as_the_cause(hub, monkeypatch):
+    def full(*_, **__):
+        raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
+
+    monkeypatch.setattr("huggingface_hub.file_download.http_get", full)
+    with pytest.raises(bpe.BPEError, match="disk is full"):
+        bpe.load("a/b")
+
+
+@pytest.mark.parametrize(
+    "page", ["", "/", "/tree/main", "/blob/main/tokenizer.json", "?library=transformers"]
+)
+def test_a_pasted_address_names_its_model(hub, page):
+    assert bpe.load(f"https://huggingface.co/a/b{page}") == SMALL
+    assert catalogue.kept_names() == ["a/b"]

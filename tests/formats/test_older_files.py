@@ -1,4 +1,4 @@
-"""Files that do not say all there is to say are read rightly, with a warning, or not at all."""
+"""Files that do not say all there is to say are read rightly, with a note, or not at all."""
 
 import io
 import json

@@ -52,6 +52,8 @@ NO_EXCUSE = (
     "subword-nmt splits",
     "Text that the",
     "tokenizers gives",
+    "Unlike 0.x",
+    "These files do not tell",
     "Other tools",
 )
 

@@ -372,3 +372,26 @@ def test_an_empty_pattern_is_not_taken_for_no_split(tmp_path):
     tokenizer = bpe.train({"ab": 1}, 1, split=regex.compile("")).tokenizer()
     (path,) = bpe.save(tokenizer, tmp_path / "a.model", "minbpe")
     assert bpe.load(path).encode("ab") == tokenizer.encode("ab") == [97, 98]
+
+
+@pytest.mark.parametrize(
+    ("content", "named"),
+    [
+        (b"GGUF\x03\0\0\0\xff", "GGUF.*tokenizer.json"),
+        (b'{\n "config": {"pattern": "a"}, "vocab": []}', "tekken.*tokenizer.json"),
+        ("<unk>\t0\n<s>\t0\n</s>\t0\n▁t\t-0\n".encode(), r"\.vocab.*\.model"),
+        (b"\x89PNG\r\n\x1a\n\0", "picture"),
+        (b"\xff\xd8\xff\xe0", "picture"),
+        (b"version https://git-lfs.github.com/spec/v1\n", "LFS"),
+    ],
+)
+def test_a_file_of_another_kind_is_told_what_it_is(content, named):
+    with pytest.raises(bpe.BPEError, match=named):
+        load({"a": content})
+
+
+def test_a_rank_file_may_end_with_an_empty_token_as_whispers_does():
+    ranks = saved(bpe.train("aa", 1).tokenizer(), "tiktoken") + b"= 257\n"
+    tokenizer = load({"a": ranks})
+    assert (tokenizer.encode("aa"), tokenizer.decode([257, 256])) == ([256], "aa")
+    assert saved(tokenizer, "tiktoken") == ranks

@@ -146,6 +146,8 @@ def _note_differences(tokenizer: Tokenizer) -> None:
             f"tokenizers gives the special token {quoted(misread[0])} the right id, but decodes it "
             "wrongly: it takes letters such as é for GPT-2's way of writing single bytes."
         )
+    if tokenizer.alphabet.unit == "bytes" and (marker := tokenizer.alphabet.marker):
+        note(f"Unlike 0.x, tokenizers 1.0 leaves {quoted(marker)} in text decoded from bytes.")
     if isinstance(tokenizer, WordTokenizer) and tokenizer.ends:
         note("Once loaded here, it adds its start and end tokens only with add_ends=True.")
 
