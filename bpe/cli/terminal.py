@@ -1,6 +1,7 @@
 """Reading standard input, and writing results to standard output and messages to standard error."""
 
 import contextlib
+import os
 import select
 import sys
 import warnings
@@ -10,7 +11,7 @@ from pathlib import Path
 import click
 from tqdm import tqdm
 
-from bpe.errors import BPEError
+from bpe.errors import BPEError, quoted
 from bpe.formats import files
 
 STANDARD_INPUT = "-"
@@ -85,6 +86,29 @@ def blocks(file: str) -> Iterator[bytes]:
                 select.select([stream], [], [])
             else:
                 yield block
+
+
+def text(file: str, encoding: str, title: str = "Reading") -> Iterator[str]:
+    """Read a FILE argument as blocks of text, under a progress bar.
+
+    A wrong name is refused at once, and not when the first block is asked for.
+    """
+    size = 0  # as a pipe has none
+    if file != STANDARD_INPUT:
+        if os.path.isdir(file or "."):
+            raise BPEError(f"{quoted(file, 300)} is a folder. Name its files, as in texts/*.txt.")
+        with files.on_disk("read", Path(file)):
+            size = os.stat(file).st_size
+
+    def watched() -> Iterator[bytes]:
+        done = 0
+        with progress(title, "B") as report:
+            for block in blocks(file):
+                done += len(block)
+                report(done, size if done <= size else 0)
+                yield block
+
+    return files.decode_blocks(watched(), name_of(file), encoding)
 
 
 def name_of(file: str) -> str:

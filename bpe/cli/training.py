@@ -1,9 +1,7 @@
 """`bpe-lab train`. It checks the options and the output file before it reads the corpus."""
 
-import os
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from pathlib import Path
 from typing import Any
 
 import click
@@ -13,7 +11,6 @@ from bpe import limits
 from bpe.analysis import ceiling
 from bpe.cli import arguments, terminal
 from bpe.display.sentences import counted
-from bpe.engine.pipeline.pretokenizer import PreTokenizer
 from bpe.engine.pipeline.specials import special_names
 from bpe.engine.training import algorithms
 from bpe.engine.training.algorithms import ALGORITHMS, TITLES, AnySettings, AnyTrace
@@ -25,7 +22,7 @@ from bpe.engine.training.trace import StopReason
 from bpe.engine.training.unigram.trainer import as_pieces
 from bpe.engine.training.words import WordSettings, train_words
 from bpe.errors import BPEError, quoted
-from bpe.formats import files, registry
+from bpe.formats import registry
 from bpe.formats.notes import noted
 from bpe.formats.word_counts import WordTable, added_up, read_word_table
 
@@ -119,17 +116,18 @@ def train(
     _check_options(context, "words" if words else options["algorithm"])
     settings = _word_settings(options) if words else _settings(options, word_counts)
     _check_fit(settings, format)
-    size = sum(map(_size, corpus))
+    texts = [terminal.text(file, encoding) for file in corpus]
     arguments.check_output(output, format, corpus)
 
     sample = ceiling.Sample()
     if word_counts:
-        table = _read_tables(corpus, encoding)
+        table = _read_tables(corpus, texts)
         if type(settings) is Settings:  # BPE's, the only kind with a marker
             settings = _with_marker(settings, table, format)
         chunks = count(table.counts, settings.pretokenizer, limits.LIBRARY)
     else:
-        chunks = _read_texts(corpus, size, encoding, settings.pretokenizer, sample)
+        documents = map(sample.taken_from, texts)
+        chunks = count_documents(documents, settings.pretokenizer, limits.LIBRARY)
     if isinstance(settings, WordSettings):
         arguments.save(train_words(chunks, settings), output, format)
         return
@@ -220,44 +218,11 @@ def _check_fit(settings: AnySettings | WordSettings, format: str) -> None:
     noted(registry.write, algorithms.train(ChunkCounts(), settings).tokenizer(), format)
 
 
-def _size(file: str) -> int:
-    if file == terminal.STANDARD_INPUT:
-        return 0
-    if os.path.isdir(file or "."):
-        raise BPEError(f"{quoted(file, 300)} is a folder. Name the files in it, as in texts/*.txt.")
-    with files.on_disk("read", Path(file)):
-        return os.stat(file).st_size
-
-
-def _read_texts(
-    corpus: Sequence[str],
-    size: int,
-    encoding: str,
-    pretokenizer: PreTokenizer,
-    sample: ceiling.Sample,
-) -> ChunkCounts:
-    done = 0
-    with terminal.progress("Reading", "B") as report:
-
-        def blocks(file: str) -> Iterator[bytes]:
-            nonlocal done
-            for block in terminal.blocks(file):
-                done += len(block)
-                report(done, size if done <= size else 0)  # a pipe has no size
-                yield block
-
-        documents = (
-            files.decode_blocks(blocks(file), terminal.name_of(file), encoding) for file in corpus
-        )
-        return count_documents(map(sample.taken_from, documents), pretokenizer, limits.LIBRARY)
-
-
-def _read_tables(corpus: Sequence[str], encoding: str) -> WordTable:
+def _read_tables(corpus: Sequence[str], texts: Sequence[Iterator[str]]) -> WordTable:
     """Read each FILE as word counts, and add them up."""
     tables = []
-    for file in corpus:
-        name = terminal.name_of(file)
-        text = files.decode(b"".join(terminal.blocks(file)), name, encoding)
+    for name, blocks in zip(map(terminal.name_of, corpus), texts, strict=True):
+        text = "".join(blocks)
         try:
             tables.append(read_word_table(text))
         except BPEError as error:
