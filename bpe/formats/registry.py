@@ -305,13 +305,3 @@ def writable(format: str) -> Format:
     if format not in WRITABLE:
         raise BPEError(f"Cannot write the format {quoted(format)}. Use {', '.join(WRITABLE)}.")
     return FORMATS[format]
-
-
-@dataclass(frozen=True)
-class _Export:
-    files: list[bytes]
-
-
-def export(tokenizer: Tokenizer, format: str) -> _Export:
-    """Do as `unchecked_files` does. Its callers are moving to `write`."""
-    return _Export(list(noted(write, tokenizer, format).value.values())[:1])
