@@ -73,16 +73,17 @@ def choose_tokenizers(names: tuple[str, ...]) -> Tokenizers:
 
 
 def offer_real_ones(names: tuple[str, ...]) -> None:
-    """Offer real vocabularies with one click, if the tokenizers compared are all toys."""
-    offered = hosting.vocabularies()[:3]
-    is_waiting = state.get().compare.tokenizers == AUTOMATIC and not state.get().training.base
-    all_kept = all(map(catalogue.is_kept, offered))
-    if offered and (set(names) <= set(OWN) or (is_waiting and not all_kept)):
+    """Offer real vocabularies with one click, if only toys are compared or the page has chosen."""
+    offered, workspace = hosting.vocabularies()[:3], state.get()
+    has_all, only_toys = all(map(catalogue.is_kept, offered)), set(names) <= set(OWN)
+    is_automatic = workspace.compare.tokenizers == AUTOMATIC and not workspace.training.base
+    if offered and (only_toys or (is_automatic and not has_all)):
         picker_sources.offer(
             offered,
-            "Real models' tokenizers show differences that one trained on a short text hides.",
-            "Compare real tokenizers" if all_kept else "",
+            "Real models show what a toy hides." if only_toys else "Compare more real models.",
+            "Compare real tokenizers" if has_all else "",
             lambda: state.change("compare", tokenizers=AUTOMATIC),
+            primary=only_toys,
         )
 
 
@@ -188,7 +189,7 @@ def your_files(tokenizers: Tokenizers, settings: dict[str, object]) -> None:
 def choose_files() -> dict[str, str]:
     """Draw the upload box, and return each file's text by its name. Samples stand in for none."""
     most = limits.megabytes(hosting.limit().corpus or 0)
-    label = f"Text files to compare on, up to {most} in all. `bpe-lab compare` takes more"
+    label = f"Text files to compare on: up to {most} in all, or any size with `bpe-lab compare`"
     uploads.files(label, "compare", "files")
     texts: dict[str, str] = {}
     if not (given := state.get().compare.files):

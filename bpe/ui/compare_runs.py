@@ -49,7 +49,7 @@ def _two_runs(experiment: Experiment, varied: runs.Varied, controls: DeltaGenera
             field, titled = f"second_{varied}", _TITLES.__getitem__
             choice = reports.menu("Run B", field, others, format_func=titled, **reports.IN_ROW)
     with st.container():
-        st.caption(LABELS[varied][1])
+        st.caption("**{}.** {}".format(*LABELS[varied]))
         if varied == "split" and not isinstance(experiment.source, str):
             st.caption("In a table of word counts each word is one chunk, whatever the split.")
         first = experiment.trace()
