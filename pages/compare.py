@@ -99,9 +99,10 @@ def title(name: str, names: tuple[str, ...]) -> str:
     def brief(name: str) -> str:
         return (OWN | catalogue.TITLES).get(name) or picker.title(name).split("/")[-1]
 
-    merges = state.get().picker.merges  # set on another page, so it must not go unsaid
-    if name == "trained" and merges >= 0:
-        return f"Trained ({merges:,})"
+    chosen, merges = state.get().training, state.get().picker.merges
+    if name == "trained":  # with what was set on other pages, which must not go unsaid
+        kind = f"{brief(chosen.base)}, extended" if "base_split" in chosen.in_use() else OWN[name]
+        return kind if merges < 0 else f"{kind} ({merges:,})"
     return brief(name) if list(map(brief, names)).count(brief(name)) == 1 else name
 
 
@@ -176,8 +177,7 @@ def your_files(tokenizers: Tokenizers, settings: dict[str, object]) -> None:
             with st.container(height=300, border=False):
                 reports.aligned(tokenizers, text)
 
-    by_file = report.table.set_index("file").loc[files].reset_index()
-    reports.table(by_file[["file", "tokenizer", *FIGURES, *tallies.SHARES]], tallies.SHARES)
+    reports.table(report.table[["file", "tokenizer", *FIGURES, *tallies.SHARES]], tallies.SHARES)
     st.caption(
         "“Part of a character” is the share of the tokens that cut one in two. “Vocabulary used” "
         "is the share of the vocabulary that occurs. Start and end tokens are not counted."

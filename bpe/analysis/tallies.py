@@ -1,5 +1,6 @@
 """Texts and files under several tokenizers: what each takes, and which tokens save most."""
 
+import math
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
@@ -41,6 +42,21 @@ class Tally:
     def tokens(self) -> int:
         """The length of the text in tokens."""
         return self.uses.total()
+
+    def figures(self) -> dict[str, float]:
+        """Give the figures for a row of a table. An empty text has no ratios."""
+        tokens, words = self.tokens or math.nan, self.words or math.nan
+        return {
+            "tokens": self.tokens,
+            "bytes per token": self.size / tokens,
+            "tokens per word": self.tokens / words,
+            "unknown tokens": self.unknown,
+            "part of a character": self.partial / tokens,
+            "vocabulary used": len(self.uses) / self.vocabulary,
+            "vocabulary size": self.vocabulary,
+            "bytes": self.size,
+            "characters per token": self.characters / tokens,
+        }
 
 
 Tallies = Mapping[str, Mapping[str, Tally]]  # by the tokenizer's name, and then the file's
@@ -169,25 +185,11 @@ def _share_lost(tokenizer: Tokenizer, text: str) -> float:
 def side_by_side(tallies: Tallies, subject: str = "this text") -> Report:
     """Make a row for each tokenizer and file. The sentence is on all the files, as `subject`."""
 
-    def per(count: int, whole: int) -> float:
-        return count / whole if whole else float("nan")
-
+    files = next(iter(tallies.values()))
     table = pd.DataFrame(
-        {
-            "tokenizer": name,
-            "file": file,
-            "tokens": one.tokens,
-            "bytes per token": per(one.size, one.tokens),
-            "tokens per word": per(one.tokens, one.words),
-            "unknown tokens": one.unknown,
-            "part of a character": per(one.partial, one.tokens),
-            "vocabulary used": per(len(one.uses), one.vocabulary),
-            "vocabulary size": one.vocabulary,
-            "bytes": one.size,
-            "characters per token": per(one.characters, one.tokens),
-        }
+        {"tokenizer": name, "file": file, **own[file].figures()}
+        for file in files
         for name, own in tallies.items()
-        for file, one in own.items()
     )
     return Report(table, _sentence(tallies, subject))
 
@@ -205,7 +207,7 @@ def _sentence(tallies: Tallies, subject: str) -> str:
     if not unknown[lossy]:
         return f"{said}."
     share = percent(unknown[lossy] / tokens[lossy])
-    return f"{said}, but {share} of the tokens under “{lossy}” are unknown, so their text is lost."
+    return f"{said}, but “{lossy}” loses text: it has the unknown token for {share} of its tokens."
 
 
 def tokens_chart(table: pd.DataFrame) -> go.Figure:
@@ -259,10 +261,9 @@ def savings(first: Measured, second: Measured) -> Report:
     table = pd.DataFrame(rows, columns=["token", "id", "uses", "tokens in the other", "saved"])
 
     own = set(ours.values())
-    said = (
-        f"The two share {counted(len(own & theirs), 'token')}; “{longer.name}” has "
-        f"{len(theirs - own):,} more of its own, and “{shorter.name}” has {len(own - theirs):,}."
-    )
+    said = f"The two share {counted(len(own & theirs), 'token')}."
+    for name, more in (shorter.name, own - theirs), (longer.name, theirs - own):
+        said += f" “{name}” has {len(more):,} more." if more else ""
     if shorter.tokens < longer.tokens:
         fewer = percent(1 - shorter.tokens / longer.tokens)
         said += f" Here “{shorter.name}” needs {fewer} fewer tokens."

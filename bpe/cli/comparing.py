@@ -14,6 +14,8 @@ if TYPE_CHECKING:
 
 _SAVERS = 10  # tokens listed as saving most
 _FORMS = {
+    "file": "",
+    "tokenizer": "",
     "tokens": ",",
     "bytes per token": ".2f",
     "tokens per word": ".2f",
@@ -53,6 +55,7 @@ def compare(
 
     if output is not None:
         arguments.check_output(output, "bpe-lab", [*on, *names])  # a format of one file
+        files.check_writable(Path(output))  # which, unlike a tokenizer, cannot go into a folder
     sizes = {file: _size(file) for file in on}
     for_bare_files = arguments.chosen_split(split, pattern)
     tokenizers = {name: arguments.load(name, None, for_bare_files) for name in names}
@@ -68,7 +71,7 @@ def compare(
             found[name][title] = tally
 
     report = tallies.side_by_side(found, "this file" if len(sizes) == 1 else "these files")
-    _print(report.table, {"tokenizer": "", "file": ""} | _FORMS)
+    _print(report.table, _FORMS)
     terminal.say(report.sentence)
     if output is not None:
         files.write({Path(output): report.csv({})})
@@ -105,10 +108,7 @@ def _print(table: "pd.DataFrame", forms: dict[str, str]) -> None:
     """Print the columns in `forms`, each in its format: numbers to the right, and text left."""
     columns = []
     for name, form in forms.items():
-        cells = [
-            name,
-            *(format(value, form).replace("nan", "-") if form else value for value in table[name]),
-        ]
+        cells = [name, *table[name].map(f"{{:{form}}}".format, "ignore").fillna("-")]
         width = max(map(len, cells))
         columns.append([cell.rjust(width) if form else cell.ljust(width) for cell in cells])
     for row in zip(*columns, strict=True):

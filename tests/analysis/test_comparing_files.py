@@ -24,9 +24,9 @@ SAMPLES = [PROSE[:300], CODE[:300], PASSAGES["Hindi"][:200], PASSAGES["Chinese"]
 def test_each_figure_of_the_table(tmp_path):
     (path := tmp_path / "note.txt").write_text("low low é", "utf-16")
     tokenizers = {"low": LOW, "words": bpe.train_words("low")}  # with <unk> and <eos>
-    table = bpe.compare(tokenizers, {"note": path, "typed": "lo"}).set_index(["tokenizer", "file"])
-    assert table["tokens"].tolist() == [4, 1, 3, 1]
-    assert table.loc["low", "note"].to_dict() == {  # low, low, C3, A9
+    table = bpe.compare(tokenizers, {"note": path, "typed": "lo"}).set_index(["file", "tokenizer"])
+    assert table["tokens"].tolist() == [4, 3, 1, 1]
+    assert table.loc["note", "low"].to_dict() == {  # low, low, C3, A9
         "tokens": 4,
         "bytes per token": 10 / 4,
         "tokens per word": 4 / 3,
@@ -37,7 +37,7 @@ def test_each_figure_of_the_table(tmp_path):
         "bytes": 10,
         "characters per token": 9 / 4,
     }
-    assert table.loc["words"]["unknown tokens"].tolist() == [1, 1]
+    assert table["unknown tokens"].tolist() == [0, 1, 0, 1]
 
 
 def test_an_empty_text_has_no_ratios():
@@ -112,7 +112,7 @@ def test_the_tokens_that_save_most_account_for_all_that_more_merges_save():
     assert (
         report.table["saved"].sum() == trace.steps[4].corpus_tokens - trace.steps[-1].corpus_tokens
     )
-    assert re.findall(r"\d+", report.sentence)[:3] == ["261", "0", "95"]  # shared, and each's own
+    assert re.findall(r"\d+", report.sentence)[:2] == ["261", "95"]  # shared, and its own
 
 
 def test_a_word_is_one_token_however_its_family_marks_it():
@@ -135,17 +135,23 @@ def test_the_command_reads_a_pipe_once_for_all_and_writes_its_table(folder):
     rows = csv.DictReader(io.StringIO((folder / "table.csv").read_text("utf-8-sig")))
     assert [(row["tokenizer"], row["file"], row["tokens"]) for row in rows] == [
         ("bytes.json", "a.txt", "11"),
-        ("bytes.json", "standard input", "3"),
         ("low.json", "a.txt", "4"),
+        ("bytes.json", "standard input", "3"),
         ("low.json", "standard input", "1"),
     ]
     assert ["low", "257", "3", "3", "6"] in [line.split() for line in result.stdout.splitlines()]
+
+
+def test_the_command_prints_a_dash_for_the_ratios_of_an_empty_file(folder):
+    result = CliRunner().invoke(compare, ["low.json", "--on", "-"], input="")
+    assert result.stdout.splitlines()[1].split()[3:] == ["0", "-", "-", "0", "-", "0.00%"]
 
 
 @pytest.mark.parametrize(
     ("words", "cause"),
     [
         (["--on", "none.txt"], "none.txt"),
+        (["-o", "."], "ordinary file"),
         (["-o", "a.txt"], "replace"),
         (["-o", "low.json"], "replace"),
     ],
