@@ -1,6 +1,7 @@
 """`bpe-lab compare`: how many tokens some files take under each of several tokenizers."""
 
 from collections.abc import Callable, Iterable, Iterator
+from math import isnan
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -108,7 +109,7 @@ def _print(table: "pd.DataFrame", forms: dict[str, str]) -> None:
     """Print the columns in `forms`, each in its format: numbers to the right, and text left."""
     columns = []
     for name, form in forms.items():
-        cells = [name, *table[name].map(f"{{:{form}}}".format, "ignore").fillna("-")]
+        cells = [name, *("-" if form and isnan(x) else format(x, form) for x in table[name])]
         width = max(map(len, cells))
         columns.append([cell.rjust(width) if form else cell.ljust(width) for cell in cells])
     for row in zip(*columns, strict=True):

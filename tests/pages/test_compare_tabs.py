@@ -174,7 +174,7 @@ def test_a_run_that_goes_on_from_a_tokenizer_opens_as_before_and_after(visitor, 
     keep("school/first")
     training = {"base": "school/first", "text": "painter painter"}
     visitor.open("compare", training=training, compare={"probe": "own", "text": "painter"})
-    assert figures(visitor)["tokens"].tolist() == [3, 1]  # paint, e, r
+    assert figures(visitor)["tokens"].tolist() == [3, 2]  # paint, e, r; paint, er
 
 
 def test_three_algorithms_are_trained_to_one_size(visitor):
