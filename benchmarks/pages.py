@@ -18,7 +18,7 @@ from benchmarks.fresh_process import print_table
 from benchmarks.texts import DATA, source
 from bpe.limits import MB
 
-TARGET = 3.0  # seconds, for Compression and Compare on a 1 MB corpus with 4,000 merges
+TARGET = 2.0  # seconds, for Compression and Compare on a 1 MB corpus with 4,000 merges
 
 driving: Any = import_module("tests.browser.driving")  # it has no types
 Row = tuple[str, str, str, str]
@@ -26,18 +26,17 @@ Row = tuple[str, str, str, str]
 # What to click, its role, and something that shows only once the work is done.
 CORPUS_STOPS = [
     ("Compression", "link", "of the held-out text"),
-    ("Size in bits", "fold", "the size is least"),
+    ("Size in bits", "tab", "the size is least"),
     ("Counts", "tab", "competed for the same tokens"),
     ("Bytes, words or BPE", "tab", "tokens as bytes"),
-    ("Other kinds of text", "tab", "the other way round"),
-    ("Compare", "link", "This text takes"),
+    ("Compare", "link", "For this text"),
+    ("Your files", "tab", "which tokens save most"),
     ("Training runs", "tab", "Run B also has"),
     ("Languages", "tab", "With the mix"),
 ]
 VOCABULARY_STOPS = [
     ("Vocabulary", "link", "Merge tree of token"),
     ("Lengths and kinds", "tab", "are words or parts of words"),
-    ("Stepping stones", "fold", "Encoding this corpus makes"),
     ("Tokens", "tab", "Click one to see"),
 ]
 
@@ -61,8 +60,6 @@ def tour(
     """Click through some pages and tabs, and time each."""
     for name, role, sign in stops:
         control = app.page.get_by_role(role, name=name, exact=True)
-        if role == "fold":
-            control = app.page.get_by_text(name, exact=True)
         seconds, cpu = timed(app, server, control.click, sign)
         verdict = (
             "" if target is None else f"{target:g} s: {'met' if seconds <= target else 'missed'}"

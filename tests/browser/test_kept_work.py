@@ -170,15 +170,15 @@ def test_answers_outlast_a_visit(app):
     expect(app.page.get_by_text("1 of 5 solved")).to_be_visible()
 
 
-@pytest.mark.parametrize("version", [1, 2])
-def test_what_earlier_versions_stored_opens(app, version):
+@pytest.mark.parametrize("version", [1, 2, 3])
+def test_what_each_version_stored_opens(app, version):
     app.leave()
     if version == 1:
         kept = {"session": "old", "packed": (SAMPLES / "link-v1.txt").read_text().strip()}
         app.page.evaluate("kept => sessionStorage.setItem('bpe-lab', kept)", json.dumps(kept))
         expect(app.open().box()).to_have_value("né\nné")
         return
-    stored(app, **json.loads((SAMPLES / "workspace-v2-in-browser.json").read_text()))
+    stored(app, **json.loads((SAMPLES / f"workspace-v{version}-in-browser.json").read_bytes()))
     expect(app.open().page.get_by_text("diary.txt (1,350 bytes)")).to_be_visible()
     expect(app.slider).to_have_value("2")
     app.page.reload()

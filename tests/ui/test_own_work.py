@@ -15,7 +15,6 @@ from bpe.ui.workspace.answers import Answers
 from bpe.ui.workspace.records import Record
 from bpe.ui.workspace.schema import SECTIONS, Page, Workspace
 from bpe.ui.workspace.sections.fields import CHOSEN, Upload
-from bpe.ui.workspace.train_actions import with_example
 
 SAMPLES = Path(__file__).parents[1] / "samples"
 TEXT = "a text of my own, long enough to miss"
@@ -87,7 +86,7 @@ def test_every_text_field_is_missed_when_it_is_cleared():
 
 
 def test_what_comes_with_the_app_is_nobodys_work():
-    assert not any(contents.own_work(with_example(Workspace(), key)) for key in PRESETS)
+    assert not any(contents.own_work(Workspace().with_example(key)) for key in PRESETS)
 
 
 @pytest.mark.parametrize(
@@ -127,13 +126,16 @@ def test_a_record_stays_small_and_gives_back_long_texts_and_files(monkeypatch):
         records.read(written, parts)
 
 
-def test_what_version_2_stored_in_the_browser_opens_whole():
-    stored = json.loads((SAMPLES / "workspace-v2-in-browser.json").read_text())
+@pytest.mark.parametrize(
+    ("version", "text"), [(2, b"w228\\nw229"), (3, b"a long text " * 90)], ids=["2", "3"]
+)
+def test_what_each_version_stored_in_the_browser_opens_whole(version, text):
+    stored = json.loads((SAMPLES / f"workspace-v{version}-in-browser.json").read_bytes())
     earlier, present = migrations.upgrade_listing({"rows": stored["records"]})
     assert records.read(present["record"]).workspace.training.file.name == "diary.txt"
     record = records.read(present["record"], stored["parts"])
     assert record.workspace.training.file.text == "né né\r\n" * 150
-    assert b"w228\\nw229" in storage.to_file(record.workspace)
+    assert text in storage.to_file(record.workspace)
     assert record.workspace.practice.sheet_corpus == "the exam's corpus"
     assert record.answers.attempt(1, "easy", "count").solved
     assert "an example replaced" in records.read(earlier["record"], {}).workspace.training.text

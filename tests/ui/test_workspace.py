@@ -11,7 +11,7 @@ from bpe.display.run import make_run
 from bpe.formats.word_counts import read_word_counts
 from bpe.teaching.texts.examples import TEXTBOOK
 from bpe.teaching.training_setup import HandPick
-from bpe.ui.workspace import migrations, storage, train_actions
+from bpe.ui.workspace import contents, migrations, storage
 from bpe.ui.workspace.schema import Workspace
 from bpe.ui.workspace.sections.encoding import AddedSpecials
 from bpe.ui.workspace.sections.fields import Upload
@@ -25,15 +25,19 @@ def run_of(space):
     return make_run(source, space.training.settings())
 
 
+def merges_of(space):
+    return [(step.left, step.right) for step in run_of(space).trace.steps]
+
+
 def test_the_examples_menu_reproduces_the_textbooks(data):
     for key, case in zip(TEXTBOOK, json.loads((data / "textbook.json").read_text()), strict=True):
-        steps = run_of(train_actions.with_example(Workspace(), key)).trace.steps
+        steps = run_of(Workspace().with_example(key)).trace.steps
         assert [[step.left.decode(), step.right.decode()] for step in steps] == case["merges"]
         assert [step.count for step in steps] == case["counts"]
 
 
 def test_another_tie_rule_is_no_longer_the_books_example():
-    book = train_actions.with_example(Workspace(), "wikipedia")
+    book = Workspace().with_example("wikipedia")
     assert book.changed("training", ties="first-seen").training.example == ""
     assert book.changed("training", source="file").changed("training", source="text") == book
 
@@ -73,6 +77,17 @@ def test_the_frozen_version_2_file_and_link_still_open():
     assert (opened.encoding.dropout, opened.learn.letters_text) == (10, "banana")
 
 
+def test_the_frozen_version_3_file_and_link_still_open():
+    opened = storage.from_file((SAMPLES / "workspace-v3.json").read_bytes())
+    assert opened == storage.unpack((SAMPLES / "link-v3.txt").read_text().strip())
+    assert opened.training.given() == ("né né\r\nné", False)
+    assert merges_of(opened)[:2] == [(b"n", b"\xc3"), (b" ", b"n\xc3")]
+    assert opened.picker.upload(opened.picker.name).split == "whitespace"
+    assert opened.picker.added_to("trained").names() == ("<pad>", "<mask>")
+    assert (opened.encoding.thinking, opened.compare.files[0].text) == (False, "thé")
+    assert (opened.practice.exam_set, opened.practice.submissions[0].name) == (70707, "ada.txt")
+
+
 def from_version_2(**sections):
     return storage.from_document({"format": storage.FORMAT, "version": 2, **sections})
 
@@ -86,6 +101,26 @@ def test_version_2_parted_special_tokens_only_at_spaces(typed):
     assert opened.picker.added_to("trained").names() == tuple(typed.split())
 
 
+def test_version_2_picked_pairs_by_their_ids():
+    opened = from_version_2(training={"text": "abab cd cd cd", "picks": [97, 98, 256, 256]})
+    assert merges_of(opened)[:3] == [(b"a", b"b"), (b"ab", b"ab"), (b" ", b"c")]
+
+
+def test_version_2_kept_an_exams_set_where_links_now_hold_it():
+    opened = from_version_2(
+        page="practice", practice={"tab": "worksheet", "exam": True, "seed": 70707}
+    )
+    assert opened.practice.exam_set == 70707
+    assert b"70707" not in storage.to_file(contents.for_link(opened))
+
+
+def test_a_view_that_version_2_had_opens_the_nearest_one():
+    opened = from_version_2(
+        page="compression", compression={"tab": "domains"}, vocabulary={"tab": "stones"}
+    )
+    assert (opened.page, opened.compare.tab, opened.vocabulary.tab) == ("compare", "files", "shape")
+
+
 def test_version_2_had_one_upload_and_two_escapes():
     files = {"upload_names": ["tokenizer_config.json", "merges.txt"], "upload_data": ["e30=", ""]}
     picker = files | {"name": "uploaded", "upload_split": "cl100k", "delimiter": r"\t\x41"}
@@ -97,7 +132,7 @@ def test_version_2_had_one_upload_and_two_escapes():
     assert opened.picker.word_settings().delimiter == "\t\\x41"
 
 
-@pytest.mark.parametrize("version", range(1, migrations.VERSION))
+@pytest.mark.parametrize("version", range(1, migrations.VERSION + 1))
 def test_the_defaults_that_a_version_leaves_out_are_unchanged(version):
     spelled_out = storage.from_file((SAMPLES / f"workspace-v{version}-defaults.json").read_bytes())
     assert storage.from_document({"format": "bpe-lab-workspace", "version": version}) == spelled_out

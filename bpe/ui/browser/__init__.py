@@ -15,11 +15,15 @@ TEST_IDS = {
     "app": "stApp",
     "block": "stVerticalBlock",
     "caption": "stCaptionContainer",
+    "dropzone": "stFileUploaderDropzone",
     "element": "stElementContainer",
     "main": "stMain",
     "menu": "stPopoverBody",
     "menu-button": "stPopoverButton",
     "page": "stMainBlockContainer",
+    "plain-button": "stBaseButton-tertiary",
+    "slider-value": "stSliderThumbValue",
+    "table": "stDataFrame",
     "wrapper": "stLayoutWrapper",
 }
 

@@ -31,6 +31,24 @@ export function install(kinds, styles) {
   };
   dispatchEvent(new Event("bpe-lab-installed"));
   document.addEventListener("keydown", menuKeys, true);
+  mendMarkup();
+}
+
+/** Mend two things in Streamlit's own markup that make it hard to read or to hear. */
+function mendMarkup() {
+  // Menus stand outside the app's element, which alone is told whether the theme is dark.
+  const app = document.querySelector("[data-st=app]");
+  const passThemeOn = () => {
+    document.body.style.colorScheme = getComputedStyle(app).colorScheme;
+  };
+  new MutationObserver(passThemeOn).observe(app, { attributeFilter: ["class"] });
+  passThemeOn();
+  // An upload box has a label, but a role that hides it.
+  new MutationObserver(() => {
+    for (const box of document.querySelectorAll("[data-st=dropzone][role=presentation]")) {
+      box.role = "group";
+    }
+  }).observe(document.body, { childList: true, subtree: true });
 }
 
 /** The keyboard in Streamlit's pop-up menus. */

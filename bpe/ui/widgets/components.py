@@ -1,6 +1,7 @@
 """Our own elements on a Streamlit page, such as the text box that reports as you type."""
 
 import secrets
+import time
 from collections.abc import Callable, Mapping
 from functools import cache
 from typing import Any
@@ -12,6 +13,8 @@ from bpe.display.legend import Json
 from bpe.errors import BPEError, valid_text
 from bpe.ui import browser
 from bpe.ui.workspace import state
+
+_TYPING_PAUSE = 0.25  # seconds
 
 
 @cache
@@ -76,6 +79,7 @@ def live_box(
     def on_event(event: Json) -> None:
         on_text(event["text"])
         st.session_state[f"{key}-last-edit"] = event["edit"]
+        st.session_state["typed-at"] = time.monotonic()
 
     shown = {"label": label, "labelled": labelled, "placeholder": placeholder, "rows": rows}
     last_edit = st.session_state.get(f"{key}-last-edit")
@@ -132,9 +136,15 @@ def move_focus() -> None:
 
 
 def in_view(key: str) -> bool:
-    """Tell whether the visitor has scrolled to the container in which this is called."""
+    """Tell whether the visitor has scrolled to the container in which this is called.
+
+    It is for charts, which are slow to draw. So it answers only at a pause in the typing: the
+    browser paints the tokens first, and the next key ends this run before the charts are made.
+    """
     report: Json = st.session_state.setdefault(f"{key}-report", {"seen": False})
     mount("Lookout", f"{key}-lookout", {"seen": report["seen"]}, report.update)
+    if report["seen"]:
+        time.sleep(max(0, st.session_state.get("typed-at", 0) + _TYPING_PAUSE - time.monotonic()))
     return bool(report["seen"])
 
 

@@ -1,17 +1,17 @@
 """A visitor's work: what it is, how it is kept, and how it is handed on.
 
-    schema.py         the workspace, one frozen value with a section for each page
-    answers.py        answers to exercises and questions, which are never handed on
-    contents.py       which of a workspace's fields hold the visitor's own work
+    schema.py       the workspace, one frozen value made of the `sections/`, one for each page
+    answers.py      answers to exercises and questions, which are never handed on
+    contents.py     which fields are the visitor's own work, and which of them a link holds
 
-    storage.py        a workspace as JSON, for a file or a link
-    records.py        a workspace as the browser stores it
-    migrations.py     all that earlier versions wrote, brought up to the present one
+    storage.py      a workspace as JSON, for a file or a link
+    records.py      a workspace as the browser stores it
+    migrations.py   all that earlier versions wrote, brought up to the present one
 
-Those need no Streamlit. These do:
+Those draw nothing. These do:
 
-    state.py          this visitor's workspace, and widgets tied to it; pages call this
-    autosave.py       saving to the browser, and opening what it has stored
-    history.py        the History menu, and the notices about kept work
-    share.py          the Share menu, and opening a link
+    state.py        this visitor's workspace, and widgets tied to it; pages call this
+    autosave.py     saving to the browser, and opening what it has stored
+    history.py      the History menu, and the notices about kept work
+    share.py        the Share menu, and opening a link
 """

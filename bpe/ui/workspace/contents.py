@@ -14,7 +14,6 @@ from bpe.teaching.texts.examples import PRESETS
 from bpe.teaching.training_setup import HandPick
 from bpe.ui.workspace.schema import SECTIONS, Workspace
 from bpe.ui.workspace.sections.fields import CHOSEN, Private, Upload, Work
-from bpe.ui.workspace.train_actions import with_example
 
 Fields = set[tuple[str, str]]  # each as its section and its name
 
@@ -131,7 +130,7 @@ def _uploads(value: Any) -> Iterator[Upload]:
 @cache
 def _supplied() -> set[Hashable]:
     """Collect what comes with the app: the defaults and the examples."""
-    supplied = [_BLANK, *(with_example(_BLANK, key) for key in PRESETS)]
+    supplied = [_BLANK, *map(_BLANK.with_example, PRESETS)]
     return {"", b""} | {
         piece
         for workspace in supplied

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field, fields, replace
 from typing import Any, Literal
 
 from bpe.display.labels import Mode
+from bpe.teaching.texts.examples import PRESETS
 from bpe.ui.workspace.sections.encoding import Encoding, Picker
 from bpe.ui.workspace.sections.exploring import Compare, Compression, Vocabulary
 from bpe.ui.workspace.sections.fields import Section
@@ -53,6 +54,12 @@ class Workspace:
             return self
         new = replace(old, **values).follow(old, names)
         return replace(self, **{section: replace(new, **values)})
+
+    def with_example(self, key: str) -> "Workspace":
+        """Put in an example's corpus and settings. Encode gets its text, unless one was typed."""
+        made = self.changed("training", **self.training.of_example(key), page=0)
+        untouched = any(self.encoding.text == other.new_text for other in PRESETS.values())
+        return made.changed("encoding", text=PRESETS[key].new_text) if untouched else made
 
 
 SECTIONS = tuple(section.name for section in fields(Workspace) if section.name != "page")
