@@ -5,7 +5,7 @@ import json
 import pytest
 
 from bpe.teaching.training_setup import HandPick
-from bpe.ui.workspace import contents, storage, train_actions
+from bpe.ui.workspace import contents, storage
 from bpe.ui.workspace.schema import Workspace
 
 HUGS = {"source": "counts", "counts": "hug 10, pug 5, pun 12, bun 4, hugs 5"}
@@ -74,8 +74,8 @@ def test_a_link_keeps_the_algorithm_its_settings_and_its_picks():
 
 def test_a_sample_text_keeps_the_algorithm_and_a_textbook_brings_its_own():
     space = Workspace().changed("training", algorithm="wordpiece")
-    assert train_actions.with_example(space, "prose").training.algorithm == "wordpiece"
-    assert train_actions.with_example(space, "sennrich").training.algorithm == "bpe"
+    assert space.with_example("prose").training.algorithm == "wordpiece"
+    assert space.with_example("sennrich").training.algorithm == "bpe"
 
 
 def test_dropout_changes_the_ids_on_encode_and_marks_the_skips_in_replay(visitor):

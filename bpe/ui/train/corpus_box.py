@@ -10,7 +10,7 @@ from bpe.teaching.texts.examples import EXTENDING, PRESETS, RIVALS, SAMPLES, TEX
 from bpe.teaching.training_setup import marker_of
 from bpe.ui.jobs import runner
 from bpe.ui.widgets import components, messages, uploads
-from bpe.ui.workspace import state, train_actions
+from bpe.ui.workspace import state
 from bpe.ui.workspace.sections.fields import Upload
 
 SOURCES = {"text": "Text", "counts": "Word counts", "file": "File"}
@@ -55,7 +55,7 @@ def examples_menu() -> None:
 
     def choose(key: str) -> None:
         cause = f"the example “{PRESETS[key].title}”"
-        state.put(train_actions.with_example(state.get(), key), cause=cause)
+        state.put(state.get().with_example(key), cause=cause)
         st.session_state["examples"] = False
 
     menu = st.popover("Examples", key="examples", on_change="rerun")
