@@ -9,7 +9,6 @@ import regex
 from bpe.engine.pipeline.specials import special_names
 from bpe.engine.pipeline.splits import as_split
 from bpe.engine.tokenizer import Tokenizer
-from bpe.engine.training.settings import Settings
 from bpe.errors import BPEError, quoted
 
 if TYPE_CHECKING:
@@ -47,14 +46,8 @@ def check_trainer(
     from bpe.teaching.checker import program_trainers
     from bpe.teaching.checker.assignment import Assignment
 
-    Settings(  # says which setting, if any, is not one that training has
-        alphabet=alphabet or "bytes",
-        end_of_word=end_of_word or None,
-        ties=ties or "first-seen",
-        min_count=min_count,
-    )
     asked = Assignment(
-        corpus="",
+        corpus="é",  # not ASCII, so that bytes and characters are two choices
         split=None if split is None else as_split(split),
         alphabet=alphabet,
         end_of_word=end_of_word,

@@ -20,14 +20,6 @@ _TITLE_ROWS = 20  # a header is looked for among this many
 _FORMULA = re.compile(r"\s*[=+\-@]|[\t\r\n']")
 
 
-def without_hint(text: str) -> str:
-    """Remove a BOM, a Markdown fence, and the `sep=;` that programs put first for Excel.
-
-    Line ends stay, so that messages give the right line numbers.
-    """
-    return re.sub(r"\Asep=.(?=\r|\n)", "", without_fence(text))
-
-
 def without_fence(text: str) -> str:
     """Remove a BOM, and the backticks that come along when a block is copied from a chat."""
     text = text.removeprefix("\ufeff")

@@ -74,7 +74,7 @@ def test_a_bug_in_a_trainer_is_shown_on_a_tiny_text(old, new, smallest, tmp_path
     ("old", "new", "cause"),
     [
         ("list(frequencies.values())", "[1] * len(words)", "counts-ignored"),
-        ("special_tokens)[::2]", "special_tokens)", "through-special"),
+        ("cut_at_specials(text, special_tokens)[::2]", "[text]", "through-special"),
         ("(counts[pair], pair)", "(counts[pair], pair[0] + pair[1])", "ties"),
         ("regex.findall(PATTERN, document)", "document.split()", "split"),
         ("counts[pair] -= weights[index]", "counts[pair] -= 1", None),

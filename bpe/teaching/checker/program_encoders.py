@@ -40,7 +40,7 @@ Encoder = Callable[[Tokenizer, str], list[int]]
 
 # A plain encoder may go through every merge for every chunk. So beyond the first few texts, it gets
 # this many characters divided by the size of the vocabulary. A clock would not be repeatable.
-_AFFORDABLE = 20_000_000
+_AFFORDABLE = 30_000_000
 _SHORT = 300  # characters. A longer text is not replayed whole, and a longer chunk not misencoded.
 _GUESSED = 5_000  # characters of a text on which every faulty encoder is tried
 
@@ -101,9 +101,9 @@ def check_ids(encoded: Encoded, ids: Sequence[int]) -> Report:
 
 def faulty_example(tokenizer: Tokenizer) -> tuple[str, list[int]] | None:
     """Give a word, and the wrong ids that an encoder with a common fault makes of it."""
-    for faulty in _MERGING.values():
-        for word in _words_that_show(faulty, tokenizer):
-            return word, faulty(tokenizer, word)
+    for cause in _MERGING:
+        for word in _words_that_show(cause, tokenizer):
+            return word, _FAULTS[cause](tokenizer, word)
     return None
 
 
@@ -134,8 +134,8 @@ def _telling_texts(tokenizer: Tokenizer) -> Iterator[str]:
     yield from _POINTED
     tokens = _tokens(tokenizer)
     yield from tokens[:2] + tokens[-2:]
-    for faulty in _MERGING.values():
-        yield from islice(_words_that_show(faulty, tokenizer), 2)
+    for cause in _MERGING:
+        yield from islice(_words_that_show(cause, tokenizer), 2)
     names = [special.text for special in tokenizer.specials]
     nested = [name for name in names if any(other in name for other in names[:50] if other != name)]
     for name in dict.fromkeys([*names[:2], *names[-1:], *nested[:3]]):
@@ -166,7 +166,7 @@ def _tokens(tokenizer: Tokenizer) -> list[str]:
     return list(dict.fromkeys(filter(None, texts)))
 
 
-def _words_that_show(faulty: Encoder, tokenizer: Tokenizer) -> Iterator[str]:
+def _words_that_show(cause: Cause, tokenizer: Tokenizer) -> Iterator[str]:
     """Yield words that a faulty way of merging gets wrong.
 
     In most of them two tokens compete for a letter, as "th" and "he" do in "the".
@@ -175,10 +175,7 @@ def _words_that_show(faulty: Encoder, tokenizer: Tokenizer) -> Iterator[str]:
     crossed = (a + b[1:] for a in tokens[:60] for b in tokens if a[-1] == b[0])
     words = sorted(islice(crossed, 1_000), key=lambda word: (not word.isalpha(), len(word)))
     words += [token + token[-1] for token in tokens] + [token * 2 for token in tokens[:50]] + tokens
-    for word in words:
-        is_chunk = tokenizer.chunks(word) == [word]
-        if is_chunk and faulty(tokenizer, word) != tokenizer.model.encode(word):
-            yield word
+    return (word for word in words if _FAULTS[cause](tokenizer, word) != tokenizer.encode(word))
 
 
 # Faulty encoders. Those that merge wrongly are given one chunk, and the others a whole text.

@@ -41,6 +41,7 @@ from bpe.teaching.checker.programs import (
     shortened,
     shrink,
 )
+from bpe.teaching.checker.trainers import bench_for
 from bpe.teaching.checker.trials import CAUSES, NO_SLIP, Splitting, Trial, choices, tie_rules
 from bpe.teaching.exercises.exercises import Dice
 
@@ -54,6 +55,7 @@ _WITNESSES = 3  # failing cases that a cause must explain, besides the smallest
 
 def check_trainer(train: Any, assignment: Assignment, watch: Watcher) -> Report:
     """Do the work of `bpe.check_trainer`."""
+    bench_for(assignment)  # raises an error if a setting makes no sense
     program = Program(train, "train", _read, watch)
 
     def fails(way: Way, case: Case) -> bool:
@@ -246,8 +248,7 @@ def _ways(asked: Assignment, sample: list[Learned] | Failure) -> list[Way]:
     """List the right trainers, the most usual first. `sample` shows any end-of-word marker."""
     ends = [] if isinstance(sample, Failure) else [right for _, right in sample[0].merges]
     seen = next((m for m in MARKERS if any(end.endswith(m.encode()) for end in ends)), None)
-    # On a corpus that is not ASCII, bytes and characters are two choices.
-    trials = choices(asked._replace(corpus="é"), seen if asked.end_of_word is None else None)
+    trials = choices(asked, seen if asked.end_of_word is None else None)
     ways = product(
         [trial for trial in trials if trial.slip == NO_SLIP],
         [(), (_USUAL_SPECIAL,)] if asked.specials is None else [asked.specials],
@@ -293,7 +294,8 @@ _POINTED = (
     *("é", "éé èé", "猫猫 猫", "🙂🙃", "aé€🙂 aé€🙂", "e\u0301e\u0301 ª½"),  # many bytes
     *("ab\ncd\nab\n", "ab\r\ncd\r\n", "a\n\n\nb\n\n", "a\rb\r\r", "ab\tab\t\t"),  # line ends
     *("a   b    c", "  ab  ", "a \n b", "a\u00a0\u00a0b\u2028c"),  # runs of spaces
-    *("It's IT'S we'll", "12345 123 1a", "Ab aB AB", "a,, b!! (c)... a_b a-b", "a\0\0 ~~\x7f"),
+    *("a'sa'da'ma'ta'lla'vea'rea'ra'e", "IT'SO WE'LLO", "a!\r\n.\n\nb"),  # the splits' fine print
+    *("12345 123 1a", "Ab aB AB", "a,, b!! (c)... a_b a-b", "a\0\0 ~~\x7f"),
     *("§", "a§b", "§ab", "ab§", "ab§§ab", "ab §ab§ ab", "<|ab|> <|§|>"),
     *("ab\n§\n\nab", "cd§ab§ab§ef"),  # documents
 )
