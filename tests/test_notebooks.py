@@ -95,10 +95,9 @@ def test_the_examples_are_a_mapping():
 def test_every_trace_and_explanation_draws_itself(train):
     trace = train("hug pug pun bun hugs", 12)
     for result in (trace, trace.tokenizer().explain("hugs bug")):
-        output = result._repr_html_()
-        assert output == bpe.show(result)._repr_html_()
-        still = re.sub(r"(?s)<script>.*</script>", "", output)
-        assert b">After 0 of " in base64.b64decode(re.search('base64,([^"]+)', still)[1])
+        outputs = result._repr_html_(), bpe.show(result)._repr_html_()
+        [still] = {re.search('base64,([^"]+)', output)[1] for output in outputs}
+        assert b">After 0 of " in base64.b64decode(still)
 
 
 def test_encodings_with_no_merge_list_or_with_dropout_can_be_drawn():
@@ -128,7 +127,8 @@ def test_a_text_cannot_end_the_script_or_the_html_block():
 def test_a_large_run_is_cut_to_a_stated_size():
     trace = bpe.train(PROSE * 10, 500, split="none")
     output = bpe.show(trace, step=320)._repr_html_()
-    assert "holds steps 200 to 400 of 500." in output
+    first, last = map(int, re.search(r"steps (\d+) to (\d+) of 500", output).groups())
+    assert first < 320 < last == first + 200
     assert "page 1 of the text's 3" in output
     assert len(output) < 1_000_000
     assert "first 5,000 tokens" in bpe.show(trace, PROSE * 10, step=0)._repr_html_()

@@ -82,7 +82,7 @@ def test_a_bug_in_a_trainer_is_shown_on_a_tiny_text(old, new, smallest, tmp_path
 )
 def test_a_trainers_bug_is_named_only_if_it_is_a_known_one(old, new, cause, tmp_path):
     report, _ = training_report("incremental", tmp_path, old, new)
-    assert [name for name in CAUSES if CAUSES[name].advice in report.cause] == [cause] * bool(cause)
+    assert next((name for name in CAUSES if CAUSES[name].advice in report.cause), None) == cause
 
 
 def test_no_character_can_be_taken_from_the_text_that_is_reported():

@@ -50,7 +50,7 @@ Chunks = tuple[tuple[str, int], ...]  # the distinct chunks of a text, with thei
 
 _USUAL_SPECIAL = "<|endoftext|>"
 _SCORED = 80  # the first cases, by which the nearest right trainer is found
-_WITNESSES = 3  # failing cases that a cause must explain, besides the smallest
+_WITNESSES = 5  # failing cases that a cause must explain, besides the smallest
 
 
 def check_trainer(train: Any, assignment: Assignment, watch: Watcher) -> Report:
