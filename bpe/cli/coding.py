@@ -16,6 +16,7 @@ from bpe.display.labels import Mode
 from bpe.engine.pipeline.splits import as_split
 from bpe.engine.tokenizer import Tokenizer
 from bpe.formats import files
+from bpe.formats.tables import without_fence
 from bpe.formats.typed_lists import read_ids
 
 BOUNDARY = "│"  # between tokens, so that they can be told apart without colour
@@ -106,7 +107,7 @@ def encode(
 
 def _encode_chat(tokenizer: Tokenizer, file: str, no_prompt: bool, specials: bool) -> list[int]:
     """Encode the conversation in a file, and say what the template did to it."""
-    request = read_request(_read_text(file), terminal.name_of(file))
+    request = read_request(without_fence(_read_text(file)), terminal.name_of(file))
     if no_prompt:
         request["add_generation_prompt"] = False
     encoded = conversation.encode_chat(tokenizer, request, specials)

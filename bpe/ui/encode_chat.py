@@ -18,6 +18,7 @@ from bpe.chat.tracing import trace
 from bpe.display import conversation
 from bpe.engine.tokenizer import Tokenizer
 from bpe.errors import BPEError, valid_text
+from bpe.formats.tables import without_fence
 from bpe.ui import hosting
 from bpe.ui.jobs import runner, tasks
 from bpe.ui.widgets import components, messages, pictures
@@ -186,7 +187,7 @@ def _request() -> Request:
             f"This conversation has {len(chosen.messages):,} messages, and the app shows the first "
             f"{limits.APP_MESSAGES}. Remove some, or use the command `bpe-lab encode --chat`."
         )
-    tools = read_tools(chosen.tools) if chosen.with_tools else None
+    tools = read_tools(without_fence(chosen.tools)) if chosen.with_tools else None
     return {"messages": list(map(asdict, chosen.messages)), "tools": tools}
 
 

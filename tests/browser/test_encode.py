@@ -2,6 +2,7 @@ from playwright.sync_api import expect
 
 import bpe
 from bpe.formats import registry
+from bpe.formats.notes import noted
 from tests.browser.driving import App, Server
 from tests.formats.families import BERT_FILES
 
@@ -90,13 +91,13 @@ def test_decoding_shows_stray_bytes_and_names_unknown_ids(app):
     expect(app.error).to_contain_text("99999, at position 2")
 
 
+def rank_file(text):
+    tokenizer = bpe.train(text, 1, split="none").tokenizer()
+    return noted(registry.write, tokenizer, "tiktoken").value["tokenizer.tiktoken"]
+
+
 def test_each_upload_keeps_its_split_through_another_upload_and_a_reload(app):
-    first, second = (
-        registry.write(bpe.train(text, 1, split="none").tokenizer(), "tiktoken")[
-            "tokenizer.tiktoken"
-        ]
-        for text in ("a a a ", " a a a")
-    )
+    first, second = (rank_file(text) for text in ("a a a ", " a a a"))
     app.open("encode", picker={"name": "uploaded"}, encoding={"text": "a a"})
     assert app.upload("one.tiktoken", first).click("No split").ids(".view") == [256, 97]
     assert app.upload("two.tiktoken", second).click("At whitespace").ids(".view")[0] == 97

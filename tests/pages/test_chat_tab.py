@@ -54,7 +54,7 @@ def test_editing_a_conversation_changes_its_tokens_and_its_overhead(chatting):
 def test_a_tool_shows_its_cost_and_can_be_left_out_without_being_lost(visitor):
     source = "{{ tools[0].name if tools }}{{ messages[0].content }}"
     visitor.open("encode", picker=uploaded(source), encoding=chat("Hi")).click("Add a tool")
-    assert ids(visitor.type('{"name": "abc"}', "encoding", "tools")) == [*b"abcHi"]
+    assert ids(visitor.type('```json\n{"name": "abc"}\n```', "encoding", "tools")) == [*b"abcHi"]
     assert "3 of those for the tools" in visitor.text
     assert ids(visitor.click("Leave out the tools")) == [*b"Hi"]
     assert ids(visitor.click("Add a tool")) == [*b"abcHi"]

@@ -171,12 +171,15 @@ def in_force(option: str, undo: Callable[[], None]) -> None:
 def _merges_used() -> None:
     """Ask how many of the trained merges to use."""
 
-    def keep(count: int | None) -> None:
+    key, used = "picker-merges", state.get().picker.merges
+
+    def keep() -> None:  # not `state.tied`, which takes an empty box for no answer
+        count = st.session_state[key]
         state.change("picker", name="trained", merges=-1 if count is None else count)
 
-    used = state.get().picker.merges
+    st.session_state[key] = None if used < 0 else used
     label = f"{state.get().training.step_name.capitalize()}s used"
-    bound = state.tied("picker-merges", None if used < 0 else used, keep)
+    bound: dict[str, Any] = {"key": key, "on_change": keep}
     st.number_input(label, 0, limits.APP.merges, None, placeholder="all", width=150, **bound)
 
 
