@@ -8,7 +8,6 @@ A format is a row of `FORMATS`, and a module in tokenizers/ with these functions
     partners(name)        If it has two files: list what the other may be called, our own first.
 """
 
-import contextlib
 import os
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
@@ -202,19 +201,34 @@ def _is_older(name: str) -> bool:
 
 def read_uploads(uploads: Mapping[str, bytes], split: Split | None = None) -> Tokenizer:
     """Read one tokenizer from a visitor's files, within the app's limits."""
-    source = _uploaded(uploads)
-    for file in (TokenizerFile(name, data) for name, data in uploads.items()):
+    (first, *partner), companions = _sorted(uploads)
+    for file in (first, *partner, *companions.values()):
         if len(file.data) > limits.APP_TOKENS and not _is_binary(file):
             _check_size(file.name, screening.estimated_tokens(file.text))
-    tokenizer = read(source, split)
-    _check_size(source.name, len(tokenizer))
+    unread = list(partner)
+
+    def find(name: str) -> TokenizerFile | None:
+        if name in (*COMPANIONS, "tokenizer.json"):
+            return companions.get(name)
+        unread.clear()  # under any other name, the reader wants the partner
+        return partner[0] if partner else None
+
+    try:
+        tokenizer = read(replace(first, find=find, in_folder=True), split)
+    except SplitNeededError:
+        if not unread:
+            raise
+    if unread:
+        raise BPEError(f"{quoted(first.name)} is a whole tokenizer. Upload it on its own.")
+    _check_size(first.name, len(tokenizer))
     return tokenizer
 
 
 def takes_split(uploads: Mapping[str, bytes]) -> bool:
     """Say whether some uploads are in a format that may hold no split."""
     try:
-        return _format_of(_uploaded(uploads)).takes_split
+        main, _ = _sorted(uploads)
+        return _format_of(among(uploads, main[0].name)).takes_split
     except BPEError:
         return False
 
@@ -224,8 +238,8 @@ def is_companion(name: str, data: bytes) -> bool:
     return screening.companion_role(name, data) is not None
 
 
-def _uploaded(uploads: Mapping[str, bytes]) -> TokenizerFile:
-    """Sort uploads into a tokenizer's file, its partner if it has one, and its companions."""
+def _sorted(uploads: Mapping[str, bytes]) -> tuple[list[TokenizerFile], dict[str, TokenizerFile]]:
+    """Sort uploads into a tokenizer's one or two files, and its companions by their usual names."""
     given = [TokenizerFile(name, data) for name, data in uploads.items()]
     roles = [screening.companion_role(file.name, file.data) for file in given]
     companions = {role: file for role, file in zip(roles, given, strict=True) if role}
@@ -237,16 +251,7 @@ def _uploaded(uploads: Mapping[str, bytes]) -> TokenizerFile:
             "Upload one tokenizer at a time: one file, or two that belong together, with any "
             "files of settings."
         )
-
-    def find(name: str) -> TokenizerFile | None:
-        return companions.get(name) if name in (*COMPANIONS, "tokenizer.json") else partner
-
-    partner = main[1] if len(main) == 2 else None
-    source = replace(main[0], find=find, in_folder=True)
-    with contextlib.suppress(DamagedError):  # reading it will say what is wrong
-        if partner and not _format_of(source).partners(source.name):
-            raise BPEError(f"{quoted(source.name)} is a whole tokenizer. Upload it on its own.")
-    return source
+    return main, companions
 
 
 def _is_binary(file: TokenizerFile) -> bool:

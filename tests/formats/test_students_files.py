@@ -68,5 +68,12 @@ def test_a_students_pickle_loads_once_the_split_is_given(form, protocol, tmp_pat
 
 
 def test_a_pickle_of_merges_without_their_ids_asks_for_the_vocabulary():
-    with pytest.raises(bpe.BPEError, match="vocabulary"):
+    with pytest.raises(bpe.BPEError, match="partner"):
         registry.read_uploads({"merges.pkl": pickle.dumps(MERGES)})
+
+
+@pytest.mark.parametrize("other", [b"GGUF", pickle.dumps((VOCABULARY, MERGES))])
+@pytest.mark.parametrize("first", [(VOCABULARY, MERGES), MERGES])
+def test_no_upload_is_passed_over_as_if_it_were_a_partner(first, other):
+    with pytest.raises(bpe.BPEError, match=r"on its own|partner"):
+        registry.read_uploads({"a.pkl": pickle.dumps(first), "b": other})

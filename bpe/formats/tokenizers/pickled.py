@@ -61,11 +61,12 @@ def read(source: TokenizerFile, split: Split | None) -> Tokenizer:
     """Read the merges and the vocabulary, from one file or two."""
     found = _tables(source)
     if len(found) < 2 and not isinstance(found.get("merges"), dict):
+        lacking = "vocab" if "merges" in found else "merges"
         other = next(filter(None, map(source.find, partners(source.name))), None)
-        found = (_tables(other) if other and matches(other) else {}) | found
-    if len(found) < 2 and not isinstance(found.get("merges"), dict):
-        lacking = "vocabulary" if "merges" in found else "merges"
-        raise DamagedError(f"its partner, the pickle with the {lacking}, is missing")
+        rest = _tables(other) if other and matches(other) else {}
+        if rest.keys() != {lacking}:
+            raise DamagedError(f"its partner, the pickle with the {lacking}, is missing")
+        found |= rest
     merges, vocabulary = found["merges"], found.get("vocab")
     if isinstance(merges, dict):
         return _from_ids(merges, vocabulary)
@@ -140,7 +141,10 @@ _HARMLESS: dict[str, Callable[..., object]] = {
 class _PlainUnpickler(pickle.Unpickler):
     def find_class(self, module: str, name: str) -> Any:
         if name not in _HARMLESS:
-            raise DamagedError("the pickle names a global, which could run code, so it is refused")
+            raise DamagedError(
+                f"the pickle names a global, {quoted(name)}, which could run code. "
+                "Pickle only the vocabulary and the merges"
+            )
         return _HARMLESS[name]
 
 
