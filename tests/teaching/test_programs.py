@@ -179,7 +179,6 @@ def test_a_mistake_in_the_call_is_an_error_and_no_report():
         ("min(known,", "max(known,", "latest merge"),
         ("special_tokens or []", "[]", "special tokens read as text"),
         ("reverse=True", "reverse=False", "shorter of two"),
-        ("regex.findall(PATTERN, part)", "[part]", "across chunks"),
         ('errors="replace"', 'errors="strict"', "errors='replace'"),
         (
             'b"".join(self.vocab[id] for id in ids).decode("utf-8", errors="replace")',
@@ -192,11 +191,14 @@ def test_a_bug_in_an_encoder_is_shown_and_named(old, new, cause, vocabulary, req
     ours = trained("incremental")
     if vocabulary == "gpt2":
         ours = request.getfixturevalue("real")("gpt2").with_specials([END * 2])
-    elif cause == "across chunks":  # no merge of a small vocabulary can cross one
-        return
     report = encoding_report("incremental", old, new, ours)
     assert not report and len(report.text.replace(END, "§")) <= 8
     assert cause in report.cause
+
+
+def test_an_encoder_that_does_not_split_the_text_fails(real):
+    report = encoding_report("incremental", "regex.findall(PATTERN, part)", "[part]", real("gpt2"))
+    assert len(report.text) <= 3 and "across chunks" in report.cause
 
 
 def test_a_right_encoder_passes_with_a_real_vocabulary_and_numpy_ids(real):

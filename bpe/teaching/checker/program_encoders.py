@@ -301,7 +301,7 @@ def _difference(encoded: Encoded, ids: Sequence[int], place: int) -> tuple[str, 
     right, last = explanation.ids, len(explanation.events)
 
     def named(id: int) -> str:
-        return f"{label(tokenizer.token(id))} (id {id})"
+        return f"“{label(tokenizer.token(id))}” (id {id})"
 
     if place == len(ids):
         return f"Yours ends there, but the text goes on with {named(right[place])}.", last, ""
@@ -316,10 +316,12 @@ def _difference(encoded: Encoded, ids: Sequence[int], place: int) -> tuple[str, 
     chunk, whole = piece.text, b"".join(map(tokenizer.token, right[start:end]))
     yours = [tokenizer.vocabulary.get(id, b"") for id in ids[start : start + len(whole)]]
     cuts = {cut for cut in accumulate(map(len, yours)) if cut <= len(whole)}
-    if not b"".join(yours).startswith(whole) or tokenizer.family != "BPE":
-        return f"{said} Ours are the tokens of the chunk {label(chunk)}.", last, chunk
+    if tokenizer.family != "BPE":
+        return said, 0, chunk
+    if not b"".join(yours).startswith(whole):
+        return f"{said} With this tokenizer, your ids do not spell “{label(whole)}”.", last, chunk
     if len(whole) not in cuts:
-        return f"{said} A chunk ends after {label(chunk)}, and no token crosses there.", 0, chunk
+        return f"{said} A chunk ends after “{label(chunk)}”, so a token must too.", 0, chunk
     why, step = _missed_merge(encoded, chunk, cuts)
     return f"{said} {why}", step, chunk
 

@@ -92,9 +92,11 @@ def shortened(written: str) -> str:
 
 
 def likely(causes: Iterable[Cause]) -> str:
-    """Name the first two of the causes that fit, each with its cure."""
-    said = [f"{title[0].lower()}{title[1:]}. {advice}" for title, advice in islice(causes, 2)]
-    return f"Likely cause: {' Or: '.join(said)}" if said else ""
+    """Name the first two of the causes that fit, and say how to mend them."""
+    fitting = list(islice(causes, 2))
+    names = ", or ".join(cause.title[0].lower() + cause.title[1:] for cause in fitting)
+    advice = " ".join(dict.fromkeys(cause.advice for cause in fitting))
+    return f"Likely cause: {names}. {advice}" if fitting else ""
 
 
 def literal(text: str) -> str:
