@@ -19,7 +19,7 @@ from bpe.engine.models.dropout import Dropout
 from bpe.engine.models.model import Event, Family, Model
 from bpe.engine.pipeline.decoders import Decoder, Request, WordEnds
 from bpe.engine.pipeline.normalisers import Normaliser, check_growth
-from bpe.engine.pipeline.pretokenizer import Cutting, PreTokenizer, SplitStep
+from bpe.engine.pipeline.pretokenizer import PreTokenizer, SplitStep
 from bpe.engine.pipeline.specials import Ends, Special, numbered, special_names
 from bpe.engine.pipeline.splits import Runs, Split
 from bpe.engine.pipeline.text import Layout, Part, Piece, readable
@@ -84,24 +84,11 @@ class Tokenizer(PickledByFields):
     def _encode_text(self, text: str, specials: bool) -> list[int]:
         """Cut a text into parts, find the ids of each, and join them.
 
-        A text repeats its words, so all the work after the first split is done only once for each
-        distinct part.
+        A text repeats its words, so the model is given each distinct chunk only once.
         """
         # 1. Take out the special tokens, normalise the rest, and split it.
-        cutting = Cutting(self.pretokenizer, text, specials)
-        parts = cutting.first_cut(keep_dropped=False)
-        # 2. Find each part's ids. If there are more splits, they first cut it into smaller parts.
-        if cutting.has_more_steps:
-            cuts = {part: cutting.finish(part, keep_dropped=False) for part in dict.fromkeys(parts)}
-            ids_of_smaller = self._ids_of(chain.from_iterable(cuts.values()))
-            ids_of = {part: _in_order(smaller, ids_of_smaller) for part, smaller in cuts.items()}
-        else:
-            ids_of = self._ids_of(parts)
-        # 3. Put the ids in the order of the text.
-        return _in_order(parts, ids_of)
-
-    def _ids_of(self, parts: Iterable[Part]) -> dict[Part, list[int]]:
-        """Give the chunks to the model. A special token has its id, and dropped text has none."""
+        parts = self.pretokenizer.parts(text, specials)
+        # 2. Give the chunks to the model. A special token has its id, and dropped text has none.
         distinct = dict.fromkeys(parts)
         chunks = [part for part in distinct if isinstance(part, str)]
         ids_of: dict[Part, list[int]] = dict(
@@ -110,7 +97,8 @@ class Tokenizer(PickledByFields):
         for part in distinct:
             if isinstance(part, Piece):
                 ids_of[part] = [part.id] if part.role == "special" else []
-        return ids_of
+        # 3. Put the ids in the order of the text.
+        return list(chain.from_iterable(map(ids_of.__getitem__, parts)))
 
     def explain(
         self,
@@ -421,11 +409,6 @@ def merge_tokenizer(
     marker = model.alphabet.marker
     decoders = (WordEnds(marker, model.word_ends),) if marker else ()
     return Tokenizer(vocabulary, specials, (), (split,), model, decoders=decoders)
-
-
-def _in_order(parts: Iterable[Part], ids_of: Mapping[Part, list[int]]) -> list[int]:
-    """Join the ids of some parts into one list."""
-    return list(chain.from_iterable(map(ids_of.__getitem__, parts)))
 
 
 # How a text was encoded: its events, its ids, and where each token came from.

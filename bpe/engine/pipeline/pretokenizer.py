@@ -5,6 +5,7 @@ into chunks, the pre-tokens that no token may cross.
 """
 
 from array import array
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -25,14 +26,6 @@ SplitStep = Splitter | Normaliser
 CuttingStep = SpecialFinder | SplitStep
 
 
-class Pass(NamedTuple):
-    """One stage, and the text's parts before and after it."""
-
-    stage: CuttingStep
-    before: list[Part]
-    after: list[Part]
-
-
 class StageResult(NamedTuple):
     """What one of the stages before the model made of a text."""
 
@@ -51,45 +44,49 @@ class PreTokenizer(PickledByFields):
     specials: tuple[Special, ...] = ()
     normalisers: tuple[Normaliser, ...] = ()
 
+    def parts(self, text: str, specials: bool = True, keep_dropped: bool = False) -> list[Part]:
+        """Cut a text into chunks and special tokens. It is slower if all dropped text is kept."""
+        cutting = Cutting(text, specials)
+        segments = cutting.run(self.before_splits, [text])
+        if not keep_dropped and (rewrite := _SHORTCUTS.get(self.splits)):
+            rewritten = [rewrite(part) if isinstance(part, str) else part for part in segments]
+            return cutting.run([AT_WHITESPACE], rewritten, keep_dropped)
+        # A step that changes only the first part must see any dropped text that comes before it.
+        keep_dropped = keep_dropped or any(map(_only_at_start, self.splits))
+        return cutting.run(self.splits, segments, keep_dropped)
+
     def layout(self, text: str, specials: bool = True) -> Layout:
         """Cut a text into chunks, special tokens and dropped text, and number the distinct ones."""
-        cutting = Cutting(self, text, specials)
-        first_cut, index = cutting.first_cut(), dict[Part, int]()
-        numbers = {
-            part: [index.setdefault(small, len(index)) for small in cutting.finish(part)]
-            for part in dict.fromkeys(first_cut)
-        }
-        order = array("i", chain.from_iterable(map(numbers.__getitem__, first_cut)))
-        return Layout(list(index), order)
+        parts = self.parts(text, specials, keep_dropped=True)
+        numbers = {part: number for number, part in enumerate(dict.fromkeys(parts))}
+        return Layout(list(numbers), array("i", map(numbers.__getitem__, parts)))
 
     def segments(self, text: str) -> list[Part]:
         """Cut out the special tokens and normalise, but do not split."""
-        return Cutting(self, text).run(self.before_splits, [text])
-
-    def passes(self, text: str, specials: bool = True) -> Iterator[Pass]:
-        """Take a text through the stages one at a time, for showing what each does."""
-        return Cutting(self, text, specials).passes()
+        return Cutting(text).run(self.before_splits, [text])
 
     def alignment(self, text: str, specials: bool = True) -> "Alignment | None":
         """Say where each byte of the layout came from, or return None if nothing was changed."""
-        if not self.normalisers and not any(isinstance(s, Normaliser) for s in self.splits):
-            return None
-        return Cutting(self, text, specials).alignment()
+        cutting, alignment, changed = Cutting(text, specials), None, list[Part]()
+        for stage, before, after in cutting.passes(self._until_last_change):
+            if isinstance(stage, Normaliser) and after != before:
+                alignment = (alignment or Alignment.of(text)).after(cutting.edits(stage, before))
+            changed = after
+        whole = b"".join(as_piece(part).data for part in changed).decode()
+        return alignment and alignment.by_byte(whole)
 
     def stage_results(self, text: str, specials: bool = True) -> list[StageResult]:
         """Take a text through the stages before the model, and keep what each one made of it."""
-        cutting, results = Cutting(self, text, specials), []
-        for stage, before, after in cutting.passes():
+        cutting, results = Cutting(text, specials), []
+        for stage, before, after in cutting.passes([*self.before_splits, *self.splits]):
             pieces, changed = list(map(as_piece, after)), after != before
             if isinstance(stage, Normaliser):
                 edits = list(cutting.edits(stage, before))
                 results.append(StageResult("normaliser", stage.summary, pieces, changed, edits))
-            elif stage == Split("none"):
-                continue
-            elif isinstance(stage, Splitter):
-                results.append(StageResult("split", stage.summary, pieces, changed, []))
-            else:
+            elif isinstance(stage, SpecialFinder):
                 results.append(StageResult("specials", "", pieces, changed, []))
+            elif stage != Split("none"):
+                results.append(StageResult("split", stage.summary, pieces, changed, []))
         return results
 
     def changes(self, text: str, specials: bool = True, space_marks: bool = True) -> list[str]:
@@ -97,16 +94,17 @@ class PreTokenizer(PickledByFields):
 
         Without `space_marks`, the stages that only write ▁ are left out, as decoding undoes them.
         """
-        steps = (step for step in (*self.normalisers, *self.splits) if isinstance(step, Normaliser))
-        waiting = [step for step in steps if space_marks or not self._marks_spaces(step)]
-        passes, said = self.passes(text, specials), []
-        while waiting:  # the splits after the last of them would only take time
-            stage, before, after = next(passes)
-            if stage is waiting[0]:
-                summary = waiting.pop(0).summary
-                if before != after:
-                    said.append(summary)
-        return said
+        passes = Cutting(text, specials).passes(self._until_last_change)
+        changing = (s for s, old, new in passes if isinstance(s, Normaliser) and old != new)
+        return [s.summary for s in changing if space_marks or not self._marks_spaces(s)]
+
+    @cached_property
+    def _until_last_change(self) -> list[CuttingStep]:
+        """The steps up to the last normaliser. Those after it only cut."""
+        steps = [*self.before_splits, *self.splits]
+        while steps and not isinstance(steps[-1], Normaliser):
+            steps.pop()
+        return steps
 
     def _marks_spaces(self, stage: Normaliser) -> bool:
         if isinstance(stage, Prepend):
@@ -137,12 +135,6 @@ class PreTokenizer(PickledByFields):
         early = {special.text: special for special in matched if not special.normalized}
         late = {self._as_seen(special): special for special in matched if special.normalized}
         return SpecialFinder(early), *self.normalisers, *([SpecialFinder(late)] if late else [])
-
-    @cached_property
-    def whole_text_splits(self) -> int:
-        """How many of `splits` run over the whole text. The rest need only see distinct parts."""
-        first = next((n for n, s in enumerate(self.splits, 1) if isinstance(s, Splitter)), 0)
-        return max([first, *(n for n, s in enumerate(self.splits, 1) if _only_at_start(s))])
 
     def _as_seen(self, special: Special) -> str:
         """Normalise a special token's own text, to look for it in normalised text."""
@@ -176,89 +168,59 @@ _SHORTCUTS: dict[tuple[SplitStep, ...], Callable[[str], str]] = {
 
 
 class Cutting:
-    """One text on its way through a pre-tokenizer.
+    """One text on its way through the steps, with the time and the growth that it has left."""
 
-    A text repeats its words, so there are two halves: `first_cut` goes as far as the first split,
-    and `finish` does the rest for one part, which a caller need do only once for each distinct one.
-    """
-
-    def __init__(self, stages: PreTokenizer, text: str, specials: bool = True) -> None:
-        self._stages, self._text, self._specials = stages, text, specials
-        self._budget = Budget.for_text(text)
+    def __init__(self, text: str, specials: bool = True) -> None:
+        self._specials, self._budget = specials, Budget.for_text(text)
+        self._text = text
         self._length = len(text)  # with all that normalisers have added and removed so far
-        self._early = (*stages.before_splits, *stages.splits[: stages.whole_text_splits])
-        self._late = stages.splits[stages.whole_text_splits :]
-        self._shortcut = _SHORTCUTS.get(stages.splits)
-        self.has_more_steps = bool(self._late) and not self._shortcut  # if nothing dropped is kept
-
-    def first_cut(self, keep_dropped: bool = True) -> list[Part]:
-        """Run the early steps. It is quicker if dropped text need not be kept."""
-        *steps, last = self._early  # those before the last may ask which part starts the text
-        parts = self.run(steps, [self._text])
-        if self._shortcut and not keep_dropped:
-            parts = [self._shortcut(part) if isinstance(part, str) else part for part in parts]
-        return self.run([last], parts, keep_dropped)
-
-    def finish(self, part: Part, keep_dropped: bool = True) -> list[Part]:
-        """Run the remaining steps on one part of the first cut."""
-        return self.run(self._late, [part], keep_dropped) if self._late else [part]
 
     def run(
         self, steps: Iterable[CuttingStep], parts: list[Part], keep_dropped: bool = True
     ) -> list[Part]:
-        """Run some steps in turn. Special tokens and dropped text pass through untouched."""
+        """Run some steps in turn. A text repeats its words, so each distinct part is done once."""
         for step in steps:
-            after: list[Part] = []
-            for place, part in enumerate(parts):
-                if not isinstance(part, str):
-                    after.append(part)
-                elif isinstance(step, SpecialFinder):
-                    after += step.cut(part, self._specials)
-                elif isinstance(step, Splitter):
-                    cut = step.cut if keep_dropped else step.chunks
-                    after += cut(part, self._budget)
-                elif not _applies(step, place):
-                    after.append(part)
-                elif changed := self._normalised(step, part):
-                    after.append(changed)
-            parts = after
+            if len(parts) == 1 or _only_at_start(step):
+                first = self._outcome(step, parts[0], 1, keep_dropped) if parts else []
+                parts = [*first, *parts[1:]]
+            else:
+                counted = Counter(parts).items()
+                done = {part: self._outcome(step, part, n, keep_dropped) for part, n in counted}
+                parts = list(chain.from_iterable(map(done.__getitem__, parts)))
         return parts
 
-    def passes(self) -> Iterator[Pass]:
-        """Run every step over the whole text, and yield what each one did."""
-        parts: list[Part] = [self._text]
-        for step in (*self._early, *self._late):
-            before, parts = parts, self.run([step], parts)
-            yield Pass(step, before, parts)
+    def _outcome(
+        self, step: CuttingStep, part: Part, times: int, keep_dropped: bool
+    ) -> Sequence[Part]:
+        """Run a step on a part that occurs so many times. Only a bare string is ever touched."""
+        if not isinstance(part, str):
+            return [part]
+        if isinstance(step, SpecialFinder):
+            return step.cut(part, self._specials)
+        if isinstance(step, Splitter):
+            return step.cut(part, self._budget) if keep_dropped else step.chunks(part, self._budget)
+        changed = step.apply(part, self._budget)
+        self._length += times * (len(changed) - len(part))
+        check_growth(len(self._text), self._length)
+        return [changed] if changed else []
 
-    def alignment(self) -> "Alignment | None":
-        """Align the bytes of the finished parts with the original text, if any stage changed it."""
-        alignment, parts = None, list[Part]()
-        for stage, before, parts in self.passes():
-            if isinstance(stage, Normaliser) and parts != before:
-                alignment = alignment or Alignment.of(self._text)
-                alignment = alignment.after(self.edits(stage, before))
-        whole = b"".join(as_piece(part).data for part in parts).decode()
-        return alignment and alignment.by_byte(whole)
+    def passes(
+        self, steps: Iterable[CuttingStep]
+    ) -> Iterator[tuple[CuttingStep, list[Part], list[Part]]]:
+        """Run steps over the whole text, and yield each with the parts before and after it."""
+        parts: list[Part] = [self._text]
+        for step in steps:
+            before, parts = parts, self.run([step], parts)
+            yield step, before, parts
 
     def edits(self, normaliser: Normaliser, parts: Sequence[Part]) -> Iterator[Edit]:
         """Yield a normaliser's changes to some parts, at their places in the joined text."""
         done = 0
-        for place, part in enumerate(parts):
-            if isinstance(part, str) and _applies(normaliser, place):
+        for part in parts[:1] if _only_at_start(normaliser) else parts:
+            if isinstance(part, str):
                 for start, end, new in normaliser.edits(part, self._budget):
                     yield Edit(done + start, done + end, new)
             done += len(as_piece(part).text)
-
-    def _normalised(self, normaliser: Normaliser, part: str) -> str:
-        changed = normaliser.apply(part, self._budget)
-        self._length += len(changed) - len(part)
-        check_growth(len(self._text), self._length)
-        return changed
-
-
-def _applies(normaliser: Normaliser, place: int) -> bool:
-    return place == 0 or not _only_at_start(normaliser)
 
 
 def _only_at_start(step: CuttingStep) -> bool:

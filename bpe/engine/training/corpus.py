@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import chain, filterfalse, islice
+from itertools import filterfalse, islice
 
 from bpe import limits
 from bpe.engine.pipeline.patterns import Budget
@@ -82,7 +82,7 @@ def count_documents(
 
 def _finished(words: Counter[str], pretokenizer: PreTokenizer) -> Counter[str]:
     """Split each word, and count the chunks that come out."""
-    cutting, chunks = Cutting(pretokenizer, " ".join(words)), Counter[str]()
+    cutting, chunks = Cutting(" ".join(words)), Counter[str]()
     for word, times in words.items():
         for part in cutting.run(pretokenizer.splits, [word]):
             if isinstance(part, str):
@@ -118,7 +118,7 @@ def _stream(
     """Cut a document block by block, exactly as if it were whole."""
     split = pretokenizer.only_split
     if split is None or split.kind == "pattern":  # these may look any distance ahead or behind
-        yield _cut(_whole(document), pretokenizer)
+        yield pretokenizer.parts(_whole(document))
         return
     # More text can complete a special token that begins within `reach` of the end, and can
     # change the last two parts before it: "we", "'", "l" become "we", "'ll".
@@ -146,16 +146,7 @@ def _stream(
                 break
         held = held[done:]
         left_over = len(held)
-    yield _cut(held, pretokenizer)
-
-
-def _cut(text: str, pretokenizer: PreTokenizer) -> list[Part]:
-    cutting = Cutting(pretokenizer, text)
-    parts = cutting.first_cut(keep_dropped=False)
-    if not cutting.has_more_steps:
-        return parts
-    finished = {part: cutting.finish(part) for part in dict.fromkeys(parts)}
-    return list(chain.from_iterable(map(finished.__getitem__, parts)))
+    yield pretokenizer.parts(held)
 
 
 def _kept(split: Split, parts: list[str]) -> list[str]:
