@@ -1,10 +1,8 @@
-"""The app in Chromium: stepping, typing and jumping. Run `python -m benchmarks.player`."""
+"""The player in Chromium: stepping and jumping. Run `python -m benchmarks.player`."""
 
 import json
-import shutil
 import statistics
 import sys
-import tempfile
 from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
@@ -13,12 +11,14 @@ from typing import Any
 from playwright.sync_api import sync_playwright
 
 from benchmarks.fresh_process import print_table
-from benchmarks.texts import DATA, source
+from benchmarks.release import RELEASE, both_servers, packed
+from benchmarks.texts import source
 from bpe.limits import MB
 from bpe.teaching.texts.corpora import english
-from tests.browser.driving import App, Server, launch
+from tests.browser.driving import App, launch
 
 STOPWATCH = (Path(__file__).parent / "stopwatch.js").read_text()
+STEPS = 60
 Row = list[str]
 
 
@@ -36,38 +36,30 @@ def spread(times: list[float]) -> str:
     return f"{statistics.median(times):.0f} ms median, {p95:.0f} ms p95"
 
 
-def stepping(app: Any) -> Iterator[Row]:
-    """Time a step of the player, beside a key that does nothing."""
-    for split in ("gpt2", "none"):
-        app.open(training={"split": split}).paste(english()[:5000])
-        drawn, right = len(app.ids()), partial(app.press, "ArrowRight")
-        times = [timed(app, "keydown", ".figures", f"{n} of", right) for n in range(1, 101)]
-        idle = [timed(app, "keydown", ".figures", "", partial(app.press, "x")) for _ in range(30)]
-        work = f"A step, {drawn:,} tokens drawn, split {split}"
-        yield [work, spread(times), f"a key that does nothing: {spread(idle)}", "33 and 50 ms"]
+def steps(app: Any, split: str, pause: int) -> tuple[float, list[float]]:
+    """Time a page's first step, which is cold, and then the others, `pause` milliseconds apart."""
+    training = {"text": english()[:5000], "split": split, "tab": "hidden"}
+    app.page.goto(f"{app.url}/?w={packed(training=training)}")
+    app.page.locator(".player .token").first.wait_for(timeout=60_000)
+    app.settle()
+    right, times = partial(app.press, "ArrowRight"), []
+    for step in range(1, STEPS + 1):
+        times.append(timed(app, "keydown", ".figures", f"{step} of", right))
+        app.page.wait_for_timeout(pause)
+    return times[0], times[1:]
 
 
-def typing(app: Any) -> Iterator[Row]:
-    """Time a keystroke until its token is drawn, in a long text and in a short one."""
-    cases = [("train", 2000, "trained", "500 ms"), ("encode", 10_000, "o200k_base", "300 ms")]
-    for page, size, name, target in cases:
-        if name != "trained" and not DATA.is_dir():
-            yield [f"Typing on {page}", "skipped: BPE_LAB_TEST_DATA is not set", "", target]
-            continue
-        results = []
-        for length in (size, 20):
-            app.open(page, picker={"name": name}).paste(english()[:length].lstrip())
-            app.box().press("ControlOrMeta+Home")
-            times = []
-            for letter in "QZJXKVBWYQZJXKVBWYQZ":
-                times.append(timed(app, "keydown", ".pane", letter, partial(app.press, letter)))
-                app.press("ArrowLeft").settle()
-            results.append(spread(times))
-        work = f"Typing in {size // 1000} KB on {page.capitalize()}, {name}"
-        yield [work, results[0], f"in 20 bytes: {results[1]}", target]
+def stepping(new: Any, old: Any) -> Iterator[Row]:
+    """Time a step with 5,000 tokens. Only steps that come slowly are animated."""
+    for split, pace, pause in (("gpt2", "", 0), ("none", "", 0), ("gpt2", ", animated", 150)):
+        figures = [steps(app, split, pause) for app in (new, old)]
+        now, before = (f"{spread(warm)}; first {cold:.0f} ms" for cold, warm in figures)
+        yield [f"A step, split {split}{pace}", now, f"{RELEASE}: {before}", "20 and 33 ms"]
+    idle = [timed(new, "keydown", ".figures", "", partial(new.press, "x")) for _ in range(30)]
+    yield ["A key that does nothing", spread(idle), "", ""]
 
 
-def jumping(app: Any) -> Iterator[Row]:
+def jumping(app: Any, _: Any) -> Iterator[Row]:
     """Time jumps in a very long run, and measure what the server sends for them."""
     sent: list[int] = []
     app.page.on("websocket", lambda ws: ws.on("framereceived", lambda data: sent.append(len(data))))
@@ -100,16 +92,13 @@ def jumping(app: Any) -> Iterator[Row]:
 
 
 def rows() -> Iterator[Row]:
-    """Start a server, and take the measurements named on the command line, or all of them."""
-    with tempfile.TemporaryDirectory() as home, sync_playwright() as playwright:
-        for ranks in DATA.glob("vocabularies/*.tiktoken"):
-            shutil.copyfile(ranks, Path(home, ranks.name))
-        browser = launch(playwright)
-        with Server(environment={"BPE_LAB_HOME": home}) as server:
-            for measure in (stepping, typing, jumping):
-                if measure.__name__ in (sys.argv[1:] or [measure.__name__]):
-                    with App(browser, server.url) as app:
-                        yield from measure(app)
+    """Start the servers, and take the measurements named on the command line, or all of them."""
+    with both_servers() as (new, old), sync_playwright() as playwright:
+        browser = launch(playwright, light=True)
+        for measure in (stepping, jumping):
+            if measure.__name__ in (sys.argv[1:] or [measure.__name__]):
+                with App(browser, new.url) as now, App(browser, old.url) as before:
+                    yield from measure(now, before)
 
 
 if __name__ == "__main__":
