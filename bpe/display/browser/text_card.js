@@ -5,7 +5,7 @@ import { explainSigns, TokenText, tokenPane } from "./text.js";
 
 const NOTE_MS = 100;
 const SHORT_TEXT = 300; // bytes; a tall window draws such a text larger
-const MOST_ANIMATED = 24; // places of one merge
+const MOST_ANIMATED = 16; // places of one merge
 
 /** A scrolling text, with a note under it on what is out of view. */
 export class TextCard {

@@ -173,11 +173,12 @@ function aligned({ rows, original, differs, breaks, cut }, mode) {
     lines.at(-1).push(h(different ? "div.column.differs" : "div.column", {}, cells));
     if (breaks[n] && n + 1 < differs.length) lines.push([]);
   });
+  const longest = Math.max(original ? 9 : 0, ...rows.map(({ name }) => name.length));
   const pane = tokenPane("Aligned tokens");
   pane.append(
     h(
       "div.aligned.text.captions",
-      {},
+      { style: `--longest-name:${longest}` },
       lines.map((columns) => inReadingOrder(columns, h("div.row-names", {}, names()))),
     ),
   );

@@ -7,7 +7,7 @@ is made from that report.
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from typing import NamedTuple
 
 import streamlit as st
@@ -21,7 +21,7 @@ from bpe.display.training_replays import training_replay
 from bpe.engine.training.algorithms import AnyTrace
 from bpe.ui.jobs import runner
 from bpe.ui.widgets import components
-from bpe.ui.workspace import state, train_actions
+from bpe.ui.workspace import state
 
 _VIEW_NAMES = {"tree": "Merge tree", "aligned": "Aligned tokenizers"}
 
@@ -107,12 +107,14 @@ def training(run: AnyRun, key: str = "player", section: str | None = None, step:
 
     def on_pick(event: Json) -> None:
         # A pick is given as ids, which mean something else once the text has changed.
-        if event["name"] != run.name or not made_from.has_same_ids(state.get().training):
+        now = state.get().training
+        if event["name"] != run.name or not made_from.has_same_ids(now):
             return
         if "pick" in event:
-            state.put(train_actions.with_pick(state.get(), run, event["step"], *event["pick"]))
+            picked = now.with_pick(run, event["step"], *event["pick"])
+            state.put(replace(state.get(), training=picked))
         elif "undo" in event:
-            state.put(train_actions.without_last_pick(state.get(), run))
+            state.put(replace(state.get(), training=now.without_last_pick()))
 
     replay, undo_label = training_replay(run), made_from.undo_label(run) if section else ""
     settled = player(replay, key, section, step, on_pick if section else None, undo_label)
