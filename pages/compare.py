@@ -161,19 +161,18 @@ def your_files(tokenizers: Tokenizers, settings: dict[str, object]) -> None:
     left, right = st.columns(2, gap="medium")
     with left:
         reports.chart(
-            tallies.files_chart(report.table),
+            tallies.files_chart(found),
             "files",
             "Bytes per token in each file under each tokenizer",
-            lambda bar: state.change("compare", file=round(bar["y"])),
+            lambda bar: state.change("compare", file=bar["customdata"]),
         )
         reports.show(report, "files", settings)
+        if not all(one.is_fair for own in found.values() for one in own.values()):
+            st.caption(
+                "No bar is drawn for an empty file, or where a tenth of the tokens are unknown."
+            )
     with right:
-        files = list(texts)
-        place = min(state.get().compare.file, len(files) - 1)
-        bound = state.bound("compare", "file", place)
-        label = "Tokens of (or click a bar)"
-        st.selectbox(label, range(len(files)), format_func=files.__getitem__, **bound)
-        if text := texts[files[place]]:
+        if text := texts[reports.menu("Tokens of (or click a bar)", "file", texts)]:
             with st.container(height=300, border=False):
                 reports.aligned(tokenizers, text)
 

@@ -17,7 +17,7 @@ from bpe.display.legend import usual_origin
 from bpe.display.sentences import counted, percent, times
 from bpe.engine.tokenizer import Tokenizer
 from bpe.engine.training.algorithms import AnyTrace
-from bpe.engine.work import Progress, silent
+from bpe.engine.work import Progress, effort, silent
 from bpe.errors import BPEError
 from bpe.formats.tables import write_csv
 
@@ -34,6 +34,7 @@ def token_table(tokenizer: Tokenizer, stock: Inventory, rows: Rows) -> pd.DataFr
     return table.astype({_COUNT: "Int64"}) if _COUNT in table else table
 
 
+@effort(tokenizer=1)
 def vocabulary_csv(tokenizer: Tokenizer, *, progress: Progress = silent) -> bytes:
     """Write every token as CSV, with none clipped."""
 

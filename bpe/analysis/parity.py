@@ -19,8 +19,6 @@ from bpe.formats.parallel_text import ParallelText, language_code, read_parallel
 
 Passages = tuple[tuple[str, str], ...]  # languages and their texts, in a form that can be hashed
 
-_MOST_UNKNOWN = 0.1  # beyond this share, a count says more about what was lost than about cost
-
 
 @effort(table=0.2)
 def read_passages(table: str) -> ParallelText:
@@ -174,11 +172,6 @@ def _divided(passages: Mapping[str, str]) -> tuple[dict[str, str], dict[str, str
     return {n: part[0] for n, part in parts.items()}, {n: part[1] for n, part in parts.items()}
 
 
-def _is_fair(counts: Tally) -> bool:
-    """Say whether so little of a text is unknown that its number of tokens is a true cost."""
-    return counts.unknown < _MOST_UNKNOWN * counts.tokens and counts.lost < _MOST_UNKNOWN
-
-
 def _table(
     passages: Mapping[str, str], tallies: Mapping[str, Sequence[Tally]], base: str
 ) -> pd.DataFrame:
@@ -187,7 +180,7 @@ def _table(
         unit = own[list(passages).index(base)]
         for (language, text), counts in zip(passages.items(), own, strict=True):
             size, tokens, unknown = len(text.encode()), counts.tokens, counts.unknown
-            relative = tokens / unit.tokens if _is_fair(unit) and _is_fair(counts) else float("nan")
+            relative = tokens / unit.tokens if unit.is_fair and counts.is_fair else float("nan")
             rows.append(
                 (tokenizer, language, tokens, relative, unknown, size, size / (tokens or 1))
             )

@@ -22,6 +22,7 @@ from bpe.errors import BPEError
 PART = 1 << 21  # characters that are encoded at a time
 OVERLAP = 4000  # characters that one part shares with the next: more than any special token has
 _MOST_JOINED = 4  # parts in a row that are encoded as one, where their seams do not hold
+_MOST_UNKNOWN = 0.1  # beyond this share, a count says more about what was lost than about cost
 SHARES = ("part of a character", "vocabulary used")  # the columns that run from 0 to 1
 
 
@@ -42,6 +43,11 @@ class Tally:
     def tokens(self) -> int:
         """The length of the text in tokens."""
         return self.uses.total()
+
+    @property
+    def is_fair(self) -> bool:
+        """Whether so little of the text is unknown that its number of tokens is a true cost."""
+        return self.unknown < _MOST_UNKNOWN * self.tokens and self.lost < _MOST_UNKNOWN
 
     def figures(self) -> dict[str, float]:
         """Give the figures for a row of a table. An empty text has no ratios."""
@@ -215,14 +221,17 @@ def tokens_chart(table: pd.DataFrame) -> go.Figure:
     return plotting.bars(table["tokenizer"].tolist(), {"": table["tokens"]}, "tokens")
 
 
-def files_chart(table: pd.DataFrame) -> go.Figure:
-    """Chart each file's bytes per token under each tokenizer, from the table of `side_by_side`.
+def files_chart(tallies: Tallies) -> go.Figure:
+    """Chart each file's bytes per token under each tokenizer, where that is a fair figure.
 
     In a chart of tokens, a large file would dwarf the others.
     """
-    ratios = table.groupby("tokenizer", sort=False)["bytes per token"]
-    names, title = table["file"].unique().tolist(), "bytes per token (more is better)"
-    chart = plotting.bars(names, {str(name): own for name, own in ratios}, title, ".2f")
+    ratios = {
+        name: [one.size / one.tokens if one.is_fair else math.nan for one in own.values()]
+        for name, own in tallies.items()
+    }
+    files = list(next(iter(tallies.values())))
+    chart = plotting.bars(files, ratios, "bytes per token (more is better)", ".2f")
     return chart.update_layout(showlegend=True)
 
 
@@ -264,7 +273,7 @@ def savings(first: Measured, second: Measured) -> Report:
     said = f"The two share {counted(len(own & theirs), 'token')}."
     for name, more in (shorter.name, own - theirs), (longer.name, theirs - own):
         said += f" “{name}” has {len(more):,} more." if more else ""
-    if shorter.tokens < longer.tokens:
+    if shorter.tokens < longer.tokens and all(one.is_fair for one in shorter.files if one.tokens):
         fewer = percent(1 - shorter.tokens / longer.tokens)
         said += f" Here “{shorter.name}” needs {fewer} fewer tokens."
     if rows:

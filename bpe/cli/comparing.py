@@ -1,6 +1,5 @@
 """`bpe-lab compare`: how many tokens some files take under each of several tokenizers."""
 
-from collections.abc import Callable, Iterable, Iterator
 from math import isnan
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -57,21 +56,17 @@ def compare(
     if output is not None:
         arguments.check_output(output, "bpe-lab", [*on, *names])  # a format of one file
         files.check_writable(Path(output))  # which, unlike a tokenizer, cannot go into a folder
-    sizes = {file: _size(file) for file in on}
+    texts = {terminal.name_of(file): terminal.text(file, encoding, "Encoding") for file in on}
     for_bare_files = arguments.chosen_split(split, pattern)
     tokenizers = {name: arguments.load(name, None, for_bare_files) for name in names}
 
     found: dict[str, dict[str, tallies.Tally]] = {name: {} for name in tokenizers}
-    for file, size in sizes.items():
-        title = terminal.name_of(file)
-        with terminal.progress("Encoding", "B") as progress:
-            data = _watched(terminal.blocks(file), size, progress)
-            text = files.decode_blocks(data, title, encoding)
-            counted = tallies.tally_stream(tokenizers.values(), text)
+    for title, text in texts.items():
+        counted = tallies.tally_stream(tokenizers.values(), text)
         for name, tally in zip(tokenizers, counted, strict=True):
             found[name][title] = tally
 
-    report = tallies.side_by_side(found, "this file" if len(sizes) == 1 else "these files")
+    report = tallies.side_by_side(found, "this file" if len(texts) == 1 else "these files")
     _print(report.table, _FORMS)
     terminal.say(report.sentence)
     if output is not None:
@@ -85,24 +80,6 @@ def compare(
             forms = dict.fromkeys(saved.table.columns, ",") | {"token": "", "id": "d"}
             terminal.say("")
             _print(saved.table.head(_SAVERS), forms)
-
-
-def _size(file: str) -> int:
-    """Give a file's size for the progress bar, so that a wrong name is told before any work."""
-    if file == terminal.STANDARD_INPUT:
-        return 0
-    with files.on_disk("read", Path(file)):
-        return Path(file).stat().st_size
-
-
-def _watched(
-    blocks: Iterable[bytes], size: int, progress: Callable[[int, int], None]
-) -> Iterator[bytes]:
-    done = 0
-    for block in blocks:
-        progress(done, size)
-        yield block
-        done += len(block)
 
 
 def _print(table: "pd.DataFrame", forms: dict[str, str]) -> None:

@@ -40,6 +40,12 @@ def test_each_figure_of_the_table(tmp_path):
     assert table["unknown tokens"].tolist() == [0, 1, 0, 1]
 
 
+def test_a_tokenizer_gets_no_bar_for_a_file_that_it_loses():
+    counted = tallies.tally_files(bpe.train_words("low"), ("low low", "low high", ""))
+    chart = tallies.files_chart({"words": dict(zip("abc", counted, strict=True))})
+    assert chart.data[0].x == (3.5, None, None)
+
+
 def test_an_empty_text_has_no_ratios():
     row = bpe.compare({"low": LOW}, {"nothing": ""}).iloc[0]
     assert row["tokens"] == 0

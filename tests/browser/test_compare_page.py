@@ -29,9 +29,11 @@ def test_the_refusal_of_a_table_is_not_covered(app):
 
 def test_a_bar_opens_its_file_and_files_outlast_a_reload(app):
     app.open("compare", compare=OWN | {"tab": "files"})
-    app.upload("first.txt", b"the rain").upload("<b>second.txt", b"zebra")
+    app.upload("first.txt", b"the rain").upload("x.png", b"\x89PNG").upload(
+        "<b>second.txt", b"zebra"
+    )
     app.page.locator(".barlayer .point").nth(1).click(force=True)
     for _ in range(2):
         expect(app.page.get_by_role("combobox", name="Tokens of")).to_have_value("<b>second.txt")
-        expect(app.page.locator(".column").first).to_contain_text("zebra")
+        expect(app.page.locator(".column.differs").first).to_contain_text("zebra")
         app.settle().page.reload()

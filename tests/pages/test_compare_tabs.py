@@ -142,7 +142,7 @@ def test_files_take_the_place_of_the_samples_and_each_keeps_its_row(visitor):
     assert figures(visitor)["tokens"].tolist() == [1, 1, 2, 4, 0, 0]
     assert "'b.png' is not" in visitor.text
     before = drawn(visitor)
-    visitor.app.selectbox(key="compare-file").set_value(1)
+    visitor.app.selectbox(key="compare-file").set_value("a.txt (2)")
     assert drawn(visitor.run()) != before
 
 

@@ -72,7 +72,7 @@ class Compare(Section):
     ends: bool = False  # whether its start and end tokens are drawn and counted
 
     files: Annotated[tuple[Upload, ...], Work("your files to compare on")] = ()
-    file: Annotated[int, between(0, 10**6)] = 0  # the place of the one whose tokens are shown
+    file: Choice = ""  # the name of the one whose tokens are shown
     first: Choice = ""  # the titles of the two tokenizers whose vocabularies are set side by side
     second: Choice = ""
 
@@ -94,6 +94,7 @@ class Compare(Section):
         shown = {
             "text": self.tab == "text" and self.probe not in PROBES,
             "files": self.tab == "files",
+            "file": self.tab == "files",
             "new_text": self.tab == "runs" and self.varied == "algorithm",
             "parallel": self.tab == "languages",
         }
