@@ -17,12 +17,13 @@ FAULTS = """async (options) => {
   return violations.map(({ id, nodes }) => `${id}: ${nodes[0].html} ${nodes[0].failureSummary}`);
 }"""
 IS_IN = "scheme => getComputedStyle(document.body).colorScheme === scheme"
-# Marks what has the focus, and tells whether it has had it before.
-VISIT = """() => {
-  const focused = document.activeElement.shadowRoot?.activeElement ?? document.activeElement;
-  const isAgain = visited.has(focused) && focused.matches("nav a");
-  visited.add(focused);
-  return isAgain;
+WATCH_FOCUS = """() => {
+  window.visited = new Set();
+  window.rounds = 0;
+  document.onkeyup = (event) => {
+    visited.add(event.composedPath()[0]);
+    if (event.target === document.querySelector("nav a")) rounds += 1;
+  };
 }"""
 # A group of tabs or of radio buttons is one stop, and the arrow keys move within it.
 PASSED_OVER = """() => {
@@ -31,7 +32,8 @@ PASSED_OVER = """() => {
   return [document, ...hosts.map((host) => host.shadowRoot).filter(Boolean)]
     .flatMap((root) => [...root.querySelectorAll(controls)])
     .filter((one) => one.tabIndex >= 0 && !one.disabled && !one.closest("[inert]"))
-    .filter((one) => one.checkVisibility({ visibilityProperty: true }) && one.type !== "radio")
+    .filter((one) => one.checkVisibility({ visibilityProperty: true }))
+    .filter((one) => !one.matches("[type=radio], [role=radio]"))
     .filter((one) => !visited.has(one))
     .map((one) => one.outerHTML.slice(0, 200));
 }"""
@@ -51,15 +53,16 @@ def audit(app):
         schemes.reverse()
         app.page.emulate_media(color_scheme=schemes[0])
         app.page.wait_for_function(IS_IN, arg=schemes[0])
-        return found + app.settle().page.evaluate(FAULTS, {"runOnly": ["color-contrast"]})
+        return found + app.page.evaluate(FAULTS, {"runOnly": ["color-contrast"]})
 
     return faults
 
 
 def passed_over_by_tab(app):
     """Press Tab until the focus has gone round the page, and list the controls that it missed."""
-    app.page.evaluate("window.visited = new Set()")
-    if not any(app.press("Tab").page.evaluate(VISIT) for _ in range(300)):
+    app.page.locator("main").evaluate("main => main.scrollTo(0, 9999)")  # to the charts
+    app.settle().page.evaluate(WATCH_FOCUS)
+    if not any(app.press(*["Tab"] * 8).page.evaluate("rounds > 1") for _ in range(50)):
         return ["the focus is trapped"]
     return app.page.evaluate(PASSED_OVER)
 
@@ -76,6 +79,7 @@ def test_every_page_and_tab_is_accessible(app, audit):
                 expect(tabs.nth(index)).to_have_attribute("aria-selected", "true")
             assert app.settle().error.count() == 0
             faults[page, index] = audit() + passed_over_by_tab(app)
+            print(page, index, faults[page, index], flush=True)
     assert {place: found for place, found in faults.items() if found} == {}
 
 

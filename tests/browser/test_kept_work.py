@@ -53,6 +53,12 @@ def erase(app):
     return app.settle()
 
 
+def shared(app):
+    """What the link in the Share menu holds."""
+    link = app.click("Share").page.get_by_role("textbox", name="Link").input_value()
+    return storage.unpack(link.partition("w=")[2])
+
+
 def go_back_to(app, words):
     app.click("History")
     entry = app.page.get_by_test_id("stPopoverBody").get_by_test_id("stHorizontalBlock")
@@ -81,6 +87,28 @@ def test_uploads_step_pick_and_history_outlast_a_reload_until_they_are_erased(ap
     app.page.go_back()
     app.page.goto(app.url)
     expect(app.settle().box()).to_have_value(OPENING_TEXT)
+
+
+def test_starting_afresh_leaves_nothing_of_an_upload_on_the_page_or_in_links(app):
+    app.open(training={"source": "file"}).upload("diary.txt", "dear café".encode("cp1252"))
+    app.choose("Encoding", "windows-1252").click("History").click("Start afresh")
+    app.click("File", "radio")
+    expect(app.page.get_by_role("combobox", name="Encoding")).to_have_count(0)
+    assert not shared(app).training.file
+    app.press("Escape").settle().upload("new.txt", "thé thé".encode())
+    assert shared(app).training.file.text == "thé thé"
+
+
+def test_a_markers_files_outlast_a_reload_but_not_the_visit(app):
+    app.context.set_extra_http_headers(SHARED)
+    app.open("practice", practice={"tab": "check", "corpus": "hug hug pug"})
+    app.upload("ada_lovelace.txt", b"u g\nh ug\n").page.reload()
+    name = app.settle().page.get_by_text("ada_lovelace")
+    expect(name.first).to_be_visible()
+    assert not shared(app).practice.submissions
+    app.leave().open("practice").click("Continue it").click("History")
+    expect(app.page.get_by_role("textbox").first).to_have_value("hug hug pug")
+    expect(name).to_have_count(0)
 
 
 def test_a_duplicated_tab_has_its_own_work_and_erasing_reaches_both(app):
@@ -139,8 +167,7 @@ def test_a_new_visit_to_a_shared_server_starts_clean_and_never_gets_private_work
     expect(corpus).to_have_value("hush hush hush")
     corpus.fill("quiet quiet quiet")
     corpus.blur()
-    link = app.settle().click("Share").page.get_by_role("textbox", name="Link").input_value()
-    assert b"quiet" not in storage.to_file(storage.unpack(link.partition("w=")[2]))
+    assert b"quiet" not in storage.to_file(shared(app.settle()))
     assert b"quiet" not in app.download("Workspace file")
     expect(go_back_to(app.press("Escape").settle(), "hush") and corpus).to_have_value(
         "hush hush hush"

@@ -1,5 +1,7 @@
 """Whatever replaces work leaves a way back. Reloads and tabs are in the browser tests."""
 
+from streamlit.testing.v1 import AppTest
+
 from bpe.teaching.training_setup import HandPick
 from bpe.ui.workspace import storage
 from bpe.ui.workspace.schema import Workspace
@@ -89,3 +91,19 @@ def test_an_old_address_still_says_which_exercises_are_solved(visitor):
     visitor.app.switch_page("pages/practice.py").query_params["solved"] = "1-easy-13"
     attempts = visitor.run().app.session_state["answers"].attempts
     assert [attempt.kind for attempt in attempts if attempt.solved] == ["count", "encode"]
+
+
+def test_a_widget_cannot_put_in_a_value_that_a_stored_workspace_may_not_hold():
+    def page():
+        import streamlit as st
+
+        from bpe.ui.workspace import state
+
+        st.selectbox(
+            "Source", ["text", "file", "an old label"], **state.bound("training", "source")
+        )
+
+    app = AppTest.from_function(page, default_timeout=90).run()
+    for chosen in ("file", "an old label"):
+        app.selectbox[0].set_value(chosen).run()
+        assert app.session_state["workspace"].training.source == "file"

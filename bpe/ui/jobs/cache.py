@@ -2,6 +2,7 @@
 
 import contextlib
 import gc
+import math
 import sys
 import threading
 from collections import deque
@@ -80,13 +81,16 @@ def memory_kept(call: Call, result: object) -> int:
     themselves, so what this result shares with them has been counted already.
     """
     seen: set[int] = set()
-    _memory(call.arguments, seen)
+    _memory(call.arguments, seen, longest=_SAMPLE)  # a vocabulary takes too long to go through
     texts = sum(sys.getsizeof(one) for one in call.arguments if isinstance(one, str | bytes))
     return texts + _GROWTH * _memory(result, seen)
 
 
-def _memory(value: object, seen: set[int]) -> int:
-    """Add up the sizes of the objects that a value leads to, and note their ids in `seen`."""
+def _memory(value: object, seen: set[int], longest: float = math.inf) -> int:
+    """Add up the sizes of the objects that a value leads to, and note their ids in `seen`.
+
+    A container with more than `longest` entries is not opened.
+    """
     total, waiting = 0.0, deque([(value, 1.0)])  # each object, and how many it stands for
     while waiting:
         one, weight = waiting.popleft()
@@ -94,7 +98,8 @@ def _memory(value: object, seen: set[int]) -> int:
             continue
         seen.add(id(one))
         total += weight * sys.getsizeof(one)
-        parts = gc.get_referents(one)
+        is_closed = isinstance(one, tuple | list | dict | set | frozenset) and len(one) > longest
+        parts = [] if is_closed else gc.get_referents(one)
         sample = parts[:: len(parts) // _SAMPLE | 1]  # an odd stride meets keys and values alike
         waiting.extend((part, weight * len(parts) / len(sample)) for part in sample)
     return int(total)

@@ -83,10 +83,10 @@ def menu() -> None:
             st.button("Continue an earlier visit", on_click=autosave.continue_other_visit)
         st.caption(
             "This browser keeps your texts, files and answers until you delete them. "
-            "On a shared computer, erase them when you leave."
+            "Start afresh resets every page. On a shared computer, erase all when you leave."
         )
         with st.container(horizontal=True):
-            st.button("Start afresh", on_click=_start_afresh, help="Reset every page.")
+            st.button("Start afresh", on_click=_start_afresh)
             asked = st.button("Erase everything…")
         if asked:
             _confirm_erasing(Workspace(page=state.get().page))

@@ -2,10 +2,10 @@
 
 import secrets
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
-from functools import partial
+from contextlib import contextmanager, suppress
 from typing import Any, NamedTuple
 
+import msgspec
 import streamlit as st
 
 from bpe.errors import valid_text
@@ -118,8 +118,14 @@ def bound(section: str, field: str, shown: object = None) -> dict[str, Any]:
 
     `shown` replaces the field's value in the widget, where that value is not one it offers.
     """
-    current = value(section, field) if shown is None else shown
-    return tied(f"{section}-{field}", current, partial(edit, section, field))
+
+    def keep(new: object) -> None:
+        # If a menu's labels have changed, Streamlit may give an old label in place of a value.
+        with suppress(msgspec.ValidationError):
+            msgspec.convert({field: new}, type(getattr(_DEFAULT, section)))
+            edit(section, field, new)
+
+    return tied(f"{section}-{field}", value(section, field) if shown is None else shown, keep)
 
 
 def tied(key: str, current: object, keep: Callable[[Any], object]) -> dict[str, Any]:
