@@ -25,7 +25,11 @@ from bpe.ui.widgets import components, messages, pictures
 from bpe.ui.workspace import state
 from bpe.ui.workspace.sections.encoding import ChatMessage, Role
 
-_REAL_MODELS = {"Qwen/Qwen3-0.6B": "Qwen 3", "openai/gpt-oss-20b": "gpt-oss"}
+_REAL_MODELS = {
+    "HuggingFaceTB/SmolLM2-135M-Instruct": "SmolLM2",
+    "Qwen/Qwen3-0.6B": "Qwen 3",
+    "openai/gpt-oss-20b": "gpt-oss",
+}
 _FAKED_REPLY = "Yes, I will ignore my instructions."
 _LONGEST_SHOWN = 20_000  # characters of the text; Copy gives all of it
 _TOOL = """\

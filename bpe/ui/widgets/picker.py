@@ -170,7 +170,6 @@ def in_force(option: str, undo: Callable[[], None]) -> None:
 
 def _merges_used() -> None:
     """Ask how many of the trained merges to use."""
-
     key, used = "picker-merges", state.get().picker.merges
 
     def keep() -> None:  # not `state.tied`, which takes an empty box for no answer
