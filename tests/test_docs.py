@@ -13,12 +13,13 @@ from pathlib import Path
 
 import pytest
 
+import bpe
 from bpe.cli import main
 from bpe.formats import registry
 from tests.needs import missing
 
 ROOT = Path(__file__).parents[1]
-PAGES = [*ROOT.glob("README.md"), *sorted(ROOT.glob("docs/*.md"))]
+PAGES = [*sorted(ROOT.glob("*.md")), *sorted(ROOT.glob("docs/*.md"))]
 BLOCK = re.compile(r"^```(pycon|console)\n(.*?)^```", re.MULTILINE | re.DOTALL)
 COMMAND = re.compile(r"^\$ ((?:.*\\\n)*.*)\n((?:(?!\$ ).*\n)*)", re.MULTILINE)
 VOCABULARY = re.compile(r"""(?:load\(["']|(?:encode|decode|convert) )(gpt2|\w+_base)(?![\w.-])""")
@@ -81,8 +82,24 @@ def test_the_examples_do_what_they_show(page, tmp_path, monkeypatch, real):
 
 
 def test_every_option_and_format_is_described():
-    api, formats = ((ROOT / "docs" / name).read_text("utf-8") for name in ("api.md", "formats.md"))
+    manual = "".join(page.read_text("utf-8") for page in PAGES)
     parameters = [parameter for command in main.commands.values() for parameter in command.params]
     options = {name for p in parameters for name in p.opts + p.secondary_opts if name[0] == "-"}
-    assert options <= set(re.findall(r"-[a-z-]+", api))
-    assert [name for name in registry.FORMATS if f"| `{name}` |" not in formats] == []
+    assert options <= set(re.findall(r"-[a-z-]+", manual))
+    assert [name for name in registry.FORMATS if f"| `{name}` |" not in manual] == []
+    assert [name for name in bpe.__all__ if not re.search(rf"\b{name}\b", manual)] == []
+
+
+def anchors(page):
+    headings = re.findall(r"^#+ (.*)", page.read_text("utf-8"), re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_between_the_pages_lead_somewhere(page):
+    broken = []
+    for path, anchor in re.findall(r"\]\(([\w./-]*)(?:#([\w-]+))?\)", page.read_text("utf-8")):
+        target = page.parent / path if path else page
+        if not target.exists() or (anchor and anchor not in anchors(target)):
+            broken.append(f"{path}#{anchor}")
+    assert broken == []
