@@ -170,7 +170,7 @@ def row(name: str, folder: Path, texts: list[str], totals: Counter[str]) -> list
 
 
 def main() -> None:
-    programs.PATIENCE = 0.1  # many mutants never end
+    programs.PATIENCE = 0.5  # many mutants never end. The right programs need under 0.1
     totals, texts = Counter[str](), other_texts()
     header = ["Program", "Caught", "Missed", "Unchanged", "Median text", "Longest", "Right one, s"]
     with tempfile.TemporaryDirectory() as folder:

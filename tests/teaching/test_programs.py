@@ -145,9 +145,11 @@ def test_a_program_that_exits_prints_or_never_ends_gives_a_report(monkeypatch, c
     def endless(text):
         while True:
             print(text)
+            text = text[::-1]
 
     monkeypatch.setattr(programs, "PATIENCE", 0.05)
-    assert "endless" in check_encoder(trained("by_ids"), endless).reason
+    report = check_encoder(trained("by_ids"), endless)
+    assert "endless" in report.reason and not report.cause
     assert "SystemExit" in check_trainer(lambda *_: sys.exit(), **PLAIN).yours
     assert "TypeError" in check_trainer(lambda text: [], **PLAIN).yours
     assert capsys.readouterr().out == ""

@@ -136,7 +136,7 @@ class Program:
         self.name = name if name.isidentifier() else role
         self._results: dict[tuple[Any, ...], Any] = {}  # by the arguments
         self._function, self._read, self._watch = function, read, watch
-        self._patience, self._slowest = PATIENCE, 0.0
+        self._has_hung, self._slowest = False, 0.0
 
     def __call__(self, *arguments: Any) -> Any:
         """Call the function, unless it has had these arguments before. Ids come as a tuple."""
@@ -146,7 +146,9 @@ class Program:
 
     def unsteady(self, *arguments: Any) -> str:
         """Name the cause if this call, or the first, now gives another result. Else return ""."""
-        if all(self._run(*old) == self(*old) for old in (next(iter(self._results)), arguments)):
+        # An endless loop is stopped at another line each time, so that shows nothing.
+        calls = next(iter(self._results)), arguments
+        if self._has_hung or all(self._run(*call) == self(*call) for call in calls):
             return ""
         return (
             "Likely cause: the same call gives different results. Look for something that is kept "
@@ -157,13 +159,14 @@ class Program:
         argument = given if isinstance(given, str) else list(given)
         self._watch(str(argument))
         size, start = 1 + len(given) / 5_000, time.process_time()
+        # Shrinking meets an endless loop again and again, so wait less once there has been one.
+        patience = min(PATIENCE, 0.05 + 5 * self._slowest) if self._has_hung else PATIENCE
         try:
-            with _quietly(), _time_limit(self._patience * size):
+            with _quietly(), _time_limit(patience * size):
                 result = self._function(argument, *others)
                 result = list(result) if isinstance(result, Iterator) else result
         except _EndlessError as error:
-            # Shrinking will meet the loop again and again, so wait less for it from now on.
-            self._patience = min(PATIENCE, 0.05 + 5 * self._slowest)
+            self._has_hung = True
             return Failure("no result", f"It does not seem to end. It was {_place(error)}")
         except (Exception, SystemExit) as error:  # noqa: BLE001 (any error is the student's to see)
             raised = shortened(traceback.format_exception_only(error)[-1].strip())
