@@ -12,6 +12,7 @@ from bpe.display.encoded import Encoded
 from bpe.display.encoding_replays import encoding_replay
 from bpe.display.stage_views import excerpt
 from bpe.formats import registry
+from tests.display.frames import bars, facts
 from tests.formats.families import BERT_FILES, awkward, load, pipelines, sentencepiece_model
 
 BYTES = bpe.train("", 0).tokenizer()
@@ -85,51 +86,29 @@ def test_every_view_of_the_awkward_texts_has_their_ids(data, name):
         check_every_view(tokenizer, text, add_ends=True)
 
 
-def written(tokenizer, sentence):
-    def text(part):
-        return (
-            tokenizer.token(part["token"]).decode() if "token" in part else "".join(part.values())
-        )
-
-    return "".join(part if isinstance(part, str) else text(part) for part in sentence)
-
-
-def bars(tokenizer, frame):
-    return [
-        (" ".join(tokenizer.token(id).decode() for id in bar["tokens"]), bar["figure"])
-        for bar in frame["candidates"]
-    ]
-
-
 def test_wordpiece_takes_the_longest_of_the_tokens_that_fit():
     replay = encoding_replay(encoded(BERT, "Bugs"))
     assert replay.total == 3
-    assert bars(BERT, replay.frame(2)) == [("##gs", "2 letters"), ("##g", "1 letter")]
-    assert "fits after bu is ##gs" in written(BERT, replay.frame(2)["sentence"])
+    assert bars(replay, 2) == [("##gs", "2 letters", "next"), ("##g", "1 letter", "")]
+    assert facts(replay, 2) == "“bugs” “bu” [##gs] 12"
 
 
-@pytest.mark.parametrize(
-    ("word", "reason"), [("humn", "no token fits m in humn"), ("h" + "u" * 100, "101 letters")]
-)
+@pytest.mark.parametrize(("word", "reason"), [("humn", "“m” “humn”"), ("h" + "u" * 100, "101")])
 def test_wordpiece_says_why_a_word_is_unknown(word, reason):
-    said = written(BERT, encoding_replay(encoded(BERT, word)).frame(0)["sentence"])
-    assert reason in said
-    assert said.endswith("becomes [UNK].")
+    assert facts(encoding_replay(encoded(BERT, word)), 0).endswith(f"{reason} [[UNK]]")
 
 
 def test_unigram_cuts_a_word_at_a_step_and_lists_its_segmentations_by_score():
     replay = encoding_replay(encoded(UNIGRAM, "hug hug u"))
     assert replay.total == 2
-    assert bars(UNIGRAM, replay.frame(0)) == [
-        ("▁h ug", "−6.50"),
-        ("▁ h ug", "−7.50"),
-        ("▁hu g", "−7.50"),
-        ("▁h u g", "−10.00"),
-        ("▁ h u g", "−11.00"),
+    assert bars(replay, 0) == [
+        ("▁h ug", "−6.50", "next"),
+        ("▁ h ug", "−7.50", ""),
+        ("▁hu g", "−7.50", ""),
+        ("▁h u g", "−10.00", ""),
+        ("▁ h u g", "−11.00", ""),
     ]
-    said = written(UNIGRAM, replay.frame(0)["sentence"])
-    assert "−4.00 − 2.50 = −6.50" in said
-    assert "1 other place" in said
+    assert facts(replay, 0) == "“▁hug” [▁h] [ug] 4.00 2.50 6.50 1"  # and so in 1 other place
 
 
 def test_marks_are_drawn_and_only_those_in_the_text_are_explained():
@@ -160,15 +139,15 @@ def test_the_pipeline_marks_each_change_and_what_is_lost():
         "+h+ugs, b+e+",
         "-H-ugs, b-é-",
     ]
-    assert "the stage that removes control characters" in picture["note"]
+    idle = [one for one in BERT.pretokenizer.stage_results("Hugs, bé", True) if not one.changed]
+    assert idle
+    assert all(one.summary in picture["note"] for one in idle)
 
 
 def test_the_pipeline_says_that_sentencepiece_does_not_read_a_typed_control_piece():
     tokenizer = registry.read_uploads({"a.model": sentencepiece_model(model_type="bpe")})
-    assert (
-        "<s>, but never reads it"
-        in stage_views.pipeline_view(tokenizer, "a<s>", True, False)["note"]
-    )
+    assert "<s>" in stage_views.pipeline_view(tokenizer, "a<s>", True, False)["note"]
+    assert "<s>" not in stage_views.pipeline_view(tokenizer, "a", True, False)["note"]
 
 
 def test_an_excerpt_holds_the_clicked_place_in_whole_words():

@@ -10,46 +10,40 @@ from bpe.display.legend import as_json
 from bpe.display.run import lay_out
 from bpe.display.training_replays import training_replay
 from bpe.teaching.texts.examples import HIDDEN, OPENING_TEXT
-from tests.engine.test_rivals import HUGS, PIECES
+from tests.display.frames import bars, facts
+
+# The Hugging Face course's corpus, and the pieces that its Unigram chapter starts from.
+HUGS = {"hug": 10, "pug": 5, "pun": 12, "bun": 4, "hugs": 5}
+PIECES = ["h", "u", "g", "hu", "ug", "p", "pu", "n", "un", "b", "bu", "s", "hug", "gs", "ugs"]
 
 
-def said(trace, step):
-    names = trace.tokenizer(0 if hasattr(trace, "loss") else None).token
-    parts = training_replay(lay_out(trace)).frame(step)["sentence"]
-    values = (p if isinstance(p, str) else next(iter(p.values())) for p in parts)
-    return "".join(v if isinstance(v, str) else f"[{names(v).decode()}]" for v in values)
-
-
-def bars(trace, step):
-    candidates = training_replay(lay_out(trace)).frame(step)["candidates"]
-    return [(bar["figure"], bar["mark"] or None) for bar in candidates]
+def replay_of(trace):
+    return training_replay(lay_out(trace))
 
 
 def test_wordpiece_shows_the_fraction_and_why_the_most_frequent_pair_loses():
-    trace = bpe.train_wordpiece(HUGS, 4)
-    assert "[##g] + [##s] → [##gs]" in said(trace, 0)
-    assert "5 ÷ (20 × 5) = 1/20" in said(trace, 0)
-    assert "[##u] + [##g], loses because its tokens are common: 20 ÷ (36 × 20) = 1/36" in said(
-        trace, 0
-    )
-    assert bars(trace, 0)[:3] == [("1/20", "next"), ("1/36", None), ("1/36", "most frequent")]
-    assert "6 pairs tie; this one comes first in the text" in said(trace, 1)
+    replay = replay_of(bpe.train_wordpiece(HUGS, 4))
+    assert facts(replay, 0) == "[##g] [##s] [##gs] 5 20 5 1/20 [##u] [##g] 20 36 20 1/36"
+    assert bars(replay, 0)[:3] == [
+        ("##g ##s", "1/20", "next"),
+        ("h ##u", "1/36", ""),
+        ("##u ##g", "1/36", "most frequent"),
+    ]
+    assert facts(replay, 1).endswith("1/36 6")  # six pairs tie
 
 
 def test_a_hand_pick_and_the_most_frequent_pair_always_have_bars():
-    trace = bpe.train_wordpiece(OPENING_TEXT, 1, picks=[("##e", "##r")])
-    assert len(bars(trace, 0)) == 10
-    assert [mark for _, mark in bars(trace, 0)[-2:]] == ["next", "most frequent"]
-    assert "picked by hand: the best scores" in said(trace, 0)
+    replay = replay_of(bpe.train_wordpiece(OPENING_TEXT, 1, picks=[("##e", "##r")]))
+    (_, best, _), *others = bars(replay, 0)
+    assert [mark for _, _, mark in others[7:]] == ["next", "most frequent"]
+    assert best in facts(replay, 0).split()
 
 
 def test_unigram_shows_the_costs_the_new_cuts_and_the_loss():
-    trace = bpe.train_unigram(HUGS, 8, PIECES, picks=["hug"])
-    assert bars(trace, 0) == [("0", "tied")] * 7 + [("23.51", "next")]
-    assert "23.51 = 10 × (4.990 − 2.639)" in said(trace, 0)
-    assert "hug becomes [h][ug]" in said(trace, 0)
-    assert "from 169.80 to" in said(trace, 0)
-    assert "only single characters are left" in said(trace, 8)
+    replay = replay_of(bpe.train_unigram(HUGS, 8, PIECES, picks=["hug"]))
+    assert [bar[1:] for bar in bars(replay, 0)] == [("0", "tied")] * 7 + [("23.51", "next")]
+    # The cost is 10 × (4.990 − 2.639), and the cheapest piece would have cost 0.
+    assert facts(replay, 0).startswith("[hug] 23.51 10 4.990 2.639 “hug” 0 “hug” [h] [ug] 169.80 ")
 
 
 def test_the_recuts_of_a_page_give_each_steps_tokens():
@@ -82,5 +76,6 @@ def test_every_step_can_be_sent_to_the_player(train, text):
 def test_a_short_text_is_trained_until_its_words_are_cut_and_the_player_says_when():
     trace = bpe.train_unigram(OPENING_TEXT)
     first = next(k for k in range(len(trace.steps)) if trace.tokens(k) != trace.tokens(0))
-    assert f"No cut changes until removal {first}," in said(trace, 0)
-    assert "No cut changes" not in said(trace, first - 1)
+    replay = replay_of(trace)
+    assert facts(replay, 0).endswith(f" {first}")
+    assert [replay.frame(k)["idle"] for k in range(first)] == [True] * (first - 1) + [False]
