@@ -29,10 +29,8 @@ class Figure:
 
     def save(self, path: str | os.PathLike[str]) -> list[Path]:
         """Write an .svg file, or for a table of merges also .tex or .md, and return its path."""
-        target = destination(path, [".svg", ".tex", ".md"] if self.table else [".svg"])
-        write = {".tex": merge_tables.latex, ".md": merge_tables.markdown}.get(
-            target.suffix.lower()
-        )
+        target = destination(path, [".svg", *merge_tables.WRITERS] if self.table else [".svg"])
+        write = merge_tables.WRITERS.get(target.suffix.lower())
         return save({target: write(self.table) if write and self.table else self.svg})
 
     def image(self) -> str:

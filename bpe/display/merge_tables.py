@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from bpe import limits
 from bpe.display import labels
-from bpe.display.svg import boxes, lettering
+from bpe.display.svg import boxes
 from bpe.display.svg.boxes import Box
 from bpe.display.svg.painter import Painter, Style
 from bpe.engine.tokenizer import Tokenizer
@@ -124,6 +124,9 @@ def _latex_character(character: str) -> str:
     return rf"{seat}\bpechar{{{ord(character):04X}}}{{{character}}}"
 
 
+WRITERS = {".tex": latex, ".md": markdown}
+
+
 def draw(table: TextTable, style: Style) -> Box:
     """Draw the first rows of a table."""
     painter = Painter({"tokens": {}, "glyphs": {}, "marker": None}, style, 18)
@@ -131,9 +134,9 @@ def draw(table: TextTable, style: Style) -> Box:
     def drawn(cell: Cell) -> Box:
         if isinstance(cell, bytes):
             return painter.word(labels.as_text(cell[:200]), 220)
-        return lettering.prose(cell, 18, style.ink) if cell else Box(110, painter.height)
+        return boxes.prose(cell, 18, style.ink) if cell else Box(110, painter.height)
 
-    header = [lettering.prose(name, 18, style.ink, bold=True) for name in table.header]
+    header = [boxes.prose(name, 18, style.ink, bold=True) for name in table.header]
     cells = [header, *(list(map(drawn, row)) for row in table.rows[: limits.FIGURE_LINES])]
     widths = [max(cell.width for cell in column) for column in zip(*cells, strict=True)]
     parts = []
@@ -142,7 +145,7 @@ def draw(table: TextTable, style: Style) -> Box:
         colour = style.ink if row is header else style.bar
         parts.append(boxes.layers([boxes.line(0, 1, parts[-1].width, 1, colour)]))
     if more := len(table.rows[limits.FIGURE_LINES :]):
-        parts.append(lettering.prose(f"{more:,} more are not drawn.", 14, style.soft))
+        parts.append(boxes.prose(f"{more:,} more are not drawn.", 14, style.soft))
     return boxes.column(parts, gap=2)
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import asdict, replace
+from functools import partial
 
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
@@ -72,8 +73,9 @@ def _contents(drawn: dict[str, Drawn]) -> None:
         name = st.selectbox("Picture", [name, *others], key=key, persist_state="session")
     match drawn.get(name):
         case Playing(replay, step, phase, page):
-            figure = figures.of_step(replay, step, _style(phase == "vote"), page, phase)
-            _preview(figure, f"bpe-step-{step + (phase == 'result'):02}")
+            style = _style(phase == "vote")
+            done = step + (phase == "result" and not style.hides_answer)
+            _preview(figures.of_step(replay, step, style, page, phase), f"bpe-step-{done:02}")
         case dict() as view:
             with st.container(horizontal=True, vertical_alignment="center"):
                 style = _style()
@@ -144,16 +146,7 @@ def _table(trace: AnyTrace) -> None:
     table = merge_tables.of_steps(trace, numbers)
     written = table.blanked() if style.hides_answer else table
     with st.container(horizontal=True):
-        st.download_button(
-            "Save as LaTeX",
-            lambda: merge_tables.latex(written),
-            "bpe-merges.tex",
-            on_click="ignore",
-        )
-        st.download_button(
-            "Save as Markdown",
-            lambda: merge_tables.markdown(written),
-            "bpe-merges.md",
-            on_click="ignore",
-        )
+        for name, suffix in (("LaTeX", ".tex"), ("Markdown", ".md")):
+            write = partial(merge_tables.WRITERS[suffix], written)
+            st.download_button(f"Save as {name}", write, f"bpe-merges{suffix}", on_click="ignore")
     _preview(figures.of_table(table, style), "bpe-merges")

@@ -11,7 +11,7 @@ from bpe.display import labels
 from bpe.display.legend import Json
 from bpe.display.player import Candidate, Frame, Phase
 from bpe.display.sentences import Part, counted, strong
-from bpe.display.svg import boxes, lettering
+from bpe.display.svg import boxes
 from bpe.display.svg.boxes import WIDTH, Box, Placed
 from bpe.display.svg.lines import DrawnToken, Typesetter, tokens_at, visual_order
 from bpe.display.svg.painter import Painter, Style
@@ -59,9 +59,9 @@ def _branch(tree: Json, painter: Painter) -> tuple[Box, float]:
     """Draw a token above its parents. Return the drawing, and where the token's middle is."""
     style, merge = painter.style, painter.entry(tree["id"]).get("merge")
     caption = f"id {tree['id']}" + (f" · merge {merge:,}" if merge else "")
-    parts = [painter.chip(tree["id"]), lettering.prose(caption, 12, style.soft)]
+    parts = [painter.chip(tree["id"]), boxes.prose(caption, 12, style.soft)]
     if tree["goesOn"]:
-        parts.append(lettering.prose("…", 16, style.soft))
+        parts.append(boxes.prose("…", 16, style.soft))
     node = boxes.column(parts, align="middle")
     if not tree["parents"]:
         return node, node.width / 2
@@ -83,7 +83,7 @@ def aligned(picture: Json, style: Style) -> Box:
         text = "".join(original or rows[0]["stretch"]["letters"])
         return _question(text, Painter(rows[0]["legend"], style, 22), names)
     titles = [
-        lettering.prose(name, 16, style.soft, room=_NAMES_WIDTH)
+        boxes.prose(name, 16, style.soft, room=_NAMES_WIDTH)
         for name in ["Text"] * bool(original) + names
     ]
     room = WIDTH - max(title.width for title in titles) - 12
@@ -162,8 +162,8 @@ def _direction_of(text: str) -> str:
 def _question(text: str, painter: Painter, names: Sequence[str]) -> Box:
     """Draw a text letter by letter, and under each line a blank for each tokenizer's answer."""
     style, most = painter.style, max(1, limits.FIGURE_LINES // (1 + len(names)))
-    letters = lettering.letters(text)[: 80 * most]
-    titles = [lettering.prose(name, 16, style.soft, room=_NAMES_WIDTH) for name in names]
+    letters = boxes.letters(text)[: 80 * most]
+    titles = [boxes.prose(name, 16, style.soft, room=_NAMES_WIDTH) for name in names]
     indent = max(title.width for title in titles)
     indent += 12 if indent else 0
     lines = boxes.wrapped(letters, WIDTH - indent, lambda one: painter.word(one).width + 6)[:most]
@@ -180,7 +180,7 @@ def _question(text: str, painter: Painter, names: Sequence[str]) -> Box:
 
 
 def _note(text: str, style: Style) -> Box:
-    return lettering.prose(text, 14, style.soft)
+    return boxes.prose(text, 14, style.soft)
 
 
 # Draw steps of a replay: the tokens, the outlined pair, the bars and the sentence.
@@ -250,12 +250,12 @@ def _parts(window: Json, step: int, frame: Frame, style: Style, phase: Phase) ->
 
 
 def _heading(window: Json, step: int, frame: Frame, style: Style) -> Box:
-    name = lettering.prose(step_title(window, step, style), 20, style.ink, bold=True)
+    name = boxes.prose(step_title(window, step, style), 20, style.ink, bold=True)
     if style.hides_answer:
         return name
     figures = "  ·  ".join(f"{value} {label}" for label, value in frame["figures"].items())
     room = WIDTH - name.width - _GUTTER
-    return boxes.row([name, lettering.prose(figures, 16, style.soft, room=room)], _GUTTER)
+    return boxes.row([name, boxes.prose(figures, 16, style.soft, room=room)], _GUTTER)
 
 
 def _text(window: Json, step: int, style: Style, phase: Phase) -> Box:
@@ -296,7 +296,7 @@ def _bars(window: Json, candidates: list[Candidate], painter: Painter) -> Box:
     name_width = max(name.width for name in names)
     longest = _BARS_WIDTH - name_width - figure_width - 16
     heading = "Candidates" if hidden else window["wording"]["candidates"]
-    rows = [lettering.prose(heading, 15, style.soft, bold=True, room=_BARS_WIDTH)]
+    rows = [boxes.prose(heading, 15, style.soft, bold=True, room=_BARS_WIDTH)]
     for candidate, name, figure in zip(candidates, names, figures, strict=True):
         colour = style.bar_of(candidate["colour"], candidate["mark"] == "next")
         bar = boxes.rectangle(max(1, longest * candidate["length"]), 16, colour, radius=3)
@@ -316,7 +316,7 @@ def _figure(candidate: Candidate, painter: Painter) -> Box:
         return boxes.rectangle(70, painter.height, stroke=painter.style.soft)
     text = f"{candidate['figure']} {candidate['mark']}"
     bold = candidate["mark"] == "next"
-    return lettering.prose(text, 15, painter.style.ink, bold, room=_BARS_WIDTH / 2)
+    return boxes.prose(text, 15, painter.style.ink, bold, room=_BARS_WIDTH / 2)
 
 
 # Draw one of the player's sentences, with its tokens, in as many lines as it needs.
@@ -333,7 +333,7 @@ class _Word(NamedTuple):
 
 def _sentence(sentence: Sequence[Part], painter: Painter, width: float) -> Box:
     """Draw a sentence. Its advice is left out, as a figure has no settings beside it."""
-    space = lettering.of_prose(" ") * painter.size
+    space = boxes.prose_width(" ") * painter.size
     groups = _between_spaces(sentence, painter)
     lines = boxes.wrapped(groups, width, lambda group: sum(w.box.width + 1 for w in group) + space)
     return boxes.column([_sentence_line([*chain(*line)], painter, space) for line in lines], 3)
@@ -349,7 +349,7 @@ def _between_spaces(sentence: Sequence[Part], painter: Painter) -> list[list[_Wo
                 if text.isspace():
                     groups.append([])
                 else:
-                    box = lettering.prose(text, painter.size, painter.style.ink, bold)
+                    box = boxes.prose(text, painter.size, painter.style.ink, bold)
                     groups[-1].append(_Word(box, text, bold, spaced=not groups[-1]))
         elif "token" in part or "word" in part:
             box = painter.chip(part["token"]) if "token" in part else painter.word(part["word"])
@@ -364,7 +364,7 @@ def _sentence_line(words: list[_Word], painter: Painter, space: float) -> Box:
         group = list(grouped)
         if is_text:
             text = "".join(" " * word.spaced + word.text for word in group)
-            box = lettering.prose(text, painter.size, painter.style.ink, bold)
+            box = boxes.prose(text, painter.size, painter.style.ink, bold)
             group = [group[0]._replace(box=box)]
         for word in group:
             parts += [Box(space if word.spaced and parts else 1), word.box]

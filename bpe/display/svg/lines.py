@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from bpe.display.legend import Json
 from bpe.display.stretch import OPEN
-from bpe.display.svg import boxes, lettering
+from bpe.display.svg import boxes
 from bpe.display.svg.boxes import Box, Placed
 from bpe.display.svg.painter import ByteCells, Painted, Painter
 
@@ -137,13 +137,13 @@ class Typesetter:
         entry = self.painter.entry(token.id)
         if text and entry["look"] == "unknown":  # its box shows the text that it stands for
             text = f"{entry['text']} {text}"
-        return lettering.prose(text, _SMALL * self.painter.size, self.painter.style.soft)
+        return boxes.prose(text, _SMALL * self.painter.size, self.painter.style.soft)
 
     def _count(self, token: DrawnToken) -> Box:
         """Write how often a token's word occurs, if the text is a table of word counts."""
         weights = self.stretch.get("weights")
         text = f"× {weights[token.chunk]:,}" if weights else ""
-        return lettering.prose(text, 0.85 * self.painter.size, self.painter.style.soft)
+        return boxes.prose(text, 0.85 * self.painter.size, self.painter.style.soft)
 
     def _gap(self, before: DrawnToken, after: DrawnToken) -> float:
         if before.chunk == after.chunk:

@@ -12,7 +12,7 @@ from bpe.display import labels, web
 from bpe.display.labels import Mode
 from bpe.display.legend import Json
 from bpe.display.stretch import MARKER, letters_of
-from bpe.display.svg import boxes, lettering
+from bpe.display.svg import boxes
 from bpe.display.svg.boxes import Box
 
 _GREY = "#8a8f9c"
@@ -134,7 +134,7 @@ class Painter:
     @property
     def height(self) -> float:
         """The height of every token."""
-        return lettering.LINE * self.size
+        return boxes.LINE * self.size
 
     @property
     def is_readable(self) -> bool:
@@ -236,17 +236,21 @@ class Painter:
     def _sign(self, sign: Sign, direction: str) -> Box:
         size, ink, tinted, text = self.size, self.style.ink, self.style.accent, sign.text
         if sign.kind == "letters":
-            return lettering.run(text, size, ink, direction="rtl" if direction == "rtl" else None)
+            return boxes.token_text(
+                text, size, ink, direction="rtl" if direction == "rtl" else None
+            )
         if sign.kind == "look-alike":
-            return lettering.run(text, size, ink, font_weight="bold", text_decoration="underline")
+            return boxes.token_text(
+                text, size, ink, font_weight="bold", text_decoration="underline"
+            )
         if sign.kind == "marker":
-            return lettering.run(text, size, tinted)
+            return boxes.token_text(text, size, tinted)
         if sign.kind == "byte":
-            digits = lettering.run(text, 0.72 * size, ink)
+            digits = boxes.token_text(text, 0.72 * size, ink)
             return boxes.widened(digits, digits.width + 3, "middle")
         if len(text) == 1:
-            return lettering.run(text, size, tinted)
-        name = lettering.run(text, 0.65 * size, tinted)
+            return boxes.token_text(text, size, tinted)
+        name = boxes.token_text(text, 0.65 * size, tinted)
         width = name.width + 4
         frame = boxes.rectangle(width, name.height, stroke=tinted, stroke_dasharray="2 2")
         return boxes.layers([(1, 0, frame), (3, 0, name)], width + 2)
@@ -296,6 +300,6 @@ def _runs(signs: list[Sign]) -> list[Sign]:
         if not are_letters:
             runs += group
             continue
-        letters = lettering.letters("".join(sign.text for sign in group))
-        runs += [Sign("letters", "".join(same)) for _, same in groupby(letters, lettering.script)]
+        letters = boxes.letters("".join(sign.text for sign in group))
+        runs += [Sign("letters", "".join(same)) for _, same in groupby(letters, boxes.script)]
     return runs
