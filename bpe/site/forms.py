@@ -27,12 +27,14 @@ from bpe.errors import BPEError, quoted
 from bpe.formats import catalogue
 from bpe.formats.typed_lists import read_specials
 from bpe.teaching import training_setup
+from bpe.teaching.checker.assignment import TableOrTextError
 from bpe.teaching.exercises import attempts
 from bpe.teaching.exercises.attempts import Attempt
 from bpe.teaching.exercises.exercises import LEVELS, SEEDS, Level
 from bpe.teaching.exhibits import (
     Box,
     Button,
+    Exhibit,
     Figures,
     Fold,
     Input,
@@ -203,15 +205,8 @@ class Encode(Form):
             Menu("name", "Tokenizer", {"trained": "From the Train page"} | host.titles),
             Switch("specials", "Read special tokens as special"),
         )
-        if self.name == "trained":
-            try:
-                tokenizer = train.run(host).tokenizer
-            except BPEError as error:
-                raise BPEError(f"The Train page has no tokenizer. {error}") from None
-        else:
-            tokenizer = host.load(self.name)
-        encoded = Encoded(tokenizer, tokenizer.explain(self.text, self.specials))
-        summary = encoding.summarise(tokenizer, encoded.explanation)
+        encoded = _encoded(self.text, self.specials, self.name, train, host)
+        summary = encoding.summarise(encoded.tokenizer, encoded.explanation)
         selected = encoded.selection(self.selected)
         yield Figures(summary.figures)
         yield Picture(views.tokens_view(encoded, self.text_page), "Tokens", summary.ids, selected)
@@ -221,14 +216,26 @@ class Encode(Form):
         if self.tab == "replay":
             yield Player(encoding_replay(encoded), self.step)
         elif self.tab == "hidden":
-            costs = encoding.hidden_costs(tokenizer, self.text, self.specials)
+            costs = encoding.hidden_costs(encoded.tokenizer, self.text, self.specials)
             if costs.rows:
                 rows = [list(map(str, row.values())) for row in costs.rows]
                 yield Table(tabs["hidden"], list(costs.rows[0]), rows)
             yield from map(Say, costs.sentences)
         elif selected:
             yield Picture(stage_views.stages_view(encoded, *selected))
-            yield Say("These are the stages of the framed token. Click another to see its.", "note")
+            yield Say("This follows the framed token. Click any other.", "note")
+
+
+@lru_cache(maxsize=1)  # so that a replay stays the same one while it is stepped through
+def _encoded(text: str, specials: bool, name: str, train: Train, host: Host) -> Encoded:
+    if name != "trained":
+        tokenizer = host.load(name)
+    else:
+        *_, last = Exhibit((), Train.views).parts(train, host)
+        if isinstance(last, Say) and last.tone == "error":
+            raise BPEError(f"The Train page has no tokenizer. {last.text}")
+        tokenizer = train.run(host).tokenizer
+    return Encoded(tokenizer, tokenizer.explain(text, specials))
 
 
 # Exercises
@@ -348,6 +355,11 @@ class Check(Asked):
     corpus_form: Literal["text", "counts"] = "counts"
     merges: str = "u g\nh ug\nu n"  # from a trainer that forgets the counts
     merge_count: int = 0
+    known_text: str = ""  # a corpus that could be a table, but was said to be text
+
+    def read_as(self, host: Host, form: Literal["text", "counts"]) -> Self:
+        """Settle how a corpus that could be a table is read."""
+        return replace(self, corpus_form=form, known_text=self.corpus if form == "text" else "")
 
     def views(self, host: Host, *others: Any) -> Iterator[Part]:
         """Lay out the page."""
@@ -358,16 +370,17 @@ class Check(Asked):
         if not (self.corpus and self.merges.strip()):
             yield Say("Fill in both boxes. Paste the merges as your program prints them.", "info")
             return
-        mark = bpe.check(
-            self.corpus,
-            self.merges,
-            self.merge_count or None,
-            word_counts=self.corpus_form == "counts",
-            **self.options(),
-        )
+        is_known = self.corpus_form == "counts" or self.known_text == self.corpus
+        asked = self.options() | {"word_counts": self.corpus_form == "counts" if is_known else None}
+        try:
+            mark = bpe.check(self.corpus, self.merges, self.merge_count or None, **asked)
+        except TableOrTextError:
+            yield Say("This corpus could be a table of word counts. Which is it?", "warning")
+            yield Row(*(Button(title, ("read_as", form)) for form, title in _SOURCES.items()))
+            return
         tones: dict[str, Tone] = {"right": "success", "legal": "info", "unreadable": "error"}
         yield Say(mark.explanation, tones.get(mark.verdict, "warning"))
-        if replay := getattr(mark, "replay", lambda: None)():
+        if replay := mark.replay():
             yield Player(*replay)
 
 
@@ -402,8 +415,8 @@ class Program(Asked):
         return self
 
     def _report(self, host: Host) -> Iterator[Part]:
-        tokenizer = PRESETS["prose"].trace().tokenizer()
-        merges = [(step.left, step.right) for step in PRESETS["prose"].trace().steps]
+        trace = PRESETS["prose"].trace()
+        tokenizer, merges = trace.tokenizer(), [(step.left, step.right) for step in trace.steps]
         vocabulary = dict(tokenizer.vocabulary)
         given = {"MERGES": merges, "VOCABULARY": vocabulary} if self.function == "encode" else {}
         names = _executed(self.code, given)

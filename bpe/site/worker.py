@@ -8,13 +8,14 @@ A request holds all the student's work on the page, so the worker can be stopped
     window   what the player asks for, if anything
 
 The answer has the new `work`, the part of it that a `link` holds, and the `parts` to draw.
+Or it has only `refused`, if the work cannot be read.
 """
 
 import io
 import json
 import zipfile
 from collections.abc import Callable, Mapping
-from dataclasses import asdict, is_dataclass, replace
+from dataclasses import asdict, fields, is_dataclass, replace
 from functools import cache
 from typing import Any, Literal, get_args, get_origin, get_type_hints
 from urllib.parse import urlencode
@@ -37,6 +38,10 @@ LINK_VERSION = "v1"
 _hints = cache(get_type_hints)
 
 
+class UnusableError(BPEError):
+    """A link, or saved work, holds something that a form has no place for."""
+
+
 def serve(
     files: str, download: Callable[[str], Any], tell: Callable[[str], None]
 ) -> Callable[[str], str]:
@@ -52,7 +57,14 @@ def serve(
         return catalogue.read(name)
 
     host = Host(tuple(zips), load, tell)
-    return lambda request: as_json(answer(json.loads(request), host))
+
+    def reply(request: str) -> str:
+        try:
+            return as_json(answer(json.loads(request), host))
+        except UnusableError as error:
+            return as_json({"refused": str(error)})
+
+    return reply
 
 
 def answer(request: Json, host: Host) -> Json:
@@ -104,13 +116,13 @@ def typed(kind: Any, value: Any) -> Any:
     msgspec does this for the app, but it would be one more compiled package in the runtime.
     """
     if isinstance(kind, type) and is_dataclass(kind) and isinstance(value, dict):
-        if value.keys() <= kind.__dataclass_fields__.keys():
+        if value.keys() <= {field.name for field in fields(kind)}:
             return kind(**{name: typed(_hints(kind)[name], one) for name, one in value.items()})
     elif get_origin(kind) is tuple and isinstance(value, list | tuple):
         return tuple(typed(get_args(kind)[0], one) for one in value)
     elif value in get_args(kind) if get_origin(kind) is Literal else type(value) is kind:
         return valid_text(value) if kind is str else abs(value) if kind is int else value
-    raise BPEError(f"This page cannot use {quoted(value)}, from a link or from saved work.")
+    raise UnusableError(f"This page cannot use the value {quoted(value)}, so it has started afresh.")
 
 
 def _shown(values: Any, parts: list[Part]) -> Json:
@@ -122,22 +134,22 @@ def _shown(values: Any, parts: list[Part]) -> Json:
 
 def written(part: Part | str, host: Host, window: Json | None = None) -> Json:
     """Write a part as JSON. Its `kind` is its class's name."""
-    fields: Json = {"text": part} if isinstance(part, str) else dict(vars(part))
+    data: Json = {"text": part} if isinstance(part, str) else dict(vars(part))
     match part:
         case exhibits.Row():
-            fields["parts"] = [written(inner, host, window) for inner in part.parts]
+            data["parts"] = [written(inner, host, window) for inner in part.parts]
         case exhibits.Player(replay, step):
             request = {"step": min(step, replay.total)} | (window or {})
-            fields["replay"] = player.window(replay, request)
+            data["replay"] = player.window(replay, request)
         case exhibits.Chart(figure):
-            fields["figure"] = json.loads(figure.to_json())
+            data["figure"] = json.loads(figure.to_json())
         case exhibits.Menu(options=options):
-            fields["options"] = list(options.items())
+            data["options"] = list(options.items())
         case exhibits.Table(rows=rows):
-            fields["rows"] = [[written(cell, host) for cell in row] for row in rows]
+            data["rows"] = [[written(cell, host) for cell in row] for row in rows]
         case Link(text):
-            fields = {"text": text, "address": address(part, host)}
-    return fields | {"kind": type(part).__name__}
+            data = {"text": text, "address": address(part, host)}
+    return data | {"kind": type(part).__name__}
 
 
 def address(link: Link, host: Host) -> str | None:

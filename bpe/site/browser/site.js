@@ -74,7 +74,7 @@ const same = (one, other) =>
     Object.keys(one[page]).every(
       (name) =>
         name === "step" ||
-        `${JSON.stringify(one[page][name])}` === JSON.stringify(other[page][name]),
+        JSON.stringify(one[page][name]) === JSON.stringify(other[page][name]),
     ),
   );
 
@@ -82,7 +82,7 @@ const same = (one, other) =>
 class Page {
   constructor({ page, live, recordings }) {
     Object.assign(this, { name: page, live, recordings, site, notice: "", wanted: live });
-    this.look = remembered("look") ?? {}; // the display mode, Predict and Show code
+    this.look = remembered("look") ?? { mode: "symbols", predict: false, beats: false };
     this.parts = new Parts(byId("parts"), this);
     this.opening = recordings[0].work;
     for (const [name, values] of Object.entries(this.opening)) {
@@ -227,6 +227,13 @@ class Page {
   }
 
   take(answer, request) {
+    if (answer.refused) {
+      for (const [name, values] of Object.entries(this.opening)) works[name].startAnew(values);
+      if (this === current) this.showRecording();
+      this.want();
+      this.notice = answer.refused;
+      return;
+    }
     const isSame = same(answer.work, this.answer.work);
     for (const [name, values] of Object.entries(answer.work)) {
       const [work, sent] = [works[name], request.work[name]];

@@ -1,9 +1,12 @@
 """For teachers: a class plan and homework, with a link that sets up each step."""
 
+from collections import Counter
 from collections.abc import Iterator
 from itertools import accumulate
 from typing import NamedTuple
 
+from bpe import reference
+from bpe.teaching.checker.assignment import HOMEWORK
 from bpe.teaching.exhibits import Heading, Link, Part, Say, Table
 from bpe.teaching.lesson.chapter import ChapterName
 
@@ -170,18 +173,24 @@ CLASS = {
 _SET = {"seed": 202, "level": "medium"}
 _TRAINER = {
     "tab": "check",
-    "corpus": "A seller sells small shells. The smallest shells sell well, and the café sells the "
-    "rest.<|endoftext|>Hmmm, the seller says, the café sells well.<|endoftext|>",
-    "merge_count": 10,
+    "corpus": HOMEWORK.corpus,
+    "merge_count": HOMEWORK.merges,
     "split": "gpt2",
-    "alphabet": "bytes",
-    "ties": "greatest",
-    "specials": ("<|endoftext|>",),
+    "alphabet": HOMEWORK.alphabet,
+    "ties": HOMEWORK.ties,
+    "specials": HOMEWORK.specials,
 }
 
 
 def _faulty_list() -> str:
-    return "[(b'l', b'l'), (b' ', b's'), (b'e', b'll'), (b' s', b'ell'), (b's', b't')]"
+    """Do the homework as a trainer does that counts each different chunk only once."""
+    documents = str(HOMEWORK.corpus).split("<|endoftext|>")
+    chunks = Counter({chunk: 1 for text in documents for chunk in reference.pretokenize(text)})
+
+    def greatest(counts: Counter[reference.Pair]) -> reference.Pair:
+        return max(counts, key=lambda pair: (counts[pair], pair))
+
+    return str(reference.learn(chunks, HOMEWORK.merges or 0, greatest))
 
 
 HOMEWORK_TASKS = (
@@ -191,9 +200,9 @@ HOMEWORK_TASKS = (
     ),
     (
         Link("Write a trainer", "practice", {"practice": _TRAINER}),
-        "A program that learns 10 merges from this corpus: bytes, GPT-2's split, ties to the "
-        "greatest pair, and the special token cut out. Paste its merges in, and mend it until "
-        "all are right.",
+        f"A program that learns {HOMEWORK.merges} merges from this corpus: bytes, GPT-2's split, "
+        "ties to the greatest pair, and the special token cut out. Paste its merges in, and mend "
+        "it until all are right.",
     ),
     (
         Link("Explain a fault", "practice", {"practice": _TRAINER | {"merges": _faulty_list()}}),
