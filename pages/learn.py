@@ -3,7 +3,7 @@
 import streamlit as st
 
 from bpe.teaching.lesson import course, plan
-from bpe.ui import exhibits, learn, shell
+from bpe.ui import learn, shell
 from bpe.ui.jobs import runner
 from bpe.ui.widgets import messages
 from bpe.ui.workspace import state
@@ -15,7 +15,7 @@ chosen = state.get().learn
 name = chosen.chapter
 
 if name == "teachers":
-    exhibits.draw(plan.page(), "learn", "teachers", learn.offer_real_ones)
+    learn.draw(plan.page(), "teachers")
 else:
     at_hand = learn.specimens_at_hand() if name in course.STUMBLES.chapters else None
     prose = runner.run(course.prose, name, at_hand)
@@ -30,7 +30,7 @@ else:
                 learn.sources(prose)
         with st.container(), messages.explained():
             parts = [course.task(prose), *runner.run(course.exhibit, name, chosen, at_hand)]
-            exhibits.draw(parts, "learn", f"learn-{name}", learn.offer_real_ones)
+            learn.draw(parts, f"learn-{name}")
         with st.container():
             with st.container(border=True, gap="xsmall"):
                 learn.question(name, prose)

@@ -27,21 +27,21 @@ def site(output: str, runtime: str | None, names: tuple[str, ...], url: str | No
       bpe-lab site -o course
       bpe-lab site -o course --with gpt2 --with gpt-4 --url https://example.edu/nlp/bpe
     """
-    from bpe.site import folder  # only now, so that the other commands start quickly
+    from bpe.site import building  # only now, so that the other commands start quickly
 
     if url is not None and not _ADDRESS.fullmatch(url):
         hint = "Give the folder's address, such as https://example.edu/bpe, with %20 for a space."
         raise click.BadParameter(hint, param_hint="--url")
-    folder.earlier_files(Path(output))  # refuse before anything is downloaded
+    building.earlier_files(Path(output))  # refuse before anything is downloaded
     titled = {catalogue.full_name(name): name for name in catalogue.TITLES}
     vocabularies = list(dict.fromkeys(titled.get(catalogue.full_name(n), n) for n in names))
     for name in vocabularies:
         with terminal.progress(f"Downloading {name}", "B") as report:
             catalogue.load(name, report)
     with terminal.progress("Downloading Pyodide", "B") as report:
-        pyodide = Path(runtime) if runtime else folder.download_runtime(report)
-    made = folder.gather(pyodide, vocabularies, (url or "").removesuffix("index.html"))
-    folder.write(Path(output), made)
+        pyodide = Path(runtime) if runtime else building.download_runtime(report)
+    made = building.gather(pyodide, vocabularies, (url or "").removesuffix("index.html"))
+    building.write(Path(output), made)
     size = sum(map(len, made.values())) / limits.MB
     terminal.say(f"Wrote {output} ({size:.0f} MB). Put the whole folder on any web host.")
     terminal.say(f"To try it here: python -m http.server -b 127.0.0.1 -d {output}")

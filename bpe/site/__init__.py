@@ -2,8 +2,7 @@
 
 forms.py     Train, Encode and the practice pages, as exhibits
 worker.py    answers a page's requests: first to record it, and later in the student's browser
-pages.py     writes each page's HTML, with its recordings
-folder.py    gathers Pyodide, our Python and the pages, and writes them into a folder
+building.py  gathers Pyodide, our Python and the recorded pages, and writes them into a folder
 browser/     draws the answers, keeps the student's work, and starts Pyodide
 
 The first two run under Pyodide, which has no threads, processes, Streamlit or pandas.

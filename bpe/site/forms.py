@@ -8,7 +8,7 @@ import io
 import linecache
 import traceback
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import lru_cache, partial
 from typing import Any, ClassVar, Literal, Self
 
@@ -69,6 +69,8 @@ class Host:
     vocabularies: tuple[str, ...]  # the names of the real ones in it
     load: Callable[[str], bpe.Tokenizer] = catalogue.read
     tell: Callable[[str], object] = len  # shows the student what is being worked on
+    # Only a press of the button runs a student's program, so the result is kept between requests.
+    last_test: dict["Program", list[Part]] = field(default_factory=dict)
 
     @property
     def titles(self) -> dict[str, str]:
@@ -371,7 +373,8 @@ class Check(Asked):
             yield Say("Fill in both boxes. Paste the merges as your program prints them.", "info")
             return
         is_known = self.corpus_form == "counts" or self.known_text == self.corpus
-        asked = self.options() | {"word_counts": self.corpus_form == "counts" if is_known else None}
+        asked = self.options()
+        asked["word_counts"] = self.corpus_form == "counts" if is_known else None
         try:
             mark = bpe.check(self.corpus, self.merges, self.merge_count or None, **asked)
         except TableOrTextError:
@@ -392,7 +395,6 @@ def train(text, merges):
     return learned
 '''
 _FILE = "your program"
-_last_test: dict["Program", list[Part]] = {}  # only `test` runs code, so its result is kept here
 
 
 @dataclass(frozen=True)
@@ -407,11 +409,11 @@ class Program(Asked):
 
     def test(self, host: Host) -> Self:
         """Run the code, and compare its function with ours."""
-        _last_test.clear()
+        host.last_test.clear()
         try:
-            _last_test[self] = list(self._report(host))
+            host.last_test[self] = list(self._report(host))
         except BPEError as error:
-            _last_test[self] = [Say(str(error), "error")]
+            host.last_test[self] = [Say(str(error), "error")]
         return self
 
     def _report(self, host: Host) -> Iterator[Part]:
@@ -454,10 +456,12 @@ class Program(Asked):
         yield _box("code", "Your Python", 12, role="code")
         yield Button("Test my program", ("test",), primary=True)
         yield Say("It runs in this browser, and may import regex, numpy and bpe.", "note")
-        for tested, report in _last_test.items():
-            if tested != self:
-                yield Say("This result is from before your last change.", "note")
-            yield from report
+        for tested, report in host.last_test.items():
+            if tested == self:
+                yield from report
+            elif any(isinstance(part, Table) for part in report):
+                # A failing text stays in view while the fault is being mended.
+                yield from (Say("This is from before your last change.", "note"), *report)
 
 
 def _executed(code: str, given: dict[str, Any]) -> dict[str, Any]:

@@ -28,9 +28,9 @@ from bpe.formats import catalogue
 from bpe.site.forms import FORMS, Encode, Form, Host, Train
 from bpe.teaching import exhibits
 from bpe.teaching.exhibits import Exhibit, Link, Part
-from bpe.teaching.lesson import course, specimens
+from bpe.teaching.lesson import course, experiments
 from bpe.teaching.lesson.chapter import ChapterName, Choices
-from bpe.teaching.lesson.specimens import Specimens
+from bpe.teaching.lesson.experiments import Specimens
 
 CHAPTER_PAGES: dict[str, ChapterName] = {f"learn-{name}": name for name in course.CHAPTERS}
 LINK_VERSION = "v1"
@@ -106,8 +106,10 @@ def at_hand(chapter: ChapterName, host: Host) -> Specimens | None:
     """Choose the tokenizers for a chapter of the second part, as the app does."""
     if chapter not in course.STUMBLES.chapters:
         return None
-    kinds = ([n for n in kind if n in host.titles] for kind in (specimens.OLDER, specimens.NEWER))
-    return specimens.choose({names[0]: host.load(names[0]) for names in kinds if names})
+    kinds = (
+        [n for n in kind if n in host.titles] for kind in (experiments.OLDER, experiments.NEWER)
+    )
+    return experiments.choose({names[0]: host.load(names[0]) for names in kinds if names})
 
 
 def typed(kind: Any, value: Any) -> Any:
@@ -122,7 +124,9 @@ def typed(kind: Any, value: Any) -> Any:
         return tuple(typed(get_args(kind)[0], one) for one in value)
     elif value in get_args(kind) if get_origin(kind) is Literal else type(value) is kind:
         return valid_text(value) if kind is str else abs(value) if kind is int else value
-    raise UnusableError(f"This page cannot use the value {quoted(value)}, so it has started afresh.")
+    raise UnusableError(
+        f"This page cannot use the value {quoted(value)}, so it has started afresh."
+    )
 
 
 def _shown(values: Any, parts: list[Part]) -> Json:

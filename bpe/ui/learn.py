@@ -1,18 +1,28 @@
-"""What surrounds an exhibit on the Learn page: the contents, the question, and the way onward."""
+"""The Learn page's pieces: the contents, an exhibit's parts, the question and the way onward."""
 
+import html
+from collections import Counter
 from collections.abc import Iterable
 
+import msgspec
 import streamlit as st
 
 from bpe.engine.tokenizer import Tokenizer
 from bpe.formats import catalogue
-from bpe.teaching.lesson import course, plan, specimens
+from bpe.teaching import exhibits
+from bpe.teaching.exhibits import Link, Part
+from bpe.teaching.lesson import course, experiments, plan
 from bpe.teaching.lesson.chapter import ChapterName, Prose
-from bpe.teaching.lesson.specimens import Specimens
+from bpe.teaching.lesson.experiments import Specimens
 from bpe.ui import browser, hosting, shell
-from bpe.ui.widgets import components, messages, picker, picker_sources
-from bpe.ui.workspace import state
+from bpe.ui.widgets import components, messages, picker, picker_sources, pictures, reports
+from bpe.ui.workspace import state, storage
 from bpe.ui.workspace.answers import Reply
+from bpe.ui.workspace.contents import for_link
+from bpe.ui.workspace.schema import Workspace
+from bpe.ui.workspace.train_actions import with_example
+
+# The contents
 
 
 def contents() -> None:
@@ -58,21 +68,114 @@ def _part_switch(title: str) -> None:
     )
 
 
+# The exhibit
+
+
+def draw(parts: Iterable[Part], key: str) -> None:
+    """Draw some parts, with their inputs tied to the workspace. Pictures' keys start with `key`."""
+    drawn = Counter[str]()
+
+    def one(part: Part) -> None:
+        kind = type(part).__name__.lower()
+        drawn[kind] += 1
+        own_key = f"{key}-{kind}-{drawn[kind]}"
+        match part:
+            case exhibits.Box(name, label, rows, placeholder):
+                labelled = label != exhibits.Box.label
+                components.text_box(
+                    label, "learn", name, rows=rows, placeholder=placeholder, labelled=labelled
+                )
+            case exhibits.Menu(name, label, options):
+                st.segmented_control(
+                    label,
+                    options,
+                    format_func=options.__getitem__,
+                    required=True,
+                    label_visibility="collapsed",
+                    wrap=True,
+                    **state.bound("learn", name),
+                )
+            case exhibits.Switch(name, label):
+                st.toggle(label, **state.bound("learn", name))
+            case exhibits.Row():
+                with st.container(horizontal=True, vertical_alignment="top"):
+                    for inner in part.parts:
+                        is_small = isinstance(inner, exhibits.Menu | exhibits.Switch)
+                        with st.container(width="content" if is_small else "stretch"):
+                            one(inner)
+            case exhibits.Say(text, tone):
+                messages.say(text, tone)
+            case exhibits.Heading(text):
+                st.subheader(messages.literal(text), anchor=False)
+            case exhibits.Figures(values):
+                messages.figures(values)
+            case exhibits.Picture(picture, title, ids):
+                pictures.view(picture, own_key, title=title, ids=ids)
+            case exhibits.Player(replay, step):
+                pictures.player(replay, own_key, step=step)
+            case exhibits.Chart(figure, alt):
+                reports.chart(figure, own_key, alt)
+            case exhibits.Table():
+                st.html(_table(part))
+            case exhibits.Offer(text):
+                _offer_real_ones(text)
+            case Link(text):
+                if url := _address(part):
+                    st.link_button(text, url, icon=":material/open_in_new:", type="tertiary")
+
+    for part in parts:
+        one(part)
+
+
+def _workspace_of(link: Link) -> Workspace:
+    """Set up the workspace that a link describes."""
+    workspace = Workspace(page=link.page)
+    if link.example:
+        workspace = with_example(workspace, link.example)
+    for section, values in link.sections.items():
+        typed = msgspec.convert(values, type(getattr(workspace, section)))
+        workspace = workspace.changed(section, **{name: getattr(typed, name) for name in values})
+    return workspace
+
+
+def _address(link: Link) -> str | None:
+    """Give a link's address on this server, or None if it would be too long."""
+    return storage.link(for_link(_workspace_of(link)), hosting.base_url())
+
+
+def _table(table: exhibits.Table) -> str:
+    """Write a table as HTML. Unlike Streamlit's own, it can hold links and reads as a table."""
+
+    def cell(content: str | Link) -> str:
+        if isinstance(content, str):
+            return f"<td><bdi>{html.escape(content)}</bdi></td>"
+        url, text = html.escape(_address(content) or ""), html.escape(content.text)
+        return f'<td><a href="{url}" target="_blank" rel="noopener">{text}</a></td>'
+
+    head = "".join(f"<th>{html.escape(column)}</th>" for column in table.columns)
+    body = "".join(f"<tr>{''.join(map(cell, row))}</tr>" for row in table.rows)
+    title = html.escape(table.title)
+    return (
+        f'<div class="small-table" role="group" tabindex="0" aria-label="{title}">'
+        f"<table><thead><tr>{head}</tr></thead><tbody>{body}</tbody></table></div>"
+    )
+
+
 def specimens_at_hand() -> Specimens:
     """Choose the tokenizers for the second part. One that cannot be read gets a message."""
     real: dict[str, Tokenizer] = {}
     with st.container(key="unreadable-vocabularies"):
-        for names in (specimens.OLDER, specimens.NEWER):
+        for names in (experiments.OLDER, experiments.NEWER):
             for name in filter(catalogue.is_kept, _offered(names)):
                 with messages.explained():
                     real[name] = picker.named(name)
                     break
-    return specimens.choose(real)
+    return experiments.choose(real)
 
 
-def offer_real_ones(reason: str) -> None:
+def _offer_real_ones(reason: str) -> None:
     """Say that an exhibit shows a miniature, and offer to download the real vocabularies."""
-    choices = map(_offered, (specimens.OLDER, specimens.NEWER))
+    choices = map(_offered, (experiments.OLDER, experiments.NEWER))
     missing = [names[0] for names in choices if names and not any(map(catalogue.is_kept, names))]
     if missing:
         picker_sources.offer(missing, reason, primary=False)
@@ -83,6 +186,9 @@ def offer_real_ones(reason: str) -> None:
 def _offered(names: Iterable[str]) -> list[str]:
     """Keep the vocabularies that this server's host allows."""
     return [name for name in names if name in hosting.vocabularies()]
+
+
+# The words, the question and the way onward
 
 
 def sources(prose: Prose) -> None:

@@ -44,8 +44,9 @@ class Site(App):
         """Go to a page as a link within the site does, so that Python keeps running."""
         self.page.evaluate(
             """href => { document.querySelector("main").id = "left";
-              document.body.appendChild(Object.assign(document.createElement("a"), { href })).click();
-              document.body.lastChild.remove(); }""",
+              const link = Object.assign(document.createElement("a"), { href });
+              document.body.appendChild(link).click();
+              link.remove(); }""",
             address,
         )
         expect(self.page.locator("#left")).to_have_count(0)
@@ -235,7 +236,9 @@ def test_without_python_the_lesson_is_presented_and_the_inputs_say_why_not(no_py
     tab.press(*["ArrowRight"] * 5)
     expect(tab.slider).to_have_value("4")
     expect(page.locator("#question")).to_be_visible()
-    tab.press("Escape").load("teachers.html").page.get_by_role("link", name="Explain a fault").click()
+    tab.press("Escape").load("teachers.html").page.get_by_role(
+        "link", name="Explain a fault"
+    ).click()
     expect(page.locator("#parts .warning")).to_contain_text("word counts ignored")
     expect(tab.load("learn-size.html").page.locator(".js-plotly-plot")).to_be_visible()
 

@@ -14,7 +14,7 @@ from pathlib import Path
 import pytest
 
 from bpe import limits
-from bpe.site import folder
+from bpe.site import building
 from tests.site.hosting import build, runtime, served
 
 
@@ -49,7 +49,7 @@ def test_every_asset_is_named_after_its_content_and_every_link_has_its_page(host
 def test_a_rebuild_replaces_its_own_files_and_no_others(host, tmp_path):
     course = shutil.copytree(host.site, tmp_path / "course")
     (course / "CNAME").write_text("example.edu")
-    folder.write(course, {"site.json": b'{"made_by": "bpe-lab site", "files": []}'})
+    building.write(course, {"site.json": b'{"made_by": "bpe-lab site", "files": []}'})
     assert {path.name for path in course.rglob("*") if path.is_file()} == {"CNAME", "site.json"}
     (course / "index.html").write_text("mine")
     assert "index.html" in build(course).output
@@ -84,15 +84,17 @@ def test_a_bad_option_is_named_and_nothing_is_written(tmp_path, options, cause):
 def test_the_runtime_is_downloaded_once_and_checked(tmp_path, monkeypatch):
     # The tests' wheels are other builds than the release's, so they get pins of their own.
     wheels = {p.name: hashlib.sha256(p.read_bytes()).hexdigest() for p in runtime().glob("*.whl")}
-    pins = {name: pin for name, pin in folder.PINNED.items() if not name.endswith(".whl")} | wheels
+    pins = {
+        name: pin for name, pin in building.PINNED.items() if not name.endswith(".whl")
+    } | wheels
     monkeypatch.setenv("BPE_LAB_HOME", str(tmp_path / "cache"))
     with served(runtime()) as mirror:
         monkeypatch.setenv("BPE_LAB_MIRROR", mirror.url)
-        monkeypatch.setattr(folder, "PINNED", pins | {"pyodide.mjs": "0" * 64})
+        monkeypatch.setattr(building, "PINNED", pins | {"pyodide.mjs": "0" * 64})
         assert "checksum is wrong" in build(tmp_path / "course", "--url", mirror.url).output
-        monkeypatch.setattr(folder, "PINNED", pins)
+        monkeypatch.setattr(building, "PINNED", pins)
         mirror.asked.clear()
-        assert folder.download_runtime() == folder.download_runtime()
+        assert building.download_runtime() == building.download_runtime()
         assert sorted(mirror.asked) == sorted(f"/{name}" for name in pins)
     assert build(tmp_path / "course", "--url", mirror.url).exit_code == 0  # with the mirror gone
 

@@ -55,7 +55,9 @@ class Visit:
 
 def test_the_worker_needs_nothing_that_the_site_lacks():
     code = "import sys, bpe.site.worker, bpe.teaching.checker.marks; print(*sys.modules)"
-    loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True)
+    loaded = subprocess.run(
+        [sys.executable, "-c", code], capture_output=True, text=True, check=True
+    )
     outside = {name.split(".")[0] for name in loaded.stdout.split()} - sys.stdlib_module_names
     allowed = {"bpe", "numpy", "regex", "cachetools", "platformdirs", "webencodings"}
     assert {name for name in outside if not name.startswith("_")} <= allowed
@@ -84,7 +86,10 @@ def test_a_tables_own_marker_becomes_the_setting():
 
 def test_a_real_vocabulary_encodes_and_can_be_gone_on_from(real):
     host = Host(("cl100k_base",), real)
-    assert Visit("encode", host=host).ask(name="cl100k_base", text="hello world").ids == [15339, 1917]
+    assert Visit("encode", host=host).ask(name="cl100k_base", text="hello world").ids == [
+        15339,
+        1917,
+    ]
     [example] = (key for key, one in PRESETS.items() if one.base == "cl100k_base")
     assert Visit("train", host=host).ask(example=example).player["replay"]["total"]
     assert Visit("encode").ask(name="cl100k_base").said("error")
@@ -95,7 +100,9 @@ def test_a_link_holds_what_is_on_screen_and_no_other_text_or_answer():
     assert "secret" not in str(Visit("encode", train.work).answer["link"])
     assert train.answer["link"]["train"]["counts"] == "ab 3"
     exercises = Visit("exercises").ask(answer="4242").press("Check")
-    assert exercises.answer["link"] == {"exercises": {"seed": 1, "level": "easy", "exercise": "count"}}
+    assert exercises.answer["link"] == {
+        "exercises": {"seed": 1, "level": "easy", "exercise": "count"}
+    }
 
 
 @pytest.mark.parametrize("page", FORMS)
@@ -160,11 +167,16 @@ def test_only_the_steps_that_the_site_lacks_need_the_full_app():
         ("train", "raise SystemExit", "error", "line 1"),
         ("encode", "def train(): pass", "error", "encode"),
         ("encode", "encode = lambda text: list(text.encode())", "warning", ""),
-        ("encode", "import bpe.reference as r\nencode = lambda t: r.encode(t, MERGES)", "success", ""),
+        (
+            "encode",
+            "import bpe.reference as r\nencode = lambda t: r.encode(t, MERGES)",
+            "success",
+            "",
+        ),
     ],
 )
 def test_a_program_runs_only_when_asked_and_its_fault_is_placed(function, code, tone, found):
-    visit = Visit("program").ask(function=function, code=code)
+    visit = Visit("program", host=Host(())).ask(function=function, code=code)
     assert not visit.said(tone)
     said = visit.press("Test my program").said(tone)
     assert said

@@ -13,7 +13,7 @@ from bpe.display.labels import label
 from bpe.engine.pipeline.splits import SPLIT_NAMES
 from bpe.engine.training.ranking import TIE_RULES
 from bpe.teaching import exhibits
-from bpe.teaching.lesson import basics, course, measured, plan, specimens, stumbles
+from bpe.teaching.lesson import basics, course, experiments, measured, plan, stumbles
 from bpe.teaching.lesson.chapter import OPENING, ChapterName
 from bpe.teaching.texts import corpora
 from bpe.teaching.texts.examples import PROSE
@@ -182,7 +182,7 @@ CITED = {
 @pytest.mark.parametrize("vocabularies", ["", "gpt2 cl100k_base", "o200k_base"])
 def test_every_number_and_cut_in_the_prose_is_in_the_exhibit_beside_it(vocabularies, request):
     real = {name: request.getfixturevalue("real")(name) for name in vocabularies.split()}
-    at_hand = specimens.choose(real)
+    at_hand = experiments.choose(real)
     for name in course.STUMBLES.chapters if real else course.CHAPTERS:
         menus = shown(name, exhibits.Menu, at_hand)
         choices = [{menu.name: value} for menu in menus for value in menu.options] or [{}]

@@ -2,19 +2,19 @@
 
 import pytest
 
-from bpe.teaching.lesson import course, experiments, specimens
+from bpe.teaching.lesson import course, experiments, sources
 from bpe.teaching.lesson.chapter import OPENING, cut
 
 
 @pytest.fixture(params=["", "gpt2", "cl100k_base", "o200k_base", "gpt2 cl100k_base"])
 def at_hand(request, real):
     """Each way in which vocabularies may be on disk."""
-    return specimens.choose({name: real(name) for name in request.param.split()})
+    return experiments.choose({name: real(name) for name in request.param.split()})
 
 
 @pytest.fixture
 def mini():
-    return specimens.choose({}).newer.tokenizer
+    return experiments.choose({}).newer.tokenizer
 
 
 def said(name, at_hand):
@@ -38,7 +38,7 @@ def test_a_real_vocabulary_is_preferred_wherever_one_tokenizer_is_shown(at_hand)
 
 
 def test_the_real_vocabularies_give_the_published_cuts(real):
-    both = specimens.choose({name: real(name) for name in ("gpt2", "cl100k_base")})
+    both = experiments.choose({name: real(name) for name in ("gpt2", "cl100k_base")})
     assert "GPT-4 cuts the word into str · aw · berry" in said("letters", both)
     assert "␣123 · 45 · 67" in said("numbers", both)
     assert "That space is a token already, id 220" in said("spaces", both)
@@ -70,7 +70,7 @@ def test_a_letter_is_traced_to_the_tokens_that_hold_it(mini, text, letter, sente
 
 def test_three_tokenizers_cut_a_number_in_three_ways(at_hand):
     older, newer, single = (
-        cut(one.tokenizer, "1234567") for one in (*at_hand, specimens.one_digit())
+        cut(one.tokenizer, "1234567") for one in (*at_hand, experiments.one_digit())
     )
     assert (newer, single) == ("123 · 456 · 7", "1 · 2 · 3 · 4 · 5 · 6 · 7")
     assert older not in (newer, single)
@@ -123,7 +123,7 @@ def test_the_suspects_include_the_known_glitch_tokens(real, mini):
     ]
     assert experiments.suspects(gpt2, "␣externalToEVA")[0][0] == 30212  # as it is drawn
     # These ids are in Land and Bartolo's report.
-    confirmed = experiments.confirmed_in_gpt2(gpt2)
+    confirmed = list(map(gpt2.token_id, sources.UNDER_TRAINED_IN_GPT2_MEDIUM))
     assert confirmed == [30897, 30212, 30905, 39752, 36173, 40241]
     for id in confirmed:
         assert len(experiments.suspects(gpt2, gpt2.decode([id]).strip())[0]) > 1

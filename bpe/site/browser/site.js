@@ -73,8 +73,7 @@ const same = (one, other) =>
   Object.keys(one).every((page) =>
     Object.keys(one[page]).every(
       (name) =>
-        name === "step" ||
-        JSON.stringify(one[page][name]) === JSON.stringify(other[page][name]),
+        name === "step" || JSON.stringify(one[page][name]) === JSON.stringify(other[page][name]),
     ),
   );
 

@@ -8,8 +8,7 @@ plan.py         For teachers: the class plan and the homework
 basics.py       the first part, on how BPE works
 measured.py     its two chapters that have charts
 stumbles.py     the second part, on why models stumble
-experiments.py  its measurements
-specimens.py    the tokenizers that it examines: real ones, or miniatures of them
+experiments.py  the tokenizers that it examines, and its measurements
 
 A chapter's words stand next to its exhibit, because every figure in them is one that it shows.
 """

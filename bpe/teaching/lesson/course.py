@@ -5,9 +5,9 @@ from pathlib import Path
 
 from bpe.teaching.exercises.exercises import Dice
 from bpe.teaching.exhibits import Part, Say
-from bpe.teaching.lesson import basics, measured, specimens, stumbles
+from bpe.teaching.lesson import basics, experiments, measured, stumbles
 from bpe.teaching.lesson.chapter import Chapter, ChapterName, Choices, Prose
-from bpe.teaching.lesson.specimens import Specimens
+from bpe.teaching.lesson.experiments import Specimens
 
 
 @dataclass(frozen=True)
@@ -101,4 +101,4 @@ def exhibit(name: ChapterName, chosen: Choices, at_hand: Specimens | None = None
 
 
 def _examined(name: ChapterName, at_hand: Specimens | None) -> list[Specimens]:
-    return [at_hand or specimens.choose({})] if name in STUMBLES.chapters else []
+    return [at_hand or experiments.choose({})] if name in STUMBLES.chapters else []

@@ -1,25 +1,120 @@
-"""The measurements in the lesson's second part, made on whatever the reader has typed.
+"""The tokenizers that the lesson's second part examines, and its measurements on them.
 
-Its tokenizers all work on bytes and drop nothing, so a text's tokens add up to the text.
+They are real ones or miniatures. All work on bytes and drop nothing, so tokens add up to the text.
+
+A miniature is trained here in a moment, with the real tokenizer's split and on the same kinds of
+text. It takes the place of a vocabulary that has not been downloaded. Real tokenizers owe their
+habits to what they read: words in every position, numbers, program code and the debris of web
+sites. The miniatures' texts have a little of each, so that the same habits appear.
 """
 
 import re
 from bisect import bisect_right
 from collections import Counter
-from dataclasses import dataclass
-from functools import lru_cache
+from collections.abc import Mapping
+from functools import cache, lru_cache
 from itertools import accumulate
+from typing import NamedTuple
 
 from bpe.analysis import search
 from bpe.display.labels import label
 from bpe.display.run import make_run
 from bpe.display.sentences import counted, percent, times
+from bpe.engine.pipeline.splits import Split, as_split, pattern_split
 from bpe.engine.tokenizer import Tokenizer
 from bpe.engine.training.settings import Settings
-from bpe.teaching.lesson import sources
 from bpe.teaching.lesson.chapter import cut
+from bpe.teaching.texts.examples import CODE, PROSE
 
+# The real vocabularies, by their names in the catalogue. Either newer one will do, because they
+# treat digits and indentation alike.
+OLDER = {"gpt2": "GPT-2"}
+NEWER = {"cl100k_base": "GPT-4", "o200k_base": "GPT-4o"}
+_ONE_DIGIT = r"\p{N}| ?\p{L}+| ?[^\s\p{L}\p{N}]+|\s+(?!\S)|\s"
 _CAPITAL_INSIDE = re.compile(rb"[a-z][A-Z]")
+
+GARDEN = """\
+Behind the tower the keeper grew one row of strawberry plants. She laid straw under every \
+strawberry, because a berry that lies on wet ground will rot, and she kept the straw dry in the \
+shed. No blackberry or gooseberry would grow in that wind.
+
+Water was short. Water for the garden came from the roof, and water for the kitchen came on the \
+boat. Winter filled the tank, and summer emptied it. Winter was also when she wrote her letters.
+
+How many plants are there? How many are in flower? The captain asked this in every letter. \
+Letters were slow, so each answer was out of date. Letters from the island were short: you are \
+welcome to come and count them, she wrote, and you are welcome to the first strawberry."""
+
+TIDE_LOG = """\
+Posted by TideTableBot: high water at six.
+Posted by TideTableBot: low water at noon.
+Posted by TideTableBot: high water at seven."""
+
+_SHOPPING = "straw\nstring\nseed\nwater\nflour\nlamp oil"
+_ROLES = "system\nuser\nassistant"
+_SUMS = "\n".join(f"{n} + {n * n} = {n + n * n}" for n in range(1, 300))
+_YEARS = " ".join(f"in {year}\n{year}" for year in range(2015, 2030))
+_THREE_DIGITS = " ".join(f"{n} {n:03}" for n in range(1000))
+_FLAT_CODE = re.sub(" +", " ", CODE)
+
+# Training stops when no pair repeats, so what is listed twice is learned in full.
+_COMMON = [_SUMS, *[PROSE, GARDEN, _SHOPPING, _ROLES, TIDE_LOG, _YEARS] * 2]
+LIKE_GPT2 = "\n\n".join([*_COMMON, *[_FLAT_CODE] * 2])  # it has no runs of spaces
+LIKE_GPT4 = "\n\n".join([*_COMMON, *[CODE, _THREE_DIGITS] * 2])
+
+
+class Specimen(NamedTuple):
+    """A tokenizer, with the title that the lesson calls it by."""
+
+    title: str
+    tokenizer: Tokenizer
+    name: str = ""  # in the catalogue; a miniature has none
+
+
+class Specimens(NamedTuple):
+    """An older tokenizer and a newer one."""
+
+    older: Specimen
+    newer: Specimen
+
+    @property
+    def best(self) -> Specimen:
+        """The one to show where one is enough: the newer, unless only the older is real."""
+        return self.older if self.older.name and not self.newer.name else self.newer
+
+    @property
+    def oldest_real(self) -> Specimen:
+        """The one in which to look for glitch tokens: the older, unless only the newer is real."""
+        return self.newer if self.newer.name and not self.older.name else self.older
+
+
+def choose(real: Mapping[str, Tokenizer]) -> Specimens:
+    """Take the specimens from these real vocabularies, and miniatures where they fall short."""
+
+    def first(titles: Mapping[str, str]) -> Specimen | None:
+        return next((Specimen(titles[n], real[n], n) for n in titles if n in real), None)
+
+    return Specimens(first(OLDER) or _mini_gpt2(), first(NEWER) or _mini_gpt4())
+
+
+@cache
+def one_digit() -> Specimen:
+    """Train a tokenizer whose split makes each digit a chunk of its own."""
+    return Specimen("One digit", _trained(LIKE_GPT2, pattern_split(_ONE_DIGIT)))
+
+
+@cache
+def _mini_gpt2() -> Specimen:
+    return Specimen("Mini GPT-2", _trained(LIKE_GPT2, as_split("gpt2")))
+
+
+@cache
+def _mini_gpt4() -> Specimen:
+    return Specimen("Mini GPT-4", _trained(LIKE_GPT4, as_split("cl100k")))
+
+
+def _trained(text: str, split: Split) -> Tokenizer:
+    return make_run(text, Settings(min_count=2, split=split)).tokenizer
 
 
 def _tokens(tokenizer: Tokenizer, text: str) -> list[bytes]:
@@ -53,8 +148,7 @@ def where_letter_is(tokenizer: Tokenizer, text: str, letter: str) -> str:
 # Spaces and capitals
 
 
-@dataclass(frozen=True)
-class Prompts:
+class Prompts(NamedTuple):
     """A prompt without and with a space at its end, and the text that it should lead to."""
 
     bare: str
@@ -116,8 +210,7 @@ def cost_of_code(tokenizer: Tokenizer, code: str) -> str:
 # Glitch tokens
 
 
-@dataclass(frozen=True)
-class Unseen:
+class Unseen(NamedTuple):
     """The tokens that a tokenizer learned from one text, and that another text never uses."""
 
     tokenizer: Tokenizer
@@ -127,7 +220,7 @@ class Unseen:
 
 def unseen_tokens(tokenizer_text: str, model_text: str) -> Unseen:
     """Train on one text until no pair repeats, and find its tokens that the other text lacks."""
-    tokenizer = make_run(tokenizer_text, Settings(min_count=2)).tokenizer
+    tokenizer = _trained(tokenizer_text, as_split("gpt2"))
     learned = set(tokenizer.vocabulary) - tokenizer.alphabet.symbol_ids
     uses, seen = Counter(tokenizer.encode(tokenizer_text)), set(tokenizer.encode(model_text))
     ids = _longest_first(tokenizer, [id for id in learned - seen if uses[id]])
@@ -164,19 +257,5 @@ def suspects(tokenizer: Tokenizer, query: str) -> tuple[list[int], str]:
 _stock = lru_cache(maxsize=2)(search.take_stock)
 
 
-def confirmed_in_gpt2(gpt2: Tokenizer) -> list[int]:
-    """Look up some tokens that a study of the model's own weights found to be under-trained."""
-    return [gpt2.token_id(token) for token in sources.UNDER_TRAINED_IN_GPT2_MEDIUM]
-
-
 def _longest_first(tokenizer: Tokenizer, ids: list[int]) -> list[int]:
     return sorted(ids, key=lambda id: (-len(tokenizer.token(id)), id))
-
-
-# Chat
-
-
-def turns(system: str, user: str) -> list[dict[str, str]]:
-    """Make the messages of a chat that has just begun. An empty system message is left out."""
-    opening = [{"role": "system", "content": system}] if system.strip() else []
-    return [*opening, {"role": "user", "content": user}]

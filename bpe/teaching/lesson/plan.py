@@ -1,11 +1,9 @@
 """For teachers: a class plan and homework, with a link that sets up each step."""
 
-from collections import Counter
 from collections.abc import Iterator
 from itertools import accumulate
 from typing import NamedTuple
 
-from bpe import reference
 from bpe.teaching.checker.assignment import HOMEWORK
 from bpe.teaching.exhibits import Heading, Link, Part, Say, Table
 from bpe.teaching.lesson.chapter import ChapterName
@@ -179,20 +177,14 @@ _TRAINER = {
     "alphabet": HOMEWORK.alphabet,
     "ties": HOMEWORK.ties,
     "specials": HOMEWORK.specials,
+    "no_marker": True,
 }
-
-
-def _faulty_list() -> str:
-    """Do the homework as a trainer does that counts each different chunk only once."""
-    documents = str(HOMEWORK.corpus).split("<|endoftext|>")
-    chunks = Counter({chunk: 1 for text in documents for chunk in reference.pretokenize(text)})
-
-    def greatest(counts: Counter[reference.Pair]) -> reference.Pair:
-        return max(counts, key=lambda pair: (counts[pair], pair))
-
-    return str(reference.learn(chunks, HOMEWORK.merges or 0, greatest))
-
-
+_FAULTY = {  # from a trainer that forgets the words' counts
+    "tab": "check",
+    "corpus_form": "counts",
+    "corpus": "hug 10\npug 5\npun 12\nbun 4\nhugs 5",
+    "merges": "u g\nh ug\nu n\np ug",
+}
 HOMEWORK_TASKS = (
     (
         Link("Five exercises", "practice", {"practice": _SET}),
@@ -205,7 +197,7 @@ HOMEWORK_TASKS = (
         "it until all are right.",
     ),
     (
-        Link("Explain a fault", "practice", {"practice": _TRAINER | {"merges": _faulty_list()}}),
+        Link("Explain a fault", "practice", {"practice": _FAULTY}),
         "This list comes from a faulty trainer. Count both pairs at the first wrong merge by "
         "hand, once rightly and once as that trainer does.",
     ),

@@ -25,7 +25,7 @@ from bpe.teaching.exhibits import (
     Switch,
     Table,
 )
-from bpe.teaching.lesson import experiments, sources, specimens
+from bpe.teaching.lesson import experiments, sources
 from bpe.teaching.lesson.chapter import (
     OPENING,
     Chapter,
@@ -38,7 +38,7 @@ from bpe.teaching.lesson.chapter import (
     further,
     tokens,
 )
-from bpe.teaching.lesson.specimens import Specimen, Specimens
+from bpe.teaching.lesson.experiments import Specimen, Specimens
 
 _MOST_LISTED = 12  # tokens in a list of suspects
 
@@ -142,7 +142,7 @@ def _numbers(at_hand: Specimens) -> Prose:
             Option("Put a space before it", f"It has one in the first sum, and is {by_newer}."),
             Option(
                 "Put spaces between its digits",
-                f"That gives single digits, as the row “{specimens.one_digit().title}” has.",
+                f"That gives single digits, as the row “{experiments.one_digit().title}” has.",
             ),
         ),
         (sources.ARITHMETIC,),
@@ -150,7 +150,7 @@ def _numbers(at_hand: Specimens) -> Prose:
 
 
 def _number_rows(chosen: Choices, at_hand: Specimens) -> Iterator[Part]:
-    shown = (*at_hand, specimens.one_digit())
+    shown = (*at_hand, experiments.one_digit())
     rows = {one.title: encoded(one.tokenizer, chosen.numbers_text) for one in shown}
     yield Picture(views.aligned_view(rows))
     yield Figures({f"tokens: {title}": f"{len(row):,}" for title, row in rows.items()})
@@ -341,7 +341,7 @@ def _find_glitches(query: str, specimen: Specimen) -> Iterator[Part]:
     else:
         yield Say(f"None of {title}'s {counted(len(tokenizer), 'token')} holds that.", "note")
     if name == "gpt2":
-        confirmed = experiments.confirmed_in_gpt2(tokenizer)
+        confirmed = list(map(tokenizer.token_id, sources.UNDER_TRAINED_IN_GPT2_MEDIUM))
         yield _token_list(tokenizer, confirmed, "Confirmed in GPT-2 medium")
         yield Say(
             "Land and Bartolo confirmed these. Each is a step on the way to a longer token: "
@@ -403,7 +403,9 @@ def _conversation(chosen: Choices, at_hand: Specimens) -> Iterator[Part]:
     title, tokenizer, name = at_hand.best
     specials = chosen.read_specials
     yield Switch("read_specials", "Read special tokens in messages as special")
-    messages = experiments.turns(chosen.chat_system_text, chosen.chat_text)
+    messages = [{"role": "user", "content": chosen.chat_text}]
+    if chosen.chat_system_text.strip():
+        messages.insert(0, {"role": "system", "content": chosen.chat_system_text})
     chat = conversation.encode_chat(tokenizer, {"messages": messages}, specials)
     picture = conversation.conversation_view(tokenizer, chat) | {"foldMenu": True}
     yield Picture(picture, f"{title}'s tokens, in ChatML")

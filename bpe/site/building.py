@@ -1,4 +1,4 @@
-"""Gathering the site's files, and writing them into a folder.
+"""Building the site: Pyodide, our Python and the recorded pages, written into a folder.
 
 Every file that a page loads has a hash of its content in its name, so no cache can hold a stale
 one. `site.json` marks the folder as ours, lists its files, and tells a page that it is out of date.
@@ -6,20 +6,28 @@ one. `site.json` marks the folder as ours, lists its files, and tells a page tha
 
 import base64
 import hashlib
-import importlib.metadata
 import io
 import json
 import os
+import tomllib
 import zipfile
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cache
+from importlib import metadata
 from pathlib import Path
 
+import jinja2
+
+from bpe.display import web
+from bpe.display.legend import Json
+from bpe.display.training_replays import training_replay
 from bpe.engine.work import Progress, silent
 from bpe.errors import BPEError, quoted
 from bpe.formats import catalogue, downloads, files
-from bpe.site import pages
-from bpe.site.forms import Host
+from bpe.site import worker
+from bpe.site.forms import FORMS, Host, Train
+from bpe.teaching.exhibits import Link, Part, Player, Table
+from bpe.teaching.lesson import course, plan
 
 Files = dict[str, bytes]
 
@@ -37,12 +45,13 @@ PINNED = {  # each file's SHA-256
     ),
 }
 MANIFEST = "site.json"
-WHEEL = "bpe_lab-0.1.0-py3-none-any.whl"
 
 _PURE_PYTHON = ("cachetools", "platformdirs", "webencodings")  # copied from this installation
+_BROWSER = Path(__file__).with_name("browser")
+_WHOLE_RUN = {"steps": 200}  # a window that lets any recorded run play without Python
 _PACKAGE = Path(__file__).parents[1]
-# An installed package holds the notebook. In a clone, it is beside the package.
-_PROJECT = _PACKAGE / "app" if (_PACKAGE / "app").is_dir() else _PACKAGE.parent
+_IS_INSTALLED = (_PACKAGE / "app").is_dir()  # then it holds what a clone has beside the package
+_PROJECT = _PACKAGE / "app" if _IS_INSTALLED else _PACKAGE.parent
 
 # The runtime
 
@@ -93,7 +102,7 @@ def gather(runtime: Path, vocabularies: Sequence[str] = (), url: str = "") -> Fi
     core, packages = _read_runtime(runtime), _installed("plotly")
     plotly = add("plotly.js", packages["plotly/package_data/plotly.min.js"])
     licences = {name: data for name, data in packages.items() if ".dist-info/" in name}
-    python = {name: data for name, data in _own_files().items() if not name.startswith("bpe/ui/")}
+    python = _files_in(_PACKAGE, "bpe")
     for name in [name for name in core if name.endswith(".whl")]:
         python |= _unzipped(name, core.pop(name))
     needs_protobuf = any(catalogue.place(name).suffix == ".model" for name in vocabularies)
@@ -105,7 +114,7 @@ def gather(runtime: Path, vocabularies: Sequence[str] = (), url: str = "") -> Fi
     made["licences/index.txt"] = Path(__file__).with_name("licences.txt").read_bytes()
 
     core["packages.zip"] = _zipped(python)
-    core["worker.js"] = (pages.BROWSER / "worker.js").read_bytes()
+    core["worker.js"] = (_BROWSER / "worker.js").read_bytes()
     site = {
         "files": {name: add(name, data) for name, data in core.items()},
         "size": sum(len(data) for name, data in core.items() if not name.endswith("js")),
@@ -115,24 +124,28 @@ def gather(runtime: Path, vocabularies: Sequence[str] = (), url: str = "") -> Fi
     }
     site["version"] = _hash(json.dumps(site).encode())[:12]
     if url:
-        made |= {WHEEL: _wheel(), "lab.ipynb": _notebook(f"{url.rstrip('/')}/{WHEEL}")}
-    written = pages.pages(Host(tuple(vocabularies), cache(catalogue.read)), site)
+        name, wheel = _wheel()
+        made |= {name: wheel, "lab.ipynb": _notebook(f"{url.rstrip('/')}/{name}")}
+    written = _pages(Host(tuple(vocabularies), cache(catalogue.read)), site)
     made |= {name: html.encode() for name, html in written.items()}
     made[".nojekyll"] = b""  # GitHub Pages then serves the files as they are
     manifest = {"made_by": "bpe-lab site", "version": site["version"], "files": sorted(made)}
     return made | {MANIFEST: json.dumps(manifest, indent=1).encode()}
 
 
-def _own_files() -> Files:
-    paths = (path for path in _PACKAGE.rglob("*") if path.is_file() and path.suffix != ".pyc")
-    return {path.relative_to(_PACKAGE.parent).as_posix(): path.read_bytes() for path in paths}
+def _files_in(place: Path, name: str) -> Files:
+    """Read a file, or all the files in a folder, under another name for it."""
+    paths = (
+        path for path in (place, *place.rglob("*")) if path.is_file() and path.suffix != ".pyc"
+    )
+    return {(name / path.relative_to(place)).as_posix(): path.read_bytes() for path in paths}
 
 
 def _installed(name: str) -> Files:
     """Read an installed package's Python, scripts and licences."""
     return {
         file.as_posix(): file.read_binary()
-        for file in importlib.metadata.files(name) or ()
+        for file in metadata.files(name) or ()
         if file.suffix == ".py" or file.name == "plotly.min.js" or file.name.startswith("LICENSE")
     }
 
@@ -145,25 +158,32 @@ def _vocabulary(name: str) -> bytes:
     return _zipped({p.relative_to(catalogue.home()).as_posix(): p.read_bytes() for p in paths})
 
 
-def _wheel() -> bytes:
+def _wheel() -> tuple[str, bytes]:
     """Pack this package for pip. No build tool is needed, so an installed copy can do it too."""
-    if _PACKAGE.parent == _PROJECT:
-        lines = (_PROJECT / "requirements.txt").read_text("utf-8").splitlines()
-        needs = [need for line in lines if (need := line.partition("#")[0].strip())]
+    contents = _files_in(_PACKAGE, "bpe")
+    if _IS_INSTALLED:
+        version, needs = metadata.version("bpe-lab"), metadata.requires("bpe-lab") or []
     else:
-        needs = importlib.metadata.requires("bpe-lab") or []
-    info, version = WHEEL.removesuffix("-py3-none-any.whl") + ".dist-info", WHEEL.split("-")[1]
-    metadata = ["Metadata-Version: 2.1", "Name: bpe-lab", f"Version: {version}"]
-    metadata += ["Requires-Python: >=3.11", *(f"Requires-Dist: {need}" for need in needs)]
-    contents = _own_files() | {
-        f"{info}/METADATA": "\n".join([*metadata, ""]).encode(),
+        project = tomllib.loads((_PROJECT / "pyproject.toml").read_text("utf-8"))
+        lines = (_PROJECT / "requirements.txt").read_text("utf-8").splitlines()
+        version, needs = project["project"]["version"], [line.split("#")[0] for line in lines]
+        beside = project["tool"]["hatch"]["build"]["targets"]["wheel"]["force-include"]
+        for source, target in beside.items():
+            contents |= _files_in(_PROJECT / source, target)
+    info = f"bpe_lab-{version}.dist-info"
+    about = f"Metadata-Version: 2.1\nName: bpe-lab\nVersion: {version}\nRequires-Python: >=3.11\n"
+    about += "".join(f"Requires-Dist: {need.strip()}\n" for need in needs if need.strip())
+    contents |= {
+        f"{info}/METADATA": about.encode(),
         f"{info}/WHEEL": b"Wheel-Version: 1.0\nRoot-Is-Purelib: true\nTag: py3-none-any\n",
+        f"{info}/entry_points.txt": b"[console_scripts]\nbpe-lab = bpe.cli:main\n",
     }
     record = ""
     for name, data in contents.items():
         digest = base64.urlsafe_b64encode(hashlib.sha256(data).digest()).decode().rstrip("=")
         record += f"{name},sha256={digest},{len(data)}\n"
-    return _zipped(contents | {f"{info}/RECORD": f"{record}{info}/RECORD,,\n".encode()})
+    contents[f"{info}/RECORD"] = f"{record}{info}/RECORD,,\n".encode()
+    return f"bpe_lab-{version}-py3-none-any.whl", _zipped(contents)
 
 
 def _notebook(wheel: str) -> bytes:
@@ -199,6 +219,67 @@ def _zipped(contents: Mapping[str, bytes]) -> bytes:
 
 def _hash(data: bytes) -> str:
     return hashlib.sha256(data).hexdigest()
+
+
+# The pages. Each holds its own script, style and recordings, so that it opens alone.
+
+
+def _pages(host: Host, site: Json) -> dict[str, str]:
+    """Write every page, under its file's name. `site` tells the script what else the site has."""
+    environment = jinja2.Environment(autoescape=True, trim_blocks=True, lstrip_blocks=True)
+    template = environment.from_string(web.read("page.html", folder=_BROWSER))
+    shared = {
+        "style": web.style("theme.css", str(course.STYLE), str(_BROWSER / "site.css")),
+        "script": web.script(course.SCRIPT, _BROWSER / "site.js"),
+        "site": site,
+        "site_data": web.in_script(site),
+        "forms": FORMS,
+        "course": course,
+        "plan": plan,
+    }
+    return {
+        f"{data['page']}.html": template.render(
+            shared | words, page=data["page"], data=web.in_script(data)
+        )
+        for words, data in _contents(host)
+    }
+
+
+def _contents(host: Host) -> Iterator[tuple[Json, Json]]:
+    """Give each page's words, for the template, and its data, for the script."""
+    teachers = list(plan.page())
+    front: list[Part] = [Player(training_replay(Train().run(host)))]
+    yield {"title": "Byte-pair encoding, one merge at a time"}, _still("index", front, host)
+    yield {"title": plan.TITLE, "purpose": plan.PURPOSE}, _still("teachers", teachers, host)
+    for page, name in worker.CHAPTER_PAGES.items():
+        chapter, prose = course.CHAPTERS[name], course.prose(name, worker.at_hand(name, host))
+        words = {"title": chapter.title, "chapter": name, "prose": prose}
+        is_live = bool(chapter.exhibit.inputs)
+        yield words, {"page": page, "live": is_live, "recordings": [_record(page, {}, host)]}
+    # The class plan's steps are recorded too, so they also open at once.
+    steps = [worker.work_of(link, host) for link in _links(teachers) if link.page != "learn"]
+    for page, form in FORMS.items():
+        works = [{}, *(work for work in steps if next(iter(work), None) == page)]
+        recordings = [_record(page, work, host) for work in works]
+        words = {"title": form.title, "purpose": form.purpose}
+        yield words, {"page": page, "live": True, "recordings": recordings}
+
+
+def _record(page: str, work: dict[str, Json], host: Host) -> Json:
+    kept = {name: {"values": values} for name, values in work.items()}
+    return worker.answer({"page": page, "work": kept, "window": _WHOLE_RUN}, host)
+
+
+def _still(page: str, parts: list[Part], host: Host) -> Json:
+    """Record a page that has no inputs. A link that needs the full app says so."""
+    rows = (Table(p.text, [], [[p]]) if isinstance(p, Link) else p for p in parts)
+    recording = {"work": {}, "parts": [worker.written(part, host, _WHOLE_RUN) for part in rows]}
+    return {"page": page, "live": False, "recordings": [recording]}
+
+
+def _links(parts: list[Part]) -> Iterator[Link]:
+    for table in (part for part in parts if isinstance(part, Table)):
+        yield from (cell for row in table.rows for cell in row if isinstance(cell, Link))
 
 
 # The folder
