@@ -192,6 +192,7 @@ def test_code_in_a_link_waits_to_be_run_and_stop_ends_an_endless_loop(site):
     endless = "def train(text, merges):\n    while True:\n        pass"
     page = site.turn(link("program", program={"code": endless}, action=["test"])).page
     page.get_by_role("button", name="Test my program").click()
+    expect(page.locator(".working")).to_contain_text("ab ab", timeout=STARTING)
     page.get_by_role("button", name="Stop").click()
     expect(page.locator("#status .warning")).to_contain_text("ab ab")
     expect(site.box("Your Python")).to_have_value(endless)

@@ -102,6 +102,4 @@ def test_what_is_typed_is_kept_and_a_link_holds_only_the_open_chapters(visitor):
     visitor.type("Sent by TideTableBot", "learn", "glitches_model_text")
     assert visitor.workspace.learn.letters_text == "raspberry"
     shared = storage.unpack(visitor.menu("share").mounted["link"]["url"].partition("?w=")[2])
-    assert shared.learn == Learn(
-        chapter="glitches", glitches_model_text="Sent by TideTableBot"
-    )
+    assert shared.learn == Learn(chapter="glitches", glitches_model_text="Sent by TideTableBot")
