@@ -239,7 +239,7 @@ def _pages(host: Host, site: Json) -> dict[str, str]:
     }
     return {
         f"{data['page']}.html": template.render(
-            shared | words, page=data["page"], data=web.in_script(data)
+            shared | words, page=data["page"], live=data["live"], data=web.in_script(data)
         )
         for words, data in _contents(host)
     }

@@ -20,7 +20,6 @@ from bpe.ui.workspace import state, storage
 from bpe.ui.workspace.answers import Reply
 from bpe.ui.workspace.contents import for_link
 from bpe.ui.workspace.schema import Workspace
-from bpe.ui.workspace.train_actions import with_example
 
 # The contents
 
@@ -131,7 +130,7 @@ def _workspace_of(link: Link) -> Workspace:
     """Set up the workspace that a link describes."""
     workspace = Workspace(page=link.page)
     if link.example:
-        workspace = with_example(workspace, link.example)
+        workspace = workspace.with_example(link.example)
     for section, values in link.sections.items():
         typed = msgspec.convert(values, type(getattr(workspace, section)))
         workspace = workspace.changed(section, **{name: getattr(typed, name) for name in values})

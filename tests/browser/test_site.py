@@ -5,6 +5,7 @@ import re
 import shutil
 
 import pytest
+from marionette_driver import Wait
 from playwright.sync_api import expect
 
 from bpe.site import worker
@@ -53,7 +54,8 @@ class Site(App):
         return self.settle()
 
     def settle(self):
-        self.page.locator("#parts[aria-busy=false]").wait_for(timeout=STARTING)
+        self.page.locator("#parts:not([aria-busy=true])").wait_for(timeout=STARTING)
+        expect(self.page.get_by_text("Python could not do")).to_have_count(0)
         return self
 
 
@@ -104,6 +106,7 @@ def test_what_is_typed_before_python_starts_is_used_and_outlasts_a_reload(site, 
     page.get_by_role("link", name="Encode").click()
     page.get_by_role("textbox", name="Text", exact=True).fill("hug")
     expect(page.locator(".figures-row")).to_contain_text("1 token")
+    site.turn("learn-letters.html").turn("encode.html")
     assert not [path for path in host.asked if "vocabulary" in path or "hug" in path]
     page.get_by_role("radio", name="GPT-4").check()
     site.box().fill("hello world")
@@ -135,7 +138,7 @@ def test_a_link_holds_the_step_and_the_picks_and_replaces_no_work_for_good(site)
 
 @pytest.mark.parametrize("address", [RELEASED[:90], link("train", train={"merges": "many"})])
 def test_a_damaged_link_is_said_to_be_so_and_the_page_works(site, address):
-    expect(site.turn(address).page.locator("#status .warning")).to_contain_text(re.compile(r"\w"))
+    expect(site.turn(address).page.locator("#notice")).to_contain_text(re.compile(r"\w"))
     expect(site.page.locator(".player")).to_be_visible()
 
 
@@ -192,9 +195,9 @@ def test_code_in_a_link_waits_to_be_run_and_stop_ends_an_endless_loop(site):
     endless = "def train(text, merges):\n    while True:\n        pass"
     page = site.turn(link("program", program={"code": endless}, action=["test"])).page
     page.get_by_role("button", name="Test my program").click()
-    expect(page.locator(".working")).to_contain_text("ab ab", timeout=STARTING)
+    expect(page.locator("#working")).to_contain_text("ab ab", timeout=STARTING)
     page.get_by_role("button", name="Stop").click()
-    expect(page.locator("#status .warning")).to_contain_text("ab ab")
+    expect(page.locator("#notice")).to_contain_text("ab ab")
     expect(site.box("Your Python")).to_have_value(endless)
     lowers = "from bpe import reference\ntrain = lambda t, n: reference.train(t.lower(), n)"
     site.box("Your Python").fill(lowers)
@@ -212,7 +215,7 @@ def test_every_page_is_accessible_and_fits_a_phone(no_python, host, scheme):
     page.add_init_script("window.Worker = class { postMessage() {} }")  # the inputs stay on
     for file in sorted((host.root / "~ana" / "bpe lab").glob("*.html")):
         no_python.load(file.name).page.add_script_tag(path=AXE)
-        page.locator("#parts .view").first.wait_for()
+        page.locator("#parts .view:visible").first.wait_for()
         assert page.evaluate(FAULTS) == [], file.name
         assert page.evaluate("document.documentElement.scrollWidth") <= 390, file.name
     assert no_python.complaints == []
@@ -224,7 +227,7 @@ def test_without_python_the_lesson_is_presented_and_the_inputs_say_why_not(no_py
     if place == "disk":
         tab.url = (host.root / "~ana" / "bpe lab").as_uri()
     tab.load("learn-bytes.html")
-    expect(page.locator("#status")).to_contain_text("disk" if place == "disk" else "not be loaded")
+    expect(page.locator("#notice")).to_contain_text("disk" if place == "disk" else "not be loaded")
     expect(tab.box()).not_to_be_editable()
     page.get_by_role("button", name="Present lesson").press("Enter")
     expect(page.locator("#question")).to_be_hidden()
@@ -263,6 +266,8 @@ def test_firefox_goes_live_inside_another_sites_frame(firefox, host):
     firefox.driver.switch_to_frame(0)
     firefox.find("textarea").click()
     firefox.press("a", control=True).press("hug hug pug")
+    is_live = "return document.getElementById('parts').ariaBusy === 'false'"
+    Wait(firefox.driver, STARTING / 1000).until(lambda _: firefox.script(is_live))
     firefox.find(".sentence", "It occurs 3 times")
     firefox.find("nav a", "Test my program").click()
     firefox.find("button", "Test my program").click()

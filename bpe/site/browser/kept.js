@@ -49,7 +49,8 @@ export class Work {
   settle(values, sent) {
     const later = Object.entries(this.changes).filter(([name, value]) => value !== sent[name]);
     const [before, changes] = [this.now, Object.fromEntries(later)];
-    if (this.typed.some((name) => (changes[name] ?? values[name]) !== before[name])) {
+    const isLost = (name) => before[name] && (changes[name] ?? values[name]) !== before[name];
+    if (this.typed.some(isLost)) {
       // An example has replaced a typed text. What is set aside must not ask for it again.
       delete this.changes.example;
       this.save();
@@ -77,9 +78,10 @@ export class Work {
       .sort((one, other) => other.time - one.time);
   }
 
-  /** Erase some works on this page from the browser. */
-  erase(works) {
-    for (const { id } of works)
+  /** Erase all work on this page from the browser. */
+  erase() {
+    for (const { id } of [this, ...this.earlier()]) {
       attempt(() => localStorage.removeItem(`${PREFIX}${this.page} ${id}`));
+    }
   }
 }

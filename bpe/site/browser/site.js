@@ -1,7 +1,7 @@
 // The site's pages. A page opens on a recording, and goes live once Python has started in a worker.
 // Going to another page only replaces the document's content, so that Python keeps running.
 
-import { copyButton, h } from "../../display/browser/dom.js";
+import { copyButton, h, setText } from "../../display/browser/dom.js";
 import { remember, remembered, Work } from "./kept.js";
 import { Parts } from "./parts.js";
 
@@ -14,6 +14,7 @@ const NO_RUNTIME =
   "Anything that you typed is kept. Reload the page to try again.";
 
 const byId = (id) => document.getElementById(id);
+const dated = new Intl.DateTimeFormat([], { dateStyle: "medium", timeStyle: "medium" }).format;
 const site = JSON.parse(byId("site").textContent);
 const works = {}; // by page
 let current = null; // the open page
@@ -44,6 +45,14 @@ const python = {
     Object.assign(this, { worker: null, ready: false, loaded: 0, asked: null });
   },
 
+  /** Drop the request. Python starts again, and its page waits for the student's next move. */
+  giveUp(notice) {
+    Object.assign(this.asked.page, { notice, wanted: false, action: null });
+    this.stop();
+    this.start();
+    current.showStatus();
+  },
+
   ask(page, request) {
     Object.assign(this, { asked: { page, request, slow: false }, doing: "" });
     const { asked } = this;
@@ -58,8 +67,7 @@ const python = {
       this.failure = NO_RUNTIME;
       current.showRecording();
     } else if (broke) {
-      this.stop(); // it may be past mending
-      asked.page.halt(`Python could not do this: ${broke}`);
+      this.giveUp(`Python could not do this: ${broke}`); // it may be past mending
     } else if (reply) {
       this.asked = null;
       asked.page.take(JSON.parse(reply), asked.request);
@@ -80,7 +88,7 @@ const same = (one, other) =>
 /** The open page. `parts.js` reads its values, and tells it what the student does. */
 class Page {
   constructor({ page, live, recordings }) {
-    Object.assign(this, { name: page, live, recordings, site, notice: "", wanted: live });
+    Object.assign(this, { name: page, live, recordings, site, notice: "" });
     this.look = remembered("look") ?? { mode: "symbols", predict: false, beats: false };
     this.parts = new Parts(byId("parts"), this);
     this.opening = recordings[0].work;
@@ -109,10 +117,14 @@ class Page {
     this.followLink();
     this.showRecording();
     this.askQuestion();
-    if (this.live) {
-      byId("share").replaceChildren(copyButton("Copy link", () => this.link()));
-      python.start();
-    }
+    if (!this.live) return;
+    byId("share").replaceChildren(copyButton("Copy link", () => this.link()));
+    byId("erase").onclick = () => this.erase();
+    byId("stop").onclick = () => {
+      const last = python.doing && `Last step: ${python.doing}.`;
+      python.giveUp(`Stopped. Your work is kept. ${last}`);
+    };
+    python.start();
     this.send();
   }
 
@@ -147,7 +159,8 @@ class Page {
   showRecording() {
     const fitting = this.recordings.find(({ work }) => same(work, this.now));
     this.draw(fitting ?? this.recordings[0]);
-    this.showEarlier();
+    this.wanted = !fitting;
+    if (this.live) this.showEarlier();
   }
 
   draw(answer, isWindow) {
@@ -163,7 +176,7 @@ class Page {
     for (const input of this.failure ? inputs : []) {
       if (!("disabled" in input)) continue;
       Object.assign(input, { [input.matches("textarea") ? "readOnly" : "disabled"]: true });
-      input.setAttribute("aria-describedby", "status");
+      input.setAttribute("aria-describedby", "notice");
     }
   }
 
@@ -206,7 +219,6 @@ class Page {
       this.notice =
         "This browser's storage is full or switched off, so it is not keeping your work.";
     }
-    python.start();
     this.send();
   }
 
@@ -228,8 +240,7 @@ class Page {
   take(answer, request) {
     if (answer.refused) {
       for (const [name, values] of Object.entries(this.opening)) works[name].startAnew(values);
-      if (this === current) this.showRecording();
-      this.want();
+      if (this === current) this.showReplaced();
       this.notice = answer.refused;
       return;
     }
@@ -242,87 +253,57 @@ class Page {
       work.save();
     }
     if (this !== current) return;
-    // On going live, a recording that is still right stays as it is.
-    if (!isSame || request.action || request.window) this.draw(answer, isSame && !request.action);
+    this.draw(answer, isSame && !request.action);
     this.showEarlier();
-  }
-
-  /** Give up on a request. Python starts again, and waits for the student's next move. */
-  halt(notice) {
-    Object.assign(this, { notice, wanted: false, action: null });
-    python.start();
-    current.showStatus();
   }
 
   // What surrounds the parts
 
   showStatus() {
+    if (!this.live) return;
     const { ready, asked, loaded, doing, failure } = python;
-    const isBehind = !failure && this.live && !same(this.answer.work, this.now);
-    byId("parts").classList.toggle("behind", isBehind && (!asked || asked.slow));
-    byId("parts").ariaBusy = this.live && !failure && Boolean(this.wanted || asked);
-    const isStarting = this.live && !failure && !ready;
+    const [isStarting, isSlow] = [!failure && !ready, Boolean(asked?.slow)];
+    const isBehind = !failure && !same(this.answer.work, this.now);
+    byId("parts").classList.toggle("behind", isBehind && (!asked || isSlow));
+    byId("parts").ariaBusy = !failure && Boolean(!ready || this.wanted || asked);
+    byId("share").firstChild.disabled = isBehind;
+    setText(byId("notice"), failure || this.notice);
     const used = isBehind || this.action ? "Your input is kept, and will be used." : "";
-    let working = isStarting ? `Starting Python in your browser. ${used}` : "";
-    if (asked?.slow) working = `${doing || "Working"}…`;
-    const status = byId("status");
-    if (!status.children.length) {
-      const stop = () => {
-        python.stop();
-        this.halt(`Stopped. Your work is kept. ${python.doing && `Last step: ${python.doing}.`}`);
-      };
-      const tools = [
-        h("progress", { "aria-label": "Progress" }),
-        h("button", { onclick: stop }, "Stop"),
-      ];
-      const lines = [
-        h("p.message.warning", { role: "alert" }),
-        h("div.working", {}, h("", { role: "status" }), tools),
-      ];
-      status.append(...lines);
-    }
-    const [
-      notice,
-      {
-        children: [words, progress, stop],
-      },
-    ] = status.children;
-    notice.textContent = (this.live && failure) || this.notice;
-    words.textContent = working;
-    if (isStarting && loaded < 1) progress.value = loaded;
-    else progress.removeAttribute("value");
-    [status.hidden, words.parentNode.hidden, stop.hidden] = [false, !working, !asked?.slow];
+    const starting = isStarting ? `Starting Python in your browser. ${used}` : "";
+    setText(byId("doing"), isSlow ? `${doing || "Working"}…` : starting);
+    if (isStarting && loaded < 1) byId("progress").value = loaded;
+    else byId("progress").removeAttribute("value");
+    byId("working").hidden = !isStarting && !isSlow;
+    byId("stop").hidden = !isSlow;
   }
 
   /** Offer the work that a link, an example or a new visit has set aside. */
   showEarlier() {
-    if (!this.live) return;
-    const [{ work }, earlier] = [this, this.work.earlier()];
-    const shown = `${earlier.map(({ id }) => id)} ${work.own}`;
-    if (shown === this.offered) return;
-    this.offered = shown;
-    const again = (act) => () => {
-      act();
-      this.showRecording();
-      this.want();
-      document.querySelector("h1").focus();
+    const earlier = this.work.earlier();
+    const offered = earlier.map(({ id }) => id).join();
+    if (offered === this.offered) return;
+    this.offered = offered;
+    const bring = (old) => () => {
+      Object.assign(this.work, old);
+      this.showReplaced();
     };
-    const bring = (old) => {
-      const when = new Date(old.time).toLocaleString([], {
-        dateStyle: "medium",
-        timeStyle: "medium",
-      });
-      return h("button", { onclick: again(() => Object.assign(work, old)) }, when);
-    };
-    const erase = again(() => {
-      if (!confirm("Erase all your work on this page from this browser?")) return;
-      work.erase([work, ...earlier]);
-      work.startAnew(this.opening[this.name]);
-    });
-    const title = h("summary", {}, `Bring back your earlier work on this page (${earlier.length})`);
-    const offer = h("details", {}, title, h("div.row", {}, earlier.map(bring)));
-    byId("earlier").replaceChildren(earlier.length ? offer : "");
-    byId("erase").replaceChildren(h("button", { onclick: erase }, "Erase my work"));
+    const buttons = earlier.map((old) => h("button", { onclick: bring(old) }, dated(old.time)));
+    Object.assign(byId("earlier"), { hidden: !offered, open: false });
+    byId("earlier").lastElementChild.replaceChildren(...buttons);
+  }
+
+  erase() {
+    if (!confirm("Erase all your work on this page from this browser?")) return;
+    this.work.erase();
+    this.work.startAnew(this.opening[this.name]);
+    this.showReplaced();
+  }
+
+  /** Show other work that has taken the place of the page's. */
+  showReplaced() {
+    this.showRecording();
+    this.want();
+    document.querySelector("h1").focus();
   }
 
   askQuestion() {
