@@ -17,7 +17,9 @@ FAULTS = """async (options) => {
   return violations.map(({ id, nodes }) => `${id}: ${nodes[0].html} ${nodes[0].failureSummary}`);
 }"""
 IS_IN = "scheme => getComputedStyle(document.body).colorScheme === scheme"
+# A headless browser cannot wrap round from an iframe, so the page gets one more stop at its end.
 WATCH_FOCUS = """() => {
+  window.lastStop = document.body.appendChild(document.createElement("button"));
   window.visited = new Set();
   window.rounds = 0;
   document.onkeyup = (event) => {
@@ -62,9 +64,9 @@ def passed_over_by_tab(app):
     """Press Tab until the focus has gone round the page, and list the controls that it missed."""
     app.page.locator("main").evaluate("main => main.scrollTo(0, 9999)")  # to the charts
     app.settle().page.evaluate(WATCH_FOCUS)
-    if not any(app.press(*["Tab"] * 8).page.evaluate("rounds > 1") for _ in range(50)):
-        return ["the focus is trapped"]
-    return app.page.evaluate(PASSED_OVER)
+    went_round = any(app.press(*["Tab"] * 8).page.evaluate("rounds > 1") for _ in range(50))
+    app.page.evaluate("lastStop.remove()")
+    return app.page.evaluate(PASSED_OVER) if went_round else ["the focus is trapped"]
 
 
 def test_every_page_and_tab_is_accessible(app, audit):
@@ -79,7 +81,6 @@ def test_every_page_and_tab_is_accessible(app, audit):
                 expect(tabs.nth(index)).to_have_attribute("aria-selected", "true")
             assert app.settle().error.count() == 0
             faults[page, index] = audit() + passed_over_by_tab(app)
-            print(page, index, faults[page, index], flush=True)
     assert {place: found for place, found in faults.items() if found} == {}
 
 
