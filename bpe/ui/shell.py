@@ -80,7 +80,8 @@ def run() -> None:
             figure_place = st.container(width="content")
             history.menu()
             player_place = share.menu()
-        messages.show_deferred()
+        with st.empty():
+            messages.show_refusal()
         with figure_menu.around_page(figure_place):
             with messages.explained():
                 current.run()

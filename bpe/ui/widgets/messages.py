@@ -63,19 +63,17 @@ def explained() -> Iterator[None]:
         pass
 
 
-def defer(text: str) -> None:
-    """Keep an error from a callback. The shell shows it until the visitor changes something."""
-    st.session_state["deferred"] = text
+def refuse(text: str, place: str = "page") -> None:
+    """Keep an error from a callback, to show in one place until the visitor changes something."""
+    st.session_state["refusal"] = {place: text}
 
 
-def clear_deferred() -> None:
-    """Stop showing the deferred error."""
-    st.session_state.pop("deferred", None)
+def clear_refusal() -> None:
+    """Stop showing the error that `refuse` has kept."""
+    st.session_state.pop("refusal", None)
 
 
-def show_deferred() -> None:
-    """Show the deferred error, if there is one."""
-    place = st.empty()
-    if text := st.session_state.get("deferred"):
-        with place:
-            say(text, "error")
+def show_refusal(place: str = "page") -> None:
+    """Show the error that `refuse` has kept for this place, if there is one."""
+    if text := st.session_state.get("refusal", {}).get(place):
+        say(text, "error")

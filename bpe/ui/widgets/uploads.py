@@ -55,7 +55,7 @@ def inlet(label: str, key: str, take: Callable[[Files], None], **options: Any) -
         _release(received)
 
     st.file_uploader(label, key=box, on_change=receive, **options)
-    _show_refusal(key)
+    messages.show_refusal(key)
 
 
 def _release(received: list[UploadedFile]) -> None:
@@ -73,18 +73,11 @@ def _release(received: list[UploadedFile]) -> None:
 @contextmanager
 def _refusal(key: str) -> Iterator[None]:
     """Keep the message of a callback that refuses a file, to show beside the control `key`."""
-    st.session_state.pop("refusal", None)
+    messages.clear_refusal()
     try:
         yield
     except BPEError as error:
-        st.session_state["refusal"] = key, str(error), state.get()
-
-
-def _show_refusal(key: str) -> None:
-    """Show why this control refused a file, until the visitor changes something."""
-    control, message, workspace = st.session_state.get("refusal", ("", "", None))
-    if control == key and workspace == state.get():
-        messages.say(message, "error")
+        messages.refuse(str(error), key)
 
 
 def file(
@@ -157,7 +150,7 @@ def _file_row(upload: Upload, key: str, keep: Callable[[Upload], None]) -> None:
         format_func="Encoding: {}".format,
         width=220,
     )
-    _show_refusal(menu)
+    messages.show_refusal(menu)
 
 
 def held(sentence: str, key: str, remove: Callable[[], None]) -> DeltaGenerator:

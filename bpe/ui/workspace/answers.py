@@ -47,10 +47,7 @@ class Answers:
         """Join the answers from two tabs. The newer ones win, but what is solved stays solved."""
         both = self
         for attempt in newer.attempts:
-            older = self.attempt(*attempt.exercise)
-            if attempt.solved and not (attempt.typed or attempt.chosen):  # known only as solved
-                both = both.with_attempt(replace(older, solved=True))
-            elif attempt.solved or not older.solved:
+            if attempt.solved or not self.attempt(*attempt.exercise).solved:
                 both = both.with_attempt(attempt)
         for reply in newer.replies:
             both = both.with_reply(reply)

@@ -272,7 +272,7 @@ def _go_on_opening(opening: _Opening, is_complete: bool = False) -> None:
     except BPEError as error:
         if row.id == own.tab:  # this tab is about to save over it
             own.unconfirmed.insert(0, replace(row, id=secrets.token_hex(8), cause="a reload"))
-        messages.defer(str(error))
+        messages.refuse(str(error))
         return
     own.sent |= opening.parts.keys()
     workspace = record.workspace

@@ -94,8 +94,7 @@ def _marks(kind: Any) -> dict[str, Work]:
     for name, hint in get_type_hints(kind, include_extras=True).items():
         given = [note for note in getattr(hint, "__metadata__", ()) if isinstance(note, Work)]
         if name in kind.__dataclass_fields__ and (given or _holds_text(hint)):
-            title = getattr(kind, "work_title", "") or f"your {name.replace('_', ' ')}"
-            found[name] = given[0] if given else Work(title)
+            found[name] = given[0] if given else Work(f"your {name.replace('_', ' ')}")
     return found
 
 

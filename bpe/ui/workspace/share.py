@@ -21,14 +21,14 @@ _QR_LENGTH = 900  # a longer link makes a code too fine to scan from a seat
 def open_link(page: Page) -> None:
     """Open the workspace in the page's address, if there is one."""
     if solved := migrations.take_solved(st.query_params):
-        state.put_answers(state.answers().merged(msgspec.convert({"attempts": solved}, Answers)))
+        state.put_answers(msgspec.convert({"attempts": solved}, Answers).merged(state.answers()))
     packed = st.query_params.pop(storage.LINK_PARAMETER, None)  # so a reload keeps later changes
     if packed is None:
         return
     try:
         link = storage.unpack(packed, link_to=page)
     except BPEError as error:
-        messages.defer(f"{error} Nothing on this page comes from the link.")
+        messages.refuse(f"{error} Nothing on this page comes from the link.")
         return
     state.put(contents.with_link(state.get(), link), cause="opening a link")
     autosave.session().link = link

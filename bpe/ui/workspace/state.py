@@ -35,10 +35,10 @@ def put(
     st.session_state["workspace"] = workspace
     if by_player or workspace == old:
         return
-    messages.clear_deferred()
+    messages.clear_refusal()
     close_notice()
     if _played(workspace) != _played(old):
-        move_players()
+        st.session_state["seek"] = secrets.token_hex(4)
     lost = contents.lost(old, workspace, typed)
     if lost or (cause and old != Workspace(page=old.page)):
         st.session_state.setdefault("replaced", []).append((cause or "a change", old))
@@ -74,11 +74,6 @@ def take_replaced() -> list[tuple[str, Workspace]]:
 def _played(workspace: Workspace) -> object:
     """Give the fields that a player also changes by itself."""
     return workspace.training.step, workspace.encoding.step, workspace.display
-
-
-def move_players() -> None:
-    """Make the players on the page go to the workspace's steps."""
-    st.session_state["seek"] = secrets.token_hex(4)
 
 
 def seek() -> str:

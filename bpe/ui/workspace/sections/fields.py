@@ -9,7 +9,7 @@ A field's type says how it is treated, so a new field is safe without any mark:
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Annotated, ClassVar, Literal, Self
+from typing import Annotated, Literal, Self
 
 import msgspec
 
@@ -19,8 +19,6 @@ from bpe.formats import files
 
 class Section:
     """A part of the workspace, usually one page's. Each is a frozen dataclass with defaults."""
-
-    work_title: ClassVar[str] = ""  # for its texts that have no mark; by default, each one's name
 
     def unseen(self) -> set[str]:
         """Name the fields that the open tab does not show. A link leaves them out."""
