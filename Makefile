@@ -30,7 +30,7 @@ lowest:
 	.venv/lowest/bin/pytest -n 2 --dist worksteal $(ARGS)
 
 bench: .venv/dev
-	for name in engine families marking library_limits player pages app_limits classroom; do \
+	for name in engine families marking mutants library_limits player pages site app_limits classroom; do \
 		$(BIN)/python -m benchmarks.$$name || exit; \
 	done
 
