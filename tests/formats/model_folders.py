@@ -93,6 +93,8 @@ FOLDERS = {
     "gpt2, start token": _model(GPT2, "gpt2", add_bos_token=True),
     "gpt2, added tokens": _model(GPT2, "gpt2", {"skiff": 317}, {"pad_token": "<pad>"}),
     "gpt2, specials as text": _model(GPT2, "gpt2", split_special_tokens=True),
+    "gpt2, a key twice": _model(GPT2, "gpt2")
+    | {"tokenizer_config.json": b'{"add_prefix_space": false, "add_prefix_space": true}'},
     "gpt-neo": _model(GPT2, "gpt_neo"),
     "roberta": _model(ROBERTA, "roberta"),
     "roberta, prefix space": _model(ROBERTA, "roberta", add_prefix_space=True),

@@ -114,7 +114,7 @@ QWEN = ModelClass(
     "qwen2 qwen2_moe qwen3 qwen3_moe", "merges.txt", _qwen, _tokens(eos=_END, unk=_END, pad=_END)
 )
 BERT = ModelClass(
-    "bert distilbert electra mobilebert squeezebert convbert",
+    "bert distilbert electra mobilebert squeezebert convbert layoutlm lxmert ernie megatron-bert",
     "vocab.txt",
     _bert,
     _tokens(unk="[UNK]", sep="[SEP]", pad="[PAD]", cls="[CLS]", mask="[MASK]") | _UNCASED,

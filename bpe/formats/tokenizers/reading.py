@@ -75,7 +75,9 @@ class TokenizerFile:
         if not self.first_line.startswith("{"):
             return {}
         try:
-            document: Json = json.loads(self.text, object_pairs_hook=_without_repeats)
+            # Settings are edited by hand, and of a repeated key transformers takes the last.
+            as_object = dict if self.name in COMPANIONS else _without_repeats
+            document: Json = json.loads(self.text, object_pairs_hook=as_object)
             if _SURROGATE.search(self.text):  # a half that stands alone is not text
                 json.dumps(document, ensure_ascii=False).encode()
         except (ValueError, RecursionError) as error:
