@@ -1,7 +1,8 @@
 """WordPiece, Unigram and SentencePiece's BPE beside `tokenizers`: python -m benchmarks.families
 
 The method is that of `benchmarks.engine`. A cold run is a tokenizer's first call, and a warm one
-follows a call on other text. BERT, T5 and XLM-R are downloaded if they are not here.
+follows a call on other text. Our first call also builds the tables that `tokenizers` builds while
+it loads, off the clock. BERT, T5 and XLM-R are downloaded if they are not here.
 """
 
 import os
@@ -74,7 +75,7 @@ def encoding() -> Iterator[Row]:
     for (name, file), (kind, text) in product(FILES.items(), VARIED.items()):
         runs = product((False, True), (our_encoding, their_encoding))
         setups = (partial(encoder, file(), text, is_warm) for is_warm, encoder in runs)
-        ours, peer, ours_warm, peer_warm = best(*setups, runs=1)
+        ours, peer, ours_warm, peer_warm = best(*setups, runs=2)
         cold, warm = ours.seconds / peer.seconds, ours_warm.seconds / peer_warm.seconds
         work, result = f"Encode 1 MB of {kind} with {name}", f"{cold:.2f} × cold, {warm:.2f} × warm"
         yield work, shown(ours), shown(peer), result, "at most 3 ×", max(cold, warm) <= 3

@@ -9,6 +9,7 @@ import bpe
 from bpe.chat.template import ChatTemplate
 from bpe.formats import registry
 from bpe.formats.notes import noted
+from tests.command import succeeds
 from tests.formats.families import from_hub, their_tokenizer
 from tests.formats.model_folders import FOLDERS, RECORDED, TEXTS, write_folder
 from tests.strategies import CORPUS, NMT
@@ -105,3 +106,12 @@ def test_a_tokenizer_that_went_on_from_another_survives_each_format(source, form
     text = "नमस्ते दुनिया, the ferry नमस्ते"
     extended = bpe.train(text, 20, base=copy(bpe.train(CORPUS, 40).tokenizer(), source)).tokenizer()
     assert copy(extended, format).encode(text + CORPUS) == extended.encode(text + CORPUS)
+
+
+def test_the_command_gives_an_export_its_roles(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    bpe.save(bpe.train("", 0).tokenizer(), "a.json")
+    succeeds("convert a.json -o model --format huggingface --end </s> --padding <pad>")
+    settings = json.loads((tmp_path / "model/tokenizer_config.json").read_bytes())
+    assert (settings["eos_token"], settings["pad_token"]) == ("</s>", "<pad>")
+    assert bpe.load("model").encode("a", add_ends=True) == [97, 256]

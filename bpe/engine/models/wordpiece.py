@@ -28,9 +28,9 @@ class WordPiece(Model):
         """Give the ids that `cut` gives, without the cost of recording where each token lies."""
         if len(chunk) > self.longest_word:
             return [self.unknown_id]
-        ids, tokens, rest = [], self.ids, chunk
+        ids, tokens, rest, reach = [], self.ids, chunk, self._reach
         while rest:
-            start = rest[: self._longest_token]
+            start = rest[: reach.get(rest[:2], 1)]
             while start not in tokens:
                 start = start[:-1]
                 if not start:
@@ -55,8 +55,8 @@ class WordPiece(Model):
 
     def matches(self, word: str, start: int) -> Iterator[Cut]:
         """Yield the tokens that fit at one place in a word, the longest first."""
-        prefix = self.prefix if start else ""
-        for end in range(min(len(word), start + self._longest_token), start, -1):
+        prefix, reach = self.prefix if start else "", self._reach.get(word[start : start + 2], 1)
+        for end in range(min(len(word), start + reach), start, -1):
             id = self.ids.get(prefix + word[start:end])
             if id is not None:
                 yield Cut(id, start, end)
@@ -97,5 +97,6 @@ class WordPiece(Model):
         return {name.removeprefix(self.prefix): self.ids[name] for name in marked}
 
     @cached_property
-    def _longest_token(self) -> int:
-        return max(map(len, self.ids), default=0)
+    def _reach(self) -> dict[str, int]:
+        """How long a token can be, given its first two letters. It saves trying longer texts."""
+        return {name[:2]: len(name) for name in sorted([*self.ids, *self._continuations], key=len)}
