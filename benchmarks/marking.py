@@ -1,8 +1,12 @@
-"""How long `bpe-lab check` takes to mark a class: python -m benchmarks.marking
+"""How long marking takes, and whether every mark is right: python -m benchmarks.marking
 
-The class is 200 submissions of 200 merges on 15 KB of English, in a zip. A quarter are faulty, and
-a fifth of those have a fault that no known cause explains, which takes longest. The lists are
-saved in many forms. The peer is the students' own kind of trainer, run once for each submission.
+The class is 300 students in a zip laid out as Canvas does, each with a list of 200 merges on 15 KB
+of English, a program and a README. A quarter are faulty, and a fifth of those have a fault that no
+known cause explains, which takes longest. The lists are saved in many forms.
+
+Then one list is checked on each of two larger corpora, beside one training by the engine. The wrong
+list has no known cause, so the search runs to its end. Cold is the first check on a corpus, and
+warm is another student's after it.
 """
 
 import csv
@@ -12,18 +16,20 @@ import sys
 import tempfile
 import time
 import zipfile
-from collections import Counter
+from collections.abc import Callable
+from functools import partial
 from importlib import import_module
 from pathlib import Path
 from typing import Any
 
 import psutil
 
+import bpe
 from benchmarks.fresh_process import print_table
 from benchmarks.texts import DATA
+from bpe.teaching.checker import trainers
 
-CLASS, MERGES, CORPUS_BYTES = 200, 200, 15_000
-TARGET = 30.0  # seconds
+CLASS, MERGES, CORPUS_BYTES = 300, 200, 15_000
 
 student: Any = import_module("tests.teaching.student_trainers")  # these two have no types
 student_files: Any = import_module("tests.teaching.student_files")
@@ -41,63 +47,105 @@ FAULTY = [
     student.counts_a_pair_once_a_word,
     student.merges_the_first_only,
 ]
-ASSIGNMENTS = {
-    "every setting stated": ["--split", "gpt2", "--alphabet", "bytes", "--ties", "greatest"],
-    "only the number of merges": [],
+NAMES = ["garcíajosé", "王伟", "group1", "leeann", "okaforchidi"]
+SPELLINGS = ["bytes", "text", "gpt2", "hex", "base64", "latin-1"]
+LAYOUTS = ["repr", "json", "pickle", "csv", "{a!r} {b!r}", "{a} {b}", "{a} + {b} -> {ab}"]
+ASSIGNMENTS: dict[str, dict[str, Any]] = {
+    "every setting": {"split": "gpt2", "alphabet": "bytes", "ties": "greatest"},
+    "only the number": {},
 }
 Merges = list[tuple[bytes, bytes]]
 
 
+def with_a_slip(merges: Merges, place: int) -> Merges:
+    """Put the last merge at an earlier place, where it cannot be the best."""
+    return [*merges[:place], merges[-1], *merges[place + 1 :]]
+
+
 def write_class(text: str, path: Path) -> dict[str, bool]:
-    """Write the zip, and return for each file whether its merges are right."""
+    """Write the zip, and return for each student's id whether their merges are right."""
     dice = random.Random(0)
     right: Merges = student.correct(text, MERGES)
     faulty = [merges for trainer in FAULTY if (merges := trainer(text, MERGES)) != right]
     is_right = {}
     with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as archive:
-        for number in range(CLASS):
-            merges = right if number % 4 else faulty[number // 4 % len(faulty)]
-            if number % 20 == 0:  # a slip of its own, somewhere in the list
-                place = dice.randrange(MERGES // 2)
-                merges = [*right[:place], right[place][::-1], *right[place + 1 :]]
-            spelling = dice.choice(["bytes", "text", "gpt2", "hex", "base64", "latin-1"])
-            layouts = ["repr", "json", "pickle", "{a!r} {b!r}", "{a} {b}", "{a} + {b} -> {ab}"]
-            name = f"student{number}/merges.txt"
-            archive.writestr(name, student_files.saved(merges, spelling, dice.choice(layouts)))
-            is_right[f"class.zip/{name}"] = merges == right
+        for id in range(CLASS):
+            merges = right if id % 4 else faulty[id // 4 % len(faulty)]
+            if id % 20 == 0:
+                merges = with_a_slip(right, dice.randrange(MERGES // 2))
+            name = f"{dice.choice(NAMES)}_{'LATE_' * (id % 7 == 0)}{id}"
+            saved = student_files.saved(merges, dice.choice(SPELLINGS), dice.choice(LAYOUTS))
+            archive.writestr(f"{name}_{3 * id}_merges.txt", saved)
+            archive.writestr(f"{name}_{3 * id + 1}_bpe.py", "def train(text, merges): ...")
+            archive.writestr(f"{name}_{3 * id + 2}_README.md", "The first merge is (t, h).")
+            is_right[str(id)] = merges == right
     return is_right
 
 
-def main() -> None:
-    """Mark the class under each assignment, and print the times."""
-    text = (DATA / "corpora/corpus.en").read_text("utf-8").encode()[:CORPUS_BYTES].decode()
-    began = time.process_time()
-    student.table_loop(student.chunks_of(text), MERGES)
-    peer = CLASS * (time.process_time() - began)
+def mark_class(text: str) -> None:
+    """Mark the class with the command, under each assignment."""
     rows = []
     with tempfile.TemporaryDirectory() as name:
-        folder = Path(name)
-        (folder / "corpus.txt").write_bytes(text.encode())
-        is_right = write_class(text, folder / "class.zip")
-        for title, options in ASSIGNMENTS.items():
-            paths = [folder / "corpus.txt", folder / "class.zip", "-o", folder / "marks.csv"]
-            command = [sys.executable, "-m", "bpe", "check", *map(str, paths), *options]
-            began, before = time.perf_counter(), sum(psutil.Process().cpu_times()[2:4])
-            subprocess.run([*command, "--merges", str(MERGES)], check=True, capture_output=True)
-            wall = time.perf_counter() - began
-            cpu = sum(psutil.Process().cpu_times()[2:4]) - before
-            with (folder / "marks.csv").open(encoding="utf-8-sig", newline="") as file:
+        corpus, handed_in, output = (Path(name, file) for file in ("a.txt", "b.zip", "c.csv"))
+        corpus.write_bytes(text.encode())
+        is_right = write_class(text, handed_in)
+        for title, asked in ASSIGNMENTS.items():
+            options = [f"--{key}={value}" for key, value in (asked | {"merges": MERGES}).items()]
+            paths = map(str, [corpus, handed_in, "-o", output])
+            before = sum(psutil.Process().cpu_times()[2:4])
+            command = [sys.executable, "-m", "bpe", "check", *paths, *options]
+            subprocess.run(command, check=True, capture_output=True)
+            seconds = sum(psutil.Process().cpu_times()[2:4]) - before
+            with output.open(encoding="utf-8-sig", newline="") as file:
                 marks = list(csv.DictReader(file))
-            verdicts = Counter(mark["verdict"] for mark in marks)
-            mistaken = sum(
-                (mark["verdict"] == "right") != is_right[mark["file"].removeprefix(f"{name}/")]
-                for mark in marks
-            )
-            counts = ", ".join(f"{count} {verdict}" for verdict, count in verdicts.most_common())
-            times = f"{wall:.1f} s", f"{cpu:.1f} s", f"{cpu / peer:.2f}"
-            rows.append((title, *times, counts, str(mistaken)))
-    print(f"Target: under {TARGET:.0f} s. Training once for each student takes {peer:.0f} s.")
-    print_table(("Assignment", "Time", "CPU time", "To the peer", "Verdicts", "Mismarked"), rows)
+            read = [mark for mark in marks if mark["verdict"] != "unreadable"]
+            mistaken = sum((mark["verdict"] == "right") != is_right[mark["id"]] for mark in read)
+            counts = len(marks), len(marks) - len(read), mistaken
+            rows.append((title, f"{seconds:.1f} s", *map(str, counts)))
+    print_table(("Stated", "CPU time", "Rows", "Unreadable", "Mismarked"), rows)
+
+
+def seconds_for(work: Callable[[], object]) -> float:
+    """Measure the CPU time of one call."""
+    began = time.process_time()
+    work()
+    return time.process_time() - began
+
+
+def five_megabytes(text: str) -> str:
+    """Make a long text with as many distinct words as a real one has, by splicing some words."""
+    dice, words = random.Random(0), text.split()
+    return " ".join(
+        word[:4] + dice.choice(words)[-3:] if dice.random() < 0.06 else word
+        for word in dice.choices(words, k=1_100_000)
+    )[:5_000_000]
+
+
+def check_one(name: str, text: str, count: int) -> list[tuple[str, ...]]:
+    """Check a right list and two wrong ones on a corpus, under each assignment."""
+    train = partial(bpe.train, text, count, split="gpt2", ties="greatest")
+    right, training = [(step.left, step.right) for step in train().steps], seconds_for(train)
+    rows: list[tuple[str, ...]] = []
+    for title, asked in ASSIGNMENTS.items():
+        times = []
+        for place in (None, count // 2, count // 3):
+            if place != count // 3:
+                trainers.bench_for.cache_clear()
+            merges = right if place is None else with_a_slip(right, place)
+            seconds = seconds_for(partial(bpe.check, text, merges, count, **asked))
+            times.append(f"{seconds:.2f} s ({seconds / training:.0f}×)")
+        rows.append((name, title, f"{training:.2f} s", *times))
+    return rows
+
+
+def main() -> None:
+    """Print both tables."""
+    text = (DATA / "corpora/corpus.en").read_text("utf-8")
+    rows = check_one("corpus.en, 243 merges", text, 243)
+    rows += check_one("5 MB, 500 merges", five_megabytes(text), 500)
+    print("Targets for a wrong list: 30 times one training on corpus.en, and 20 s on 5 MB.")
+    print_table(("Corpus", "Stated", "Training", "Right", "Wrong, cold", "Wrong, warm"), rows)
+    mark_class(text.encode()[:CORPUS_BYTES].decode())
 
 
 if __name__ == "__main__":

@@ -49,7 +49,7 @@ def test_the_checker_takes_pasted_lists_and_files(app):
 
     broken = "[('u', 'g'), <img src=x>]"
     app.paste(broken, "Your merges").click("Check my merges")
-    expect(app.error).to_contain_text("is not a pair of tokens")
+    expect(app.error).to_contain_text("<img src=x>")
     expect(app.box("Your merges")).to_have_value(broken)
 
     text = "the théâtre, the thé\r\nand the other <b>thing</b>\r\n" * 30  # enough to need a worker
@@ -61,16 +61,18 @@ def test_the_checker_takes_pasted_lists_and_files(app):
     app.click("Merges files").upload(
         "mine.json", registry.write(tokenizer, "huggingface")["tokenizer.json"]
     )
-    expect(page.get_by_text("All 15 merges are right.")).to_be_visible()
+    expect(page.get_by_text("15 merges checked")).to_be_visible()
     app.click("What the assignment asks").choose("Ties", "first seen")
     expect(page.get_by_text("Likely cause: another tie rule")).to_be_visible()
 
 
-def test_a_click_on_a_row_of_marks_opens_it_in_the_player(app):
+def test_marks_survive_a_reload_and_a_click_on_a_row_opens_it_in_the_player(app):
     asked = {"tab": "check", "corpus_form": "counts", "corpus": "hug 10, pug 5, pun 12, bun 4"}
-    page = app.open("practice", practice=asked).page
+    page = app.open("practice", practice=asked | {"merge_count": 2}).page
     app.click("Merges files").upload("a.txt", b"p u\nu g")
     app.click("Merges files").upload("b.txt", b"p u\npu n")
+    app.settle()
+    page.reload()
     assert b"a.txt,wrong,2," in app.download("Marks as CSV")
     table, first_row = page.locator("[data-testid=stDataFrame] .dvn-scroller"), {"x": 40, "y": 52}
     table.hover(position=first_row)  # the table is a canvas, and finds the cell as the mouse moves

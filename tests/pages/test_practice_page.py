@@ -4,28 +4,40 @@ COUNTS = {"tab": "check", "corpus_form": "counts", "corpus": "hug 10\npug 5\npun
 RIGHT, WRONG = b"u g\nu n\nh ug", b"u g\nh ug\nu n"  # u + n occurs 16 times, and h + ug 15
 
 
-def test_several_files_get_a_row_each_and_no_shared_verdict(visitor):
+def test_a_class_is_asked_for_the_number_of_merges_and_gets_a_row_each(visitor):
     visitor.open("practice", practice=COUNTS)
     visitor.upload(("a.txt", WRONG), ("b.txt", b"u g"), ("c.txt", b"?"), ("d.txt", RIGHT))
-    assert "The accepted lists have from 1 to 3 merges" in visitor.text
-    visitor.open("practice", practice={"merge_count": 3})
+    assert not visitor.app.dataframe
+    visitor.app.number_input(key="class-merges").set_value(3).run()
     table = visitor.app.dataframe[0].value
-    assert list(table["verdict"]) == ["wrong", "incomplete", "unreadable", "right"]
-    assert list(table["first_wrong"]) == ["2", "", "", ""]
-    assert "4 submissions: 1 right, 1 incomplete, 1 wrong, 1 unreadable." in visitor.text
-    assert "merges are right" not in visitor.text
+    assert list(table["Verdict"]) == ["wrong", "incomplete", "unreadable", "right"]
+    assert list(table["First wrong"]) == ["2", "", "", ""]
+    assert list(table["Score"]) == ["33%", "33%", "", "100%"]
+
+
+def test_uploads_with_one_name_are_different_students(visitor):
+    visitor.open("practice", practice=COUNTS | {"merge_count": 3})
+    visitor.upload(*(("merges.txt", data) for data in (RIGHT, RIGHT, WRONG, RIGHT)))
+    assert sorted(visitor.app.dataframe[0].value["Verdict"]) == ["right"] * 3 + ["wrong"]
 
 
 def test_typed_merges_come_back_when_the_files_are_removed(visitor):
     visitor.open("practice", practice=COUNTS | {"merges": WRONG.decode()})
-    assert "All 3 merges are right" in visitor.upload(("a.txt", RIGHT)).text
-    assert "Merge 2 is the first that is wrong" in visitor.click("Remove the files").text
+    assert "Merge 2 " not in visitor.upload(("a.txt", RIGHT)).text
+    assert "Merge 2 " in visitor.click("Remove the files").text
 
 
-def test_an_exam_offers_a_set_that_students_cannot_guess(visitor):
-    visitor.open("practice", practice={"tab": "worksheet", "exam": True})
-    assert "could find set 1," in visitor.text
-    assert visitor.click("Choose a secret set").workspace.practice.seed >= 100_000
+@pytest.mark.parametrize(("answer", "wrong"), [("It is word counts", 2), ("It is a text", 1)])
+def test_a_corpus_that_could_be_a_table_gets_no_verdict_until_it_is_settled(visitor, answer, wrong):
+    chosen = {"corpus_form": "text", "merges": "u g\nb u", "split": "none"}
+    chosen |= {"merges": "g s"} if wrong == 1 else {}
+    assert "Merge " not in visitor.open("practice", practice=COUNTS | chosen).text
+    assert f"Merge {wrong} " in visitor.click(answer).text
+
+
+def test_the_assignment_can_ask_for_no_marker(visitor):
+    chosen = {"merges": "u g\nu n\nun </w>", "no_marker": True}
+    assert "marker added" in visitor.open("practice", practice=COUNTS | chosen).text
 
 
 @pytest.mark.parametrize(("corpus", "message"), [("", "Type a short corpus"), ("ab", "too short")])

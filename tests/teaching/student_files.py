@@ -119,6 +119,22 @@ LAYOUTS = {template: lines(template) for template in LINE_TEMPLATES} | {
         ({byte: bytes([byte]) for byte in range(256)}, _pairs(rows))
     ),
 }
+# Forms that suit only tokens with no spaces, commas or brackets in them.
+TYPED = {
+    "brackets": lambda rows: ",".join(f"({a},{b})" for a, b in _pairs(rows)),
+    "sums": lambda rows: ",".join(f"{a}+{b}" for a, b in _pairs(rows)),
+    "slashes": lambda rows: " / ".join(f"{a} {b}" for a, b in _pairs(rows)),
+    "numbered": lambda rows: " ".join(f"{n}. {r[0]} {r[1]}" for n, r in enumerate(rows, 1)),
+    "then": lambda rows: "\nthen ".join(f"{a}+{b}" for a, b in _pairs(rows)),
+    "remark": lambda rows: lines("{a} {b}")(rows).strip() + " (last merge)",
+    "new tokens": lambda rows: ", ".join(ab for _, _, ab, _ in rows),
+    "markdown": lambda rows: "| left | right |\n|---|---|\n" + lines("| {a} | {b} |")(rows),
+    "pandas": lambda rows: _csv([[n, *r[:2]] for n, r in enumerate(rows)], ["", 0, 1]),
+    "web page": lambda rows: f"<table>{lines('<tr><td>{a}</td><td>{b}</td></tr>')(rows)}</table>",
+    "arrows": lines("{a}->{b}"),
+    "code spans": lines("{n}. `{a}` + `{b}`"),
+    "chinese": lines("合并 {a} 和 {b}"),
+}
 DRESSINGS = {
     "none": lambda text: text.encode(),
     "windows": lambda text: text.replace("\n", "\r\n").encode("utf-8-sig"),
@@ -129,5 +145,5 @@ DRESSINGS = {
 
 
 def saved(merges, spelling, layout, dressing="none"):
-    content = LAYOUTS[layout](spelled(merges, spelling))
+    content = (LAYOUTS | TYPED)[layout](spelled(merges, spelling))
     return content if isinstance(content, bytes) else DRESSINGS[dressing](content)

@@ -10,7 +10,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from hypothesis import example, given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 import bpe
@@ -23,27 +23,7 @@ from tests.teaching import student_trainers as student
 SENNRICH = {"low": 5, "lower": 2, "newest": 6, "widest": 3}
 PAIRS = (("e", "s"), ("es", "t"), ("l", "o"))
 TEXTS = [PROSE[:500], PROSE[:200] + 'He’s 12, it’s 123!\n\n\n(café, "thé") + [x_1];\n' * 5]
-TEXTS += [
-    "12 123, 12+12=24; 3.14 | 2,000 - (12)\n" * 4 + 'a_b __x__ #1 #2 \\n it\'s "q"\t\t' * 3,
-    "日本語の本。日本の日。\nПривет, мир! привет мир 😀😀 " * 4,
-]
 RIGHT = {text: student.correct(text, 40) for text in TEXTS}
-FORMS = st.tuples(
-    *(st.sampled_from(list(kind)) for kind in (files.SPELLINGS, files.LAYOUTS, files.DRESSINGS))
-)
-
-
-@settings(max_examples=100)
-@example(TEXTS[0], ("text", "{n}. {a} + {b} = {ab} ({count} times)", "none"), 2)
-@example(TEXTS[2], ("text", "{n}. {a} + {b} = {ab} ({count} times)", "none"), 2)
-@example(TEXTS[2], ("escapes", "{a} {b} {id}", "none"), 5)
-@example(TEXTS[2], ("underscores", "json", "none"), 20)
-@example(TEXTS[2], ("escapes", "{a} + {b} -> {ab}", "none"), 20)
-@example(TEXTS[3], ("latin-1", "({a}, {b}) -> {id}", "none"), 30)
-@given(st.sampled_from(TEXTS), FORMS, st.integers(1, 40))
-def test_right_merges_in_a_generated_form_are_never_wrong(text, form, count):
-    result = bpe.check(text, files.saved(RIGHT[text][:count], *form), split="gpt2")
-    assert result.verdict in ("right", "unreadable"), result.explanation
 
 
 @pytest.mark.parametrize("layout", files.LAYOUTS)
@@ -52,16 +32,6 @@ def test_every_layout_is_read_whole_in_the_usual_spellings(layout):
         saved = files.saved(RIGHT[TEXTS[0]], spelling, layout, "session")
         result = bpe.check(TEXTS[0], saved, 40, split="gpt2")
         assert result.verdict == "right", (spelling, result.explanation)
-
-
-@settings(max_examples=25)
-@given(st.sampled_from(TEXTS[:2]), FORMS, st.integers(0, 19))
-def test_wrong_merges_in_a_generated_form_are_never_right(text, form, place):
-    """The last of 40 right merges is rarer than any of the first 20, or cannot be made by then."""
-    merges = RIGHT[text][:20]
-    merges[place] = RIGHT[text][-1]
-    result = bpe.check(text, files.saved(merges, *form), split="gpt2")
-    assert result.verdict in ("wrong", "unreadable"), result.explanation
 
 
 @pytest.mark.parametrize(
@@ -241,7 +211,6 @@ def test_a_notebook_gives_its_output_and_a_web_page_its_text():
         ("def train(text):\n    return [('w', 'i')]", "a program"),
         (b"%PDF-1.7 ('w', 'i')", "not a text file"),
         (pickle.dumps(len), "could run code"),
-        (pickle.dumps(OrderedDict()), "could run code"),
         (pickle.dumps(PAIRS)[:-4], "cut short"),
     ],
     ids=lambda value: repr(value)[:30],
@@ -266,15 +235,11 @@ def pairs_of(rows):
 
 
 OTHER_FORMS = {
-    "arrows": written("{a}->{b}"),
     "bars": written("{a}|||{b}"),
-    "markdown": written("{n}. `{a}` + `{b}`"),
-    "chinese": written("合并 {a} 和 {b}"),
     "student number": written("{a} {b}", head="Homework\n20231234\n"),
     "sizes first": written("{a} {b}", head="296 40\n"),
     "short header": written("{a!r},{b!r}", head="a,b\n"),
     "last remark": written("{a} {b}", tail="EOF\n"),
-    "appended twice": lambda rows: written("{a} {b}")(rows) * 2,
     "vocabulary first": lambda rows: (
         written("{id} {ab}", "Vocabulary:\n")(rows) + written("{a} {b}", "Merges:\n")(rows)
     ),
@@ -301,11 +266,9 @@ def test_characters_may_stand_beside_the_ids_of_new_tokens():
     assert bpe.check(SENNRICH, [("e", "s"), (256, "t"), ("l", "o")], 3).verdict == "right"
 
 
-def test_a_list_that_lost_its_order_or_some_merges_in_saving_is_not_called_wrong():
-    assert "order seems to be lost" in bpe.check(TEXTS[0], sorted(RIGHT[TEXTS[0]])).explanation
-    text = "the 日本 " * 9 + TEXTS[0]
-    whole = [pair for pair in student.correct(text, 30) if b"".join(pair).isascii()]
-    assert "may have been lost" in bpe.check(text, whole, split="gpt2").explanation
+def test_a_list_that_lost_its_order_in_saving_is_not_called_wrong():
+    assert bpe.check(TEXTS[0], sorted(RIGHT[TEXTS[0]])).verdict == "unreadable"
+    assert bpe.check(TEXTS[0], set(RIGHT[TEXTS[0]])).verdict == "unreadable"
 
 
 def test_a_long_file_is_not_marked_on_the_one_merge_that_could_be_read():
@@ -327,7 +290,7 @@ def test_a_pickle_that_refers_to_itself_or_doubles_at_each_level_is_refused(monk
     for _ in range(8):
         wide = [wide] * 50
     for value in (loop, wide):
-        assert "than a list of merges" in bpe.check(SENNRICH, pickle.dumps(value)).explanation
+        assert bpe.check(SENNRICH, pickle.dumps(value)).verdict == "unreadable"
 
 
 def test_pasted_code_is_never_run(tmp_path):

@@ -7,23 +7,27 @@ only if a trainer with that fault gives the whole list.
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
+from itertools import chain
 from typing import Literal, NamedTuple
 
 from bpe.engine.training.ranking import TIE_RULES
 from bpe.errors import BPEError
 from bpe.teaching.checker.assignment import Assignment
 from bpe.teaching.checker.documents import Document, Submission, read_document
-from bpe.teaching.checker.readings import Reading, exact_reading
+from bpe.teaching.checker.listings import from_data
+from bpe.teaching.checker.readings import Reading
 from bpe.teaching.checker.spellings import Spelled
 from bpe.teaching.checker.trainers import Agreement, Bench, bench_for
-from bpe.teaching.checker.trials import Trial, choices, departures, trials
+from bpe.teaching.checker.trials import NO_SLIP, SLIPS, Trial, choices, departures, trials
 
 Verdict = Literal["right", "legal", "incomplete", "overlong", "wrong", "unreadable"]
 
 # The search for a cause is bounded by work, in symbols counted, and not by time. So every machine
 # finds the same causes.
-SEARCH_WORK = 5_000_000  # on any corpus
+SEARCH_WORK = 3_000_000  # on any corpus
 SEARCH_TRAININGS = 100  # and this much more for each character of the distinct chunks
+_MOST_SEARCHES = 2  # readings of one submission
 _MOST_CAUSES = 2  # that a list may need at once
 
 
@@ -98,12 +102,20 @@ def diagnose(assignment: Assignment, submission: Submission) -> Diagnosis:
         document = read_document(submission)
         bench = _with_hints(bench, document)
         readings, vocabularies = bench.reader.readings(document)
-        fit = _nearest(bench, readings)
+        fit, *others = _nearest(bench, readings)
         found = _judge(bench, fit)
     except BPEError as error:
         return Diagnosis("unreadable", problem=str(error))
+    # What the file lost may only show after the first wrong merge, so other readings count too.
+    equals = [
+        each for each in (fit, *others) if each.reach == fit.reach and not each.reading.doubt()
+    ]
+    for each in equals[:_MOST_SEARCHES] if found.mistake else ():
+        if findings := _findings(bench, each.reading, each.trial):
+            found = replace(found, findings=findings, notes=each.reading.notes)
+            break
     for vocabulary in vocabularies[:1] if found.verdict in ("right", "legal") else ():
-        if problem := bench.reader.vocabulary_fault(vocabulary, found.right, fit.reading):
+        if problem := bench.reader.vocabulary_fault(vocabulary, found.right, fit.reading.marker):
             found = replace(found, verdict="wrong", problem=problem)
     if unstated := [name for name in bench.specials if name not in (assignment.specials or ())]:
         note = f"Taken as special tokens: {', '.join(unstated[:5])}"
@@ -122,24 +134,19 @@ def _with_hints(bench: Bench, document: Document) -> Bench:
     return bench_for(assignment)
 
 
-def _nearest(bench: Bench, readings: Sequence[Reading]) -> Fit:
-    """Find the reading and the correct trainer that agree for longest."""
-    best: Fit | None = None
-    for reading in [*readings, *bench.reader.damaged(readings)]:
+def _nearest(bench: Bench, readings: Sequence[Reading]) -> list[Fit]:
+    """Pair each likely reading with the correct trainer that follows it furthest, best first."""
+    best: dict[Reading, Fit] = {}
+    likeliest = [reading for reading in readings if reading.sense == readings[0].sense]
+    for reading in chain(likeliest, bench.reader.damaged(readings)):
         for trial in choices(bench.assignment, reading.marker):
-            if (
-                best
-                and reading.is_exact
-                and not bench.could_make(trial, reading.pairs[: best.reach])
-            ):
-                continue
-            for fit in _fits(bench, reading, trial):
-                if best is None or _nearness(bench, fit) > _nearness(bench, best):
-                    best = fit
-            if best and all(_nearness(bench, best)[:4]) and best.reading is readings[0]:
-                return best
-    assert best, "every assignment has a correct trainer"
-    return best
+            start = reading.pairs[: best[reading].reach] if reading in best else ()
+            if not reading.is_exact or bench.could_make(trial, start):
+                fits = [*filter(None, [best.get(reading)]), *_fits(bench, reading, trial)]
+                best[reading] = max(fits, key=partial(_nearness, bench))
+                if all(_nearness(bench, best[reading])):
+                    return [best[reading]]
+    return sorted(best.values(), key=partial(_nearness, bench), reverse=True)
 
 
 def _fits(bench: Bench, reading: Reading, trial: Trial, most_work: float = 1e99) -> Iterator[Fit]:
@@ -190,15 +197,13 @@ def _judge(bench: Bench, fit: Fit) -> Diagnosis:
         tuple(rule for rule in fit.rules(right) if bench.assignment.ties in (None, rule)),
         agreement.ties,
         agreement.counts[right],
-        notes=tuple(reading.notes),
+        notes=reading.notes,
     )
     if not fit.is_whole:
         mistake = _mistake(bench, fit, found.rule)
-        return (
-            replace(found, verdict="overlong")
-            if right == wanted
-            else _wrong(bench, fit, found, mistake)
-        )
+        if right != wanted:
+            return replace(found, verdict="wrong", mistake=mistake)
+        return replace(found, verdict="overlong")
     if doubt := reading.doubt():
         raise BPEError(doubt)
     if wanted is not None and fit.reach != wanted:
@@ -224,11 +229,6 @@ def _mistake(bench: Bench, fit: Fit, rule: str | None) -> Mistake:
     return Mistake(pair, count, best, top, step < len(bench.given))
 
 
-def _wrong(bench: Bench, fit: Fit, found: Diagnosis, mistake: Mistake) -> Diagnosis:
-    findings = () if fit.reading.doubt() else _findings(bench, fit.reading, fit.trial)
-    return replace(found, verdict="wrong", mistake=mistake, findings=findings)
-
-
 def _findings(bench: Bench, reading: Reading, nearest: Trial) -> tuple[Finding, ...]:
     """Find the faulty trainers that give a whole list with the fewest causes."""
     findings: dict[tuple[str, ...], Finding] = {}
@@ -243,11 +243,12 @@ def _reproducing(bench: Bench, reading: Reading, nearest: Trial) -> Iterator[Fin
     """Yield the faulty trainers that give a whole list, trying the likeliest first."""
     assignment, most_causes = bench.assignment, _MOST_CAUSES
     work = SEARCH_WORK + SEARCH_TRAININGS * bench.size(nearest)
+    ranks = {slip: rank for rank, slip in enumerate([NO_SLIP, *SLIPS])}
     chunked = {(nearest.splitting, "")}
 
-    def unlikeliness(trial: Trial) -> tuple[int, int]:
+    def unlikeliness(trial: Trial) -> tuple[int, ...]:
         changes = sum(a != b for a, b in zip(trial, nearest, strict=True))
-        return max(1, len(departures(assignment, trial))), changes
+        return max(1, len(departures(assignment, trial))), min(changes, 2), ranks[trial.slip]
 
     for trial in sorted(trials(assignment, reading.marker, faulty=True), key=unlikeliness):
         causes = departures(assignment, trial)
@@ -277,7 +278,9 @@ def hidden_faults(assignment: Assignment) -> list[str]:
     if assignment.vocab_size is not None:
         most = max(0, assignment.vocab_size - bench.alphabet_size(usual) - len(bench.specials))
     rule = assignment.ties or "first-seen"
-    reading = exact_reading(bench.merges(usual, rule, most), usual.marker)
+    if not (pairs := tuple(bench.merges(usual, rule, most))):
+        return []
+    reading = Reading(pairs, next(from_data([*map(list, pairs)], 0, "")), marker=usual.marker)
     found = _reproducing(bench, reading, usual)
     hidden = [f.causes[0] for f in found if len(f.causes) == 1 and _is_as_usual(f.trial, usual)]
     if (

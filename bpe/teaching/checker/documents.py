@@ -33,6 +33,7 @@ STRING = r"""b?'(?:[^'\\\n]|\\.)*+'|b?"(?:[^"\\\n]|\\.)*+"|‘[^’\n]{1,99}’|
 
 TOO_LARGE = f"This is over {limits.megabytes(limits.SUBMISSION)}, the limit for a list."
 
+_NOT_TEXT = "This is not a text file. Save the merges as plain text, in UTF-8."
 _DEEPEST = 12  # lists inside one another
 _MOST_VALUES = 10 * limits.APP.merges
 _DRESSING = re.compile(r"(?m)^```\w*$|\x1b\[[0-9;]{0,20}m|\A\ufeff?sep=.$|\A\ufeff")
@@ -133,7 +134,7 @@ def _opened(content: object) -> object:
         try:
             return webencodings.decode(content, "utf-8", errors="surrogateescape")[0]
         except UnicodeError:
-            raise BPEError("This file is damaged. Save the merges again, as UTF-8 text.") from None
+            raise BPEError(_NOT_TEXT) from None
     try:
         values = pickled.plain_values(content)
     except DamagedError as error:
@@ -151,6 +152,7 @@ def _plain(value: Any, depth: int, seen: Iterator[int]) -> object:
     if isinstance(value, str | bytes | bytearray):
         return str(value) if isinstance(value, str) else bytes(value)
     if hasattr(value, "columns"):
+        value = value.rename(columns=lambda name: name if isinstance(name, str) else f"n{name}")
         value = value.to_dict("records")
     elif is_dataclass(value) and not isinstance(value, type):
         value = asdict(value)
@@ -165,6 +167,8 @@ def _plain(value: Any, depth: int, seen: Iterator[int]) -> object:
 
 def _shown_text(text: str) -> str:
     """Take a notebook's output or a web page's text, without what a chat or a terminal adds."""
+    if "\0\0" in text or text.startswith("%PDF"):
+        raise BPEError(_NOT_TEXT)
     if re.match(r'\s*\{\s*"(?:cells|metadata|nbformat)"', text) and '"cell_type"' in text:
         with suppress(ValueError, LookupError, TypeError, AttributeError, RecursionError):
             outputs = [out for cell in json.loads(text)["cells"] for out in cell.get("outputs", ())]
@@ -218,7 +222,7 @@ def printed_in(text: str) -> Iterator[Printed]:
                 yield Printed(start, len(text), None)
             return
         place = piece.end()
-        if isinstance(value := _literal(text[start:place]), list):
+        if isinstance(value := _literal(text[start:place]), list) and value != [None]:
             yield Printed(start, place, value)
 
 
@@ -255,11 +259,13 @@ def _value(node: ast.AST | None) -> object:
 
 
 def unquoted(written: str) -> str | bytes:
-    r"""Read one quoted string.
+    r"""Take the quotes off a string, if it has any.
 
     >>> unquoted(r"b'\xc3'"), unquoted("‘e’")
     (b'\xc3', 'e')
     """
+    if not re.fullmatch(STRING, written):
+        return written
     if written[0] == "b":
         return files.unescape(written[2:-1], of_bytes=True)
     if written[0] in "‘“" or "\\" not in written:

@@ -2,7 +2,7 @@
 
 A program prints every merge in the same form. So a line that could be a first merge, because it
 holds two single symbols, is taken as a pattern, and all lines of that form make one candidate.
-Each of the other lines is then certainly no merge, or it is in doubt: see `_Account`.
+Each of the other lines is then certainly no merge, or it is in doubt: see `Account`.
 """
 
 import csv
@@ -11,46 +11,33 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import replace
-from functools import lru_cache
+from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import islice, pairwise
 
 from bpe.formats.tables import as_given
 from bpe.teaching.checker.documents import STRING, unquoted
-from bpe.teaching.checker.listings import (
-    LEFT_NAMES,
-    RIGHT_NAMES,
-    LineForm,
-    Listing,
-    Part,
-    RawPage,
-    Row,
-    Written,
-    from_table,
-)
-
-Occurs = Callable[[str], bool]  # whether the corpus holds a text
+from bpe.teaching.checker.listings import BYTE_LIST, LEFT_NAMES, Listing, Part, Row, from_table
 
 NAMES_MERGES = re.compile(r"(?i)merg|rule|codes|best|chos")
-NAMES_COUNTS = re.compile(r"(?i)counts|freqs|frequencies|stats|candidate|pairs|\btie|vocab|corpus")
-COLUMN_LETTERS = (("a", "b"), ("x", "y"), ("l", "r"), ("i", "j"))  # that may head two columns
+NAMES_COUNTS = re.compile(
+    r"(?i)count[se]|freqs|frequencies|stats|candidate|pairs|\btie|vocab|corpus"
+)
+COLUMN_NAMES = (("0", "1"), ("a", "b"), ("x", "y"), ("l", "r"), ("i", "j"))
 
 _LONGEST_LINE = 2_000  # only so much of a line is searched for its merge
 _PATTERN_LINES = 400  # different lines that are tried as patterns
 _MOST_FORMS = 16
-_MOST_BETWEEN = 20  # characters between the two tokens of a merge
 
 # One symbol that stands apart from any word: a character, perhaps with a marker; an id; hex;
 # base64; an escape; or a name in brackets.
 _SYMBOL = re.compile(
-    r"(?<![^\W_])(?:b'[^']{1,4}'|\\\w{1,5}|</?\w{2,12}>|</\w>|⟨\w+⟩|%[0-9A-F]{2}|[\w+/-]{2}=="
+    r"(?<![^\W_])(?:b'[^']{1,4}'|\\\w{1,5}|</?\w{2,12}>|</\w>|⟨\w+⟩|[\w+/-]{2}=="
     r"|[\w+/]{3}=(?!\S)|(?:[0-9]{1,7}|(?:0x)?[0-9a-fA-F]{2}|[^\W_](?:</\w>)?)(?![^\W_])"
     r"|(?<!\S)\S(?!\S))"
 )
-_BYTE_LIST = r"\[\d{1,3}(?:,? ?\d{1,3})*+\]|\(\d{1,3}(?:, ?\d{1,3})*+,?\)"
-_NUMBER = r"(?<![\w.])[0-9]{1,9}+(?!\.?\w)"
-_WRAPPED_NUMBER = re.compile(r"\b(?:(?:np|numpy)\.u?int\d+|tensor)\((\d+)\)")
-_VARYING = re.compile(rf"({STRING}|{_BYTE_LIST})|([0-9]+(?:\.[0-9]+)?)|(\s+)|(\0)|\[+|.")
+_BARE, _NUMBER = r"\S+?", r"(?<![\w.])[0-9]{1,9}+(?!\.?\w)"
+_VARYING = re.compile(rf"({STRING}|{BYTE_LIST})|([0-9]+(?:\.[0-9]+)?)|(\s+)|(\0)|\[+|.")
 
 _WORD = re.compile(r"[^\W\d_]{3,}|[\u2e80-\ud7ff]{2}")  # in Chinese, two characters are a word
 _LOG_WORD = re.compile(
@@ -60,8 +47,8 @@ _LOG_WORD = re.compile(
 )
 _DECORATION = re.compile(r"\s*(?:[-=*_~#+|:][-=*_~#+|: ]{4,}|[\[\]{}()]+[,;]?|---)\s*")
 _SECTION = re.compile(r"[-=#* ]*+(?:[A-Za-z ]{1,40}:|(?i:[a-z ]{0,20}vocab[a-z]*+))[-=#* ]*")
-_SIDE = rf"{STRING}|{_BYTE_LIST}|[^\s,()+]{{1,40}}"
-_PLAIN_PAIR = re.compile(
+_SIDE = rf"{STRING}|{BYTE_LIST}|[^\s,()\[\]+]{{1,40}}"
+_NAMED_PAIR = re.compile(
     rf"\(\s*({_SIDE})\s*,\s*({_SIDE})\s*\)|(?<![^\s:])({_SIDE}) ?\+ ?({_SIDE})"
 )
 
@@ -71,7 +58,7 @@ _NUMBERING = re.compile(
     r"(?:(?i:merge|step|rule)\s*#?\d+(?:/\d+)?[.):]?\s+|(?i:merge):?\s+|#?\d+[.):]\s+|[-*•]\s+)?"
 )
 _TOKEN, _CELL = rf"{STRING}|\S+?", rf"{STRING}|[^\s,;|]+?"
-_RESULT = r"(?P<rest>\s*(?:-+>|=>?|→|⇒)\s*\S.*|:\s*\d+|\s+\(.*\)|\s+\d+(?:\s+times)?|\s+# .*)?"
+_RESULT = r"(\s*(?:-+>|=>?|→|⇒)\s*\S.*|:\s*\d+|\s+\(.*\)|\s+\d+(?:\s+times)?|\s+# .*|)"
 _TYPED = [
     re.compile(pattern + _RESULT)
     for pattern in (
@@ -93,172 +80,191 @@ _BETWEEN_TYPED = (
 )
 
 
-def find(text: str, occurs: Occurs, listed: bool = False) -> list[Listing]:
-    """Find each list of pairs that the lines could hold.
+@dataclass(frozen=True)
+class LineForm:
+    """How one merge is laid out on a line: `before` LEFT `between` RIGHT `after`."""
 
-    With `listed`, the lines are the items of a list, so none can be a title or a remark.
+    before: str = ""  # a regular expression, up to any spaces in front of the left token
+    indent: str = ""  # those spaces
+    between: str = " "
+    after: str = ""  # only as far as it is the same on every line
+    more: bool = False  # the line goes on after that
+    echoes: int = 0  # how many more times the line shows the two tokens
+    token: str = _BARE  # a regular expression
 
-    >>> found = find("Step 1: h + e\\nCount: 5\\nStep 2: he + n", "then".__contains__)
-    >>> [[row[1:3] for row in each.rows] for each in found if not each.doubtful][0]
-    [('h', 'e'), ('he', 'n')]
-    """
-    lines = tuple(_without_sections(_WRAPPED_NUMBER.sub(r"\1", text).split("\n")))
-    parts = [Part(number, line) for number, line in enumerate(lines, 1) if line]
-    account, listings = _Account(parts, occurs, listed), []
-    for form in _forms([line for line in lines if line.strip()]):
-        found = [each for part in parts if (each := _row(part, form))]
-        label = " ".join(_WORD.findall(re.sub(r"\\.", "", form.before)))
-        listing = Listing(tuple(row for row, _ in found), plain=not form.more, label=label)
-        listing, remarks = account.settle(listing, [rest for _, rest in found], form)
-        page = RawPage(lines, form, remarks) if form.token == LineForm.token else None
-        listings.append(replace(listing, page=page))
-    for listing, rests in _tables(lines):
-        listings.append(account.settle(listing, rests)[0])
-    entries = [entry for part in parts for entry in _typed_entries(part)]
-    found = [each for entry in entries if (each := _typed_row(entry))]
-    typed = Listing(tuple(row for row, _ in found))
-    listings.append(_Account(entries, occurs, listed).settle(typed, [r for _, r in found])[0])
-    return listings + list(_new_tokens(parts))
+    @cached_property
+    def start(self) -> re.Pattern[str]:
+        """Matches what comes before the left token and its indent."""
+        return re.compile(rf"\s*+{self.before}" if self.before else "")
+
+    @cached_property
+    def pattern(self) -> re.Pattern[str]:
+        """Matches a line of this form, however it is spaced."""
+        between, after = (
+            re.sub(r"(?:\\\s)+", r"\\s+", re.escape(s)) for s in (self.between, self.after)
+        )
+        if self.token != _BARE:  # the token's own pattern says where it ends
+            after = ""
+        elif not self.more:
+            after += r",?\s*$" if after else r"\s*$"
+        elif not (self.before or self.after.strip() or self.between.strip()):
+            after = r"(?:\s+(?:-?[0-9.]+|\1\2))+\s*$"  # the other columns: numbers or the new token
+        elif not self.between.strip():
+            after += r"|\s*$"
+        start = rf"\s*+{self.before}" + (r"\s++" if self.indent else "")
+        return re.compile(rf"{start}({self.token}){between}({self.token})(?:{after})")
+
+    def row(self, part: Part) -> Row | None:
+        """Read a line, if it is in this form."""
+        text = str(part.content)
+        if not (match := self.pattern.match(text[:_LONGEST_LINE])):
+            return None
+        left, right = map(unquoted if self.token == STRING else str, match.groups())
+        return Row(part, left, right, f"{text[: match.start(1)]} … {text[match.end(2) :]}")
 
 
-def for_data(listing: Listing, text: str, occurs: Occurs, own_line: int) -> Listing:
-    """Account for the lines round a printed list. `text` is without the printed lists."""
-    lines = _without_sections(text.split("\n"))
-    parts = [Part(number, line) for number, line in enumerate(lines, 1) if line.strip()]
-    account = _Account(parts, occurs)
-    others = (p for p in parts if p.line != own_line or _PLAIN_PAIR.search(str(p.content)))
-    doubtful = [part for part in others if not account.is_remark(part, listing, is_output=True)]
-    return replace(listing, doubtful=(*listing.doubtful, *doubtful))
+@dataclass(frozen=True)
+class LineListing(Listing):
+    """Lines of one form with bare tokens, among which may be spaces and line feeds."""
+
+    form: LineForm = LineForm()
+    lines: tuple[str, ...] = ()
 
 
-class _Account:
-    """Sorts lines into merges, lines that are certainly none, and lines in doubt."""
+class Account:
+    """Sorts a text's lines into merges, lines that are certainly none, and lines in doubt."""
 
-    def __init__(self, parts: Sequence[Part], occurs: Occurs, listed: bool = False) -> None:
-        self.parts, self.occurs, self.listed = parts, occurs, listed
-        self.kinds = Counter(_kind(str(part.content)) for part in parts)
-        self._listing: Listing | None = None
-        self._tokens: set[str] = set()
+    def __init__(self, text: str, occurs: Callable[[str], bool]) -> None:
+        """`occurs` tells whether the corpus holds a text."""
+        text = re.sub(r"\b(?:(?:np|numpy)\.u?int\d+|tensor)\((\d+)\)", r"\1", text)
+        self.lines, self.occurs = tuple(_without_sections(text.split("\n"))), occurs
+        self.parts = [Part(number, 0, line) for number, line in enumerate(self.lines, 1) if line]
+        self.kinds = Counter(map(_kind, self.lines))
+
+    def listings(self) -> Iterator[Listing]:
+        r"""Yield each list of pairs that the lines could hold.
+
+        >>> account = Account("Step 1: h + e\nCount: 5\nStep 2: he + n", "then".__contains__)
+        >>> certain = next(each for each in account.listings() if not each.doubtful)
+        >>> [(row.left, row.right) for row in certain.rows]
+        [('h', 'e'), ('he', 'n')]
+        """
+        for form in _forms([line for line in self.lines if line.strip()]):
+            rows = tuple(filter(None, map(form.row, self.parts)))
+            label = " ".join(_WORD.findall(re.sub(r"\\.", "", form.before)))
+            listing = LineListing(rows, label=label, form=form, lines=self.lines)
+            yield self.settle(
+                listing if form.token == _BARE else Listing(rows, label=label), self.parts, form
+            )
+        for table in _tables(self.lines):
+            yield self.settle(replace(table, doubtful=()), table.doubtful)
+        entries = [entry for part in self.parts for entry in _typed_entries(part)]
+        yield self.settle(Listing(tuple(filter(None, map(_typed_row, entries)))), entries)
+        yield from _new_tokens(self.parts)
 
     def settle(
-        self, listing: Listing, rests: Sequence[str], form: LineForm | None = None
-    ) -> tuple[Listing, frozenset[int]]:
-        """Return the listing without its headings and with its doubts, and the remarks' lines.
-
-        `rests` is what else stands on the line of each row.
-        """
-        made = {str(row.left) + str(row.right) for row in listing.rows}
+        self, listing: Listing, parts: Sequence[Part], form: LineForm | None = None
+    ) -> Listing:
+        """Take the headings out of a listing, and note which of the other parts are in doubt."""
+        pairs = [(_as_text(row.left), _as_text(row.right)) for row in listing.rows]
+        made, read = {left + right for left, right in pairs}, {row.part[:2] for row in listing.rows}
+        tokens = made.union(*pairs)
         rows: list[Row] = []
-        doubtful = []
-        for row, rest in zip(listing.rows, rests, strict=True):
-            if self.listed or not self._is_heading(row, listing, made, is_first=not rows):
+        doubtful = list(listing.doubtful)
+        for n, (row, pair) in enumerate(zip(listing.rows, pairs, strict=True)):
+            is_output = listing.label or listing.is_data
+            if is_output or not self._is_heading(listing.rows[n : n + 2], made, is_first=not rows):
                 rows.append(row)
-                if rest and not NAMES_COUNTS.search(rest) and self._mentions(rest, listing, row):
-                    doubtful.append(row.part)
-        read = {row.part.place for row in listing.rows} | {(n, 0) for n in listing.inner_lines}
-        remarks = {row.part.line for row in listing.rows} - {row.part.line for row in rows}
-        start = re.compile(rf"\s*+{form.before}") if form and listing.label else None
-        for part in (part for part in self.parts if part.place not in read):
+                others = self._pairs_in(row.rest, set() if is_output else tokens) - {pair}
+                doubtful += [row.part] if others and not NAMES_COUNTS.search(row.rest) else []
+        if len(rows) == 1 and re.search(r"… ([, ]+\d+){2}", rows[0].rest):
+            doubtful.append(rows[0].part)  # it may be the start of a list of ids, and no row
+        for part in (part for part in parts if part[:2] not in read):
             text = str(part.content)[:_LONGEST_LINE]
-            if start and form and (match := start.match(text)):
+            if form and listing.label and (start := form.start.match(text)):
                 # "Step 3: 259 tokens so far" begins like "Step 3: h + e", but is another kind.
-                rest, between = text[match.end() :], form.between.strip()
+                rest, between = text[start.end() :], form.between.strip()
                 is_remark = bool(_LOG_WORD.search(rest)) and not (between and between in rest)
             else:
-                is_remark = self.is_remark(part, listing, is_output=bool(start))
-            if is_remark and not self.listed:
-                remarks.add(part.line)
-            else:
-                doubtful.append(part)
-        return replace(listing, rows=tuple(rows), doubtful=tuple(doubtful)), frozenset(remarks)
+                is_remark = self._is_remark(text, listing, {*pairs}, tokens)
+            doubtful += [] if is_remark else [part]
+        return replace(listing, rows=tuple(rows), doubtful=tuple(doubtful))
 
-    def is_remark(self, part: Part, listing: Listing, is_output: bool) -> bool:
-        """Tell whether a line that is not in the list's form is certainly no merge.
-
-        With `is_output`, the list is a program's, and is marked as such by brackets or by words.
-        """
-        text, tokens = str(part.content)[:_LONGEST_LINE], self._tokens_of(listing)
+    def _is_remark(
+        self, text: str, listing: Listing, pairs: set[tuple[str, str]], tokens: set[str]
+    ) -> bool:
+        """Tell whether a line that is not in the list's form is certainly no merge."""
+        is_output = bool(listing.label or listing.is_data)  # a program's, and marked as such
         if not text.strip():  # it could be a merge of two blanks, printed as they are
             return is_output or not any(map(self.occurs, ("  ", "\n\n", " \n", "\n ")))
-        if _DECORATION.fullmatch(text):
-            return True
         words = [word for word in _WORD.findall(re.sub(STRING, "", text)) if word not in tokens]
-        label = re.split(r"""['"(\[{]""", text)[0]
-        is_other = NAMES_COUNTS.search(label) or self.kinds[_kind(text)] > 1
-        if is_output and is_other and (words or re.search("[0-9]", text)):
+        is_each_step = self.kinds[_kind(text)] >= max(2, len(listing.rows) - 1)
+        if is_output and words and (NAMES_COUNTS.search(_kind(text)) or is_each_step):
             return True  # another statement of the program printed it
-        if self._mentions(text, listing):
-            is_title = bool(listing.rows) and part.line < listing.rows[0].part.line
-            if is_title and tuple(re.split(r"\W+", text.strip().lower())) in COLUMN_LETTERS:
-                return bool(re.search("['\"]", str(listing.rows[0].part.content)))
-            named = {_named(match) for match in _PLAIN_PAIR.finditer(text)}
-            merges = {(str(row.left), str(row.right)) for row in listing.rows}
-            return is_output and bool(words and named) and named <= merges  # it repeats a merge
+        if named := self._pairs_in(text, tokens):
+            return is_output and bool(words) and named <= pairs  # it only repeats some merges
         if len(text.split()) == 1 and words and self.occurs(text.strip().lstrip("Ġ▁␣_")):
             return bool(_LOG_WORD.match(text))  # it could be a token whose partner was lost
-        return bool(words or re.search(r"[0-9]{6}", text))
+        is_heading = is_output and tuple(re.split(r"\W+", text.lower())) in COLUMN_NAMES
+        return bool(
+            words or is_heading or _DECORATION.fullmatch(text) or re.search("[0-9]{6}", text)
+        )
 
-    def _tokens_of(self, listing: Listing) -> set[str]:
-        if listing is not self._listing:
-            sides = ((_as_text(row.left), _as_text(row.right)) for row in listing.rows)
-            self._listing, self._tokens = listing, {t for a, b in sides for t in (a, b, a + b)}
-        return self._tokens
-
-    def _mentions(self, text: str, listing: Listing, own: Row | None = None) -> bool:
-        """Tell whether a text holds what could be a merge, other than the one of its `own` row."""
-        tokens, mine = self._tokens_of(listing), own and (str(own.left), str(own.right))
-        for match in _PLAIN_PAIR.finditer(text):
-            named = _named(match)
-            is_wordy = any(
-                len(side) > 3 and side.isalpha() and side not in tokens for side in named
-            )
-            if named != mine and (not is_wordy or self.occurs("".join(named))):
-                return True
-        if own and listing.label:
-            return False
-        found = re.findall(rf"{STRING}|</w>|[^\s,;|/()-]+", text)
-        for left, right in pairwise(_as_text(_cell(piece)) for piece in found):
+    def _pairs_in(self, text: str, tokens: set[str]) -> set[tuple[str, str]]:
+        """Find what could be merges in a text: (a, b), a + b, or a token beside its neighbour."""
+        found = set()
+        for match in _NAMED_PAIR.finditer(text):
+            left, right = (_as_text(unquoted(side)) for side in match.groups() if side)
+            has_word = any(len(s) > 3 and s.isalpha() and s not in tokens for s in (left, right))
+            if not has_word or self.occurs(left + right):
+                found.add((left, right))
+        pieces = re.findall(rf"{STRING}|</w>|[^\s,;|/()-]+", text) if tokens else []
+        for left, right in pairwise(_as_text(unquoted(piece)) for piece in pieces):
             known = [side in tokens or len(side) == 1 for side in (left, right)]
-            if (left, right) == mine or not any(known) or (own and (left + right).isdigit()):
-                continue
-            is_coded = left in tokens and right in tokens and not (left + right).isalpha()
-            is_short = len(found) == 2 and all(known) and (left + right).isalpha()
-            if is_coded or is_short or self.occurs((left + right).removesuffix("</w>")):
-                return True
-        return False
+            is_coded = {left, right} <= tokens and "…" not in pieces and not self.occurs(left)
+            is_layout = "…" in pieces and not (left + right).isalpha()
+            if is_coded or (
+                any(known) and not is_layout and self.occurs((left + right).removesuffix("</w>"))
+            ):
+                found.add((left, right))
+        return found
 
-    def _is_heading(self, row: Row, listing: Listing, made: set[str], is_first: bool) -> bool:
-        """Tell a line such as "Round 2", "My merges" or "0,1" from a merge."""
-        left, right, second = row.left, row.right, listing.rows[1:2]
-        if not isinstance(left, str) or not isinstance(right, str) or listing.label:
-            return False
-        if is_first and second and second[0].numbers and not row.numbers and not listing.plain:
-            return not self.occurs(left + right)  # it has words where the other rows have numbers
-        if is_first and (left, right) == ("0", "1") and re.search("[,;\t]", str(row.part.content)):
-            return bool(second) and "01" not in {second[0].left, second[0].right}  # pandas's
+    def _is_heading(self, rows: Sequence[Row], made: set[str], is_first: bool) -> bool:
+        """Tell whether the first of some rows is a line such as "Round 2" or "My merges"."""
+        row, left, right = rows[0], _as_text(rows[0].left), _as_text(rows[0].right)
+        if is_first and rows[1:] and (left.lower(), right.lower()) in COLUMN_NAMES:
+            has_cells = re.search("[,;\t|]", str(row.part.content))
+            is_unlike = len(row.numbers) < len(rows[1].numbers)
+            return is_unlike or bool(has_cells and not self.occurs(left + right))
         if left in made or self.occurs(left + right):
             return False
-        if is_first and re.fullmatch("[0-9]{2,} [0-9]{2,}", f"{left} {right}"):  # two sizes
-            return bool(second) and not re.fullmatch("[0-9a-fA-F]+", str(second[0].left))
-        if not is_first:
-            is_numbered = re.fullmatch(r"[^\W\d_]{3,} [0-9][0-9.,/]*:?", f"{left} {right}")
-            recurs = is_numbered and self.kinds[_kind(str(row.part.content))] > 1
-            return bool(recurs or _LOG_WORD.match(left) or re.fullmatch(r"[A-Z][a-z]+:", left))
-        is_name = re.match(r"[A-Z][a-z]{2}|# \w{3}", f"{left} {right}") and not self.occurs(left)
-        return right not in made and bool(is_name or _LOG_WORD.search(f"{left} {right}"))
+        if (
+            is_first
+            and rows[1:]
+            and len(row.numbers) < len(rows[1].numbers)
+            and _WORD.search(left + right)
+        ):
+            return True  # it has words where the other rows have numbers
+        if is_first and rows[1:] and re.fullmatch("[0-9]{2,} [0-9]{2,}", f"{left} {right}"):
+            return not re.fullmatch("[0-9a-fA-F]+", str(rows[1].left))  # two sizes, above text
+        is_name = is_first and re.match(r"[A-Z][a-z]{2}|# \w{3}", f"{left} {right}")
+        is_numbered = re.fullmatch(r"(?![a-f]+ )[^\W\d_]{3,}:? [0-9][0-9.,/]*:?", f"{left} {right}")
+        is_titled = _LOG_WORD.search(f"{left} {right}") and right not in made
+        return bool(is_numbered or is_titled or (is_name and not self.occurs(left)))
 
 
 def _kind(text: str) -> str:
     """Return the first words of a line, which lines printed by one statement have in common."""
-    return " ".join(_WORD.findall(re.split(r"""['"(\[{:=]""", text[:80])[0])[:2])
+    return " ".join(_WORD.findall(re.split(r"""['"(\[{:=]""", text[:80])[0])[:3])
 
 
-def _named(pair: re.Match[str]) -> tuple[str, ...]:
-    return tuple(str(_cell(side)) for side in pair.groups() if side)
-
-
-def _as_text(token: Written) -> str:
+def _as_text(token: object) -> str:
     return token.decode(errors="replace") if isinstance(token, bytes) else str(token)
+
+
+def names_counts(label: str) -> bool:
+    """Tell whether a label says that what follows is counts or a vocabulary, and not merges."""
+    return bool(NAMES_COUNTS.search(label)) and not NAMES_MERGES.search(label)
 
 
 def _without_sections(lines: Sequence[str]) -> Iterator[str]:
@@ -267,62 +273,48 @@ def _without_sections(lines: Sequence[str]) -> Iterator[str]:
     has_others, is_inside = any(map(_LOG_WORD.search, others)), False
     for line in lines:
         if has_others and _SECTION.fullmatch(line):
-            is_inside = bool(NAMES_COUNTS.search(line)) and not NAMES_MERGES.search(line)
+            is_inside = names_counts(line)
         elif is_inside:
             is_entry = re.match(r"\s+\S|\W*\d+\W*\s|.*\s\d+\W*$", line)
-            is_inside = bool(is_entry) and not re.match(
-                r"(?i)\W*(?:step|round|merg|best|top)", line
+            is_inside = bool(
+                is_entry and not re.match(r"(?i)\W*(?:step|round|merg|best|top)", line)
             )
             line = "" if is_inside else line
         yield line
 
 
-def _cell(written: str) -> Written:
-    """Take the quotes off a token. Digits stay text: only the corpus can tell if they are ids."""
-    return unquoted(written) if len(written) > 2 and re.fullmatch(STRING, written) else written
-
-
 def _forms(lines: Sequence[str]) -> list[LineForm]:
     """Learn forms from the lines that could be first merges. Two plain columns always count."""
     samples = {re.sub("[0-9]+", "0", line[:200]): line for line in reversed(lines)}
-    in_order = dict.fromkeys([*lines[:20], *reversed(samples.values())])
-    forms = Counter(
-        form
-        for text in islice(in_order, _PATTERN_LINES)
-        for form in dict.fromkeys(_forms_of(text[:_LONGEST_LINE]))
-    )
+    tried = islice(dict.fromkeys([*lines[:20], *reversed(samples.values())]), _PATTERN_LINES)
+    forms = Counter(f for text in tried for f in dict.fromkeys(_forms_of(text[:_LONGEST_LINE])))
     return list(dict.fromkeys([LineForm(), *(form for form, _ in forms.most_common(_MOST_FORMS))]))
 
 
 def _forms_of(text: str) -> Iterator[LineForm]:
-    for kind in (STRING, _BYTE_LIST, _NUMBER):
-        found = list(islice(re.finditer(kind, text), 12))
+    for token in (STRING, BYTE_LIST, _NUMBER, _BARE):
+        found = list(islice(re.finditer(_SYMBOL if token == _BARE else token, text), 12))
         # The keys of a record are strings too, but no tokens.
-        values = [m for m in found if not (text[0] == "{" and text.startswith(":", m.end()))]
-        for left, right in pairwise(values):
-            is_short = max(len(left[0]), len(right[0])) <= 12
-            if is_short and 0 < right.start() - left.end() <= _MOST_BETWEEN:
-                yield _form(text, left.span(), right.span(), kind)
-    symbols = list(islice(_SYMBOL.finditer(text[:200]), 10))
-    # A sign such as + is a symbol too, so the right token may be the next symbol but one.
-    for left, right in [*pairwise(symbols), *zip(symbols, symbols[2:], strict=False)]:
-        between = text[left.end() : right.start()]
-        if 0 < len(between) <= _MOST_BETWEEN and not re.search("[0-9]", between):
-            yield _form(text, left.span(), right.span(), LineForm.token)
+        found = [m for m in found if not (text[0] == "{" and text.startswith(":", m.end()))]
+        # A sign such as + is a symbol too, so a bare right token may be the next but one.
+        skipping = zip(found, found[2:], strict=False) if token == _BARE else ()
+        for left, right in [*pairwise(found), *skipping]:
+            is_short = max(len(left[0]), len(right[0])) <= 14
+            if is_short and re.fullmatch(r"(?![.:]$)\D{1,20}", text[left.end() : right.start()]):
+                yield _form(text, left, right, token)
 
 
-def _form(text: str, left: tuple[int, int], right: tuple[int, int], token: str) -> LineForm:
+def _form(text: str, left: re.Match[str], right: re.Match[str], token: str) -> LineForm:
     """Describe a line by what surrounds two of its parts, leaving out what may vary."""
-    first, second = text[slice(*left)], text[slice(*right)]
-    before, after = text[: left[0]], text[right[1] :].rstrip()
-    is_joined = rf"(?<![^\W\d]){re.escape(first + second)}(?![^\W\d])"
-    after, echoes = re.subn(is_joined, "\0", after)
+    before, after = text[: left.start()], text[right.end() :].rstrip()
+    new_token = rf"(?<![^\W\d]){re.escape(left[0] + right[0])}(?![^\W\d])"
+    after, echoes = re.subn(new_token, "\0", after)
     fixed = re.split(r"""[\w\0]|(?<=.)['"]""", after, maxsplit=1)[0][:6]
-    label = re.sub(is_joined, "\0", before.strip())
+    label = re.sub(new_token, "\0", before.strip())
     return LineForm(
         before="".join(map(_generalised, _VARYING.finditer(label))),
         indent=before[len(before.rstrip()) :] if label else "",
-        between=text[left[1] : right[0]],
+        between=text[left.end() : right.start()],
         after=fixed,
         more=after != fixed,
         echoes=echoes,
@@ -332,96 +324,33 @@ def _form(text: str, left: tuple[int, int], right: tuple[int, int], token: str) 
 
 def _generalised(part: re.Match[str]) -> str:
     """Write the regular expression for one part of the text in front of a pair."""
-    string, number, spaces, joined = part.groups()
-    if string:
-        return f"(?:{STRING}|{_BYTE_LIST})"
-    if number:
-        return r" *+[0-9]++(?:\.[0-9]+)?"
-    if spaces:
-        return r"\s*+"
-    if part[0][0] == "[":  # NumPy opens its first row with two
-        return r"\[\[??"
-    return r"\S+?" if joined else re.escape(part[0])
+    string, number, spaces, new_token = part.groups()
+    if string or number:
+        return f"(?:{STRING}|{BYTE_LIST})" if string else r" *+[0-9]++(?:\.[0-9]+)?"
+    if spaces or new_token:
+        return r"\s*+" if spaces else _BARE
+    return r"\[\[??" if part[0][0] == "[" else re.escape(part[0])  # NumPy's first row has two
 
 
-@lru_cache(maxsize=256)
-def _compiled(form: LineForm) -> re.Pattern[str]:
-    def spaced(text: str) -> str:
-        return r"\s+".join(map(re.escape, re.split(r"\s+", text)))
-
-    if form.token != LineForm.token:  # the token's own pattern says where it ends
-        ending = ""
-    elif not form.more:
-        ending = rf"{spaced(form.after)},?\s*$" if form.after else r"\s*$"
-    elif form.before or form.after.strip() or form.between.strip():
-        ending = spaced(form.after) + ("" if form.between.strip() else r"|\s*$")
-    else:  # with nothing else to go by, the other columns must be numbers or the new token
-        ending = r"(?:\s+(?:-?[0-9.]+|\1\2))+\s*$"
-    start = rf"\s*+{form.before}" + (r"\s++" if form.indent else "")
-    return re.compile(rf"{start}({form.token}){spaced(form.between)}({form.token})(?:{ending})")
-
-
-def _row(part: Part, form: LineForm) -> tuple[Row, str] | None:
-    """Read a line in a form. Return its merge, and the rest of the line."""
-    text = str(part.content)
-    if not (match := _compiled(form).match(text[:_LONGEST_LINE])):
-        return None
-    left, right = match.groups()
-    if form.token == STRING:
-        left, right = unquoted(left), unquoted(right)
-    elif form.token == _NUMBER:
-        left, right = int(left), int(right)
-    elif form.token == _BYTE_LIST:
-        try:
-            left, right = (bytes(map(int, re.findall(r"\d{1,3}", side))) for side in (left, right))
-        except ValueError:
-            return None
-    rest = f"{text[: match.start(1)]} … … {text[match.end(2) :]}"
-    numbers = tuple(map(int, re.findall("[0-9]{1,12}", rest)[:12]))
-    return Row(part, left, right, numbers), rest if rest.strip("… ") else ""
-
-
-def _tables(lines: Sequence[str]) -> Iterator[tuple[Listing, list[str]]]:
-    """Read the lines as CSV or as a Markdown table. Give each listing with its rows' other cells.
+def _tables(lines: Sequence[str]) -> Iterator[Listing]:
+    """Read the lines as CSV or as a Markdown table.
 
     People put spaces round their cells, but in what a program wrote, a space is part of a token.
     So a table is read in both ways.
     """
     text = "\n".join(lines)
     for separator in (sign for sign in ",;\t|" if sign in text):
-        reader = csv.reader(io.StringIO(text), delimiter=separator)
+        reader, rows, line = csv.reader(io.StringIO(text), delimiter=separator), [], 0
         with suppress(csv.Error):
-            rows, ends = [], [0]
             for cells in reader:
-                rows.append((ends[-1], cells))
-                ends.append(reader.line_num)
-            inner = {n + 1 for start, end in pairwise(ends) for n in range(start + 1, end)}
-            for read in (str, lambda cell: _cell(cell.strip() or cell)):
-                for listing, rests in _table(rows, lines, read):
-                    yield replace(listing, inner_lines=frozenset(inner)), rests
-
-
-def _table(
-    rows: Sequence[tuple[int, list[str]]], lines: Sequence[str], read: Callable[[str], Written]
-) -> Iterator[tuple[Listing, list[str]]]:
-    headed = ([cell.strip().lower() for cell in cells] for _, cells in rows[:20])
-    heads = next((h for h in headed if {*h} & {*LEFT_NAMES} and {*h} & {*RIGHT_NAMES}), [])
-    if "picked by hand" in heads:  # only the table that this app saves has it
-        read = as_given
-    table = [
-        (Part(index + 1, lines[index]), list(map(read, cells)))
-        for index, cells in rows
-        if any(cells) and not _DECORATION.fullmatch(lines[index])
-    ]
-    cells_on = {part.line: cells for part, cells in table}
-    for listing in from_table(table, heads):
-        rests = [
-            " ".join(
-                "…" if cell in row[1:3] else _as_text(cell) for cell in cells_on[row.part.line]
-            )
-            for row in listing.rows
-        ]
-        yield listing, [""] * len(rests) if listing.plain else rests
+                if cells and not _DECORATION.fullmatch(lines[line]):
+                    rows.append((Part(line + 1, 0, lines[line]), cells))
+                line = reader.line_num
+            headed = ([cell.strip().lower() for cell in cells] for _, cells in rows[:20])
+            heads = next((cells for cells in headed if {*cells} & {*LEFT_NAMES}), [])
+            is_ours = "picked by hand" in heads  # the table that this app saves
+            for read in [as_given] if is_ours else [str, lambda c: unquoted(c.strip() or c)]:
+                yield from from_table([(part, [*map(read, cells)]) for part, cells in rows], heads)
 
 
 def _typed_entries(part: Part) -> list[Part]:
@@ -429,24 +358,20 @@ def _typed_entries(part: Part) -> list[Part]:
     text = re.sub(r"^[A-Za-z ]{4,40}[:=]\s*", "", str(part.content).strip()).rstrip(",;.")
     text = text[1:-1] if re.fullmatch(r"\[\(.*\)\]", text) else text
     for separator in _BETWEEN_TYPED:
-        pieces = re.split(separator, text)
-        entries = [Part(part.line, piece, number) for number, piece in enumerate(pieces, 1)]
+        entries = [Part(part.line, *item) for item in enumerate(re.split(separator, text), 1)]
         if len(entries) > 1 and all(map(_typed_row, entries)):
             return entries
     return [part]
 
 
-def _typed_row(part: Part) -> tuple[Row, str] | None:
-    """Read one typed merge, such as "2. es + t -> est". Return it, and what follows it."""
-    entry = str(part.content).strip()
-    if len(entry) > _LONGEST_LINE // 4:
-        return None
-    numbering = _NUMBERING.match(entry)
-    for text in dict.fromkeys([entry[numbering.end() if numbering else 0 :], entry]):
-        for form in _TYPED:
-            if match := form.fullmatch(re.sub(r"(?<=[\w)'\"][)'\"])[,;.]$", "", text)):
-                step = tuple(map(int, re.findall("[0-9]{1,9}", entry.removesuffix(text))[:1]))
-                return Row(part, _cell(match[1]), _cell(match[2]), step), match["rest"] or ""
+def _typed_row(part: Part) -> Row | None:
+    """Read one typed merge, such as "2. es + t -> est"."""
+    entry = re.sub(r"(?<=[\w)'\"][)'\"])[,;.]$", "", str(part.content).strip())
+    texts = [_NUMBERING.sub("", entry, count=1), entry] if len(entry) < _LONGEST_LINE / 4 else []
+    for text in texts:
+        if match := next(filter(None, (form.fullmatch(text) for form in _TYPED)), None):
+            rest = f"{entry.removesuffix(text)} … {match[3]}"
+            return Row(part, unquoted(match[1]), unquoted(match[2]), rest)
     return None
 
 
@@ -459,5 +384,5 @@ def _new_tokens(parts: Sequence[Part]) -> Iterator[Listing]:
         if not all(re.fullmatch(rf"{STRING}|\S{{2,}}", piece) for piece in pieces):
             return
         numbered = enumerate(pieces, len(pieces) > 1)
-        rows += [Row(Part(part.line, piece, n), _cell(piece), "") for n, piece in numbered]
+        rows += [Row(Part(part.line, n, piece), unquoted(piece), "") for n, piece in numbered]
     yield Listing(tuple(rows), is_joined=True)

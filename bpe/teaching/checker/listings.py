@@ -4,82 +4,72 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import pairwise
 from typing import Any, NamedTuple
 
-from bpe.teaching.checker.documents import Entries, Unordered
+from bpe.teaching.checker.documents import STRING, Entries, Unordered, unquoted
 
 Written = str | bytes | int  # a token
-WrittenVocabulary = dict[int, Written]
+Vocabulary = dict[int, Written]
+Cells = Sequence[Written | None]  # None for a cell that can be no token
 
 ADVICE = "Write one merge a line, such as 'e s', or give the list that the program prints."
+BYTE_LIST = r"\[\d{1,3}(?:,? ?\d{1,3})*+\]|\(\d{1,3}(?:, ?\d{1,3})*+,?\)"
 LEFT_NAMES = ("left", "first", "left token", "token1", "token 1", "left_id", "lhs")
 RIGHT_NAMES = ("right", "second", "right token", "token2", "token 2", "right_id", "rhs")
+
 _MOST_COLUMNS = 8
 _LONGEST_QUOTE = 200
+_FIELD_NAME = re.compile(r"[A-Za-z_][\w-]*|[A-Za-z]{3,}(?: [a-z]{3,})+")
+# Two tokens in one string, such as "e s" or "(101, 115)". A token may begin with a space.
+_SIDE = rf"{STRING}|{BYTE_LIST}|\d+"
+_WRITTEN_PAIRS = [
+    re.compile(rf"[(\[]({_SIDE}), ?({_SIDE})[)\]]"),
+    re.compile(rf"({_SIDE})(?: \+ |, | )({_SIDE})"),
+    re.compile(r"( ?[^ ]+| )(?: \+ | )([^ ]+| )"),
+    re.compile(r"([^\t,;+|]+)[\t,;+|]([^\t,;+|]+)"),
+    re.compile(r"(\d+)[_:-](\d+)"),
+]
 
 
 class Part(NamedTuple):
     """A line of a submission, or an item of a list, which may be printed on a line."""
 
     line: int  # 0 in Python's own data
+    item: int  # 0 for a whole line
     content: object
-    item: int = 0
 
     def problem(self, fault: str) -> str:
         r"""Write a sentence that quotes the part as it stands.
 
-        >>> Part(2, "es\tt 'x'").problem("is not a pair of tokens.")
+        >>> Part(2, 0, "es\tt 'x'").problem("is not a pair of tokens.")
         "Line 2, “es\\tt 'x'”, is not a pair of tokens."
         """
-        content = tuple(self.content[:50]) if isinstance(self.content, list) else self.content
-        clipped = str(content)[:_LONGEST_QUOTE] + ("…" if str(content)[_LONGEST_QUOTE:] else "")
+        text = str(tuple(self.content[:50]) if isinstance(self.content, list) else self.content)
+        clipped = text[:_LONGEST_QUOTE] + ("…" if text[_LONGEST_QUOTE:] else "")
         shown = "".join(c if c.isprintable() else ascii(c)[1:-1] for c in clipped)
-        place = [f"line {self.line:,}"] * bool(self.line) + [f"item {self.item:,}"] * bool(
-            self.item
-        )
-        return f"{', '.join(place).capitalize()}, “{shown}”, {fault}"
+        numbers = {"line": self.line, "item": self.item}
+        place = ", ".join(f"{name} {number:,}" for name, number in numbers.items() if number)
+        return f"{place.capitalize()}, “{shown}”, {fault}"
 
-    def not_a_pair(self) -> str:
+    def in_doubt(self) -> str:
         """Say that this part may hold a merge, and cannot be read as one."""
         if self.content is None or re.fullmatch(r"\W*(\.\.\.|…)\W*", str(self.content)):
             return self._replace(content="...").problem("is no pair. Was the list shortened?")
         return self.problem(f"may hold a merge, but cannot be read as one for certain. {ADVICE}")
 
-    @property
-    def place(self) -> tuple[int, int]:
-        """Where the part stands, for sorting."""
-        return self.line, self.item
-
 
 class Row(NamedTuple):
-    """One merge as it was written, with the whole numbers that stand beside it."""
+    """One merge as it was written."""
 
     part: Part
     left: Written
     right: Written
-    numbers: tuple[int, ...] = ()
+    rest: str = ""  # whatever else the part holds, such as a step's number, an id or a count
 
-
-@dataclass(frozen=True)
-class LineForm:
-    """How one merge is laid out on a line: `before` LEFT `between` RIGHT `after`."""
-
-    before: str = ""  # a regular expression, up to any spaces in front of the left token
-    indent: str = ""  # those spaces
-    between: str = " "
-    after: str = ""  # only as far as it is the same on every line
-    more: bool = False  # the line goes on after that
-    echoes: int = 0  # how many more times the line shows the two tokens
-    token: str = r"\S+?"  # a regular expression
-
-
-class RawPage(NamedTuple):
-    """Lines on which tokens stand without quotes, so that they may be spaces or line feeds."""
-
-    lines: tuple[str, ...]
-    form: LineForm
-    remarks: frozenset[int]  # the numbers of the lines that are certainly no merges
+    @property
+    def numbers(self) -> list[int]:
+        """The whole numbers that stand beside the pair."""
+        return [int(number) for number in re.findall("[0-9]{1,12}", self.rest)[:12]]
 
 
 @dataclass(frozen=True)
@@ -88,128 +78,124 @@ class Listing:
 
     rows: tuple[Row, ...]
     doubtful: tuple[Part, ...] = ()  # that may be merges, but could not be read
-    plain: bool = True  # each row holds only the pair, so no column had to be picked
     label: str = ""  # the words that the list, or each of its lines, stands under
-    is_data: bool = False  # it is one list of Python's or JSON's, so its ends are certain
+    is_data: bool = False  # it is one list of Python's or JSON's
     is_ordered: bool = True
     is_joined: bool = False  # it gives only each new token, as its rows' `left`
-    inner_lines: frozenset[int] = frozenset()  # that only carry on a quoted cell of a table
-    page: RawPage | None = None
 
-    def number_columns(self) -> list[tuple[int, ...]]:
+    def number_columns(self) -> list[list[int]]:
         """Return each column of numbers beside the pairs: steps, new ids or counts."""
-        return list(zip(*(row.numbers for row in self.rows), strict=False))
+        return [list(c) for c in zip(*(row.numbers for row in self.rows), strict=False)]
 
-    def in_each_order(self) -> Iterator["Listing"]:
-        """Yield the list, and also sorted by rank if it has ranks that are out of order."""
-        yield self
+    def ranks(self) -> list[int]:
+        """Return the column that numbers the rows one by one, in any order, if there is one."""
         columns = self.number_columns()
-        for column in [] if any(map(_counts_up, columns)) and not self.is_data else columns:
-            # Counts fall too, but not by one at a time down to the first rank or id.
-            is_falling = _counts_up(column[::-1]) and column[-1] not in (0, 256)
-            if _counts_up(sorted(column)) and not _counts_up(column) and not is_falling:
-                rows = [row for _, row in sorted(zip(column, self.rows, strict=True))]
-                yield replace(self, rows=tuple(rows), is_ordered=True, page=None)
+        return next((c for c in columns if sorted(c) == list(range(min(c), min(c) + len(c)))), [])
 
-    def gap(self) -> int | None:
-        """Find the first row before which numbers are missing, if the rows are numbered."""
-        columns = self.number_columns()
-        if any(_counts_up(sorted(column)) for column in columns):
-            return None
-        for column in columns:
-            ranks = sorted(column)
-            is_rising = list(column) == ranks
-            if len(set(column)) == len(column) and (is_rising or ranks[0] in (0, 256, 257)):
-                if not is_rising or ranks[0] == ranks[1] - ranks[0] > 1:  # as in 10, 20, 30
-                    return 0
-                return next(k for k in range(1, len(ranks)) if ranks[k] > ranks[k - 1] + 1)
-        return None
+    def skips_numbers(self) -> bool:
+        """Tell whether the rows are numbered with gaps, as in 1, 2, 4 or in 10, 20, 30."""
+        columns = [] if self.ranks() else self.number_columns()
+        distinct = (c for c in columns if len({*c}) == len(c) and c != sorted(c, reverse=True))
+        return any(min(c) in (0, 1, 256, 257) or c[1] == 2 * c[0] for c in distinct)
+
+    def in_order(self) -> "Listing":
+        """Sort data by its ranks, unless those numbers could as well be counts."""
+        ranks = self.ranks() if self.is_data else []
+        is_counts = ranks == sorted(ranks, reverse=True) or len(ranks) < 6
+        if not ranks or (is_counts and min(ranks) not in (0, 256, 257)):
+            return self
+        rows = tuple(row for _, row in sorted(zip(ranks, self.rows, strict=True)))
+        return replace(self, rows=rows, is_ordered=True)
 
 
-def _counts_up(numbers: Sequence[int]) -> bool:
-    return all(b == a + 1 for a, b in pairwise(numbers))
-
-
-Cells = Sequence[Written | None]  # None for a cell that can be no token
-
-
-def from_table(table: Sequence[tuple[Part, Cells]], heads: Sequence[str] = ()) -> Iterator[Listing]:
+def from_table(table: Sequence[tuple[Part, Cells]], heads: Sequence[str]) -> Iterator[Listing]:
     """Yield a listing for each two columns that could be the left and the right token."""
     widths = Counter(len(cells) for _, cells in table if len(cells) > 1)
     width = max(widths, key=widths.__getitem__, default=0)
     lefts = [n for n, head in enumerate(heads[:width]) if head in LEFT_NAMES]
     rights = [n for n, head in enumerate(heads[:width]) if head in RIGHT_NAMES]
-    named = list(zip(lefts, rights, strict=False))
     last = min(width, _MOST_COLUMNS)
-    for left, right in named or [(a, b) for a in range(last) for b in (a + 1, a + 2) if b < last]:
+    near = [(a, b) for a in range(last) for b in (a + 1, a + 2) if b < last]
+    for left, right in list(zip(lefts, rights, strict=False)) or near:
         rows, doubtful = [], []
         for part, cells in table:
             first, second = (cells[left], cells[right]) if len(cells) == width else (None, None)
             if first is None or second is None:
                 doubtful.append(part)
-                continue
-            others = (str(cell) for n, cell in enumerate(cells) if n not in (left, right))
-            numbers = tuple(int(cell) for cell in others if re.fullmatch("[0-9]{1,12}", cell))
-            rows.append(Row(part, first, second, numbers))
-        if rows:
-            yield Listing(tuple(rows), tuple(doubtful), plain=width == 2 or bool(named))
+            else:
+                others = (str(cell) for n, cell in enumerate(cells) if n not in (left, right))
+                rows.append(Row(part, first, second, " ".join(filter(str.isdigit, others))))
+        yield Listing(tuple(rows), tuple(doubtful))
 
 
 def lists_in(value: list[Any], label: str) -> Iterator[tuple[str, list[Any]]]:
     """Yield a value and the lists that it wraps, each with the name that it stands under."""
-    if isinstance(value, Entries) and is_record(value):
-        columns = {key.lower(): inner for key, inner in value if isinstance(inner, list)}
-        sides = [columns[name] for name in (*LEFT_NAMES, *RIGHT_NAMES) if name in columns]
+    if is_record(value) and (fields := {k.lower(): v for k, v in value if isinstance(v, list)}):
+        sides = [fields[name] for name in (*LEFT_NAMES, *RIGHT_NAMES) if name in fields]
         if len(sides) == 2 and len(sides[0]) == len(sides[1]):  # a table that is saved by column
             cells = [[cell for _, cell in s] if isinstance(s, Entries) else s for s in sides]
-            yield label, [list(row) for row in zip(*cells, strict=True)]
-        for key, inner in columns.items():
-            yield from lists_in(inner, key)
-        if columns:
-            return
-    yield label, value
-    if len(value) <= 4 and not isinstance(value, Entries):  # such as (vocabulary, merges)
-        inner_lists = [inner for inner in value if isinstance(inner, list)]
-        if any(vocabulary_in(inner, "vocab" * (len(inner) > 4)) for inner in inner_lists):
-            for inner in inner_lists:
-                yield from lists_in(inner, "")
+            fields = {label: [list(row) for row in zip(*cells, strict=True)]}
+        for name, inner in fields.items():
+            yield from lists_in(inner, name)
+    elif len(value) <= 4 and any(map(_is_numbered_tokens, value)):  # such as (vocabulary, merges)
+        for inner in (inner for inner in value if isinstance(inner, list)):
+            yield from lists_in(inner, "vocab" if _is_numbered_tokens(inner) else "merges")
+    elif value:
+        yield label, value
 
 
-def is_record(value: Entries) -> bool:
-    """Tell whether a dictionary's keys are the names of fields, and not merges or ids."""
-    name = re.compile(r"[A-Za-z_][\w-]*|[A-Za-z]{3,}(?: [a-z]{3,})+")
-    return all(isinstance(key, str) and name.fullmatch(key) for key, _ in value)
+def _is_numbered_tokens(value: object) -> bool:
+    if not isinstance(value, Entries):
+        return False
+    is_flat = not any(isinstance(cell, list) for entry in value for cell in entry)
+    return bool(vocabulary_in(value, "vocab" if is_flat and not is_record(value) else ""))
 
 
-def from_data(items: list[Any], line: int) -> Iterator[Listing]:
-    """Yield the listings in a list of pairs, triples or records, or in a dictionary of pairs."""
-    parts, first = [Part(line, item, n) for n, item in enumerate(items, 1)], items[0]
-    keys = [str(key).lower() for key, _ in first] if isinstance(first, Entries) else []
-    seen: list[list[Cells]] = []
-    for depth in (-1, 1, 2):  # at which brackets begin to spell a token, as [104, 101] does
-        table: list[Cells] = [_cells(item, depth) for item in items]
-        if table not in seen:
-            seen.append(table)
-            heads = keys if len(keys) == len(table[0]) else []
-            for listing in from_table(list(zip(parts, table, strict=True)), heads):
-                yield replace(listing, is_data=True, is_ordered=not isinstance(items, Unordered))
+def is_record(value: list[Any]) -> bool:
+    """Tell whether a value is a dictionary whose keys name fields, and are no merges or ids."""
+    return isinstance(value, Entries) and all(_FIELD_NAME.fullmatch(str(k)) for k, _ in value)
+
+
+def from_data(items: list[Any], line: int, label: str) -> Iterator[Listing]:
+    """Yield the listings in a list of pairs, triples, records or strings, or in a dictionary."""
+    parts = [Part(line, number, item) for number, item in enumerate(items, 1)]
+    keys = [str(key).lower() for key, _ in items[0]] if isinstance(items[0], Entries) else []
+    tables = [[_cells(item, depth) for item in items] for depth in (-1, 1, 2)]
+    tables.append([[half for cell in cells for half in _halves(cell)] for cells in tables[0]])
+    found: list[Listing] = []
+    for table in (table for n, table in enumerate(tables) if table not in tables[:n]):
+        heads = keys if len(keys) == len(table[0]) else []
+        found += from_table(list(zip(parts, table, strict=True)), heads)
+    if all(isinstance(item, str | bytes) for item in items):
+        rows = (Row(part, item, "") for part, item in zip(parts, items, strict=True))
+        found.append(Listing(tuple(rows), is_joined=True))
+    if isinstance(items, Entries) and all(isinstance(value, int) for _, value in items):
+        is_ranked = any(listing.ranks() or listing.skips_numbers() for listing in found)
+        label += "" if is_ranked else " counts"
+    is_ordered = not isinstance(items, Unordered)
+    return (replace(each, label=label, is_data=True, is_ordered=is_ordered) for each in found)
 
 
 def _cells(value: Any, depth: int) -> list[Written | None]:
-    """Flatten one item into a row of cells. Below `depth`, a bracket is one token."""
-    if not isinstance(value, list):
-        return [value]
-    if depth == 0:
+    """Flatten one item into cells. Below `depth`, a bracket is one token, as [104, 101] can be."""
+    if not isinstance(value, list) or depth == 0:
         return [_joined(value)]
     parts = [part for _, part in value] if isinstance(value, Entries) else value
     return [cell for part in parts for cell in _cells(part, depth - 1)]
 
 
+def _halves(cell: Written | None) -> Cells:
+    """Cut a string such as "e s" into its two tokens. Anything else stays as it is."""
+    matches = (form.fullmatch(cell) for form in _WRITTEN_PAIRS if isinstance(cell, str))
+    match = next(filter(None, matches), None)
+    return [unquoted(side) for side in match.groups()] if match else [cell]
+
+
 def _joined(value: Any) -> Written | None:
     """Join a token that is given in parts: byte values, bytes or characters."""
-    parts = _cells(value, -1)
     if not isinstance(value, list):
-        return parts[0]
+        return value if isinstance(value, Written) else None
+    parts = _cells(value, -1)
     if all(isinstance(part, str) for part in parts):
         return "".join(map(str, parts))
     as_bytes = [bytes([p]) if isinstance(p, int) and 0 <= p < 256 else p for p in parts]
@@ -217,7 +203,7 @@ def _joined(value: Any) -> Written | None:
     return b"".join(whole) if len(whole) == len(parts) else None
 
 
-def vocabulary_in(value: list[Any], label: str) -> WrittenVocabulary:
+def vocabulary_in(value: list[Any], label: str) -> Vocabulary:
     """Read a value as the token of each id, if it is that. Otherwise return an empty table.
 
     >>> vocabulary_in(Entries([["e", 0], ["es", 1]]), "")
@@ -225,15 +211,11 @@ def vocabulary_in(value: list[Any], label: str) -> WrittenVocabulary:
     """
     entries: list[Any] = value
     if not isinstance(value, Entries):
-        is_flat = all(isinstance(token, str | bytes) for token in value)
-        is_named = re.search("(?i)vocab|itos", label)
-        entries = list(enumerate(value)) if is_flat and is_named else []
+        entries = list(enumerate(value)) if re.search("(?i)vocab|itos", label) else []
     if all(isinstance(id, int) and isinstance(token, str | bytes) for token, id in entries):
         entries = [(id, token) for token, id in entries]
-    vocabulary: WrittenVocabulary = {}
-    for id, written in entries:
-        token = _joined(written)
-        if not re.fullmatch("[0-9]{1,9}", str(id)) or not isinstance(token, str | bytes):
-            return {}
-        vocabulary[int(id)] = token
-    return vocabulary if len(vocabulary) == len(entries) else {}
+    tokens = {int(id): _joined(t) for id, t in entries if re.fullmatch("[0-9]{1,9}", str(id))}
+    vocabulary = {id: t for id, t in tokens.items() if isinstance(t, str | bytes)}
+    # Merges can be numbered too, but a vocabulary holds single symbols.
+    is_vocabulary = any(len(t) == 1 for t in vocabulary.values()) or re.search("(?i)vocab", label)
+    return {**vocabulary} if is_vocabulary and len(vocabulary) == len(entries) else {}

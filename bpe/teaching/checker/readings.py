@@ -16,22 +16,13 @@ from typing import Any, NamedTuple
 
 from bpe import limits
 from bpe.display.labels import label
-from bpe.engine.record import Pair
 from bpe.errors import BPEError
 from bpe.formats.word_counts import MARKERS
-from bpe.teaching.checker import line_forms, listings
+from bpe.teaching.checker import listings, spellings
 from bpe.teaching.checker.documents import Document, Entries, printed_in
-from bpe.teaching.checker.line_forms import COLUMN_LETTERS, NAMES_COUNTS, NAMES_MERGES
-from bpe.teaching.checker.listings import ADVICE, Listing, Part, RawPage, Row, WrittenVocabulary
-from bpe.teaching.checker.spellings import (
-    NOTATIONS,
-    SPACE_SIGNS,
-    USUAL_MARKER,
-    Spelled,
-    Spelling,
-    is_sign,
-    spellings,
-)
+from bpe.teaching.checker.line_forms import COLUMN_NAMES, Account, LineListing, names_counts
+from bpe.teaching.checker.listings import ADVICE, Listing, Part, Vocabulary
+from bpe.teaching.checker.spellings import SPACE_SIGNS, USUAL_MARKER, Spelled
 
 # Bounds on the work. They decide how much is tried, and never what a verdict is.
 _SAMPLE = 24  # merges on which every spelling is tried
@@ -39,41 +30,46 @@ _SCORED = 1_000  # merges that are looked up in the corpus
 _MOST_LISTS = 12  # a log may print thousands; the longest are read
 _MOST_READINGS = 8
 
+# A name such as <unk> or [PAD], which a vocabulary may add, or a token that lost bytes in saving.
+_RESERVED = re.compile(rb"^<[^ ]+>$|^\[[A-Z]+\]$|\xef\xbf\xbd")
+
 
 class Loss(NamedTuple):
     """One way in which saving changes a token."""
 
     what: str  # completes "The file …"
+    trace: str  # a regular expression for what this leaves in a file; \0 stands between tokens
     write: Callable[[bytes], str]
 
 
-def _replaced(token: bytes) -> str:
+def _text(token: bytes) -> str:
     return token.decode(errors="replace")
 
 
 def _within(encoding: str, token: bytes) -> str:
-    return _replaced(token).encode(encoding, "replace").decode(encoding)
+    return _text(token).encode(encoding, "replace").decode(encoding)
 
 
-def _space_as(sign: str) -> Loss:
-    return Loss(f"writes a space as {sign}", lambda token: _replaced(token).replace(" ", sign))
+def _space_as(sign: str, token: bytes) -> str:
+    return _text(token).replace(" ", sign)
 
 
-_KEPT = Loss("", lambda token: token.decode(errors="surrogateescape"))
-_REPLACED = Loss("lost parts of characters to U+FFFD (�)", _replaced)
-_IGNORED = Loss("lost parts of characters", lambda token: token.decode(errors="ignore"))
-_STRIPPED = Loss("lost the spaces round its tokens", lambda token: _replaced(token).strip())
-_QUESTIONED = [  # by a Windows console, and by a program that writes ASCII
-    Loss("lost characters to question marks", partial(_within, name))
-    for name in ("latin-1", "ascii")
+_LOSSES = [
+    Loss("lost parts of characters to U+FFFD (�)", "\ufffd", _text),
+    Loss("lost parts of characters", "\0\0", lambda token: token.decode(errors="ignore")),
+    Loss("lost the spaces round its tokens", "\0\0", lambda token: _text(token).strip()),
+    Loss("lost characters to question marks", r"\?", partial(_within, "latin-1")),
+    Loss("lost characters to question marks", r"\?", partial(_within, "ascii")),
+    *(Loss(f"writes a space as {sign}", sign, partial(_space_as, sign)) for sign in SPACE_SIGNS),
 ]
-_CONTROLS = str.maketrans({"\n": r"\n", "\r": r"\r", "\t": r"\t"})
-_ESCAPED = [
-    Loss("", lambda token: _replaced(token).translate(_CONTROLS)),
-    Loss("", lambda token: token.decode(errors="backslashreplace")),
-    Loss("", lambda token: repr(token)[2:-1]),
+# These lose nothing themselves, but they leave a space as it is.
+_BARE_WRITINGS = [
+    Loss("", "", lambda token: token.decode(errors="surrogateescape")),
+    Loss("", "[\x80-\xff]", lambda token: token.decode("latin-1")),
+    Loss("", r"\\[nrt]", lambda token: repr(_text(token))[1:-1]),
+    Loss("", r"\\x", lambda token: token.decode(errors="backslashreplace")),
+    Loss("", r"\\[nrtx]", lambda token: repr(token)[2:-1]),
 ]
-_COMPARED = "so each merge was compared with the right one, written in the same way."
 
 
 @dataclass(frozen=True, eq=False)
@@ -82,7 +78,7 @@ class Reading:
 
     pairs: tuple[Spelled, ...]
     listing: Listing  # where they were found
-    spelling: Spelling
+    note: str = ""  # how the tokens were read, if not as they stand
     marker: str | None = None  # the end-of-word marker that appears in them
     sense: int = 0  # how many of them look like real merges
     loss: Loss | None = None
@@ -93,258 +89,181 @@ class Reading:
         return not self.loss and not self.listing.is_joined
 
     @property
-    def notes(self) -> list[str]:
-        """Say how the tokens were read, if not as they stand."""
-        lost = f"The file {self.loss.what}, {_COMPARED}" if self.loss else ""
+    def notes(self) -> tuple[str, ...]:
+        """Say how the tokens were read, and what the file lost."""
+        compared = "so each merge was compared with the right one, written in the same way."
+        lost = f"The file {self.loss.what}, {compared}" if self.loss else ""
         joined = "Each entry was read as the token that a merge makes." * self.listing.is_joined
-        return list(filter(None, [self.spelling.note, lost, joined]))
+        return tuple(filter(None, [self.note, lost, joined]))
 
-    @cached_property
-    def lines(self) -> frozenset[int]:
-        """The lines that hold the merges."""
-        return frozenset(row.part.line for row in self.listing.rows)
-
-    def meant(
-        self, position: int, pairs: Sequence[Pair], spelled: Callable[[Pair], Spelled]
-    ) -> dict[Pair, int]:
-        """Find the pairs that the list could mean next, each with the position after it."""
+    def after(self, position: int, pair: Spelled) -> int | None:
+        """Return the next position, if what stands at this one could be the pair."""
         if position >= len(self.pairs):
-            return {}
+            return None
         listed = self.pairs[position]
-        if self.is_exact:
-            is_first = pairs and spelled(pairs[0]) == listed and not self.marker
-            return {
-                p: position + 1 for p in pairs[: 1 if is_first else None] if spelled(p) == listed
-            }
-        return {
-            p: position + 1 for p in pairs if self._written(spelled(p)) == self._written(listed)
-        }
-
-    def _written(self, pair: Spelled) -> object:
-        return tuple(map(self.loss.write, pair)) if self.loss else pair[0] + pair[1]
+        if self.loss:
+            is_same = [*map(self.loss.write, pair)] == [*map(self.loss.write, listed)]
+        else:
+            is_same = listed == ((pair[0] + pair[1], b"") if self.listing.is_joined else pair)
+        return position + 1 if is_same else None
 
     def part_at(self, position: int) -> Part | None:
         """Return the part that is next at a position, or None at the end of the list."""
         return self.listing.rows[position].part if position < len(self.listing.rows) else None
 
-    def pair_at(self, position: int, tokens: Sequence[bytes]) -> Spelled | None:
-        """Return the merge at a position, if it can be told. `tokens` are those made so far."""
-        if position >= len(self.pairs):
-            return None
-        pair = self.pairs[position]
-        if self.listing.is_joined:
+    def pair_at(self, position: int) -> Spelled | None:
+        """Return the merge at a position, if it is written there without any loss."""
+        pair = self.pairs[position] if position < len(self.pairs) else None
+        if pair and self.listing.is_joined:
+            made = {token for token, _ in self.pairs[:position]}
             cuts = [(pair[0][:n], pair[0][n:]) for n in range(len(pair[0]) - 1, 0, -1)]
-            return next((cut for cut in cuts if {*cut} <= {*tokens}), cuts[0] if cuts else None)
-        return pair if self.is_exact or {*pair} <= {*tokens} else None
+            return max(cuts, key=lambda c: sum(t in made or len(t) == 1 for t in c), default=None)
+        return pair
 
     def doubt(self, position: int | None = None) -> str:
         """Quote the first part in doubt that comes no later than the merge at a position."""
-        listing, gap = self.listing, self.listing.gap()
-        part = None if position is None else self.part_at(position)
-        for doubtful in listing.doubtful:
-            if part is None or doubtful.place <= part.place:
-                return doubtful.not_a_pair()
-        if gap is not None and (position is None or gap <= position):
-            fault = "has a number that skips some, so this seems to show only some of the merges."
-            return listing.rows[gap].part.problem(f"{fault} Print every merge.")
-        return ""
+        last = None if position is None else self.part_at(position)
+        if not self.listing.doubtful and self.listing.skips_numbers():
+            fault = "begins a list whose numbers skip, so this seems to be only some of the merges."
+            return self.listing.rows[0].part.problem(f"{fault} Give a list of all of them.")
+        parts = (part for part in self.listing.doubtful if not last or part[:2] <= last[:2])
+        return next((part.in_doubt() for part in parts), "")
 
 
 @dataclass(frozen=True, eq=False)
-class RawReading(Reading):
+class BareReading(Reading):
     """Lines on which spaces and line feeds stand unescaped. A position is a line's index."""
 
-    page: RawPage = field(kw_only=True)
+    listing: LineListing
+    loss: Loss = field(kw_only=True)
     is_stripped: bool = False  # an editor has taken the spaces from the ends of the lines
 
-    @property
-    def notes(self) -> list[str]:
-        unescaped = "writes spaces and line feeds unescaped, which hides where tokens end"
-        lost = [self.loss and self.loss.what, _STRIPPED.what if self.is_stripped else unescaped]
-        return [f"The file {', and '.join(filter(None, lost))}, {_COMPARED}"]
+    @cached_property
+    def _parts(self) -> dict[int, Part]:
+        """The lines that are not certainly remarks, by their indexes."""
+        parts = [*(row.part for row in self.listing.rows), *self.listing.doubtful]
+        return {part.line - 1: part for part in parts}
 
-    def meant(
-        self, position: int, pairs: Sequence[Pair], spelled: Callable[[Pair], Spelled]
-    ) -> dict[Pair, int]:
-        ends = {pair: self._after(position, spelled(pair)) for pair in pairs}
-        return {pair: end for pair, end in ends.items() if end}
-
-    def _after(self, position: int, pair: Spelled) -> int | None:
-        """Return the next position, if this merge would be written as the one at `position`."""
-        (lines, form, _), write = self.page, (self.loss or _KEPT).write
-        wanted = f"{write(pair[0])}{form.between}{write(pair[1])}{form.after}".replace("\r", "")
-        breaks = wanted.count("\n")
-        for start in range(position, len(lines)):
-            written = "\n".join(lines[start : start + breaks + 1])
-            if (label := self._before.match(written)) and self._is_same(
-                written[label.end() :], wanted
-            ):
-                return start + 1 + breaks * (1 + form.echoes)
-            if not self._is_remark(start):
+    def after(self, position: int, pair: Spelled) -> int | None:
+        """Write the pair as the file would, and look for it past any remarks."""
+        lines, form, write = self.listing.lines, self.listing.form, self.loss.write
+        wanted = f"{form.indent}{write(pair[0])}{form.between}{write(pair[1])}{form.after}"
+        wanted, breaks = wanted.replace("\r", ""), wanted.count("\n")
+        for index in range(position, len(lines)):
+            written = "\n".join(lines[index : index + breaks + 1])
+            if start := form.start.match(written):
+                found = written[start.end() :][: len(wanted) if form.more else None]
+                if found == wanted or (self.is_stripped and found.split() == wanted.split()):
+                    return index + 1 + breaks * (1 + form.echoes)
+            if index in self._parts:
                 break
         return None
 
-    @cached_property
-    def _before(self) -> re.Pattern[str]:
-        form = self.page.form
-        start = rf"\s*{form.before}" if form.before else ""
-        return re.compile(start + ("" if self.is_stripped else re.escape(form.indent)))
-
-    def _is_same(self, written: str, wanted: str) -> bool:
-        more = self.page.form.more
-        if self.is_stripped:
-            return wanted.split() == written.split()[: len(wanted.split()) if more else None]
-        return written.startswith(wanted) if more else written == wanted
-
-    def _is_remark(self, index: int) -> bool:
-        return not self.page.lines[index] or index + 1 in self.page.remarks
-
     def part_at(self, position: int) -> Part | None:
-        later = (n for n in range(position, len(self.page.lines)) if not self._is_remark(n))
-        return next((Part(index + 1, self.page.lines[index]) for index in later), None)
+        """Return the next line that is no remark."""
+        later = map(self._parts.get, range(position, len(self.listing.lines)))
+        return next(filter(None, later), None)
 
-    def pair_at(self, position: int, tokens: Sequence[bytes]) -> Spelled | None:
-        part, form, write = self.part_at(position), self.page.form, (self.loss or _KEPT).write
-        label = part and not self.is_stripped and self._before.match(str(part.content))
-        if not part or not label or not self.page.lines[part.line - 2] and part.line > 1:  # noqa: RUF021
-            return None  # after an empty line, the merge may have begun with a line feed
-        rest = str(part.content)[label.end() :]
-        for left in (token for token in tokens if rest.startswith(write(token) + form.between)):
-            for right in sorted(tokens, key=len, reverse=True):
-                if self._is_same(rest, write(left) + form.between + write(right) + form.after):
-                    return (left, right) if is_text(left + right) and left + right else None
-        return None
+    def pair_at(self, position: int) -> Spelled | None:
+        """Read a line that has one place where its tokens can part, and no line feed near."""
+        part, form = self.part_at(position), self.listing.form
+        if not part or self.is_stripped or "" in self.listing.lines[position : part.line]:
+            return None
+        ending = re.escape(form.after) + ("" if form.more else "$")
+        tokens = rf"{re.escape(form.indent)}( ?\S+?| ){re.escape(form.between)}(\S+?){ending}"
+        match = re.match(form.start.pattern + tokens, str(part.content))
+        pair = match and (match[1].encode(errors="replace"), match[2].encode(errors="replace"))
+        return pair if pair and self.after(position, pair) and pair[0].isascii() else None
 
     def doubt(self, position: int | None = None) -> str:
-        # A trainer has matched every line but the remarks, so only a row's own line can hold more.
-        rows = {row.part for row in self.listing.rows}
-        return next((part.not_a_pair() for part in self.listing.doubtful if part in rows), "")
-
-
-def exact_reading(pairs: Sequence[Spelled], marker: str | None) -> Reading:
-    """Make the reading of a list that is known for certain."""
-    rows = tuple(Row(Part(0, pair, n), *pair) for n, pair in enumerate(pairs, 1))
-    return Reading(tuple(pairs), Listing(rows), Spelling("", lambda _: list(pairs)), marker)
+        """A trainer has matched every line but the remarks, so only a row's own can hold more."""
+        rows = {row.part[:2] for row in self.listing.rows}
+        return next((part.in_doubt() for part in self.listing.doubtful if part[:2] in rows), "")
 
 
 class Reader:
     """Reads submissions against one corpus."""
 
     def __init__(self, text: str, marker: str | None, specials: Sequence[str]) -> None:
-        self.text, self.marker, self.specials = text, marker, specials
-        self._letters = "".join(dict.fromkeys(text))
+        self.marker, self.specials, self._letters = marker, specials, "".join(dict.fromkeys(text))
         # Trainers may lower-case the text, or put one space round each word.
         words = " ".join(dict.fromkeys(text.split()))
         everything = f" {words} {words.lower()} {text}".encode()
         self.occurs: Callable[[bytes], bool] = lru_cache(100_000)(everything.__contains__)
 
-    def readings(self, document: Document) -> tuple[list[Reading], list[WrittenVocabulary]]:
+    def readings(self, document: Document) -> tuple[list[Reading], list[Vocabulary]]:
         """Return a submission's likeliest readings, the best first, and any vocabularies in it."""
         found, vocabularies = self._listings(document.content)
-        vocabularies += self._listings(document.vocabulary, merges=False)[1]
+        if not isinstance(document.vocabulary, str) or document.vocabulary.startswith("{"):
+            vocabularies += self._listings(document.vocabulary)[1]
         if any(len(listing.rows) > limits.APP.merges for listing in found):
             raise BPEError(f"There are over {limits.APP.merges:,} merges. Give fewer.")
+        found.sort(key=lambda listing: len(listing.doubtful))
         distinct: dict[object, Listing] = {}
-        for listing in sorted(found, key=lambda each: (len(each.doubtful), not each.plain)):
-            for each in _once(listing).in_each_order():
-                key = tuple((row.part.line, row.left, row.right) for row in each.rows), each.page
-                distinct.setdefault(key, each)
-        readings = [
-            replace(reading, marker=document.end_of_word or reading.marker)
-            for listing in distinct.values()
-            if listing.rows
-            for reading in self._spelled(listing, vocabularies[:4])
-        ]
+        for each in (listing.in_order() for listing in found if listing.rows):
+            key = tuple((row.part.line, row.left, row.right) for row in each.rows)
+            distinct.setdefault((key, getattr(each, "form", None)), each)
+        readings = [r for each in distinct.values() for r in self._spelled(each, vocabularies[:4])]
+        if document.end_of_word:
+            readings = [replace(reading, marker=document.end_of_word) for reading in readings]
         # A list that calls itself counts or candidates is the merges only if nothing else is.
-        labels = {r: r.listing.label for r in readings if r.sense}
-        if any(
-            NAMES_MERGES.search(name) or not NAMES_COUNTS.search(name) for name in labels.values()
-        ):
-            readings = [r for r in readings if not _is_counts(r.listing.label)]
-        readings.sort(key=lambda r: (-r.sense, len(r.listing.doubtful), r.spelling.is_guess))
-        if vocabularies and not any(each.sense or each.listing.is_data for each in readings):
+        others = [reading for reading in readings if not names_counts(reading.listing.label)]
+        is_elsewhere = any(r.sense > 1 or (r.sense and not r.note) for r in others)
+        readings = others if is_elsewhere else readings
+        readings.sort(key=lambda reading: -reading.sense)
+        if vocabularies and not found:
             raise BPEError("This looks like a vocabulary. Give the merges that made it.")
-        return readings[:_MOST_READINGS] or [_nothing(document.content, found)], vocabularies
+        if not readings:
+            raise _no_merges(document.content)
+        return [_with_rivals(each, readings) for each in readings[:_MOST_READINGS]], vocabularies
 
-    def _listings(
-        self, content: object, merges: bool = True
-    ) -> tuple[list[Listing], list[WrittenVocabulary]]:
+    def _listings(self, content: object) -> tuple[list[Listing], list[Vocabulary]]:
         """Find the candidate lists and the vocabularies in a text or in data."""
         text = content if isinstance(content, str) else ""
         values: list[tuple[int, int, Any]] = [*printed_in(text)] if text else [(0, 0, content)]
-        rest: list[str] = []
-        vocabularies, lists, done, line = [], [], 0, int(bool(text))
+        vocabularies, lists, rest, done, line = [], [], "", 0, int(bool(text))
         for start, end, value in values:
             line += text.count("\n", done, start)
-            label = text[max(text.rfind("\n", 0, start) + 1, start - 80) : start]
             if text and value is None:
                 fault = "opens a bracket that is never closed. Is the list cut short?"
-                raise BPEError(Part(line, text[start:].partition("\n")[0]).problem(fault))
-            is_read = False
-            for name, items in listings.lists_in(value, label) if isinstance(value, list) else ():
-                vocabulary = listings.vocabulary_in(items, name)
-                vocabularies += [vocabulary] if vocabulary else []
-                has_symbols = any(
-                    len(str(t)) == 1 or len(repr(t)) == 4 for t in vocabulary.values()
-                )
-                if _could_list_merges(items, not text.replace(text[start:end], "").strip()):
-                    lists += [] if has_symbols else [(name, items, line)]
-                    is_read = is_read or not _could_be_one_merge(items)
-                is_read = is_read or (has_symbols and len(vocabulary) > 8)
-            breaks = text.count("\n", start, end)
-            rest += text[done:start], "\n" * breaks if is_read else text[start:end]
-            done, line = end, line + breaks
-        if not merges:
-            return [], vocabularies
-        others = "".join(rest) + text[done:]
-        lists = [each for each in lists if NAMES_MERGES.search(each[0])] or lists
-        found = line_forms.find(others, self._holds) if others.strip() else []
-        for name, items, line in sorted(lists, key=lambda each: -len(each[1]))[:_MOST_LISTS]:
-            for listing in self._of_list(items, line):
-                listing = line_forms.for_data(listing, others, self._holds, line)
-                found.append(replace(listing, label=name, is_data=True))
+                raise BPEError(Part(line, 0, text[start:].partition("\n")[0]).problem(fault))
+            is_all = end - start >= len(text.strip())
+            name = text[max(text.rfind("\n", 0, start) + 1, start - 80) : start]
+            inner = list(listings.lists_in(value, name)) if isinstance(value, list) else []
+            if is_all or any(_is_collection(items) for _, items in inner):
+                for name, items in inner:
+                    if vocabulary := listings.vocabulary_in(items, name):
+                        vocabularies.append(vocabulary)
+                    elif len(inner) == 1 or _is_collection(items) or "merg" in name:
+                        lists.append((items, line, name))
+                rest, done = rest + text[done:start] + "\n" * text.count("\n", start, end), end
+            else:  # it is a part of a line
+                rest, done = rest + text[done:end], end
+            line += text.count("\n", start, end)
+        account = Account(rest + text[done:], lambda t: self.occurs(t.encode(errors="replace")))
+        found = list(account.listings()) if account.parts else []
+        for items, line, name in sorted(lists, key=lambda each: -len(each[0]))[:_MOST_LISTS]:
+            others = [p for p in account.parts if p.line != line or "," in str(p.content)]
+            found += (
+                account.settle(each, others) for each in listings.from_data(items, line, name)
+            )
         return found, vocabularies
 
-    def _of_list(self, items: list[Any], line: int) -> Iterator[Listing]:
-        """Yield the listings in a list whose items are pairs, or strings such as "e s"."""
-        is_keyed = isinstance(items, Entries)
-        strings = [item[0] for item in items] if is_keyed else items
-        if not is_keyed and all(isinstance(item, str | bytes) for item in items):
-            whole = (Row(Part(line, item, n), item, item[:0]) for n, item in enumerate(items, 1))
-            yield Listing(tuple(whole), is_joined=True)
-        if not _is_written_pair(strings[0]):
-            yield from listings.from_data(items, line)
-            return
-        text = "\n".join(item if isinstance(item, str) else "..." for item in strings)
-        ranks = [rank for _, rank in items if isinstance(rank, int)] if is_keyed else []
-        for listing in line_forms.find(text, self._holds, listed=True):
-            rows = listing.rows
-            if len(ranks) == len(listing.rows):
-                rows = tuple(row._replace(numbers=(n,)) for row, n in zip(rows, ranks, strict=True))
-            yield replace(listing, rows=tuple(rows))
-
-    def _holds(self, text: str) -> bool:
-        return self.occurs(text.encode(errors="replace"))
-
-    def _spelled(
-        self, listing: Listing, vocabularies: Sequence[WrittenVocabulary]
-    ) -> Iterator[Reading]:
+    def _spelled(self, listing: Listing, vocabularies: Sequence[Vocabulary]) -> Iterator[Reading]:
         """Try every spelling on the first merges, and those that make most sense on all."""
-        scores: dict[tuple[Spelled, ...], int] = {}
-        tried: list[tuple[int, Spelling]] = []
-        for spelling in spellings(listing, self._letters, len(self.specials), vocabularies):
-            if start := tuple(spelling.spell(listing.rows[:_SAMPLE])):
-                if start not in scores:
-                    scores[start] = max(self._sense(start, m) for m in self._markers(start))
-                tried.append((scores[start], spelling))
-        best, seen = max(scores.values(), default=0), set[tuple[Spelled, ...]]()
+        sense = lru_cache(None)(
+            lambda pairs: max(self._sense(pairs, m) for m in self._markers(pairs))
+        )
+        every = spellings.spellings(listing, self._letters, len(self.specials), vocabularies)
+        tried = [(sense(tuple(each.spell(listing.rows[:_SAMPLE]))), each) for each in every]
+        best, seen = max(score for score, _ in tried), set[tuple[Spelled, ...]]()
         for spelling in (spelling for score, spelling in tried if score == best):
             pairs = tuple(spelling.spell(listing.rows))
-            if pairs not in seen and (best or not seen):
+            if pairs and pairs not in seen and (best or not seen):
                 seen.add(pairs)
                 for marker in self._markers(pairs):
-                    sense = self._sense(pairs[:_SCORED], marker)
-                    yield Reading(pairs, listing, spelling, marker, sense)
+                    score = self._sense(pairs[:_SCORED], marker)
+                    yield Reading(pairs, listing, spelling.note, marker, score)
 
     def _markers(self, pairs: Sequence[Spelled]) -> list[str | None]:
         """Find the end-of-word marker in a list. One that the corpus holds too may be none."""
@@ -353,14 +272,12 @@ class Reader:
         pieces = {name[n : n + 2] for name in names for n in range(len(name) - 1)}
         if not all(map(self.occurs, made & pieces)):  # the marker's own characters are merged
             return [None]
-        ends = dict.fromkeys(right or left for left, right in pairs if right not in made)
-        unmade = [token.decode(errors="replace") for token in ends]
-        lefts = {left.decode(errors="replace") for left, _ in pairs}
-        signs = [token for token in unmade if token not in lefts and is_sign(token, self._letters)]
-        signs = [sign for sign in signs if not self._holds(sign)]
+        ends = dict.fromkeys(_text(right or left) for left, right in pairs if right not in made)
+        lefts = {_text(left) for left, _ in pairs}
+        signs = [end for end in ends if end not in lefts and spellings.is_sign(end, self._letters)]
         usual = dict.fromkeys(filter(None, [self.marker, *MARKERS, *signs]))
-        found = [name for name in usual if any(token.endswith(name) for token in unmade)]
-        absent = [name for name in found if not self._holds(name)]
+        found = [name for name in usual if any(end.endswith(name) for end in ends)]
+        absent = [name for name in found if not self.occurs(name.encode())]
         if absent and absent[0] in (self.marker, *MARKERS):
             return [absent[0]]
         return [*absent[:2], None] if absent else [None, *found[:2]]
@@ -368,204 +285,149 @@ class Reader:
     def _sense(self, pairs: Sequence[Spelled], marker: str | None) -> int:
         """Count the merges that make a new token of the corpus out of two that exist by then."""
         made: set[bytes] = set()
-        sense, end = 0, (marker or "").encode()
+        sense = 0
         for left, right in pairs:
             token = left + right
-            builds = all(side in made or is_symbol(side, end) for side in (left, right))
-            if not right:  # only the new token is given
-                cuts = ((token[:n], token[n:]) for n in range(1, min(len(token), 50)))
-                builds = any(all(s in made or is_symbol(s, end) for s in cut) for cut in cuts)
-            sense += builds and bool(left) and token not in made and self.could_occur(token, marker)
+            cuts = [len(left)] if right else range(1, min(len(token), 50))  # if only it is given
+            halves = ((token[:cut], token[cut:]) for cut in cuts if cut)
+            builds = any(all(t in made or is_symbol(t, marker) for t in two) for two in halves)
+            is_real = builds and token not in made and self._could_occur(token, marker)
+            sense += is_real or "\ufffd".encode() in token  # what that stood for is lost
             made.add(token)
         return sense
 
-    def could_occur(self, token: bytes, marker: str | None) -> bool:
+    def _could_occur(self, token: bytes, marker: str | None) -> bool:
         """Tell whether the corpus holds a token, which may end in the marker or in a part of it."""
-        if self.occurs(token.removesuffix((marker or "").encode())):
-            return True
-        name = (self.marker or "").encode() or USUAL_MARKER
-        starts = (name[:n] for n in range(1, len(name) + 1))
-        return token in name or any(
-            token.endswith(start) and self.occurs(token.removesuffix(start) + b" ")
-            for start in starts
-        )
+        name = (marker or self.marker or "").encode() or USUAL_MARKER
+        starts = (name[:n] for n in range(len(name) + 1) if token.endswith(name[:n]))
+        return token in name or any(self.occurs(token.removesuffix(start)) for start in starts)
 
     def damaged(self, readings: Sequence[Reading]) -> Iterator[Reading]:
-        """Yield a reading for each way in which the submission shows signs of a loss."""
-        for reading in readings[:2]:
-            if not reading.listing.is_joined and not reading.spelling.is_guess:
-                yield from (replace(reading, loss=loss) for loss in self._losses(reading))
-        pages = {reading.listing.page: reading for reading in reversed(readings)}
-        for page, reading in [each for each in reversed(pages.items()) if each[0]][:3]:
-            assert page
-            yield from self._raw(reading, page)
+        """Yield a reading for each way in which the submission shows traces of a loss."""
+        for reading in (each for each in readings[:2] if each.is_exact):
+            written = "\0".join(str(token) for row in reading.listing.rows for token in row[1:3])
+            tokens = {token for pair in reading.pairs for token in pair}
+            for loss in (loss for loss in _LOSSES if re.search(loss.trace, f"\0{written}\0")):
+                # A loss that would have changed the file's own tokens did not happen to it.
+                if {*map(loss.write, tokens)} <= {*written.split("\0"), *map(_text, tokens)}:
+                    yield replace(reading, loss=loss)
+        firsts = {id(each.listing): each for each in reversed(readings)}
+        lined = [each for each in readings if firsts[id(each.listing)] is each]
+        for reading in [each for each in lined if isinstance(each.listing, LineListing)][:3]:
+            yield from self._bare(reading)
 
-    def _losses(self, reading: Reading) -> list[Loss]:
-        tokens = {token for pair in reading.pairs for token in pair}
-        spelled = b"\0".join(tokens).decode(errors="surrogateescape")
-        written = "".join(str(row.left) + str(row.right) for row in reading.listing.rows)
-        losses = [_REPLACED] if "\ufffd" in spelled else []
-        losses += [_IGNORED, _STRIPPED] if b"" in tokens else []
-        losses += _QUESTIONED if "?" in spelled and not self.text.isascii() else []
-        signs = [sign for sign in SPACE_SIGNS if sign in written and sign in self._letters]
-        losses += [_space_as(sign) for sign in signs if " " not in written]
-        # A loss that would have changed some token of the file did not happen to it.
-        return [
-            loss
-            for loss in losses
-            if "space as" in loss.what or all(loss.write(t) == _KEPT.write(t) for t in tokens)
-        ]
-
-    def _raw(self, reading: Reading, page: RawPage) -> Iterator[Reading]:
-        lines = [line for n, line in enumerate(page.lines, 1) if n not in page.remarks]
-        text, has_doubt = "\n".join(lines), bool(reading.listing.doubtful)
-        if not (has_doubt or re.search(r"(?m)\s\s|^\s|\t| $|['\"(\[] ", text.strip("\n"))):
+    def _bare(self, reading: Reading) -> Iterator[Reading]:
+        """Yield the readings of lines that seem to hold unescaped spaces or line feeds."""
+        listing = reading.listing
+        assert isinstance(listing, LineListing)
+        lines = [str(part.content) for part in (*(r.part for r in listing.rows), *listing.doubtful)]
+        text = "\n".join(lines)
+        if not (listing.doubtful or re.search(r"(?m)\s\s|^\s|\t| $|['\"(\[] ", text)):
             return
-        losses = [_REPLACED if "\ufffd" in text else _KEPT]
-        losses += _ESCAPED if re.search(r"\\[ntrxu]", text) else []
-        losses += [_space_as(sign) for sign in SPACE_SIGNS + "␣" if sign in text]
-        if not self.text.isascii() and "\ufffd" not in text:
-            losses += [Loss("", lambda token: token.decode("latin-1")), _IGNORED]
-        usual = reading.marker in (self.marker, *MARKERS)  # a misread line can make any sign one
-        raw = partial(
-            RawReading,
-            reading.pairs,
-            reading.listing,
-            reading.spelling,
-            reading.marker if usual else None,
-            reading.sense,
-            page=page,
-        )
-        yield from map(raw, losses)
-        if has_doubt and all(line == line.strip() for line in lines):
-            yield raw(losses[0], is_stripped=True)
+        # A misread line can make any sign look like a marker.
+        marker = reading.marker if reading.marker in (self.marker, *MARKERS) else None
+        bare = partial(BareReading, reading.pairs, listing, "", marker, reading.sense)
+        for loss in (loss for loss in _LOSSES + _BARE_WRITINGS if re.search(loss.trace, text)):
+            whats = filter(None, [loss.what, "writes spaces and line feeds unescaped"])
+            yield bare(loss=loss._replace(what=", and ".join(whats)))
+        if listing.doubtful and all(line == line.strip() for line in lines):
+            what = "lost the spaces at the ends of its lines"
+            yield bare(loss=Loss(what, "", _text), is_stripped=True)
 
     def misread(self, reading: Reading, position: int, pair: Spelled | None) -> str:
         """Say why a merge that seems wrong may only have been misread, if it may."""
-        part, pairs = reading.part_at(position), list(reading.pairs)
-        if part is None:
-            return f"There are no merges here. {ADVICE}"
-        is_sorted = len({*pairs}) > 5 and pairs == sorted(pairs)
-        if is_sorted or not reading.listing.is_ordered:
-            return "The order seems to be lost: this is sorted, or a set. Save a list."
-        if (
-            not pair
-            or not all(pair)
-            or not (
-                reading.sense or (len(reading.listing.rows) == 1 and all(map(self.occurs, pair)))
-            )
-        ):
-            return part.not_a_pair()
-        written = reading.listing.rows[0].left
-        if (
-            (
-                position == 0
-                and tuple(re.findall("[a-z]+", str(part.content).lower())) in COLUMN_LETTERS
-            )
-            and part.line
-            and not part.item
-            and "," in str(part.content)
-        ):
+        part, listing, pairs = reading.part_at(position), reading.listing, list(reading.pairs)
+        assert part, "the list has not ended"
+        if (len({*pairs}) > 5 and pairs == sorted(pairs)) or not listing.is_ordered:
+            return part.problem("is in a list that is sorted, or a set, so its order is lost.")
+        cells = tuple(re.split(r"\s*[,;\t|]\s*", str(part.content).strip(" |")))
+        if position == 0 and cells in COLUMN_NAMES:
             return part.problem("could be a heading or a merge. Remove it if it is a heading.")
-        known = {left + right for left, right in pairs[:position]}
-        for token in pair:
-            is_letter = len(token) == 1 and token.isalnum()
-            is_known = is_letter or token in known or self.could_occur(token, reading.marker)
-            if not is_known and not isinstance(written, bytes):
-                return part.not_a_pair()
-        return ""
+        return "" if pair and self._is_clear(reading, position, pair) else part.in_doubt()
+
+    def _is_clear(self, reading: Reading, position: int, pair: Spelled) -> bool:
+        """Tell whether a merge can only mean what it was read as."""
+        rows, loss = reading.listing.rows, reading.loss
+        if not all(pair) or (loss and loss.trace and re.search(loss.trace, _text(b"".join(pair)))):
+            return False
+        if isinstance(rows[0].left, bytes):
+            return True
+        is_guessed = reading.note or (rows[0].rest.strip("… ") and not reading.listing.is_data)
+        if is_guessed and 2 * reading.sense < min(len(rows), _SCORED):
+            return False  # a notation or a layout that explains so little is not the student's
+        made = {left + right for left, right in reading.pairs[:position]}
+        # A letter that the corpus lacks is a slip. Anything else may be an unknown notation.
+        odd = [t for t in pair if t not in made and not self._could_occur(t, reading.marker)]
+        return all(len(token) == 1 and token.isalpha() and reading.sense for token in odd)
 
     def vocabulary_fault(
-        self, vocabulary: WrittenVocabulary, pairs: Sequence[Spelled], reading: Reading
+        self, vocabulary: Vocabulary, pairs: Sequence[Spelled], marker: str | None
     ) -> str:
-        """Find an entry that a whole vocabulary "lacks", or should not have ("junk").
+        """Name an entry that a whole vocabulary lacks, or should not have.
 
         One that does not hold both the symbols and new tokens is only a part, and is not judged.
         """
-        made, end = [left + right for left, right in pairs], (reading.marker or "").encode()
-        symbols = {token for pair in pairs for token in pair} - {*made}
-        specials = [name.encode() for name in self.specials]
+        made = [left + right for left, right in pairs]
+        symbols = {token for pair in pairs for token in pair if _is_text(token)} - {*made}
         is_bytes = all(isinstance(token, bytes) for token in vocabulary.values())
-        needed = [token for token in made if is_bytes or is_text(token)] + specials
-        allowed, faults = {*made, *specials}, []
-        for notation in filter(None, [reading.spelling.notation, *NOTATIONS.values()]):
-            tokens = [_spelled_entry(token, notation) for token in vocabulary.values()]
-            held = {
-                *tokens,
-                *(str(token).encode(errors="replace") for token in vocabulary.values()),
-            }
-            if all(t in held for t in symbols if is_text(t)) and not held.isdisjoint(made):
-                others = (t for t in tokens if t not in allowed and not is_symbol(t, end))
+        specials = [name.encode() for name in self.specials]
+        needed, faults = [token for token in made if is_bytes or _is_text(token)] + specials, []
+        notations = list(spellings.NOTATIONS.values())
+        notations += (partial(spellings.signed, {sign: " "}, str.encode) for sign in SPACE_SIGNS)
+        for notation in notations:
+            tokens = [spellings.entry(token, notation) for token in vocabulary.values()]
+            held = {*tokens, *(str(t).encode(errors="replace") for t in vocabulary.values())}
+            if symbols <= held and not held.isdisjoint(made):
+                extra = {*tokens} - {*made, *specials}
+                junk = [
+                    t
+                    for t in tokens
+                    if t in extra and not is_symbol(t, marker) and not _RESERVED.search(t)
+                ]
                 found = [f"It lacks {label(token)}." for token in needed if token not in held]
-                faults.append(
-                    found
-                    + [
-                        f"It has {label(t)}, which no merge makes."
-                        for t in others
-                        if not _IS_RESERVED.search(t)
-                    ]
-                )
+                faults.append(found + [f"It has {label(t)}, which no merge makes." for t in junk])
         return min(faults, key=len)[0] if faults and all(faults) else ""
 
 
-# A name such as <unk> or [PAD], which a vocabulary may add, or a token that lost bytes in saving.
-_IS_RESERVED = re.compile(rb"^<[^ ]+>$|^\[[A-Z]+\]$|\xef\xbf\xbd")
-
-
-def _spelled_entry(token: object, notation: Callable[[str], bytes]) -> bytes:
-    try:
-        return token if isinstance(token, bytes) else notation(str(token))
-    except ValueError:
-        return str(token).encode(errors="replace")
-
-
-def is_symbol(token: bytes, marker: bytes = b"") -> bool:
+def is_symbol(token: bytes, marker: str | None) -> bool:
     """Tell whether a token is one byte or one character, with or without the marker."""
-    bare = token.removesuffix(marker)
+    bare = token.removesuffix((marker or "").encode())
     return len(bare) <= 1 or (len(bare) <= 4 and len(bare.decode(errors="surrogateescape")) == 1)
 
 
-def is_text(token: bytes) -> bool:
-    """Tell whether a token is made of whole characters."""
+def _is_text(token: bytes) -> bool:
     return token.decode(errors="ignore").encode() == token
 
 
-def _is_counts(label: str) -> bool:
-    return bool(NAMES_COUNTS.search(label)) and not NAMES_MERGES.search(label)
+def _is_collection(items: list[Any]) -> bool:
+    """Tell a list of merges or a vocabulary from one token, one merge or one record."""
+    if isinstance(items, Entries):
+        return not listings.is_record(items) or len(items) > 8
+    if len(items) > 3:
+        return not isinstance(items[0], int)
+    if isinstance(items[0], str):
+        return all(re.fullmatch(r"\S+ \S+", str(item)) for item in items)
+    # Two lists of small numbers may be the byte values of one merge's tokens.
+    cells = [cell for item in items if isinstance(item, list) for cell in item]
+    is_bytes = all(isinstance(cell, int) and cell < 256 for cell in cells)
+    return isinstance(items[0], list) and isinstance(items[-1], list) and not is_bytes
 
 
-def _is_written_pair(value: object) -> bool:
-    """Tell whether a string has room for two tokens and something between them, as "e s" has."""
-    return isinstance(value, str) and bool(re.search(r"(?s).[ \t,;+|].|^[0-9]+[_:-][0-9]+$", value))
+def _with_rivals(reading: Reading, readings: Sequence[Reading]) -> Reading:
+    """Put any other printed list in doubt, unless it only repeats merges of this one."""
+    printed = (r for r in reversed(readings) if r.listing.is_data and r.sense and r.is_exact)
+    best = {(each.listing.rows[0].part.line, each.listing.label): each for each in printed}
+    for row in reading.listing.rows:
+        best.pop((row.part.line, reading.listing.label), None)
+    rivals = [each for each in best.values() if not {*each.pairs} <= {*reading.pairs}]
+    doubtful = (*(each.listing.rows[0].part for each in rivals), *reading.listing.doubtful)
+    return replace(reading, listing=replace(reading.listing, doubtful=doubtful))
 
 
-def _could_list_merges(items: list[Any], is_everything: bool) -> bool:
-    """Tell a list of merges from one merge, a record, or a word's tokens."""
-    if not items or isinstance(items, Entries) and listings.is_record(items):  # noqa: RUF021
-        return False
-    return is_everything or isinstance(items[0], list) or _is_written_pair(items[0])
-
-
-def _could_be_one_merge(items: list[Any]) -> bool:
-    """Tell whether a list may be two tokens that are spelled as byte values, perhaps with an id."""
-    flat = (cell for item in items for cell in (item if isinstance(item, list) else [item]))
-    is_flat = all(isinstance(cell, int) for cell in flat) or not isinstance(items[-1], list)
-    return len(items) in (2, 3) and is_flat and not _is_written_pair(items[0])
-
-
-def _once(listing: Listing) -> Listing:
-    """Drop the second copy of a list that was written to one file twice."""
-    pairs, half = [row[1:3] for row in listing.rows], len(listing.rows) // 2
-    is_twice = not listing.is_data and pairs[:half] == pairs[half:] and len({*pairs}) > 1
-    return replace(listing, rows=listing.rows[:half]) if is_twice else listing
-
-
-def _nothing(content: object, found: Sequence[Listing]) -> Reading:
-    """Raise the error for a submission in which no pair could be read. It quotes the first part."""
+def _no_merges(content: object) -> BPEError:
+    """Make the error for a submission in which no pair could be read. It quotes the first part."""
     lines = content.split("\n") if isinstance(content, str) else []
-    parts = [listing.rows[0].part for listing in found if listing.rows and listing.is_data]
-    parts += [Part(number, line) for number, line in enumerate(lines, 1) if line.strip()]
-    parts += [Part(0, content[0], 1)] if isinstance(content, list) and content else []
-    if not parts:
-        raise BPEError(f"There are no merges here. {ADVICE}")
-    raise BPEError(parts[0].problem(f"is not a pair of tokens. {ADVICE}"))
+    parts = [Part(number, 0, line) for number, line in enumerate(lines, 1) if line.strip()]
+    parts += [Part(0, 1, content[0])] if isinstance(content, list) and content else []
+    problem = parts[0].problem("is not a pair of tokens.") if parts else "There are no merges here."
+    return BPEError(f"{problem} {ADVICE}")

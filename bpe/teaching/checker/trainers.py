@@ -11,6 +11,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
+from itertools import islice
 from operator import add
 from typing import Any
 
@@ -21,7 +22,7 @@ from bpe.engine.pipeline.specials import special_names
 from bpe.engine.pipeline.splits import as_split
 from bpe.engine.record import Pair
 from bpe.engine.training import corpus, trainer
-from bpe.engine.training.ranking import Ranking, TieKey
+from bpe.engine.training.ranking import TIE_RULES, Ranking, TieKey
 from bpe.engine.training.settings import Settings
 from bpe.errors import BPEError, valid_text
 from bpe.teaching.checker.assignment import BETWEEN_TEXTS, Assignment
@@ -32,6 +33,7 @@ from bpe.teaching.checker.trials import Slip, Splitting, Trial, choices, tie_rul
 _LOOKS_SPECIAL = re.compile(r"<\|\w{1,40}\|>")
 _UNLIMITED = replace(limits.LIBRARY, distinct_chunks=2 * limits.CHECKED_CORPUS)
 _KEPT = 8 * limits.MB  # of text, in all the versions of the corpus that are kept for the next list
+_STARTING = 3_000  # the work of starting a trainer, however small the corpus
 _REMEMBERED = 20_000  # runs, for the sake of later lists that begin in the same way
 
 
@@ -333,7 +335,8 @@ class Bench:
             found = by_start.get(reading.pairs[:length])
             if found and found[0].work <= most_work:  # so the result never depends on the order
                 return found
-        runs = (self._follow(reading, trial, rule, most_work) for rule in tie_rules())
+        rules = [self.assignment.ties] if self.assignment.ties else TIE_RULES
+        runs = (self._follow(reading, trial, rule, most_work) for rule in rules)
         first = next(runs)
         found = [first, *runs] if first.had_choice else [first]
         if self._remembered < _REMEMBERED and all(each.work <= most_work for each in found):
@@ -364,7 +367,10 @@ class Bench:
             counts.append(state.counts[tied[0]] if tied else 0)
             if step < len(self.given):
                 tied = [pair for pair in state.counts if spelled(pair) == self.given[step]][:1]
-            meant = reading.meant(position, tied, spelled) if state.work <= most_work else {}
+            ends = ((pair, reading.after(position, spelled(pair))) for pair in tied)
+            found = ((pair, end) for pair, end in ends if end and state.work <= most_work)
+            # Two pairs are spelled alike only through a loss, or if the text holds the marker.
+            meant = dict(islice(found, 1 if reading.is_exact and not trial.marker else None))
             chosen = winner(favour, list(meant)) if meant else None
             for rule in alive.copy():
                 best = tied and (tied[0] if rule == leading else winner(rule, tied))
@@ -384,7 +390,7 @@ class Bench:
             state.merge(chosen)
             positions.append(position := meant[chosen])
         is_whole = bool(pairs) and reading.part_at(position) is None
-        listed = None if is_whole else reading.pair_at(position, state.tokens)
+        listed = None if is_whole else reading.pair_at(position)
         alike = [n for pair, n in state.counts.items() if listed and spelled(pair) == listed]
         started = self.size(trial) * (4 if isinstance(state, RightTrainer) else 1)
         return Agreement(
@@ -398,7 +404,7 @@ class Bench:
             listed,
             max(alike, default=0),
             had_choice,
-            started + state.work,
+            _STARTING + started + state.work,
         )
 
     def _count(self, trial: Trial) -> FaultyTrainer:

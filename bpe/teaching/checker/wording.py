@@ -106,9 +106,13 @@ def _why_wrong(found: Diagnosis, mistake: Mistake) -> str:
     if mistake.occurs == mistake.best_count:
         wins = f"{best} wins because it {TIE_RULES[found.rule or 'first-seen'].winner}"
         return f"{has}. It ties with {best} at {mistake.occurs:,}, and {wins}."
-    made, marker = {left + right for left, right in found.right}, found.trial and found.trial.marker
-    end = (marker or "").encode()
-    missing = [token for token in mistake.pair if token not in made and not is_symbol(token, end)]
+    made, marker = (
+        {left + right for left, right in found.right},
+        found.trial.marker if found.trial else None,
+    )
+    missing = [
+        token for token in mistake.pair if token not in made and not is_symbol(token, marker)
+    ]
     if mistake.occurs:
         fault = f"which occurs {counted(mistake.occurs, 'time')}"
     elif missing:
