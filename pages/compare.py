@@ -229,5 +229,8 @@ with state.tabs("compare", TABS) as tab:
     if tab == "runs":
         compare_runs.show()
     else:
-        draw = {"text": one_text, "files": your_files, "languages": compare_languages.show}[tab]
-        draw(choose_tokenizers(compared()), reports.tokenizer_columns(compared()))
+        names = compared()
+        tokenizers = choose_tokenizers(names)
+        ready = [name for name in names if title(name, names) in tokenizers]
+        draw = {"text": one_text, "files": your_files, "languages": compare_languages.show}
+        draw[tab](tokenizers, reports.tokenizer_columns(ready))

@@ -10,7 +10,7 @@ import plotly.graph_objects as go
 from bpe.analysis import held_out, plotting
 from bpe.analysis.held_out import Curve
 from bpe.analysis.plotting import axis, lines, thinned
-from bpe.analysis.report import Report
+from bpe.analysis.report import STOPPED_AT, Report
 from bpe.display.run import Corpus
 from bpe.display.sentences import counted, percent
 from bpe.engine.pipeline.pretokenizer import PreTokenizer
@@ -21,16 +21,11 @@ from bpe.engine.work import effort
 _COSTS_SAID = (0.05, 0.2)
 _HIGHEST_CEILING = 4  # times the curve's height. One above that would flatten the curve
 _DOTTED = {"color": plotting.MUTED, "dash": "dot", "width": 2}
-_SETTINGS = {
-    StopReason.REACHED: "the limit on merges",
-    StopReason.MIN_COUNT: "the minimum count",
-    StopReason.VOCABULARY_FULL: "the limit on a vocabulary's size",
-}
 
 
 def _unfinished(reason: StopReason) -> str:
     """Say that a setting ended training early, so that the curve's end is no finding."""
-    return f"Training stopped at {_SETTINGS[reason]} while pairs still repeated"
+    return f"Training stopped at {STOPPED_AT[reason]} while pairs still repeated"
 
 
 def ratios(curve: Curve) -> Report:

@@ -30,10 +30,6 @@ _REACH = 200  # characters by which a block may grow, to end with a line or else
 _LINE_END, _WORD_END = re.compile(r"(?<=\S)[ \t]*[\r\n]"), re.compile(r"(?<=\S)\s")
 
 
-class TooLittleTextError(BPEError):
-    """The corpus cannot spare the share that was asked for."""
-
-
 @dataclass(frozen=True, eq=False)
 class HeldOut:
     """The length of a held-out text under the tokenizer of each step of one training run."""
@@ -62,7 +58,7 @@ def set_aside(source: Corpus, percent: int, settings: Settings) -> tuple[Corpus,
         if share > 0:
             held.append((word, share))
     if seen * percent // 100 < FEWEST_WORDS:
-        raise TooLittleTextError(
+        raise BPEError(
             f"There is too little text to hold any out: {percent}% of this table is fewer than "
             f"{FEWEST_WORDS} words. Raise the counts or the share, or test on a second text."
         )
@@ -84,7 +80,7 @@ def divide_text(text: str, percent: int, specials: Iterable[str] = ()) -> tuple[
             kept.append(block)
     parts = "".join(kept), "".join(held)
     if min(len(part.strip()) for part in parts) < FEWEST_CHARACTERS:
-        raise TooLittleTextError(
+        raise BPEError(
             f"There is too little text to hold any out: {percent}% of it comes to fewer than "
             f"{FEWEST_CHARACTERS} characters. Use a longer text, or test on a second text."
         )
@@ -149,7 +145,7 @@ def measure(trace: Trace, source: Corpus, *, progress: Progress = silent) -> Hel
         for join in joins:
             saved_by_merge[join.rank] += weight
     if not length:
-        raise TooLittleTextError("The held-out text has no tokens in it. Give it some words.")
+        raise BPEError("The held-out text has no tokens in it. Give it some words.")
     return HeldOut(corpus.size, length - np.cumsum(saved_by_merge, dtype=np.int64), unknown)
 
 

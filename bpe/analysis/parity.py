@@ -8,7 +8,6 @@ import plotly.graph_objects as go
 
 from bpe import limits
 from bpe.analysis import held_out, plotting
-from bpe.analysis.held_out import TooLittleTextError
 from bpe.analysis.report import Report
 from bpe.analysis.tallies import Tally, tally
 from bpe.engine.pipeline.splits import as_split
@@ -164,8 +163,8 @@ def _divided(passages: Mapping[str, str]) -> tuple[dict[str, str], dict[str, str
         return {name: "\n".join(own) for name, own in lines.items()}, held
     try:
         parts = {name: held_out.divide_text(text, 33) for name, text in passages.items()}
-    except TooLittleTextError:
-        raise TooLittleTextError(
+    except BPEError:
+        raise BPEError(
             "There is too little text to train on some and test on the rest. "
             "Give the table at least three rows."
         ) from None

@@ -7,8 +7,15 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from bpe.engine.training.algorithms import ALGORITHMS, AnySettings
+from bpe.engine.training.trace import StopReason
 from bpe.formats.tables import write_csv
 
+STOPPED_AT = {  # what a run stops at
+    StopReason.REACHED: "the limit on merges",
+    StopReason.NO_PAIRS: "its last pair",
+    StopReason.MIN_COUNT: "the minimum count",
+    StopReason.VOCABULARY_FULL: "the limit on a vocabulary's size",
+}
 _HEADINGS = {  # of the columns for settings. The others are headed by their own names
     "merges": "merges asked",
     "vocab_size": "vocabulary size asked",

@@ -12,7 +12,7 @@ import pandas as pd
 from bpe import limits
 from bpe.analysis import plotting
 from bpe.analysis.counts import pair_history
-from bpe.analysis.report import Report
+from bpe.analysis.report import STOPPED_AT, Report
 from bpe.display.labels import pair_label
 from bpe.display.run import Corpus, as_corpus
 from bpe.display.sentences import counted, percent, times
@@ -25,18 +25,12 @@ from bpe.engine.training.corpus import count
 from bpe.engine.training.extending import with_split
 from bpe.engine.training.ranking import TIE_RULES
 from bpe.engine.training.settings import ALPHABETS, Settings
-from bpe.engine.training.trace import Step, StopReason, Trace
+from bpe.engine.training.trace import Step, Trace
 from bpe.engine.work import Progress, effort, silent
 from bpe.errors import BPEError
 
 Varied = Literal["ties", "split", "alphabet", "algorithm"]  # the setting in which two runs differ
 
-_STOPPED = {
-    StopReason.REACHED: "has made the merges asked for",
-    StopReason.NO_PAIRS: "has no pairs left",
-    StopReason.MIN_COUNT: "has no pair left that reaches the minimum count",
-    StopReason.VOCABULARY_FULL: "has reached the limit on a vocabulary's size",
-}
 _CAUSES = {
     "split": "only pairs inside a chunk count, and the two splits cut the text differently",
     "alphabet": "a character of several bytes is one symbol in one run and several in the other",
@@ -100,10 +94,8 @@ def reason(first: Trace, second: Trace, varied: Varied) -> str:
         return f"Both runs make the same {counted(len(first.steps), 'merge')} in the same order."
     for name, trace in (("A", first), ("B", second)):
         if k == len(trace.steps):
-            return (
-                f"The runs agree for {counted(k, 'merge')}. Then run {name} stops: "
-                f"it {_STOPPED[trace.stop_reason]}."
-            )
+            limit = STOPPED_AT[trace.stop_reason]
+            return f"The runs agree for {counted(k, 'merge')}. Then run {name} stops, at {limit}."
     a, b = first.steps[k], second.steps[k]
     start = f"The runs part at merge {k + 1:,}: A takes “{_name(a)}” and B takes “{_name(b)}”."
     if a.picked or b.picked:

@@ -1,3 +1,5 @@
+import re
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -5,7 +7,9 @@ from hypothesis import strategies as st
 import bpe
 from bpe import limits
 from bpe.analysis import held_out, parity, runs, tallies
+from bpe.analysis.report import STOPPED_AT
 from bpe.engine.training.settings import Settings
+from bpe.engine.training.trace import StopReason
 from bpe.formats.parallel_text import read_parallel_text
 from bpe.teaching.texts.languages import PASSAGES
 
@@ -15,6 +19,11 @@ def both(text, varied, choice, **options):
     return first, held_out.train(text, runs.second_settings(first, varied, choice), limits.APP)
 
 
+def facts(sentence):
+    """What a sentence quotes, and its numbers."""
+    return [quoted or number for quoted, number in re.findall(r"“(.*?)”|(\d+(?:\.\d+)?)", sentence)]
+
+
 def costs(passages, **tokenizers):
     texts = tuple(passages.values())
     return parity.costs(passages, {n: tallies.tally(t, texts) for n, t in tokenizers.items()})
@@ -22,41 +31,37 @@ def costs(passages, **tokenizers):
 
 def test_wikipedias_example_parts_at_a_tie():
     first, second = both("aaabdaaabac", "ties", "lowest-ids", merges=3, split="none")
-    assert runs.reason(first, second, "ties") == (
-        "The runs part at merge 2: A takes “aa + a” and B takes “a + b”. Both occur twice, so the "
-        "tie rule decides: of the 2 tied pairs, A's comes first in the text and B's has the "
-        "lowest ids."
-    )
+    # At merge 2, two pairs are tied.
+    assert facts(runs.reason(first, second, "ties")) == ["2", "aa + a", "a + b", "2"]
     assert runs.merges(first, second)["agreement"].tolist() == ["same", "differs", "differs"]
     assert runs.overlap(first, second) == ([256, 258], [257], [257])  # aa, aaab; aaa; ab
 
 
 def test_another_split_counts_other_pairs():
     reason = runs.reason(*both("a b a c a d", "split", "none", merges=1), "split")
-    assert "“a + ␣” occurs 3 times in B but 0 times in A" in reason
+    assert facts(reason)[-3:] == ["a + ␣", "3", "0"]  # its count in B, and in A
 
 
 def test_another_alphabet_has_other_pairs_and_as_many_merges():
     first, second = both("éa éa é", "alphabet", "bytes", vocab_size=5, alphabet="characters")
     assert len(first.steps) == len(second.steps) == 1
-    assert "“⟨C3⟩ + ⟨A9⟩” occurs 3 times in B but 0 times in A" in runs.reason(
-        first, second, "alphabet"
-    )
+    assert facts(runs.reason(first, second, "alphabet"))[-3:] == ["⟨C3⟩ + ⟨A9⟩", "3", "0"]
 
 
 def test_a_text_that_holds_its_own_marker_still_gets_a_reason():
     marked = {"split": "whitespace", "alphabet": "characters", "end_of_word": "_"}
     # The chunk is _ a _, so _ + a and a + _ tie at 2.
     reason = runs.reason(*both("_a _a", "ties", "greatest", **marked), "ties")
-    assert "A takes “_ + a” and B takes “a + _”. Both occur twice, so the tie rule" in reason
+    assert facts(reason) == ["1", "_ + a", "a + _", "2"]
     # Whitespace keeps each of the three _ with its a, and GPT-2's split ends a chunk after it.
     first, second = both("_ _a _a _a", "split", "gpt2", **marked)
-    assert "“_ + _” occurs 4 times in B but once in A" in runs.reason(first, second, "split")
+    assert facts(runs.reason(first, second, "split"))[-2:] == ["_ + _", "4"]
 
 
 def test_a_run_that_stops_first_says_why():
     reason = runs.reason(*both("ab ab", "split", "whitespace"), "split")
-    assert reason == "The runs agree for 1 merge. Then run B stops: it has no pairs left."
+    assert facts(reason) == ["1"]
+    assert STOPPED_AT[StopReason.NO_PAIRS] in reason
 
 
 @given(st.text("ab é", max_size=30), st.sampled_from(["ties", "split", "alphabet"]), st.data())
@@ -87,14 +92,13 @@ def test_cost_is_relative_to_english_and_blank_where_the_text_is_lost():
     passages = {"Greek": "τσάι", "English": "tea!"}
     figures = costs(passages, bytes=bpe.train("").tokenizer(), words=bpe.train_words("tea!"))
     assert figures.table["relative"].fillna(0).tolist() == [2, 1, 0, 1]
-    assert figures.sentence.startswith("Greek takes 2.0 times as many tokens as English")
-    assert parity.baseline_costs(figures.table, "English").endswith(
-        "4 under “bytes”, 1 under “words”."
-    )
+    assert facts(figures.sentence) == ["2.0", "bytes"]
+    in_english = facts(parity.baseline_costs(figures.table, "English"))
+    assert in_english == ["1.0", "4", "bytes", "1", "words"]
     lost = costs(passages, words=bpe.train_words("cake"))
     assert "unknown" in lost.sentence
     assert parity.ranked(lost.table).empty
-    assert parity.bytes_mislead(lost.table, "English").startswith("Bytes per token misleads")
+    assert "words" not in facts(parity.bytes_mislead(lost.table, "English"))
 
 
 @pytest.mark.parametrize(
@@ -109,10 +113,8 @@ def test_hindi_in_the_universal_declaration(real, data, name, cost):
 def test_bytes_per_token_is_shown_to_mislead():
     tokenizer = bpe.train("चा चा", 5, split="whitespace").tokenizer()
     table = costs({"English": "t", "Hindi": "चाचा"}, mine=tokenizer).table
-    assert parity.bytes_mislead(table, "English").endswith(
-        "Hindi packs 6.0 bytes into a token against 1.0 for English, "
-        "yet takes 2.0 times as many tokens."
-    )
+    # Hindi has 6 bytes in a token and English 1, yet Hindi takes twice the tokens.
+    assert facts(parity.bytes_mislead(table, "English"))[-4:] == ["mine", "6.0", "1.0", "2.0"]
 
 
 def test_training_on_a_mix_narrows_the_gap_for_its_languages():

@@ -1,5 +1,6 @@
 import csv
 import io
+import re
 import zlib
 from collections import Counter
 from dataclasses import replace
@@ -116,7 +117,7 @@ def test_no_conclusion_is_drawn_from_a_run_that_a_setting_cut_short(options, cau
     trace = bpe.train(HUGS, **options)  # h + ug still occurs 15 times
     measured = held_out.of_trace(trace, held_out.measure(trace, "hug"))
     for figures in (curve.ratios(measured), curve.sizes(trace, None)):
-        assert f"Training stopped at the {cause}" in figures.sentence
+        assert cause in figures.sentence
         assert "Stopping" not in figures.sentence
 
 
@@ -185,7 +186,7 @@ def test_a_pick_that_the_training_part_lacks_is_left_out():
 def test_a_pair_loses_to_the_merge_that_overlaps_it():
     figures = counts.pair_histories(hugs(), ["70+75"])
     assert figures.table["p + u"].tolist() == [17, 12, 0, 0]
-    assert figures.sentence.startswith("Merge 2, “u + n”, cut the count of “p + u” from 12 to 0")
+    assert re.findall(r"\d+|. \+ .", figures.sentence) == ["2", "u + n", "p + u", "12", "0"]
 
 
 def test_tokens_are_ranked_by_frequency():

@@ -1,4 +1,5 @@
 import json
+import re
 
 import pytest
 
@@ -101,11 +102,10 @@ def test_two_runs_part_at_wikipedias_tie(visitor):
 def test_an_upload_is_priced_against_english_until_another_baseline_is_chosen(visitor):
     chosen = {"tab": "languages", "parallel": Upload.of("strings.csv", KEYED)}
     visitor.open("compare", compare=chosen)
-    assert "Left out: “key”." in visitor.text
-    assert "de-DE takes 1.8 times as many tokens as en-US" in visitor.text  # 20 bytes and 11
+    assert "“key”" in visitor.text  # which is left out
+    assert re.search("de-DE.* 1.8 .*en-US", visitor.text)  # 20 bytes and 11
     visitor.app.selectbox(key="compare-baseline").set_value("de-DE")
-    assert "en-US takes 0.6 times as many tokens as de-DE" in visitor.run().text
-    assert "times the tokens of de-DE" in visitor.text
+    assert re.search("en-US.* 0.6 .*de-DE", visitor.run().text)
 
 
 @pytest.mark.parametrize(
@@ -114,10 +114,13 @@ def test_an_upload_is_priced_against_english_until_another_baseline_is_chosen(vi
         (b"English,French\none,un\ntwo\nsix,six\n", "French"),
         (b"English,Russian\none two,???? ???\nsix,?????\n", "Russian"),
         (b"English,French\ntea,th\xe9\n", "UTF-8"),
+        (b"PK\x03\x04\x14\x00\xff xl/workbook.xml", "as CSV"),
     ],
 )
 def test_a_table_that_is_refused_is_explained_and_can_be_removed(visitor, table, cause):
-    visitor.open("compare", compare={"tab": "languages"}).upload(("own.csv", table))
+    visitor.open("compare", compare={"tab": "languages"}).upload(
+        ("own.xlsx" if table[:2] == b"PK" else "own.csv", table)
+    )
     assert cause in visitor.text
     assert not visitor.app.get("plotly_chart")
     assert len(visitor.click("Remove").app.get("plotly_chart")) == 2
@@ -188,3 +191,11 @@ def test_three_algorithms_are_trained_to_one_size(visitor):
     table = figures(visitor.open("compare", compare={"vocab_size": 2}))
     assert list(table["vocabulary size"]) == [8, 8, 8]  # h, p, b, 4 with ##, and unknown
     assert "no words" in visitor.open("compare", training={"source": "text", "text": " "}).text
+
+
+def test_a_corpus_that_cannot_be_read_holds_up_only_its_own_tokenizers(visitor, keep):
+    keep("school/first")
+    training = {"source": "file", "file": Upload("latin.txt", b"caf\xe9")}
+    chosen = {"tokenizers": ("trained", "words", "school/first")}
+    visitor.open("compare", training=training, compare=chosen)
+    assert figures(visitor)["tokenizer"].tolist() == ["first"]

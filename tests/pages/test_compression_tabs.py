@@ -91,3 +91,9 @@ def test_a_split_that_lifts_the_ceiling_is_one_click_away(visitor, saved):
 def test_a_run_with_no_merges_is_explained_and_not_charted(visitor, page, tab):
     assert "no merges" in visitor.open(page, training={"text": "a"}, **{page: {"tab": tab}}).text
     assert not visitor.app.get("plotly_chart")
+
+
+def test_a_step_that_a_shorter_run_lacks_is_not_opened(visitor):
+    visitor.open("compression", training=WIKIPEDIA).app.number_input(key="step").set_value(3)
+    visitor.run().open("compression", training={"merges": 1})
+    assert visitor.click("Open this step").workspace.training.step <= 1

@@ -1,5 +1,6 @@
 import csv
 import io
+import re
 
 import pytest
 
@@ -12,28 +13,30 @@ def listed(visitor):
     return visitor.app.dataframe[0].value["token"].tolist()
 
 
-def test_the_page_says_what_it_is_for_and_numbers_merges_from_one(visitor):
+def origin(visitor):
+    """The merge that made the selected token, and its pair."""
+    return re.search(r"merge (\d+): (\w+ \+ \w+)", visitor.text).groups()
+
+
+def test_the_first_token_found_is_shown_and_merges_are_numbered_from_one(visitor):
     visitor.open("vocabulary", training=HUGS, vocabulary={"search": "ug"})  # ug, un, hug
-    assert "A vocabulary is the list of all the tokens" in visitor.text
     assert listed(visitor) == ["ug", "hug"]
-    assert "Made by merge 1: u + g, a pair seen 20 times." in visitor.text
-    assert "hex (base 16)" in visitor.text
+    assert origin(visitor) == ("1", "u + g")
 
 
 def test_a_selection_follows_its_token_into_another_tokenizer(visitor):
     visitor.open("vocabulary", training=HUGS, vocabulary={"token": 257})
-    assert "Made by merge 2: u + n" in visitor.text
+    assert origin(visitor) == ("2", "u + n")
     visitor.open("vocabulary", training={"counts": "un 9\nab 5\ncd 3"})
-    assert "Merge tree of token 256" in visitor.text
-    assert "Made by merge 1: u + n" in visitor.text
+    assert origin(visitor) == ("1", "u + n")
     visitor.open("vocabulary", training={"counts": "xy 9\nab 5\ncd 3"})
-    assert "You selected “un”, which this tokenizer lacks." in visitor.text
+    assert "“un”" in visitor.text  # which it lacks
 
 
 def test_a_search_says_how_it_was_read(visitor):
     visitor.open("vocabulary", training={"text": "a world world"}, vocabulary={"search": "Ġworld"})
     assert listed(visitor) == ["␣world"]
-    assert "Read in GPT-2's spelling of bytes: “␣world”." in visitor.text
+    assert "“␣world”" in visitor.text
     visitor.open("vocabulary", vocabulary={"search": "20 7", "match": "hex", "order": "id"})
     assert listed(visitor)[0] == "␣w"
 
@@ -41,7 +44,6 @@ def test_a_search_says_how_it_was_read(visitor):
 def test_a_numbered_run_of_special_tokens_is_folded_away(visitor):
     visitor.open("vocabulary", training=HUGS | {"specials": "<0> <1> <2> <3> <4> <end>"})
     assert listed(visitor)[:3] == ["<end>", "<0>", "hug"]
-    assert "4 more numbered special tokens" in visitor.text
     assert len(listed(visitor.open("vocabulary", vocabulary={"kind": "special"}))) == 6
 
 

@@ -1,7 +1,6 @@
 """What Vocabulary, Compression and Compare share: the corpus to learn from, and showing results."""
 
 from collections.abc import Callable, Collection, Mapping, Sequence
-from contextlib import suppress
 from dataclasses import asdict, dataclass, replace
 from typing import Any
 
@@ -17,7 +16,6 @@ from bpe.display.run import Corpus
 from bpe.engine.tokenizer import Tokenizer
 from bpe.engine.training.settings import Settings
 from bpe.engine.training.trace import Trace
-from bpe.errors import BPEError
 from bpe.teaching.texts.corpora import CORPORA
 from bpe.ui import shell
 from bpe.ui.jobs import runner
@@ -121,8 +119,7 @@ def tokenizer_columns(names: Sequence[str]) -> dict[str, object]:
     picked, chosen = state.get().picker, state.get().training
     settings: dict[str, object] = {"tokenizers": ", ".join(names)}
     if "trained" in names:
-        with suppress(BPEError, messages.Unavailable):  # the page says why it is not there
-            settings |= _train_corpus_columns() | described(training.chosen_settings())
+        settings |= _train_corpus_columns() | described(training.chosen_settings())
         settings[f"{chosen.step_name}s used"] = "all" if picked.merges < 0 else picked.merges
     if "words" in names:
         words = asdict(picked.word_settings())
