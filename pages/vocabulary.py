@@ -17,9 +17,8 @@ from bpe.display.legend import Legend
 from bpe.display.sentences import counted
 from bpe.engine.tokenizer import Tokenizer
 from bpe.formats.registry import FORMATS
-from bpe.ui import shell
+from bpe.ui import shell, vocabulary_downloads
 from bpe.ui.jobs import runner
-from bpe.ui.vocabulary import downloads
 from bpe.ui.widgets import messages, picker, pictures, reports
 from bpe.ui.workspace import state
 
@@ -217,10 +216,10 @@ def upload_and_download(tokenizer: Tokenizer) -> None:
     with left:
         st.markdown("**Download this tokenizer**")
         with st.container(), messages.explained():
-            downloads.tokenizer_download(tokenizer)
+            vocabulary_downloads.tokenizer_download(tokenizer)
         st.markdown("**For a spreadsheet (CSV)**")
         with st.container(horizontal=True):
-            downloads.table_downloads(tokenizer)
+            vocabulary_downloads.table_downloads(tokenizer)
 
 
 messages.purpose(

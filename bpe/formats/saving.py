@@ -1,4 +1,4 @@
-"""Where an export's files go on disk, and how they get on with the files that are there."""
+"""Where an export's files go, and how they get on with the files that are there."""
 
 import os
 from dataclasses import replace
@@ -6,11 +6,20 @@ from pathlib import Path
 
 from bpe.engine.pipeline.splits import as_split
 from bpe.engine.tokenizer import Tokenizer
+from bpe.engine.work import effort
 from bpe.errors import BPEError, quoted
 from bpe.formats import files, registry
-from bpe.formats.notes import note, noted
+from bpe.formats.notes import Noted, note, noted
 from bpe.formats.tokenizers import huggingface
 from bpe.formats.tokenizers.reading import COMPANIONS, SETTINGS, TokenizerFile
+
+
+@effort(tokenizer=1)
+def download(tokenizer: Tokenizer, format: str, roles: tuple[str, ...]) -> Noted[dict[str, bytes]]:
+    """Write the files for a visitor. `roles` are a new start, end and padding token, or ""."""
+    if any(roles):
+        tokenizer = tokenizer.with_roles(*(name or None for name in roles))
+    return noted(registry.write, tokenizer, format)
 
 
 def destinations(given: str | Path, format: str) -> list[Path]:

@@ -5,11 +5,11 @@ import streamlit as st
 from bpe.analysis import listing
 from bpe.engine.pipeline.text import readable
 from bpe.engine.tokenizer import Tokenizer
+from bpe.formats import saving
 from bpe.formats.registry import FORMATS, WRITABLE
 from bpe.formats.tokenizers import huggingface, tiktoken
 from bpe.ui.jobs import runner
 from bpe.ui.train import training
-from bpe.ui.vocabulary import exports
 from bpe.ui.widgets import messages, picker, reports
 from bpe.ui.workspace import state
 
@@ -22,7 +22,7 @@ def tokenizer_download(tokenizer: Tokenizer) -> None:
     """Draw the choice of format, and a button for each file of the chosen one."""
     format = _format_menu()
     roles = _roles(tokenizer) if format in _HOLD_ROLES else ()
-    contents, notes = runner.run(exports.export, tokenizer, format, roles, label="Writing")
+    contents, notes = runner.run(saving.download, tokenizer, format, roles, label="Writing")
     with st.container(horizontal=True):
         for name, data in contents.items():
             reports.download(name, data, name, type="primary")
@@ -74,7 +74,7 @@ def table_downloads(tokenizer: Tokenizer) -> None:
         remember = {"prepared-table": picked}
         st.button("Prepare the table of tokens", on_click=st.session_state.update, args=[remember])
         return
-    data = runner.run(exports.table, tokenizer, label="Listing tokens")
+    data = runner.run(listing.vocabulary_csv, tokenizer, label="Listing tokens")
     reports.download("Table of tokens", data, "vocabulary.csv")
 
 

@@ -1,1 +1,0 @@
-"""The parts of the Vocabulary page, which `pages/vocabulary.py` lays out."""
