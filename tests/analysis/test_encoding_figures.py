@@ -5,7 +5,7 @@ import pytest
 
 import bpe
 from bpe.analysis import encoding, training
-from bpe.analysis import training as pair_figures
+from bpe.analysis import step_tables as pair_figures
 from bpe.display.run import make_run
 from bpe.teaching.texts.examples import PROSE, TEXTBOOK
 

@@ -5,7 +5,7 @@ import inspect
 import pandas as pd
 import streamlit as st
 
-from bpe.analysis import training as tables
+from bpe.analysis import step_tables as tables
 from bpe.display.run import AnyRun, Run
 from bpe.engine.training.algorithms import Method
 from bpe.ui.jobs import runner
