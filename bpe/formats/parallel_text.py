@@ -17,6 +17,7 @@ from functools import cache, lru_cache
 from babel import Locale
 from babel.core import get_global
 
+from bpe.engine.work import effort
 from bpe.errors import BPEError, quoted
 from bpe.formats.tables import LETTERS_LOST, Row, cells_under, read_rows
 
@@ -70,6 +71,7 @@ class _Column:
         return not self.holds_keys() and not _REMARK_HEADING.fullmatch(self.heading)
 
 
+@effort(text=0.2)
 def read_parallel_text(text: str) -> ParallelText:
     """Read a table in either layout, or raise a BPEError that says what is wrong with it."""
     rows = _without_title(read_rows(text))
