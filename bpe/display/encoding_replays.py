@@ -108,10 +108,10 @@ class BPEEncoding(_Encoding):
 
     def _bars(self, event: Event) -> list[Candidate]:
         """Give each learned pair a bar. The earliest merge has the longest."""
-        first = min((rank for rank, _, _ in event.candidates), default=0)
+        numbered = [(merge_number(self.tokenizer, rank), pair) for rank, *pair in event.candidates]
+        first = min((number for number, _ in numbered), default=0)
         return [
-            bar(pair, self._name(rank), (first + 1) / (rank + 1), rank == first)
-            for rank, *pair in event.candidates
+            bar(pair, f"merge {n:,}", max(first, 1) / max(n, 1), n == first) for n, pair in numbered
         ]
 
     def _explain(self, step: int) -> Explained:
