@@ -215,7 +215,7 @@ def test_every_page_is_accessible_and_fits_a_phone(no_python, host, scheme):
     page.add_init_script("window.Worker = class { postMessage() {} }")  # the inputs stay on
     for file in sorted((host.root / "~ana" / "bpe lab").glob("*.html")):
         no_python.load(file.name).page.add_script_tag(path=AXE)
-        page.locator("#parts .view:visible").first.wait_for()
+        page.locator("#parts .output:visible").first.wait_for()
         assert page.evaluate(FAULTS) == [], file.name
         assert page.evaluate("document.documentElement.scrollWidth") <= 390, file.name
     assert no_python.complaints == []

@@ -12,7 +12,7 @@ let plotly = null;
 
 /** Make a kind of part that is simply built again for each answer. */
 const rebuilt = (build) => () => {
-  const element = h("div.view");
+  const element = h("div.output");
   let shown = "";
   const update = (part) => {
     if (shown !== JSON.stringify(part)) element.replaceChildren(build(part) || "");
@@ -46,10 +46,10 @@ function table({ title, columns, rows }) {
 
 /** Draw a recorded chart, once Plotly has been fetched. */
 function chart(page) {
-  const element = h("div.view", { role: "img" });
+  const element = h("div.output", { role: "img" });
   const update = async ({ figure: { data, layout }, alt }) => {
     element.ariaLabel = alt;
-    element.style.height = `${layout.height}px`;
+    Object.assign(element.style, { display: "block", height: `${layout.height}px` });
     plotly ??= new Promise((onload) =>
       document.head.append(h("script", { src: page.site.plotly, onload })),
     );
@@ -131,7 +131,7 @@ function actionButton(page) {
 }
 
 function stillPicture(page) {
-  const [element, host] = [h("div.view"), { onSettle: (state) => page.settled(state) }];
+  const [element, host] = [h("div.output"), { onSettle: (state) => page.settled(state) }];
   const shown = mount(element, host);
   const update = ({ picture, title, ids, selected }) => {
     if (selected && !page.failure) {
@@ -150,7 +150,7 @@ function stillPicture(page) {
 }
 
 function stepper(page) {
-  const [element, host] = [h("div.view"), { onSettle: (state) => page.settled(state) }];
+  const [element, host] = [h("div.output"), { onSettle: (state) => page.settled(state) }];
   const shown = mount(element, host);
   let name = null;
   const update = ({ replay, step, undo_label: undoLabel }, isWindow) => {
