@@ -35,6 +35,16 @@ def test_only_the_open_parts_chapters_are_offered_and_each_part_keeps_its_place(
     assert visitor.run().workspace.learn.chapter == "ties"
 
 
+@pytest.mark.parametrize(
+    ("chapter", "shown"), [("words", {"words", "trained"}), ("numbers", {"cl100k_base"})]
+)
+def test_go_further_opens_compare_on_the_chapters_tokenizers(visitor, disk, data, chapter, shown):
+    shutil.copy(data / "vocabularies" / "cl100k_base.tiktoken", disk)
+    [button] = visitor.open("learn", learn={"chapter": chapter}).app.get("link_button")
+    visitor.app.session_state["workspace"] = storage.unpack(button.proto.url.partition("?w=")[2])
+    assert set(visitor.open("compare").app.multiselect[0].value) >= shown
+
+
 def test_a_released_link_opens_its_chapter_with_its_text(visitor):
     document = {"format": storage.FORMAT, "version": 1, "page": "learn"}
     document["learn"] = {"chapter": "encoding", "encoding_text": "widest"}

@@ -134,7 +134,8 @@ def _three_rows(chosen: Choices) -> Iterator[Part]:
         yield tokens(tokenizer, chosen.words_text, title)
     sizes = ", ".join(f"{name} {len(tokenizer)}" for name, tokenizer in three_ways().items())
     yield Say(f"Tokens in each vocabulary: {sizes}.", "note")
-    yield further("compare", "prose", compare={"probe": "own", "text": chosen.words_text})
+    same = {"tokenizers": ("words", "trained"), "probe": "own", "text": chosen.words_text}
+    yield further("compare", "prose", compare=same)
 
 
 WORDS = Chapter("Why not words or characters?", _words, Exhibit((Box("words_text"),), _three_rows))
@@ -313,7 +314,7 @@ def _encoding_player(chosen: Choices) -> Iterator[Part]:
     merges = (f"({number}) {_pair(step)}" for number, step in enumerate(run.trace.steps, 1))
     listed = ", ".join(merge.replace(" ", "\N{NO-BREAK SPACE}") for merge in merges)
     yield Say(f"The merges, in order: {listed}.", "note")
-    opened: dict[str, object] = {"text": text, "tab": "replay"}
+    opened = {"text": text, "tab": "replay"}
     yield further("encode", "sennrich", picker={"name": "trained"}, encoding=opened)
 
 

@@ -1,6 +1,6 @@
 """What a chapter of the lesson consists of, and what a reader can change in it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Literal
 
@@ -93,7 +93,7 @@ class Chapter:
     exhibit: Exhibit
 
 
-def further(page: Page, example: str = "", **sections: dict[str, object]) -> Link:
+def further(page: Page, example: str = "", **sections: Mapping[str, object]) -> Link:
     """Link to the page on which an exhibit can be taken further."""
     return Link(f"Go further on the {page.capitalize()} page", page, sections, example)
 

@@ -102,7 +102,7 @@ def _size_chart(_: Choices) -> Iterator[Part]:
             for name, text in texts.items()
         ],
     )
-    yield further("compression", "prose", training={"min_count": 1})
+    yield further("compression")
 
 
 SIZE = Chapter("How large a vocabulary?", _size, Exhibit((), _size_chart))
@@ -199,7 +199,7 @@ def _language_chart(_: Choices) -> Iterator[Part]:
     columns = ["Split", f"Chunks in {label(better.word)}", "Most bytes a token, in Hindi"]
     yield Table("When the split is the limit", columns, rows)
     yield Say(CREDIT, "note")
-    yield further("compare", "prose", compare={"tab": "languages"})
+    yield further("compare", compare={"tab": "languages"})
 
 
 PARITY = Chapter("Who pays more?", _languages, Exhibit((), _language_chart))

@@ -202,7 +202,7 @@ HOMEWORK_TASKS = (
         "hand, once rightly and once as that trainer does.",
     ),
     (
-        Link("Choose a size", "compression", {"training": {"min_count": 1}}, "prose"),
+        Link("Choose a size", "compression"),
         "Put a few pages of your own text on the Train page. How many merges would you keep? "
         "Give two figures from this page as your reason.",
     ),

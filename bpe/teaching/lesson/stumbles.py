@@ -415,7 +415,7 @@ def _conversation(chosen: Choices, at_hand: Specimens) -> Iterator[Part]:
         yield Say(sentence, "warning" if specials else "success")
     yield Say(f"{conversation.KEY} {conversation.origin(tokenizer)}", "note")
     yield from _miniatures_note(at_hand.best)
-    opened: dict[str, object] = {"tab": "chat", "messages": messages, "specials": specials}
+    opened = {"tab": "chat", "messages": messages, "specials": specials}
     yield further("encode", picker={"name": name} if name else {}, encoding=opened)
 
 
