@@ -154,7 +154,7 @@ def your_files(tokenizers: Tokenizers, settings: dict[str, object]) -> None:
     """Draw each file's figures under each tokenizer, and the start of one of the files."""
     texts, found = choose_files(), {}
     for name, one in tokenizers.items():
-        counts = runner.run(tallies.tally_files, one, (*texts.values(),), label="Counting tokens")
+        counts = runner.run(tallies.tally, one, (*texts.values(),), label="Counting tokens")
         found[name] = dict(zip(texts, counts, strict=True))
     report = tallies.side_by_side(found, "these files" if len(texts) > 1 else "this file")
 
@@ -168,9 +168,7 @@ def your_files(tokenizers: Tokenizers, settings: dict[str, object]) -> None:
         )
         reports.show(report, "files", settings)
         if not all(one.is_fair for own in found.values() for one in own.values()):
-            st.caption(
-                "No bar is drawn for an empty file, or where a tenth of the tokens are unknown."
-            )
+            st.caption("No bar is drawn for a file that is empty, or a tenth or more unknown.")
     with right:
         if text := texts[reports.menu("Tokens of (or click a bar)", "file", texts)]:
             with st.container(height=300, border=False):

@@ -3,13 +3,14 @@
 import math
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import pandas as pd
 import plotly.graph_objects as go
 
 from bpe.analysis import plotting
+from bpe.analysis.ceiling import Sample
 from bpe.analysis.report import Report
 from bpe.analysis.search import kind_of
 from bpe.display.labels import label
@@ -37,7 +38,7 @@ class Tally:
     unknown: int  # tokens that are the unknown token
     partial: int  # tokens that hold only part of a character
     vocabulary: int  # the tokenizer's size
-    lost: float = 0  # the share of the text that is unknown: one token can stand for a sentence
+    lost: float  # the share of a sample that is unknown: one such token can stand for a sentence
 
     @property
     def tokens(self) -> int:
@@ -114,11 +115,13 @@ class _Meter:
         return self._tokenizer.encode(text, add_ends=False)
 
 
-def tally_stream(tokenizers: Iterable[Tokenizer], blocks: Iterable[str]) -> list[Tally]:
+def tally_stream(
+    tokenizers: Iterable[Tokenizer], blocks: Iterable[str], add_ends: bool = False
+) -> list[Tally]:
     """Tally a text of any length under each tokenizer. It is read once, so it may be a pipe."""
-    meters = [(tokenizer, _Meter(tokenizer)) for tokenizer in tokenizers]
+    meters, sample = [(tokenizer, _Meter(tokenizer)) for tokenizer in tokenizers], Sample()
     size, characters, words, in_word = 0, 0, 0, False
-    for part in _parts(blocks):
+    for part in sample.taken_from(_parts(blocks)):
         for _, meter in meters:
             meter.add(part)
         size, characters = size + len(part.encode()), characters + len(part)
@@ -126,10 +129,11 @@ def tally_stream(tokenizers: Iterable[Tokenizer], blocks: Iterable[str]) -> list
         in_word = not part[-1].isspace()
     tallies = []
     for tokenizer, meter in meters:
-        uses = meter.uses()
+        uses = meter.uses() + Counter(tokenizer.ends.around([]) if add_ends else ())
         unknown = sum(n for id, n in uses.items() if id == tokenizer.unknown_id)
         partial = sum(n for id, n in uses.items() if kind_of(tokenizer.as_typed(id)) == "partial")
-        tallies.append(Tally(uses, size, characters, words, unknown, partial, len(tokenizer)))
+        lost = _share_lost(tokenizer, sample.text) if unknown else 0
+        tallies.append(Tally(uses, size, characters, words, unknown, partial, len(tokenizer), lost))
     return tallies
 
 
@@ -146,10 +150,14 @@ def _parts(blocks: Iterable[str]) -> Iterator[str]:
 
 
 @effort(texts=0.5)
-def tally_files(
-    tokenizer: Tokenizer, texts: tuple[str, ...], *, progress: Progress = silent
+def tally(
+    tokenizer: Tokenizer,
+    texts: tuple[str, ...],
+    add_ends: bool = False,
+    *,
+    progress: Progress = silent,
 ) -> list[Tally]:
-    """Tally each of some texts. Start and end tokens are not counted."""
+    """Tally each of some texts under one tokenizer."""
     done, total = 0, sum(map(len, texts))
 
     def watched(text: str) -> Iterator[str]:
@@ -159,23 +167,7 @@ def tally_files(
             yield part
             done += len(part)
 
-    return [tally_stream([tokenizer], watched(text))[0] for text in texts]
-
-
-@effort(texts=0.5)
-def tally(
-    tokenizer: Tokenizer,
-    texts: tuple[str, ...],
-    add_ends: bool = False,
-    *,
-    progress: Progress = silent,
-) -> list[Tally]:
-    """Do `tally_files` for passages, and also find how much of each is lost as unknown."""
-    ends = Counter(tokenizer.ends.around([]) if add_ends else ())
-    return [
-        replace(one, uses=one.uses + ends, lost=_share_lost(tokenizer, text) if one.unknown else 0)
-        for text, one in zip(texts, tally_files(tokenizer, texts, progress=progress), strict=True)
-    ]
+    return [tally_stream([tokenizer], watched(text), add_ends)[0] for text in texts]
 
 
 def _share_lost(tokenizer: Tokenizer, text: str) -> float:
@@ -229,6 +221,7 @@ def files_chart(tallies: Tallies) -> go.Figure:
     ratios = {
         name: [one.size / one.tokens if one.is_fair else math.nan for one in own.values()]
         for name, own in tallies.items()
+        if any(one.is_fair for one in own.values())
     }
     files = list(next(iter(tallies.values())))
     chart = plotting.bars(files, ratios, "bytes per token (more is better)", ".2f")

@@ -41,9 +41,10 @@ def test_each_figure_of_the_table(tmp_path):
 
 
 def test_a_tokenizer_gets_no_bar_for_a_file_that_it_loses():
-    counted = tallies.tally_files(bpe.train_words("low"), ("low low", "low high", ""))
-    chart = tallies.files_chart({"words": dict(zip("abc", counted, strict=True))})
-    assert chart.data[0].x == (3.5, None, None)
+    texts = "low low", "low high", "", "low " * 30 + "x" * 40  # the last has few unknown tokens
+    counted = tallies.tally(bpe.train_words("low"), texts)
+    chart = tallies.files_chart({"words": dict(zip("abcd", counted, strict=True))})
+    assert chart.data[0].x == (3.5, None, None, None)
 
 
 def test_an_empty_text_has_no_ratios():
@@ -105,7 +106,7 @@ def test_a_text_with_no_seam_that_holds_is_refused_and_not_miscounted(monkeypatc
 
 def saved(text, **tokenizers):
     return tallies.savings(
-        *(tallies.Measured(n, t, tallies.tally_files(t, (text,))) for n, t in tokenizers.items())
+        *(tallies.Measured(n, t, tallies.tally(t, (text,))) for n, t in tokenizers.items())
     )
 
 
