@@ -14,15 +14,9 @@ from bpe.engine.pipeline.splits import as_split
 from bpe.engine.training.settings import Settings
 from bpe.engine.work import Progress, effort, silent
 from bpe.errors import BPEError
-from bpe.formats.parallel_text import ParallelText, language_code, read_parallel_text
+from bpe.formats.parallel_text import language_code
 
 Passages = tuple[tuple[str, str], ...]  # languages and their texts, in a form that can be hashed
-
-
-@effort(table=0.2)
-def read_passages(table: str) -> ParallelText:
-    """Read an uploaded table of passages. This wrapper tells the app how long that takes."""
-    return read_parallel_text(table)
 
 
 def baseline(languages: Iterable[str], wanted: str = "") -> str:

@@ -12,6 +12,7 @@ from bpe.analysis.report import Report, described
 from bpe.display import descriptions, views
 from bpe.display.sentences import counted
 from bpe.engine.tokenizer import Tokenizer
+from bpe.formats.parallel_text import read_parallel_text
 from bpe.formats.tables import write_csv
 from bpe.teaching.texts.languages import CREDIT, PASSAGES
 from bpe.ui.jobs import runner
@@ -55,7 +56,7 @@ def _choose_passages() -> tuple[dict[str, str], str]:
             reports.download("An example", write_csv(list(PASSAGES), lines), "passage.csv")
     passages, note = PASSAGES, f"One passage in {len(PASSAGES)} languages. {CREDIT}"
     if chosen.parallel:
-        table = runner.run(parity.read_passages, chosen.parallel.text, label="Reading the table")
+        table = runner.run(read_parallel_text, chosen.parallel.text, label="Reading the table")
         passages, note = table.passages, f"From {chosen.parallel.name}. {table.note}"
     with row:
         st.markdown("Baseline", width="content")
