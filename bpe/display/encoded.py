@@ -45,13 +45,17 @@ class Encoded:
         return Pages(self.layout, self.explanation.record)
 
     @cached_property
+    def _pieces(self) -> list[Piece]:
+        return self.layout.pieces()
+
+    @cached_property
     def _spans(self) -> list[list[Span]]:
         """The items of each distinct piece. Most pieces drop nothing, and need no work here."""
         explanation = self.explanation
-        pieces, drops = explanation.layout.pieces(), DROPPED in explanation.record.symbols
+        drops = DROPPED in explanation.record.symbols
         return [
             spans if piece.role == "chunk" and not drops else _with_dropped(piece, spans)
-            for piece, spans in zip(pieces, explanation.piece_spans, strict=True)
+            for piece, spans in zip(self._pieces, explanation.piece_spans, strict=True)
         ]
 
     @cached_property
@@ -64,13 +68,13 @@ class Encoded:
 
     def items(self, start: int, end: int) -> list[Drawn]:
         """Return the items from `start` up to `end`."""
-        layout, items = self.layout, list[Drawn]()
         position = bisect_right(self._firsts, start) - 1
-        skip = start - self._firsts[position]
-        for index in layout.order[position : position + end - start]:
-            data, wanted = layout.piece(index).data, end - start - len(items)
-            spans = enumerate(self._spans[index][skip : skip + wanted], skip)
-            items += [Drawn(id, data[a:b], n == 0) for n, (id, a, b) in spans]
+        skip, items = start - self._firsts[position], list[Drawn]()
+        for index in self.layout.order[position : position + end - start]:
+            spans, wanted = self._spans[index], end - start - len(items)
+            data = self._pieces[index].data
+            for n, (id, a, b) in enumerate(spans[skip : skip + wanted], skip):
+                items.append(Drawn(id, data[a:b], n == 0))
             skip = 0
             if len(items) == end - start:
                 break

@@ -10,7 +10,7 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import accumulate, compress, takewhile
+from itertools import accumulate, chain, compress, takewhile
 from typing import NamedTuple
 
 from bpe import limits
@@ -97,15 +97,12 @@ def letters_of(text: str) -> list[str]:
     >>> letters_of(labels.as_text("né".encode() + b"\\xff"))
     ['n', 'é', '', '']
     """
-    if text.isascii():
-        return list(text)
-    letters: list[str] = []
-    for character in text:
-        if "\udc80" <= character <= "\udcff":
-            letters.append("")
-        else:
-            letters += [character, *[""] * (len(character.encode()) - 1)]
-    return letters
+    cells = {}
+    for character in set(text):
+        is_stray_byte = "\udc80" <= character <= "\udcff"
+        more = [] if is_stray_byte else [""] * (len(character.encode()) - 1)
+        cells[character] = ["" if is_stray_byte else character, *more]
+    return list(chain.from_iterable(map(cells.__getitem__, text)))
 
 
 def finished(tokens: Sequence[Drawn], legend: Legend) -> Json:
