@@ -4,8 +4,7 @@ from itertools import pairwise
 import pytest
 
 import bpe
-from bpe.analysis import encoding, training
-from bpe.analysis import step_tables as pair_figures
+from bpe.analysis import encoding, step_tables
 from bpe.display.run import make_run
 from bpe.teaching.texts.examples import PROSE, TEXTBOOK
 
@@ -92,15 +91,15 @@ def test_start_and_end_tokens_are_no_sign_of_other_ids(data):
 
 
 def test_the_charts_of_pairs_hold_their_counts():
-    pairs = training.leading_pairs(bpe.train("abab", 0), 0)
-    assert list(pair_figures.bars(pairs).data[0].y) == [2, 1]
-    assert pair_figures.heat_map(pairs).data[0].z.diagonal().tolist() == [2, 1]
+    pairs = step_tables.leading_pairs(bpe.train("abab", 0), 0)
+    assert list(step_tables.bars(pairs).data[0].y) == [2, 1]
+    assert step_tables.heat_map(pairs).data[0].z.diagonal().tolist() == [2, 1]
 
 
 def test_the_word_table_is_the_textbooks():
     example = TEXTBOOK["jurafsky-earlier"]
     run = make_run(tuple(example.corpus.items()), example.settings)
-    assert training.word_table(run, 2).to_numpy().tolist() == [
+    assert step_tables.word_table(run, 2).to_numpy().tolist() == [
         [5, "l o w _"],
         [2, "l o w e s t _"],
         [6, "n e w er_"],
@@ -110,7 +109,7 @@ def test_the_word_table_is_the_textbooks():
 
 
 def test_the_heat_map_has_left_tokens_as_rows():
-    pairs = training.leading_pairs(bpe.train("abab", 0), 0)
+    pairs = step_tables.leading_pairs(bpe.train("abab", 0), 0)
     assert (pairs.names, pairs.counts) == (["a + b", "b + a"], [2, 1])
     assert (pairs.lefts, pairs.rights, pairs.grid) == (
         ["a", "b"],
@@ -121,5 +120,5 @@ def test_the_heat_map_has_left_tokens_as_rows():
 
 def test_the_heat_map_has_every_pair_of_its_tokens():
     text = "".join(filter(str.isalpha, PROSE.encode("ascii", "ignore").decode()))
-    pairs, counts = training.leading_pairs(bpe.train(text, 0), 0), Counter(pairwise(text))
+    pairs, counts = step_tables.leading_pairs(bpe.train(text, 0), 0), Counter(pairwise(text))
     assert pairs.grid == [[counts.get((a, b)) for b in pairs.rights] for a in pairs.lefts]
