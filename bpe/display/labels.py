@@ -126,6 +126,12 @@ def direction(character: str) -> str:
     return {"L": "ltr", "R": "rtl", "AL": "rtl"}.get(unicodedata.bidirectional(character), "")
 
 
+def direction_of(text: str) -> str:
+    """Return the direction of a text's first letter. Digits alone run from left to right."""
+    has_digits = any(map(str.isdigit, text))
+    return next(filter(None, map(direction, text)), "ltr" if has_digits else "")
+
+
 def hidden_in(text: str) -> list[str]:
     """List each hidden character of a text once, in the order seen. A plain space is not one."""
     return [c for c in dict.fromkeys(text) if c != " " and HIDDEN.match(c)]

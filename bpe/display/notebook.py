@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from bpe import limits
-from bpe.display import descriptions, figures, merge_tables, player, training_replays, views, web
+from bpe.display import descriptions, figures, merge_tables, player, views, web
 from bpe.display.encoded import Encoded
 from bpe.display.encoding_replays import encoding_replay
 from bpe.display.figures import Figure, Series
@@ -89,6 +89,8 @@ def figure(
     if usual == "aligned" and kind != "aligned":
         raise BPEError(f"kind={kind!r} draws one tokenizer. Several can only be 'aligned'.")
     if kind == "merges":
+        if text is not None:
+            raise BPEError("A table of merges draws no text. Leave the text out.")
         return figures.of_table(_table(subject, step), style)
     if kind == "step":
         replay = replay_of(subject if text is None else _only(subject, text, None).explanation)
@@ -126,7 +128,7 @@ def replay_of(subject: Any) -> Replay:
     if isinstance(subject, Explanation):
         return encoding_replay(_encoded(subject))
     if isinstance(subject, AnyTrace):
-        return training_replays.training_replay(lay_out(subject, subject.text))
+        return lay_out(subject, subject.text)
     raise _needs_text()
 
 
@@ -150,6 +152,8 @@ def _tokenizer(subject: Any, step: int | None) -> Tokenizer:
 def _encodings(subject: Any, text: str | None, step: int | None) -> dict[str, Encoded]:
     """Encode the text with each tokenizer, under the name that its row gets."""
     if isinstance(subject, Explanation):
+        if step is not None:
+            raise BPEError("Of an explanation, only kind='step' has steps. Leave the step out.")
         return {"Tokens": _encoded(subject)}
     if text is None:
         raise _needs_text()

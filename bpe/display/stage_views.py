@@ -13,8 +13,6 @@ from bpe.engine.pipeline.normalisers import Edit
 from bpe.engine.pipeline.pretokenizer import StageResult
 from bpe.engine.tokenizer import Tokenizer
 
-# A close look at a few tokens: their characters, code points, bytes, chunks and ids.
-
 CHUNKS_ROW = "Chunks (pre-tokens)"
 TOKENS_ROW = "Tokens"
 _STAGE_BYTES = 64
@@ -94,11 +92,7 @@ def _around(encoded: Encoded, first: int, last: int) -> _Excerpt:
     return _Excerpt(items, low + start, not near[start].starts_chunk, cut_right)
 
 
-# A short text at each stage of a tokenizer's pipeline, from the text as typed to its decoding.
-#
-# The picture has a row for each stage. A row holds tokens, or
-# else `parts` of text, each with a look:
-# "plain", "added" or "removed" by that stage, or a "chunk", "special" or "dropped" piece.
+# The pipeline
 
 EXCERPT = 100  # characters, which fill about one line
 _TITLES = {"specials": "Special tokens", "normaliser": "Normaliser", "split": "Pre-tokenizer"}
@@ -119,7 +113,11 @@ def excerpt(text: str, byte: int = 0) -> str:
 
 
 def pipeline_view(tokenizer: Tokenizer, text: str, specials: bool, add_ends: bool) -> Json:
-    """Picture what each stage does to a short text. Those that do nothing to it are only named."""
+    """Picture what each stage does to a short text. Those that do nothing to it are only named.
+
+    A stage's row holds tokens, or else `parts` of text, each with a look: "plain", "added" or
+    "removed" by that stage, or a "chunk", "special" or "dropped" piece.
+    """
     encoded = Encoded(tokenizer, tokenizer.record_encoding(text, specials, replay=False))
     legend, ids = encoded.legend(), encoded.explanation.ids
     results = tokenizer.pretokenizer.stage_results(text, specials)

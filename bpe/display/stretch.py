@@ -5,6 +5,7 @@ that closes the gap before each cell: 0 if it is always closed, OPEN if never. T
 what lies between the open gaps. A step that does more than join tokens is written as a `Recut`.
 """
 
+import math
 from array import array
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Mapping, Sequence
@@ -143,7 +144,8 @@ class Pages:
         """For each page, the piece of the text that its first byte is in, and how far into it."""
         texts = (part if isinstance(part, str) else part.text for part in self.layout.parts)
         offsets = running_total(map(len, map(bytes_of, texts)), self.layout)
-        pages = max(1, round(offsets[-1] / limits.TOKENS_DRAWN + 0.3))
+        # A remainder of under a fifth of a page stays on the page before it.
+        pages = max(1, math.ceil(offsets[-1] / limits.TOKENS_DRAWN - 0.2))
         firsts = [page * limits.TOKENS_DRAWN for page in range(pages)]
         positions = [bisect_right(offsets, first) - 1 for first in firsts]
         return [(at, first - offsets[at]) for at, first in zip(positions, firsts, strict=True)]

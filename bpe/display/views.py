@@ -14,8 +14,6 @@ from bpe.display.stretch import Drawn
 from bpe.engine.models.alphabet import DROPPED
 from bpe.engine.tokenizer import Tokenizer
 
-# Pictures of tokens: an encoded text, a list of ids, and a merge tree.
-
 _QUESTION = 1500  # characters as typed: more than a figure with its answer hidden can draw
 _TREE_DEPTH = 8
 _LONG_TOKEN = 32  # bytes
@@ -80,7 +78,7 @@ def tree_view(legend: Legend, id: int) -> Json:
     return {"kind": "tree", "tree": root, "legend": legend.json()}
 
 
-# One text under several tokenizers, lined up on the text as it was typed.
+# The aligned view
 
 _BEFORE_TEXT = -1  # where start tokens are put, so that they have a column of their own
 

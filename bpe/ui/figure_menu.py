@@ -15,7 +15,7 @@ from bpe.display.legend import Json
 from bpe.display.svg.painter import Style
 from bpe.engine.training.algorithms import AnyTrace
 from bpe.ui.widgets import components, messages, pictures
-from bpe.ui.widgets.pictures import Drawn, Playing
+from bpe.ui.widgets.pictures import Playing, Savable
 from bpe.ui.workspace import state
 
 _RANGE = "A range of steps"
@@ -63,7 +63,7 @@ def _saver(key: str, data: Json, write: Callable[[], str]) -> None:
     components.mount("Saver", key, data | answer, on_event)
 
 
-def _contents(drawn: dict[str, Drawn]) -> None:
+def _contents(drawn: dict[str, Savable]) -> None:
     st.caption("Save a picture from this page for a slide, a handout or an exam.")
     name, *others = drawn
     if (shown := pictures.playing()) and shown.replay.total:

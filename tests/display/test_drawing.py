@@ -11,7 +11,6 @@ from bpe.display.encoded import Encoded
 from bpe.display.encoding_replays import encoding_replay
 from bpe.display.legend import Legend
 from bpe.display.run import make_run
-from bpe.display.training_replays import training_replay
 from bpe.engine.pipeline.splits import as_split
 from bpe.engine.training.settings import Settings
 from bpe.teaching.texts.examples import PROSE
@@ -49,9 +48,7 @@ def test_the_pages_of_a_text_hold_each_of_its_bytes_once(text, options):
     run = run_of(text, **options)
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(limits, "TOKENS_DRAWN", 150)
-        windows = [
-            player.build(training_replay(run), range(1), page) for page in range(len(run.pages))
-        ]
+        windows = [player.build(run, range(1), page) for page in range(len(run.pages))]
     cells = [value for drawn in windows for value in drawn["stretch"]["bytes"]]
     assert bytes(value for value in cells if value != stretch.MARKER) == text.encode()
     for drawn in windows:

@@ -244,6 +244,8 @@ def test_tokens_stay_text_in_tables(tmp_path):
         (lambda: bpe.figure(TRACE, step="1"), "whole number"),
         (lambda: bpe.figure(TRACE, step=range(9)), r"within range\(0, 4\)"),
         (lambda: bpe.figure(bpe.train(PROSE, 200), step=range(200)), "at most 101"),
+        (lambda: bpe.figure(TRACE, "hug", kind="merges"), "no text"),
+        (lambda: bpe.figure(BYTES.explain("a"), kind="tokens", step=0), "step out"),
         (lambda: bpe.figure(TRACE, kind="pie"), "no kind 'pie'"),
         (lambda: bpe.figure(TRACE, style="neon"), "no style 'neon'"),
         (lambda: bpe.figure(bpe.train_wordpiece(HUGS, 1), kind="tree"), "WordPiece"),

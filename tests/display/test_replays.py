@@ -8,7 +8,6 @@ from bpe.display.encoded import Encoded
 from bpe.display.encoding_replays import encoding_replay
 from bpe.display.legend import Legend
 from bpe.display.run import make_run
-from bpe.display.training_replays import training_replay
 from bpe.engine.pipeline.splits import as_split
 from bpe.engine.training.settings import Settings
 from bpe.teaching.texts.examples import TEXTBOOK
@@ -18,7 +17,7 @@ HUG = tuple(TEXTBOOK["hugging-face"].corpus.items())
 
 
 def training(source, split="gpt2", **settings):
-    return training_replay(make_run(source, Settings(split=as_split(split), **settings)))
+    return make_run(source, Settings(split=as_split(split), **settings))
 
 
 def encoding(tokenizer, text):

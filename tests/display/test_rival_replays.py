@@ -8,7 +8,6 @@ import bpe
 from bpe.display import player
 from bpe.display.legend import as_json
 from bpe.display.run import lay_out
-from bpe.display.training_replays import training_replay
 from bpe.teaching.texts.examples import HIDDEN, OPENING_TEXT
 from tests.display.frames import bars, facts
 
@@ -17,12 +16,8 @@ HUGS = {"hug": 10, "pug": 5, "pun": 12, "bun": 4, "hugs": 5}
 PIECES = ["h", "u", "g", "hu", "ug", "p", "pu", "n", "un", "b", "bu", "s", "hug", "gs", "ugs"]
 
 
-def replay_of(trace):
-    return training_replay(lay_out(trace))
-
-
 def test_wordpiece_shows_the_fraction_and_why_the_most_frequent_pair_loses():
-    replay = replay_of(bpe.train_wordpiece(HUGS, 4))
+    replay = lay_out(bpe.train_wordpiece(HUGS, 4))
     assert facts(replay, 0) == "[##g] [##s] [##gs] 5 20 5 1/20 [##u] [##g] 20 36 20 1/36"
     assert bars(replay, 0)[:3] == [
         ("##g ##s", "1/20", "next"),
@@ -33,14 +28,14 @@ def test_wordpiece_shows_the_fraction_and_why_the_most_frequent_pair_loses():
 
 
 def test_a_hand_pick_and_the_most_frequent_pair_always_have_bars():
-    replay = replay_of(bpe.train_wordpiece(OPENING_TEXT, 1, picks=[("##e", "##r")]))
+    replay = lay_out(bpe.train_wordpiece(OPENING_TEXT, 1, picks=[("##e", "##r")]))
     (_, best, _), *others = bars(replay, 0)
     assert [mark for _, _, mark in others[7:]] == ["next", "most frequent"]
     assert best in facts(replay, 0).split()
 
 
 def test_unigram_shows_the_costs_the_new_cuts_and_the_loss():
-    replay = replay_of(bpe.train_unigram(HUGS, 8, PIECES, picks=["hug"]))
+    replay = lay_out(bpe.train_unigram(HUGS, 8, PIECES, picks=["hug"]))
     assert [bar[1:] for bar in bars(replay, 0)] == [("0", "tied")] * 7 + [("23.51", "next")]
     # The cost is 10 × (4.990 − 2.639), and the cheapest piece would have cost 0.
     assert facts(replay, 0).startswith("[hug] 23.51 10 4.990 2.639 “hug” 0 “hug” [h] [ug] 169.80 ")
@@ -49,7 +44,7 @@ def test_unigram_shows_the_costs_the_new_cuts_and_the_loss():
 def test_the_recuts_of_a_page_give_each_steps_tokens():
     text = f"{OPENING_TEXT} <s> {HIDDEN}"
     trace = bpe.train_unigram(text, specials=["<s>"])
-    replay = training_replay(lay_out(trace, text))
+    replay = lay_out(trace, text)
     stretch = replay.pages.stretch(0, replay.legend(), replay.total)
     names = trace.tokenizer(0).token
     for k in (0, len(trace.steps) // 2, len(trace.steps)):
@@ -66,7 +61,7 @@ def test_the_recuts_of_a_page_give_each_steps_tokens():
 @pytest.mark.parametrize("text", ["", "a", "aaaa [UNK] <unk>", HIDDEN])
 @pytest.mark.parametrize("train", [bpe.train_wordpiece, bpe.train_unigram])
 def test_every_step_can_be_sent_to_the_player(train, text):
-    replay = training_replay(lay_out(train(text), text))
+    replay = lay_out(train(text), text)
     built = json.loads(as_json(player.build(replay, range(replay.total + 1), 0)))
     marks = [[bar["mark"] for bar in frame["candidates"]] for frame in built["frames"]]
     assert [row.count("next") for row in marks] == [1] * replay.total + [0]
@@ -76,6 +71,6 @@ def test_every_step_can_be_sent_to_the_player(train, text):
 def test_a_short_text_is_trained_until_its_words_are_cut_and_the_player_says_when():
     trace = bpe.train_unigram(OPENING_TEXT)
     first = next(k for k in range(len(trace.steps)) if trace.tokens(k) != trace.tokens(0))
-    replay = replay_of(trace)
+    replay = lay_out(trace)
     assert facts(replay, 0).endswith(f" {first}")
     assert [replay.frame(k)["idle"] for k in range(first)] == [True] * (first - 1) + [False]

@@ -151,12 +151,7 @@ def _aligned_line(titles: list[Box], line: list[_Column], picture: Json, style: 
 
 def _direction(row: Json, column: int) -> str:
     letters = row["stretch"]["letters"][row["columns"][column] : row["columns"][column + 1]]
-    return _direction_of("".join(letters))
-
-
-def _direction_of(text: str) -> str:
-    has_digits = any(map(str.isdigit, text))
-    return next(filter(None, map(labels.direction, text)), "ltr" if has_digits else "")
+    return labels.direction_of("".join(letters))
 
 
 def _question(text: str, painter: Painter, names: Sequence[str]) -> Box:
@@ -169,7 +164,7 @@ def _question(text: str, painter: Painter, names: Sequence[str]) -> Box:
     lines = boxes.wrapped(letters, WIDTH - indent, lambda one: painter.word(one).width + 6)[:most]
     parts = list[Box]()
     for line in lines:
-        order = visual_order(list(map(_direction_of, line)), "")
+        order = visual_order(list(map(labels.direction_of, line)), "")
         drawn = boxes.row([painter.word(line[place]) for place in order], 6)
         parts.append(boxes.row([Box(indent), drawn]))
         blank = boxes.line(indent, 44, WIDTH, 44, style.soft)
@@ -183,7 +178,7 @@ def _note(text: str, style: Style) -> Box:
     return boxes.prose(text, 14, style.soft)
 
 
-# Draw steps of a replay: the tokens, the outlined pair, the bars and the sentence.
+# Steps of a replay: the tokens, the outlined pair, the bars and the sentence
 
 _BARS_WIDTH = 330
 _GUTTER = 28
@@ -319,7 +314,7 @@ def _figure(candidate: Candidate, painter: Painter) -> Box:
     return boxes.prose(text, 15, painter.style.ink, bold, room=_BARS_WIDTH / 2)
 
 
-# Draw one of the player's sentences, with its tokens, in as many lines as it needs.
+# Sentences
 
 
 class _Word(NamedTuple):

@@ -229,9 +229,7 @@ class Painter:
             if sign.kind == "byte" and self.is_readable:
                 tiles.append(Tile(sign.cell, x, x + box.width))
             x += box.width
-        has_digits = any(map(str.isdigit, text))
-        flow = direction or ("ltr" if has_digits else "")
-        return Painted(boxes.layers(placed, 0, self.height), flow, tiles)
+        return Painted(boxes.layers(placed, 0, self.height), labels.direction_of(text), tiles)
 
     def _sign(self, sign: Sign, direction: str) -> Box:
         size, ink, tinted, text = self.size, self.style.ink, self.style.accent, sign.text

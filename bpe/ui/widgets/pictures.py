@@ -17,7 +17,6 @@ from bpe.display.encoding_replays import encoding_replay
 from bpe.display.legend import Json, as_json
 from bpe.display.player import Phase, Replay, first_phase, window
 from bpe.display.run import AnyRun
-from bpe.display.training_replays import training_replay
 from bpe.engine.training.algorithms import AnyTrace
 from bpe.ui.jobs import runner
 from bpe.ui.widgets import components
@@ -35,12 +34,12 @@ class Playing(NamedTuple):
     page: int
 
 
-Drawn = Playing | AnyTrace | Json  # a player, a run that can be listed as a table, or a view
-_drawn: ContextVar[dict[str, Drawn]] = ContextVar("drawn")
+Savable = Playing | AnyTrace | Json  # a player, a run that can be listed as a table, or a view
+_drawn: ContextVar[dict[str, Savable]] = ContextVar("drawn")
 
 
 @contextmanager
-def collected() -> Iterator[dict[str, Drawn]]:
+def collected() -> Iterator[dict[str, Savable]]:
     """Gather the pictures that are drawn within the block, each under its name in the menu."""
     token = _drawn.set({})
     try:
@@ -54,7 +53,7 @@ def playing() -> Playing | None:
     return next((one for one in _drawn.get({}).values() if isinstance(one, Playing)), None)
 
 
-def _collect(name: str, picture: Drawn) -> None:
+def _collect(name: str, picture: Savable) -> None:
     drawn, numbered, number = _drawn.get({}), name, 1
     while numbered in drawn:
         number += 1
@@ -116,8 +115,8 @@ def training(run: AnyRun, key: str = "player", section: str | None = None, step:
         elif "undo" in event:
             state.put(replace(state.get(), training=now.without_last_pick()))
 
-    replay, undo_label = training_replay(run), made_from.undo_label(run) if section else ""
-    settled = player(replay, key, section, step, on_pick if section else None, undo_label)
+    undo_label = made_from.undo_label(run) if section else ""
+    settled = player(run, key, section, step, on_pick if section else None, undo_label)
     if run.trace.steps:
         _collect("The steps as a table", run.trace)
     return settled
