@@ -22,8 +22,8 @@ with st.container(gap="xsmall"):
             with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
                 corpus_box.source_switch()
                 corpus_box.examples_menu()
-                settings_menu.menu()
-            settings_menu.line()
+                settings_menu.menu(chosen)
+            settings_menu.line(chosen)
 
 run = training.current()
 step = pictures.training(run, section="training")

@@ -161,3 +161,12 @@ def test_two_names_for_one_id_are_kept_or_warned_of():
 def test_the_frozen_version_2_files_still_open(family, text, ids, decoded):
     tokenizer = bpe.load(SAMPLES / f"tokenizer-v2-{family}.json")
     assert (tokenizer.encode(text, add_ends=True), tokenizer.decode(ids)) == (ids, decoded)
+
+
+def test_the_frozen_version_3_file_still_opens_with_its_named_template():
+    tokenizer, messages = (
+        bpe.load(SAMPLES / "tokenizer-v3.json"),
+        [{"role": "user", "content": "ab"}],
+    )
+    assert tokenizer.tokenize(tokenizer.chat(messages)) == ["<s>", "ab"]
+    assert tokenizer.chat(messages, tools=[{"name": "b"}]) == "<s>bab"

@@ -35,14 +35,13 @@ _HINTS = {"end_of_word": "</w>", "pieces": "hu ug hug", "specials": "<|endoftext
 _PATTERNS = GPT_PATTERNS | {"whitespace": r"\S+", "none": r"[\s\S]+"}
 
 
-def menu(bpe_only: bool = False) -> None:
-    """Show the menu of settings. `bpe_only` is for a page that trains BPE whatever is chosen."""
+def menu(chosen: Training, with_algorithm: bool = True) -> None:
+    """Show the menu of settings, with the values that this page trains with."""
     popover = st.popover("Settings", key="settings", on_change="rerun")
     if not popover.open:
         return
-    chosen = state.get().training.for_bpe() if bpe_only else state.get().training
     with popover.container(width=660, gap="xsmall"):
-        if not bpe_only:
+        if with_algorithm:
             with st.container(horizontal=True, vertical_alignment="center"):
                 components.switch("Algorithm", "training", "algorithm", TITLES)
         for column, fields in zip(st.columns(2), _COLUMNS, strict=True):
@@ -54,9 +53,8 @@ def menu(bpe_only: bool = False) -> None:
             st.caption(chosen.method.note)
 
 
-def line() -> None:
+def line(chosen: Training) -> None:
     """Show the settings in words, so that none of them acts unseen."""
-    chosen = state.get().training
     with st.container(key="settings-line"), suppress(BPEError):  # training reports any fault
         messages.say(chosen.sentence(picker_sources.title(chosen.base)), "note")
 
@@ -70,7 +68,8 @@ def _bases(current: str) -> dict[str, str]:
 
 def _setting(field: str, chosen: Training) -> None:
     """Show one setting's widget, and the line that explains it."""
-    (label, explanation), bound = LABELS[field], state.bound("training", field)
+    label, explanation = LABELS[field]
+    bound = state.bound("training", field, getattr(chosen, field))
     if field == "base":
         titles = _bases(chosen.base)
         st.selectbox(

@@ -20,7 +20,7 @@ from bpe.teaching.texts.corpora import CORPORA
 from bpe.ui import shell
 from bpe.ui.jobs import runner
 from bpe.ui.train import settings_menu, training
-from bpe.ui.widgets import messages, picker, picker_sources, pictures
+from bpe.ui.widgets import messages, picker, pictures
 from bpe.ui.workspace import state
 from bpe.ui.workspace.sections.training import Training
 
@@ -82,9 +82,8 @@ def experiment(section: str, with_settings: bool = True) -> Experiment:
             **state.bound(section, "corpus", name),
         )
         if with_settings:
-            settings_menu.menu(bpe_only=True)
-            with st.container(key="settings-line"):
-                messages.say(shown.sentence(picker_sources.title(shown.base)), "note")
+            settings_menu.menu(shown, with_algorithm=False)
+            settings_menu.line(shown)
     if with_settings and shown.method != chosen.method:
         messages.say(
             "The Train page is set to another algorithm, but these figures follow BPE's merges, "
