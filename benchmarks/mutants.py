@@ -130,7 +130,7 @@ def behaviour(name: str, names: dict[str, Any], folder: Path, texts: list[str]) 
             learned = sorted(learned[0].values()), list(learned[1])
         return learned, ours.unknown_id in ids or (encode(text), decode(ids), decode(ids[1:]))
 
-    return map(programs.Program(results, "program", repr, len), texts)
+    return map(programs.Program(results, "program", repr, None), texts)
 
 
 def row(name: str, folder: Path, texts: list[str], totals: Counter[str]) -> list[str]:

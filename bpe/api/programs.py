@@ -56,7 +56,7 @@ def check_trainer(
         min_count=min_count,
         specials=None if specials is None else special_names(specials),
     )
-    return program_trainers.check_trainer(train, asked, progress or len)
+    return program_trainers.check_trainer(train, asked, progress)
 
 
 def check_encoder(
@@ -83,4 +83,4 @@ def check_encoder(
             f"{quoted(tokenizer)} is not a tokenizer. "
             "Make one with bpe.from_merges(merges), bpe.load(name) or trace.tokenizer()."
         )
-    return program_encoders.check_encoder(tokenizer, encode, decode, progress or len)
+    return program_encoders.check_encoder(tokenizer, encode, decode, progress)

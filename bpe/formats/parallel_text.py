@@ -100,7 +100,7 @@ def read_parallel_text(text: str) -> ParallelText:
             "a column, or head two columns “language” and “text”."
         )
     _check_letters_kept(passages, body)
-    if left_out := [column.name for column in columns if column.name and column not in used]:
+    if left_out := [c.name or f"column {c.number}" for c in columns if c not in used]:
         note += f" Left out: {_listed(left_out)}."
     return ParallelText(passages, note)
 

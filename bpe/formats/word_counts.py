@@ -68,12 +68,17 @@ def read_word_table(text: str) -> WordTable:
 
 
 def added_up(tables: Iterable[WordTable]) -> WordTable:
-    """Add up the counts of several tables. The first that shows a marker decides the marker."""
+    """Add up the counts of several tables. Those that show a marker must show the same."""
     counts: Counter[str] = Counter()
     marked = WordTable({})
     for table in tables:
         counts.update(table.counts)
         marked = marked if marked.end_of_word else table
+        if table.end_of_word not in (None, marked.end_of_word):
+            raise BPEError(
+                f"One table ends its words with {quoted(marked.end_of_word)}, and another with "
+                f"{quoted(table.end_of_word)}. Use one end-of-word marker in all of them."
+            )
     return WordTable(dict(counts), marked.end_of_word, marked.attach_end)
 
 

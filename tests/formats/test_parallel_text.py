@@ -87,3 +87,7 @@ def test_a_lone_quotation_mark_is_text():
 def test_real_question_marks_are_not_taken_for_lost_letters():
     text = "en;fr;zh\nWhat?;Quoi ??;什么?真的?\n?;?;帮助\nSee a.org/?q=1;Voir a.org/?q=1;见"
     assert len(read_parallel_text(text).passages) == 3
+
+
+def test_a_column_with_no_name_is_not_left_out_in_silence():
+    assert "column 3" in read_parallel_text("en,de,\nHello,Hallo,check this").note

@@ -10,7 +10,7 @@ from bpe import BPEError
 from bpe.formats import files
 from bpe.formats.tables import read_rows, write_csv
 from bpe.formats.typed_lists import read_ids
-from bpe.formats.word_counts import read_word_counts, write_word_counts
+from bpe.formats.word_counts import added_up, read_word_counts, read_word_table, write_word_counts
 from tests.strategies import texts
 
 
@@ -96,6 +96,13 @@ def test_any_table_that_a_program_quoted_is_read_back(body, separator, quoting):
 def test_a_spreadsheets_own_file_is_told_to_be_saved_as_csv():
     with pytest.raises(BPEError, match="CSV"):
         files.decode(b"PK\x03\x04\x14\x00\x06\x00\xb5\x81", "Prices.XLSX", "utf-8")
+
+
+def test_tables_are_added_up_only_if_their_markers_agree():
+    total = added_up(map(read_word_table, ["low 1", "l o w _ 5", "n e w _ 2"]))
+    assert (total.counts, total.end_of_word) == ({"low": 6, "new": 2}, "_")
+    with pytest.raises(BPEError, match="</w>"):
+        added_up(map(read_word_table, ["l o w _ 5", "n e w </w> 2"]))
 
 
 def test_a_dictionary_can_be_one_long_line():

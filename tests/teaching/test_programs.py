@@ -234,6 +234,10 @@ def test_ids_are_told_their_first_difference(ids, token, step, facts):
     assert all(fact in report.reason for fact in facts)
 
 
+def test_a_long_chunk_does_not_hide_the_cause():
+    assert "left to right" in ids_report([10] * 400 + [257, 99], "\n" * 400 + "abc").cause
+
+
 def test_in_a_long_text_the_replay_shows_the_chunk_that_differs():
     report = ids_report([10] * 5000 + [257, 99], "\n" * 5000 + "abc")
     assert report.subject.explanation.text == "abc"

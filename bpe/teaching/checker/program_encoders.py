@@ -1,7 +1,7 @@
 """Testing a student's `encode` and `decode`, or just the ids of one text, against a tokenizer.
 
 A few faulty encoders do two jobs here. They pick out the texts that would show their faults under
-this vocabulary, and they name the cause when a student's results are exactly theirs.
+this vocabulary, and they name the cause when they give a student's wrong result.
 """
 
 from bisect import bisect_left
@@ -204,8 +204,13 @@ def _longest_match(tokenizer: Tokenizer, chunk: str) -> list[int]:
 def _by_chunk(encode_chunk: Encoder, tokenizer: Tokenizer, text: str) -> list[int]:
     ids = []
     for piece in tokenizer.pretokenizer.layout(text, True):
-        if piece.role == "chunk" and len(piece.text) <= _SHORT:
-            ids += encode_chunk(tokenizer, piece.text)
+        if piece.role == "chunk":
+            is_short = len(piece.text) <= _SHORT
+            ids += (
+                encode_chunk(tokenizer, piece.text)
+                if is_short
+                else tokenizer.model.encode(piece.text)
+            )
         elif piece.role != "dropped":
             ids.append(piece.id)
     return ids

@@ -26,7 +26,7 @@ from bpe.display.training_replays import training_replay
 from bpe.errors import BPEError, quoted
 from bpe.teaching.checker.trials import Cause
 
-Watcher = Callable[[str], object]  # is told each text, or list of ids, before the student gets it
+Watcher = Callable[[str], object] | None  # is told each text or list of ids before it is tried
 
 SHOWN = 200  # characters of a text or a result
 PATIENCE = 5.0  # seconds of CPU for one call, and as much again for every 5,000 characters
@@ -157,7 +157,8 @@ class Program:
 
     def _run(self, given: str | tuple[int, ...], *others: int) -> Any:
         argument = given if isinstance(given, str) else list(given)
-        self._watch(str(argument))
+        if self._watch:
+            self._watch(str(argument))
         size, start = 1 + len(given) / 5_000, time.process_time()
         # Shrinking meets an endless loop again and again, so wait less once there has been one.
         patience = min(PATIENCE, 0.05 + 5 * self._slowest) if self._has_hung else PATIENCE
