@@ -252,10 +252,14 @@ def _contents(host: Host) -> Iterator[tuple[Json, Json]]:
     yield {"title": "Byte-pair encoding, one merge at a time"}, _still("index", front, host)
     yield {"title": plan.TITLE, "purpose": plan.PURPOSE}, _still("teachers", teachers, host)
     for page, name in worker.CHAPTER_PAGES.items():
-        chapter, prose = course.CHAPTERS[name], course.prose(name, worker.at_hand(name, host))
-        words = {"title": chapter.title, "chapter": name, "prose": prose}
-        is_live = bool(chapter.exhibit.inputs)
-        yield words, {"page": page, "live": is_live, "recordings": [_record(page, {}, host)]}
+        prose = course.prose(name, worker.at_hand(name, host))
+        words = {"title": course.CHAPTERS[name].title, "chapter": name, "prose": prose}
+        recording = _record(page, {}, host)
+        # A link holds the inputs' values. A chapter that has none needs no Python.
+        yield (
+            words,
+            {"page": page, "live": bool(recording["link"][page]), "recordings": [recording]},
+        )
     # The class plan's steps are recorded too, so they also open at once.
     steps = [worker.work_of(link, host) for link in _links(teachers) if link.page != "learn"]
     for page, form in FORMS.items():

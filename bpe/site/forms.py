@@ -34,7 +34,6 @@ from bpe.teaching.exercises.exercises import LEVELS, SEEDS, Level
 from bpe.teaching.exhibits import (
     Box,
     Button,
-    Exhibit,
     Figures,
     Fold,
     Input,
@@ -48,6 +47,7 @@ from bpe.teaching.exhibits import (
     Switch,
     Table,
     Tone,
+    check_inputs,
 )
 from bpe.teaching.texts.examples import PRESETS
 from bpe.teaching.training_setup import LABELS, SPLITS, Setup
@@ -68,7 +68,7 @@ class Host:
 
     vocabularies: tuple[str, ...]  # the names of the real ones in it
     load: Callable[[str], bpe.Tokenizer] = catalogue.read
-    tell: Callable[[str], object] = len  # shows the student what is being worked on
+    tell: Callable[[str], object] = lambda _: None  # shows the student what is being worked on
     # Only a press of the button runs a student's program, so the result is kept between requests.
     last_test: dict["Program", list[Part]] = field(default_factory=dict)
 
@@ -138,7 +138,8 @@ class Train(Setup, Form):
         used = [name for name in self.in_use() if name != "base" or self.base or host.titles]
         if any(getattr(self, name) == "pattern" for name in used if name.endswith("split")):
             used.append("pattern")
-        settings = (Row(self._setting(name, bases), Say(LABELS[name][1], "note")) for name in used)
+        hints = {name: hint for name, (_, hint) in LABELS.items()} | {"base": ""}  # no uploads here
+        settings = (Row(self._setting(name, bases), Say(hints[name], "note")) for name in used)
         name = "counts" if self.source == "counts" else "text"
         return Row(
             _box(name, f"{_SOURCES[name]} to learn from", 3, required=True),
@@ -233,10 +234,11 @@ def _encoded(text: str, specials: bool, name: str, train: Train, host: Host) -> 
     if name != "trained":
         tokenizer = host.load(name)
     else:
-        *_, last = Exhibit((), Train.views).parts(train, host)
-        if isinstance(last, Say) and last.tone == "error":
-            raise BPEError(f"The Train page has no tokenizer. {last.text}")
-        tokenizer = train.run(host).tokenizer
+        try:
+            check_inputs(train.inputs(host), train)
+            tokenizer = train.run(host).tokenizer
+        except BPEError as error:
+            raise BPEError(f"The Train page has no tokenizer. {error}") from None
     return Encoded(tokenizer, tokenizer.explain(text, specials))
 
 
@@ -270,9 +272,13 @@ class Exercises(Form):
         """Open another exercise."""
         return self.change(host, level=level, exercise=kind)
 
-    def work(self, host: Host, how: str, *given: Any) -> Self:
+    def check(self, host: Host) -> Self:
+        """Mark the answer in the box."""
+        return self.work(host, "answering", self.answer)
+
+    def work(self, host: Host, method: str, *given: Any) -> Self:
         """Go on with the attempt, by one of its methods."""
-        attempt = getattr(self.attempt(), how)(*[self.answer] if how == "answering" else given)
+        attempt = getattr(self.attempt(), method)(*given)
         others = (one for one in self.tried if one.exercise != attempt.exercise)
         return replace(self, tried=(*others, attempt))
 
@@ -295,7 +301,7 @@ class Exercises(Form):
         yield Row(*(Button(name, ("work", "choosing", pair)) for name, pair in shown.choices))
         if shown.placeholder:
             box = _box("answer", "Your answer", placeholder=shown.placeholder, role="answer")
-            yield Row(box, Button("Check", ("work", "answering"), primary=not attempt.solved))
+            yield Row(box, Button("Check", ("check",), primary=not attempt.solved))
         yield from (Say(*message) for message in shown.messages)
         solved = [kind for kind in attempts.TITLES if self.attempt(kind).solved]
         ways = [Button("Start again", ("work", "restarted"))] if attempt.chosen else []

@@ -27,7 +27,7 @@ from bpe.errors import BPEError, quoted, valid_text
 from bpe.formats import catalogue
 from bpe.site.forms import FORMS, Encode, Form, Host, Train
 from bpe.teaching import exhibits
-from bpe.teaching.exhibits import Exhibit, Link, Part
+from bpe.teaching.exhibits import Link, Part
 from bpe.teaching.lesson import course, experiments
 from bpe.teaching.lesson.chapter import ChapterName, Choices
 from bpe.teaching.lesson.experiments import Specimens
@@ -86,7 +86,7 @@ def answer(request: Json, host: Host) -> Json:
         parts = course.exhibit(chapter, work[page], at_hand(chapter, host))
     else:
         first, *others = work.values()
-        parts = Exhibit((), type(first).views).parts(first, host, *others)
+        parts = exhibits.gathered(first.views(host, *others), first)
     link = {page: _shown(work[page], parts)}
     if page == "encode" and work[page].name == "trained":
         link["train"] = _shown(work["train"], [work["train"].inputs(host)])
@@ -122,8 +122,11 @@ def typed(kind: Any, value: Any) -> Any:
             return kind(**{name: typed(_hints(kind)[name], one) for name, one in value.items()})
     elif get_origin(kind) is tuple and isinstance(value, list | tuple):
         return tuple(typed(get_args(kind)[0], one) for one in value)
-    elif value in get_args(kind) if get_origin(kind) is Literal else type(value) is kind:
-        return valid_text(value) if kind is str else abs(value) if kind is int else value
+    elif get_origin(kind) is Literal:
+        if value in get_args(kind):
+            return value
+    elif type(value) is kind and not (kind is int and value < 0):
+        return valid_text(value) if kind is str else value
     raise UnusableError(
         f"This page cannot use the value {quoted(value)}, so it has started afresh."
     )

@@ -1,4 +1,4 @@
-"""Exhibits: declared inputs, and a pure function from their values to views.
+"""Exhibits: pure functions that yield their inputs, and then the views for those inputs' values.
 
 An exhibit knows nothing of who draws it. `ui/learn.py` draws its parts with Streamlit, and
 `site/browser/parts.js` draws the same parts on the static site. All text here is plain text.
@@ -6,9 +6,8 @@ An exhibit knows nothing of who draws it. `ui/learn.py` draws its parts with Str
 The values are a frozen dataclass, and each input names one of its fields.
 """
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from itertools import chain
 from typing import TYPE_CHECKING, Any, Literal
 
 from bpe import limits
@@ -174,32 +173,24 @@ View = Say | Heading | Figures | Picture | Player | Chart | Link | Table | Offer
 Part = Input | Button | View | Row
 
 
-@dataclass(frozen=True)
-class Exhibit:
-    """Some inputs, and the function that gives the views for their values.
+def gathered(exhibit: Iterable[Part], values: Any) -> list[Part]:
+    """Run an exhibit, and list all that is to be drawn.
 
-    The function may also yield an input that only some values call for.
+    Each input is checked as it is yielded, so the code after it never meets a bad value. Bad input
+    ends the list with a message, below its box.
     """
-
-    inputs: tuple[Input, ...]
-    views: Callable[..., Iterable[Part]]
-
-    def parts(self, values: Any, *more: object) -> list[Part]:
-        """List all that is to be drawn. Bad input ends the list with a message, below its box."""
-        parts: list[Part] = []
-        opening = [Row(*self.inputs)] if self.inputs else []
-        try:
-            for part in chain(opening, self._views(values, *more)):
-                parts.append(part)
-                if reason := _reason_to_stop(part, values):
-                    return [*parts, reason]
-        except BPEError as error:
-            parts.append(Say(str(error), "error"))
-        return parts
-
-    def _views(self, *arguments: object) -> Iterator[Part]:
-        """Put off calling the function until the inputs have been checked."""
-        yield from self.views(*arguments)
+    parts: list[Part] = []
+    try:
+        for part in exhibit:
+            parts.append(part)
+            check_inputs(part, values)
+            boxes = [box for box in flattened([part]) if isinstance(box, Box)]
+            if any(box.required and not getattr(values, box.name).strip() for box in boxes):
+                where = "the box" if len(boxes) == 1 else "each box"
+                return [*parts, Say(f"Type something in {where}.", "note")]
+    except BPEError as error:
+        parts.append(Say(str(error), "error"))
+    return parts
 
 
 def flattened(parts: Iterable[Part]) -> Iterator[Part]:
@@ -208,21 +199,16 @@ def flattened(parts: Iterable[Part]) -> Iterator[Part]:
         yield from flattened(part.parts) if isinstance(part, Row) else [part]
 
 
-def _reason_to_stop(part: Part, values: Any) -> Say | None:
-    """Find out whether an input in this part is out of bounds, or is empty though it is needed."""
+def check_inputs(part: Part, values: Any) -> None:
+    """Raise an error if the value of any input in this part is out of bounds."""
     for one in flattened([part]):
-        if isinstance(one, Number) and not one.least <= getattr(values, one.name) <= one.most:
-            return Say(f"“{one.label}” must be from {one.least:,} to {one.most:,}.", "error")
-        if isinstance(one, Menu) and getattr(values, one.name) not in one.options:
-            return Say(f"“{one.label}” has a value that is not offered here. Choose one.", "error")
-    boxes = [box for box in flattened([part]) if isinstance(box, Box)]
-    for box in boxes:
-        if (length := len(getattr(values, box.name))) > box.most:
-            return Say(
-                f"“{box.label}” takes up to {box.most:,} characters, and this text has "
-                f"{length:,}. Shorten it.",
-                "error",
+        value: Any = getattr(values, one.name) if isinstance(one, Input) else None
+        if isinstance(one, Number) and not one.least <= value <= one.most:
+            raise BPEError(f"“{one.label}” must be from {one.least:,} to {one.most:,}.")
+        if isinstance(one, Menu) and value not in one.options:
+            raise BPEError(f"“{one.label}” has a value that is not offered here. Choose one.")
+        if isinstance(one, Box) and len(value) > one.most:
+            raise BPEError(
+                f"“{one.label}” takes up to {one.most:,} characters, and this text has "
+                f"{len(value):,}. Shorten it."
             )
-    if any(box.required and not getattr(values, box.name).strip() for box in boxes):
-        return Say(f"Type something in {'the box' if len(boxes) == 1 else 'each box'}.", "note")
-    return None

@@ -121,6 +121,8 @@ def draw(parts: Iterable[Part], key: str) -> None:
             case Link(text):
                 if url := _address(part):
                     st.link_button(text, url, icon=":material/open_in_new:", type="tertiary")
+            case _:
+                raise TypeError(f"Only the site draws a {kind}.")
 
     for part in parts:
         one(part)

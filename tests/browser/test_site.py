@@ -10,7 +10,6 @@ from playwright.sync_api import expect
 
 from bpe.site import worker
 from bpe.site.forms import Host
-from bpe.teaching.lesson import course
 from tests.browser.driving import ROOT, App
 from tests.needs import missing
 from tests.site.hosting import build, link, runtime, served
@@ -156,7 +155,7 @@ def test_python_in_the_browser_gives_every_exhibit_as_the_apps_python_does(site,
         return re.sub(r'"name": "[0-9a-f]{16}"', "", json.dumps(answer["parts"], sort_keys=True))
 
     for page, name in worker.CHAPTER_PAGES.items():
-        if course.CHAPTERS[name].exhibit.inputs:
+        if name not in ("merging", "size", "languages"):  # these have no inputs
             typed = {field: ODD for field in vars(worker.Choices()) if field.endswith("_text")}
             chosen = typed | {"ties": "greatest", "split": "none", "algorithm": "unigram"}
             site.turn(link(page, **{page: chosen}))

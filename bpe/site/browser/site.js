@@ -190,7 +190,7 @@ class Page {
   press(action) {
     if (this.action || python.asked?.request.action) return; // the second click of a double-click
     this.action = action;
-    this.work.own ||= action[0] === "work";
+    this.work.own ||= this.name === "exercises";
     this.want();
   }
 

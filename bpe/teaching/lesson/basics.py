@@ -22,12 +22,12 @@ from bpe.engine.training.unigram.trainer import UnigramTrace
 from bpe.engine.training.wordpiece.trace import ScoredPair, WordPieceTrace
 from bpe.teaching.exhibits import (
     Box,
-    Exhibit,
     Figures,
     Menu,
     Part,
     Picture,
     Player,
+    Row,
     Say,
     Switch,
     Table,
@@ -126,6 +126,7 @@ def _words() -> Prose:
 
 
 def _three_rows(chosen: Choices) -> Iterator[Part]:
+    yield Box("words_text")
     for name, tokenizer in three_ways().items():
         ids = tokenizer.encode(chosen.words_text)
         title = f"{name}: {counted(len(ids), 'token')}"
@@ -138,7 +139,7 @@ def _three_rows(chosen: Choices) -> Iterator[Part]:
     yield further("compare", "prose", compare=same)
 
 
-WORDS = Chapter("Why not words or characters?", _words, Exhibit((Box("words_text"),), _three_rows))
+WORDS = Chapter("Why not words or characters?", _words, _three_rows)
 
 # Text is bytes
 
@@ -172,6 +173,7 @@ def _bytes() -> Prose:
 
 
 def _down_to_bytes(chosen: Choices) -> Iterator[Part]:
+    yield Box("bytes_text")
     text, tokenizer = chosen.bytes_text, _bytes_only()
     size = len(text.encode())
     sizes = {"characters": len(text), "bytes": size, "tokens in the vocabulary": len(tokenizer)}
@@ -186,7 +188,7 @@ def _down_to_bytes(chosen: Choices) -> Iterator[Part]:
     )
 
 
-BYTES = Chapter("Text is bytes", _bytes, Exhibit((Box("bytes_text"),), _down_to_bytes))
+BYTES = Chapter("Text is bytes", _bytes, _down_to_bytes)
 
 # Count and merge
 
@@ -226,7 +228,7 @@ def _hug_player(_: Choices) -> Iterator[Part]:
     yield further("train", "hugging-face")
 
 
-MERGING = Chapter("Count and merge", _merging, Exhibit((), _hug_player))
+MERGING = Chapter("Count and merge", _merging, _hug_player)
 
 # Ties
 
@@ -263,6 +265,7 @@ def _ties() -> Prose:
 
 
 def _tie_player(chosen: Choices) -> Iterator[Part]:
+    yield Menu("ties", "Tie rule", {name: rule.title for name, rule in TIE_RULES.items()})
     run = example_run("cs336", chosen.ties)
     yield Player(training_replay(run))
     if chosen.ties != "first-seen":
@@ -271,8 +274,7 @@ def _tie_player(chosen: Choices) -> Iterator[Part]:
     yield further("train", "cs336", training={"ties": chosen.ties})
 
 
-_TIE_MENU = Menu("ties", "Tie rule", {name: rule.title for name, rule in TIE_RULES.items()})
-TIES = Chapter("Ties", _ties, Exhibit((_TIE_MENU,), _tie_player))
+TIES = Chapter("Ties", _ties, _tie_player)
 
 # Encoding new text
 
@@ -309,6 +311,7 @@ def _encoding() -> Prose:
 
 
 def _encoding_player(chosen: Choices) -> Iterator[Part]:
+    yield Box("encoding_text")
     run, text = example_run("sennrich"), chosen.encoding_text
     yield Player(encoding_replay(encoded(run.tokenizer, text)))
     merges = (f"({number}) {_pair(step)}" for number, step in enumerate(run.trace.steps, 1))
@@ -318,9 +321,7 @@ def _encoding_player(chosen: Choices) -> Iterator[Part]:
     yield further("encode", "sennrich", picker={"name": "trained"}, encoding=opened)
 
 
-ENCODING = Chapter(
-    "Encoding new text", _encoding, Exhibit((Box("encoding_text"),), _encoding_player)
-)
+ENCODING = Chapter("Encoding new text", _encoding, _encoding_player)
 
 # Splitting and special tokens
 
@@ -374,17 +375,14 @@ def _splitting() -> Prose:
 
 
 def _stories_player(chosen: Choices) -> Iterator[Part]:
+    yield Row(Menu("split", "Split", _SPLITS), Switch("special", "Special token"))
     run = stories_run(chosen.split, chosen.special)
     yield Player(training_replay(run), step=len(run.trace.steps))
     specials = SPECIAL if chosen.special else ""
     yield further("train", training={"text": STORIES, "specials": specials, "split": chosen.split})
 
 
-SPLITTING = Chapter(
-    "Splitting and special tokens",
-    _splitting,
-    Exhibit((Menu("split", "Split", _SPLITS), Switch("special", "Special token")), _stories_player),
-)
+SPLITTING = Chapter("Splitting and special tokens", _splitting, _stories_player)
 
 # WordPiece and Unigram
 
@@ -445,6 +443,7 @@ def _rivals() -> Prose:
 
 
 def _rival_player(chosen: Choices) -> Iterator[Part]:
+    yield Menu("algorithm", "Algorithm", {name: ALGORITHMS[name].title for name in _HUG_EXAMPLES})
     runs = rival_runs()
     yield Player(training_replay(runs[chosen.algorithm]))
     yield Box("rivals_text", "New words")
@@ -458,7 +457,4 @@ def _rival_player(chosen: Choices) -> Iterator[Part]:
     yield further("train", _HUG_EXAMPLES[chosen.algorithm], training={"picks": ()})
 
 
-_ALGORITHM_MENU = Menu(
-    "algorithm", "Algorithm", {name: ALGORITHMS[name].title for name in _HUG_EXAMPLES}
-)
-RIVALRY = Chapter("WordPiece and Unigram", _rivals, Exhibit((_ALGORITHM_MENU,), _rival_player))
+RIVALRY = Chapter("WordPiece and Unigram", _rivals, _rival_player)

@@ -1,6 +1,6 @@
 """What a chapter of the lesson consists of, and what a reader can change in it."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Literal
 
@@ -9,7 +9,7 @@ from bpe.display.encoded import Encoded
 from bpe.display.labels import label
 from bpe.engine.tokenizer import Tokenizer
 from bpe.engine.training.algorithms import Algorithm
-from bpe.teaching.exhibits import Exhibit, Link, Page, Picture
+from bpe.teaching.exhibits import Link, Page, Part, Picture
 from bpe.teaching.lesson.sources import Source
 
 ChapterName = Literal[
@@ -90,7 +90,7 @@ class Chapter:
 
     title: str
     prose: Callable[..., Prose]
-    exhibit: Exhibit
+    exhibit: Callable[..., Iterator[Part]]
 
 
 def further(page: Page, example: str = "", **sections: Mapping[str, object]) -> Link:

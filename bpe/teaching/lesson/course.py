@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from bpe.teaching.exercises.exercises import Dice
-from bpe.teaching.exhibits import Part, Say
+from bpe.teaching.exhibits import Part, Say, gathered
 from bpe.teaching.lesson import basics, experiments, measured, stumbles
 from bpe.teaching.lesson.chapter import Chapter, ChapterName, Choices, Prose
 from bpe.teaching.lesson.experiments import Specimens
@@ -97,7 +97,7 @@ def task(written: Prose) -> Say:
 
 def exhibit(name: ChapterName, chosen: Choices, at_hand: Specimens | None = None) -> list[Part]:
     """List the inputs and views of a chapter's exhibit."""
-    return CHAPTERS[name].exhibit.parts(chosen, *_examined(name, at_hand))
+    return gathered(CHAPTERS[name].exhibit(chosen, *_examined(name, at_hand)), chosen)
 
 
 def _examined(name: ChapterName, at_hand: Specimens | None) -> list[Specimens]:

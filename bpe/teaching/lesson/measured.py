@@ -13,7 +13,7 @@ from bpe.display.labels import label
 from bpe.display.sentences import counted, percent
 from bpe.engine.training.settings import Settings
 from bpe.errors import BPEError
-from bpe.teaching.exhibits import Chart, Exhibit, Part, Say, Table
+from bpe.teaching.exhibits import Chart, Part, Say, Table
 from bpe.teaching.lesson import sources
 from bpe.teaching.lesson.chapter import Chapter, Choices, Option, Prose, further
 from bpe.teaching.texts import corpora
@@ -105,7 +105,7 @@ def _size_chart(_: Choices) -> Iterator[Part]:
     yield further("compression")
 
 
-SIZE = Chapter("How large a vocabulary?", _size, Exhibit((), _size_chart))
+SIZE = Chapter("How large a vocabulary?", _size, _size_chart)
 
 # Who pays more?
 
@@ -202,4 +202,4 @@ def _language_chart(_: Choices) -> Iterator[Part]:
     yield further("compare", compare={"tab": "languages"})
 
 
-PARITY = Chapter("Who pays more?", _languages, Exhibit((), _language_chart))
+PARITY = Chapter("Who pays more?", _languages, _language_chart)

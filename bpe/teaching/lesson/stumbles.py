@@ -13,7 +13,6 @@ from bpe.display.sentences import counted, percent
 from bpe.engine.tokenizer import Tokenizer
 from bpe.teaching.exhibits import (
     Box,
-    Exhibit,
     Figures,
     Link,
     Menu,
@@ -92,6 +91,10 @@ def _letters(at_hand: Specimens) -> Prose:
 
 
 def _letter_rows(chosen: Choices, at_hand: Specimens) -> Iterator[Part]:
+    yield Row(
+        Box("letters_text", "Word"),
+        Box("letters_letter", "Letter", placeholder="One letter", required=False),
+    )
     title, tokenizer, _ = at_hand.best
     text, letter = chosen.letters_text, chosen.letters_letter.strip()
     spelled = experiments.spelled_out(text)
@@ -106,10 +109,7 @@ def _letter_rows(chosen: Choices, at_hand: Specimens) -> Iterator[Part]:
     yield _on_compare(f"{text}\n{spelled}")
 
 
-_LETTER = Box("letters_letter", "Letter", placeholder="One letter", required=False)
-LETTERS = Chapter(
-    "Counting letters", _letters, Exhibit((Box("letters_text", "Word"), _LETTER), _letter_rows)
-)
+LETTERS = Chapter("Counting letters", _letters, _letter_rows)
 
 # Numbers in pieces
 
@@ -150,6 +150,7 @@ def _numbers(at_hand: Specimens) -> Prose:
 
 
 def _number_rows(chosen: Choices, at_hand: Specimens) -> Iterator[Part]:
+    yield Box("numbers_text", rows=2)
     shown = (*at_hand, experiments.one_digit())
     rows = {one.title: encoded(one.tokenizer, chosen.numbers_text) for one in shown}
     yield Picture(views.aligned_view(rows))
@@ -158,9 +159,7 @@ def _number_rows(chosen: Choices, at_hand: Specimens) -> Iterator[Part]:
     yield _on_compare(chosen.numbers_text)
 
 
-NUMBERS = Chapter(
-    "Numbers in pieces", _numbers, Exhibit((Box("numbers_text", rows=2),), _number_rows)
-)
+NUMBERS = Chapter("Numbers in pieces", _numbers, _number_rows)
 
 # Spaces and capitals
 
@@ -199,6 +198,7 @@ def _spaces(at_hand: Specimens) -> Prose:
 
 
 def _prompt_rows(chosen: Choices, at_hand: Specimens) -> Iterator[Part]:
+    yield Row(Box("spaces_text", "Prompt"), Box("spaces_word", "Next word", placeholder="One word"))
     title, tokenizer, _ = at_hand.best
     asked = experiments.prompts(chosen.spaces_text, chosen.spaces_word)
     yield Row(
@@ -213,8 +213,7 @@ def _prompt_rows(chosen: Choices, at_hand: Specimens) -> Iterator[Part]:
     yield _on_compare(f"{asked.finished}\n{asked.spaced}")
 
 
-_PROMPT = (Box("spaces_text", "Prompt"), Box("spaces_word", "Next word", placeholder="One word"))
-SPACES = Chapter("Spaces and capitals", _spaces, Exhibit(_PROMPT, _prompt_rows))
+SPACES = Chapter("Spaces and capitals", _spaces, _prompt_rows)
 
 # Indented code
 
@@ -255,6 +254,7 @@ def _indentation(at_hand: Specimens) -> Prose:
 
 
 def _code_rows(chosen: Choices, at_hand: Specimens) -> Iterator[Part]:
+    yield Box("indentation_text", rows=4)
     code = chosen.indentation_text
     yield Row(
         *(
@@ -266,9 +266,7 @@ def _code_rows(chosen: Choices, at_hand: Specimens) -> Iterator[Part]:
     yield _on_compare(code)
 
 
-INDENTATION = Chapter(
-    "Indented code", _indentation, Exhibit((Box("indentation_text", rows=4),), _code_rows)
-)
+INDENTATION = Chapter("Indented code", _indentation, _code_rows)
 
 # Glitch tokens
 
@@ -308,9 +306,11 @@ def _glitches(_: Specimens) -> Prose:
 
 
 def _glitch_views(chosen: Choices, at_hand: Specimens) -> Iterator[Part]:
+    yield Menu("glitch_view", "Glitch tokens", {"make": "Make one", "find": "Find some"})
     if chosen.glitch_view == "make":
-        return _make_a_glitch(chosen)
-    return _find_glitches(chosen.glitches_search, at_hand.oldest_real)
+        yield from _make_a_glitch(chosen)
+    else:
+        yield from _find_glitches(chosen.glitches_search, at_hand.oldest_real)
 
 
 def _make_a_glitch(chosen: Choices) -> Iterator[Part]:
@@ -360,8 +360,7 @@ def _token_list(tokenizer: Tokenizer, ids: list[int], title: str) -> Picture:
     return Picture(picture | {"foldMenu": True}, title)
 
 
-_GLITCH_MENU = Menu("glitch_view", "Glitch tokens", {"make": "Make one", "find": "Find some"})
-GLITCHES = Chapter("Glitch tokens", _glitches, Exhibit((_GLITCH_MENU,), _glitch_views))
+GLITCHES = Chapter("Glitch tokens", _glitches, _glitch_views)
 
 # A chat as tokens
 
@@ -400,6 +399,10 @@ def _chat(at_hand: Specimens) -> Prose:
 
 
 def _conversation(chosen: Choices, at_hand: Specimens) -> Iterator[Part]:
+    yield Row(
+        Box("chat_system_text", "System", placeholder="Instructions, if any", required=False),
+        Box("chat_text", "User"),
+    )
     title, tokenizer, name = at_hand.best
     specials = chosen.read_specials
     yield Switch("read_specials", "Read special tokens in messages as special")
@@ -419,8 +422,4 @@ def _conversation(chosen: Choices, at_hand: Specimens) -> Iterator[Part]:
     yield further("encode", picker={"name": name} if name else {}, encoding=opened)
 
 
-_MESSAGES = (
-    Box("chat_system_text", "System", placeholder="Instructions, if any", required=False),
-    Box("chat_text", "User"),
-)
-CHAT = Chapter("A chat as tokens", _chat, Exhibit(_MESSAGES, _conversation))
+CHAT = Chapter("A chat as tokens", _chat, _conversation)
