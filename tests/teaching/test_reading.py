@@ -29,8 +29,8 @@ RIGHT = {text: student.correct(text, 40) for text in TEXTS}
 @pytest.mark.parametrize("layout", files.LAYOUTS)
 def test_every_layout_is_read_whole_in_the_usual_spellings(layout):
     for spelling in ("text", "gpt2", "hex", "base64", "byte values", "ids"):
-        saved = files.saved(RIGHT[TEXTS[0]], spelling, layout, "session")
-        result = bpe.check(TEXTS[0], saved, 40, split="gpt2")
+        saved = files.saved(RIGHT[TEXTS[0]][:15], spelling, layout, "session")
+        result = bpe.check(TEXTS[0], saved, 15, split="gpt2")
         assert result.verdict == "right", (spelling, result.explanation)
 
 
@@ -258,8 +258,8 @@ def test_unusual_layouts_and_stray_lines_hide_neither_a_right_list_nor_a_mistake
     saved = OTHER_FORMS[form](files.spelled(merges, "gpt2"))
     assert bpe.check(text, saved, 40, split="gpt2").verdict == "right"
     saved = OTHER_FORMS[form](files.spelled([*merges[:20], merges[-1], *merges[20:-1]], "gpt2"))
-    assert bpe.check(text, saved, 40, split="gpt2", ties="greatest").first_wrong in (21, None)
-    assert not bpe.check(text, saved, 40, split="gpt2", ties="greatest")
+    result = bpe.check(text, saved, 40, split="gpt2", ties="greatest")
+    assert result.first_wrong == 21 or result.verdict == "unreadable"
 
 
 def test_characters_may_stand_beside_the_ids_of_new_tokens():

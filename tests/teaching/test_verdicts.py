@@ -101,8 +101,20 @@ def test_no_merge_is_passed_over(submission, first_wrong):
     assert bpe.check(SENNRICH, submission).first_wrong == first_wrong
 
 
+@pytest.mark.parametrize("line", ["w and e", "Then I merged w with e.", "we", "# w e", "n e w"])
+def test_a_line_that_could_hold_a_merge_leaves_a_right_list_unmarked(line):
+    for right in (str(RIGHT), "\n".join(map(" ".join, RIGHT))):
+        result = bpe.check(SENNRICH, f"{right}\n{line}")
+        assert result.verdict == "unreadable" and line in result.explanation
+
+
 def test_a_header_that_could_be_a_merge_is_not_blamed():
     assert bpe.check({"ab": 2, "cd": 5, "ef": 3}, "a,b\nc,d\na,b").verdict == "unreadable"
+
+
+def test_one_students_mark_does_not_depend_on_anothers():
+    assert bpe.check(SENNRICH, [(101, 115)])
+    assert bpe.check(SENNRICH, [(101, 115), (999, 998)]).verdict == "unreadable"
 
 
 def test_a_second_list_that_differs_is_in_doubt():

@@ -25,8 +25,8 @@ Verdict = Literal["right", "legal", "incomplete", "overlong", "wrong", "unreadab
 
 # The search for a cause is bounded by work, in symbols counted, and not by time. So every machine
 # finds the same causes.
-SEARCH_WORK = 3_000_000  # on any corpus
-SEARCH_TRAININGS = 100  # and this much more for each character of the distinct chunks
+SEARCH_WORK = 2_000_000  # on any corpus
+SEARCH_TRAININGS = 60  # and this much more for each character of the distinct chunks
 _MOST_SEARCHES = 2  # readings of one submission
 _MOST_CAUSES = 2  # that a list may need at once
 
@@ -140,7 +140,7 @@ def _nearest(bench: Bench, readings: Sequence[Reading]) -> list[Fit]:
     likeliest = [reading for reading in readings if reading.sense == readings[0].sense]
     for reading in chain(likeliest, bench.reader.damaged(readings)):
         for trial in choices(bench.assignment, reading.marker):
-            start = reading.pairs[: best[reading].reach] if reading in best else ()
+            start = reading.pairs[: max((fit.reach for fit in best.values()), default=0)]
             if not reading.is_exact or bench.could_make(trial, start):
                 fits = [*filter(None, [best.get(reading)]), *_fits(bench, reading, trial)]
                 best[reading] = max(fits, key=partial(_nearness, bench))
@@ -247,7 +247,7 @@ def _reproducing(bench: Bench, reading: Reading, nearest: Trial) -> Iterator[Fin
     chunked = {(nearest.splitting, "")}
 
     def unlikeliness(trial: Trial) -> tuple[int, ...]:
-        changes = sum(a != b for a, b in zip(trial, nearest, strict=True))
+        changes = _changes(trial, nearest)
         return max(1, len(departures(assignment, trial))), min(changes, 2), ranks[trial.slip]
 
     for trial in sorted(trials(assignment, reading.marker, faulty=True), key=unlikeliness):
@@ -258,7 +258,7 @@ def _reproducing(bench: Bench, reading: Reading, nearest: Trial) -> Iterator[Fin
             continue
         if (trial.splitting, trial.slip.reads) not in chunked:
             chunked.add((trial.splitting, trial.slip.reads))
-            work -= len(bench.text) // 8
+            work -= len(bench.text) // 2
         if reading.is_exact and not bench.could_make(trial, reading.pairs[:30]):
             continue
         for fit in _fits(bench, reading, trial, work // 2):
@@ -281,19 +281,18 @@ def hidden_faults(assignment: Assignment) -> list[str]:
     if not (pairs := tuple(bench.merges(usual, rule, most))):
         return []
     reading = Reading(pairs, next(from_data([*map(list, pairs)], 0, "")), marker=usual.marker)
-    found = _reproducing(bench, reading, usual)
-    hidden = [f.causes[0] for f in found if len(f.causes) == 1 and _is_as_usual(f.trial, usual)]
-    if (
-        assignment.ties
-        and len(
-            set(next(_fits(bench, reading, usual)).rules(len(reading.pairs))) & TIE_RULES.keys()
-        )
-        > 1
-    ):
+    hidden = ["lower-case"] if "lower-case" in bench.idle_misreadings else []
+    if assignment.specials and "special-as-text" in bench.idle_misreadings:
+        hidden.append("through-special")
+    for finding in _reproducing(bench, reading, usual):
+        if len(finding.causes) == _changes(finding.trial, usual) == 1:
+            hidden += finding.causes
+    rules = TIE_RULES.keys() & next(_fits(bench, reading, usual)).rules(len(pairs))
+    if assignment.ties and len(rules) > 1:
         hidden.append("ties")
     return list(dict.fromkeys(hidden))
 
 
-def _is_as_usual(trial: Trial, usual: Trial) -> bool:
-    """Tell whether a trial differs from the usual one in one respect."""
-    return sum(a != b for a, b in zip(trial, usual, strict=True)) == 1
+def _changes(trial: Trial, other: Trial) -> int:
+    """Count the respects in which two trials differ."""
+    return sum(a != b for a, b in zip(trial, other, strict=True))

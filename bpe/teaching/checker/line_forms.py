@@ -45,8 +45,9 @@ _LOG_WORD = re.compile(
     r"|complet|time|elapsed|token|result|output|learn|best|pair|saved|size|corpus|version|left"
     r"|name|first|answer|homework)"
 )
-_DECORATION = re.compile(r"\s*(?:[-=*_~#+|:][-=*_~#+|: ]{4,}|[\[\]{}()]+[,;]?|---)\s*")
+_DECORATION = re.compile(r"\s*(?:[-=*_~#+|:][-=*_~#+|: ]{4,}|---|\d+%\|.*)\s*")
 _SECTION = re.compile(r"[-=#* ]*+(?:[A-Za-z ]{1,40}:|(?i:[a-z ]{0,20}vocab[a-z]*+))[-=#* ]*")
+_JOINING = re.compile(r" (?:and|with|plus|to|&) ")
 _SIDE = rf"{STRING}|{BYTE_LIST}|[^\s,()\[\]+]{{1,40}}"
 _NAMED_PAIR = re.compile(
     rf"\(\s*({_SIDE})\s*,\s*({_SIDE})\s*\)|(?<![^\s:])({_SIDE}) ?\+ ?({_SIDE})"
@@ -145,9 +146,9 @@ class Account:
         r"""Yield each list of pairs that the lines could hold.
 
         >>> account = Account("Step 1: h + e\nCount: 5\nStep 2: he + n", "then".__contains__)
-        >>> certain = next(each for each in account.listings() if not each.doubtful)
-        >>> [(row.left, row.right) for row in certain.rows]
-        [('h', 'e'), ('he', 'n')]
+        >>> certain = (each for each in account.listings() if not each.doubtful)
+        >>> [("h", "e"), ("he", "n")] in ([row[1:3] for row in each.rows] for each in certain)
+        True
         """
         for form in _forms([line for line in self.lines if line.strip()]):
             rows = tuple(filter(None, map(form.row, self.parts)))
@@ -166,37 +167,49 @@ class Account:
         self, listing: Listing, parts: Sequence[Part], form: LineForm | None = None
     ) -> Listing:
         """Take the headings out of a listing, and note which of the other parts are in doubt."""
+        if not listing.rows:
+            return listing
         pairs = [(_as_text(row.left), _as_text(row.right)) for row in listing.rows]
         made, read = {left + right for left, right in pairs}, {row.part[:2] for row in listing.rows}
-        tokens = made.union(*pairs)
+        distinct, tokens = {*pairs}, made.union(*pairs)
         rows: list[Row] = []
         doubtful = list(listing.doubtful)
         for n, (row, pair) in enumerate(zip(listing.rows, pairs, strict=True)):
             is_output = listing.label or listing.is_data
             if is_output or not self._is_heading(listing.rows[n : n + 2], made, is_first=not rows):
                 rows.append(row)
-                others = self._pairs_in(row.rest, set() if is_output else tokens) - {pair}
+                others = self._pairs_in(row.rest, tokens) - {pair}
                 doubtful += [row.part] if others and not NAMES_COUNTS.search(row.rest) else []
-        if len(rows) == 1 and re.search(r"… ([, ]+\d+){2}", rows[0].rest):
+        if len(rows) == 1 and re.search(r"\d[, ]+\d", rows[0].rest):
             doubtful.append(rows[0].part)  # it may be the start of a list of ids, and no row
         for part in (part for part in parts if part[:2] not in read):
             text = str(part.content)[:_LONGEST_LINE]
-            if form and listing.label and (start := form.start.match(text)):
+            if form and form.before and (start := form.start.match(text)):
                 # "Step 3: 259 tokens so far" begins like "Step 3: h + e", but is another kind.
                 rest, between = text[start.end() :], form.between.strip()
                 is_remark = bool(_LOG_WORD.search(rest)) and not (between and between in rest)
             else:
-                is_remark = self._is_remark(text, listing, {*pairs}, tokens)
+                is_remark = self._is_remark(part, listing, distinct, tokens)
             doubtful += [] if is_remark else [part]
         return replace(listing, rows=tuple(rows), doubtful=tuple(doubtful))
 
     def _is_remark(
-        self, text: str, listing: Listing, pairs: set[tuple[str, str]], tokens: set[str]
+        self, part: Part, listing: Listing, pairs: set[tuple[str, str]], tokens: set[str]
     ) -> bool:
         """Tell whether a line that is not in the list's form is certainly no merge."""
+        text = str(part.content)[:_LONGEST_LINE]
         is_output = bool(listing.label or listing.is_data)  # a program's, and marked as such
+        first = listing.rows[0]
+        is_quoted = bool(re.search(STRING, str(first.part.content)))
+        if _DECORATION.fullmatch(text) or (is_quoted and re.fullmatch(r"[\s\[\]{}(),;]+", text)):
+            return True
+        if (own := {*_WORD.findall(first.rest)} - tokens) and own <= {*_WORD.findall(text)}:
+            return False  # the same statement printed it
         if not text.strip():  # it could be a merge of two blanks, printed as they are
             return is_output or not any(map(self.occurs, ("  ", "\n\n", " \n", "\n ")))
+        if tuple(re.findall(r"\w+", text.lower())) in COLUMN_NAMES:
+            is_unlike = bool(first.numbers) or is_quoted
+            return part.line < first.part.line and not listing.is_data and is_unlike
         words = [word for word in _WORD.findall(re.sub(STRING, "", text)) if word not in tokens]
         is_each_step = self.kinds[_kind(text)] >= max(2, len(listing.rows) - 1)
         if is_output and words and (NAMES_COUNTS.search(_kind(text)) or is_each_step):
@@ -205,10 +218,7 @@ class Account:
             return is_output and bool(words) and named <= pairs  # it only repeats some merges
         if len(text.split()) == 1 and words and self.occurs(text.strip().lstrip("Ġ▁␣_")):
             return bool(_LOG_WORD.match(text))  # it could be a token whose partner was lost
-        is_heading = is_output and tuple(re.split(r"\W+", text.lower())) in COLUMN_NAMES
-        return bool(
-            words or is_heading or _DECORATION.fullmatch(text) or re.search("[0-9]{6}", text)
-        )
+        return bool(words or re.search("[0-9]{6}", text))
 
     def _pairs_in(self, text: str, tokens: set[str]) -> set[tuple[str, str]]:
         """Find what could be merges in a text: (a, b), a + b, or a token beside its neighbour."""
@@ -218,15 +228,17 @@ class Account:
             has_word = any(len(s) > 3 and s.isalpha() and s not in tokens for s in (left, right))
             if not has_word or self.occurs(left + right):
                 found.add((left, right))
-        pieces = re.findall(rf"{STRING}|</w>|[^\s,;|/()-]+", text) if tokens else []
-        for left, right in pairwise(_as_text(unquoted(piece)) for piece in pieces):
+        pieces = re.findall(rf"{STRING}|</w>|[^\s,;|/()-]+", _JOINING.sub(" ", text))
+        for left, right in pairwise(
+            _as_text(unquoted(piece.rstrip(".") or ".")) for piece in pieces
+        ):
             known = [side in tokens or len(side) == 1 for side in (left, right)]
-            is_coded = {left, right} <= tokens and "…" not in pieces and not self.occurs(left)
-            is_layout = "…" in pieces and not (left + right).isalpha()
-            if is_coded or (
-                any(known) and not is_layout and self.occurs((left + right).removesuffix("</w>"))
-            ):
-                found.add((left, right))
+            occurs = any(known) and self.occurs((left + right).removesuffix("</w>"))
+            if "…" in pieces:  # beside a merge, numbers and signs are a part of the layout
+                is_pair = occurs and all(known) and (left + right).isalpha()
+            else:  # tokens in hex or as ids do not occur as they stand
+                is_pair = occurs or ({left, right} <= tokens and not self.occurs(left))
+            found |= {(left, right)} if is_pair else set()
         return found
 
     def _is_heading(self, rows: Sequence[Row], made: set[str], is_first: bool) -> bool:
@@ -246,7 +258,7 @@ class Account:
         ):
             return True  # it has words where the other rows have numbers
         if is_first and rows[1:] and re.fullmatch("[0-9]{2,} [0-9]{2,}", f"{left} {right}"):
-            return not re.fullmatch("[0-9a-fA-F]+", str(rows[1].left))  # two sizes, above text
+            return bool(re.fullmatch(r"\D", str(rows[1].left)))  # two sizes, above letters
         is_name = is_first and re.match(r"[A-Z][a-z]{2}|# \w{3}", f"{left} {right}")
         is_numbered = re.fullmatch(r"(?![a-f]+ )[^\W\d_]{3,}:? [0-9][0-9.,/]*:?", f"{left} {right}")
         is_titled = _LOG_WORD.search(f"{left} {right}") and right not in made
@@ -299,8 +311,10 @@ def _forms_of(text: str) -> Iterator[LineForm]:
         # A sign such as + is a symbol too, so a bare right token may be the next but one.
         skipping = zip(found, found[2:], strict=False) if token == _BARE else ()
         for left, right in [*pairwise(found), *skipping]:
+            between = text[left.end() : right.start()]
+            is_one_number = between in (".", ":") and (left[0] + right[0]).isdigit()
             is_short = max(len(left[0]), len(right[0])) <= 14
-            if is_short and re.fullmatch(r"(?![.:]$)\D{1,20}", text[left.end() : right.start()]):
+            if is_short and re.fullmatch(r"\D{1,20}", between) and not is_one_number:
                 yield _form(text, left, right, token)
 
 
@@ -340,7 +354,7 @@ def _tables(lines: Sequence[str]) -> Iterator[Listing]:
     """
     text = "\n".join(lines)
     for separator in (sign for sign in ",;\t|" if sign in text):
-        reader, rows, line = csv.reader(io.StringIO(text), delimiter=separator), [], 0
+        reader, rows, line = csv.reader(io.StringIO(text), delimiter=separator, strict=True), [], 0
         with suppress(csv.Error):
             for cells in reader:
                 if cells and not _DECORATION.fullmatch(lines[line]):

@@ -124,7 +124,7 @@ def from_table(table: Sequence[tuple[Part, Cells]], heads: Sequence[str]) -> Ite
                 doubtful.append(part)
             else:
                 others = (str(cell) for n, cell in enumerate(cells) if n not in (left, right))
-                rows.append(Row(part, first, second, " ".join(filter(str.isdigit, others))))
+                rows.append(Row(part, first, second, " ".join([*filter(str.isdigit, others), "…"])))
         yield Listing(tuple(rows), tuple(doubtful))
 
 

@@ -280,7 +280,9 @@ class Reader:
         absent = [name for name in found if not self.occurs(name.encode())]
         if absent and absent[0] in (self.marker, *MARKERS):
             return [absent[0]]
-        return [*absent[:2], None] if absent else [None, *found[:2]]
+        # A marker follows every word, so it is merged early.
+        early = [n for n in found if any(r.endswith(n.encode()) for _, r in pairs[:_SAMPLE])]
+        return [*absent[:2], None] if absent else [None, *early[:2]]
 
     def _sense(self, pairs: Sequence[Spelled], marker: str | None) -> int:
         """Count the merges that make a new token of the corpus out of two that exist by then."""
@@ -353,7 +355,8 @@ class Reader:
         if isinstance(rows[0].left, bytes):
             return True
         is_guessed = reading.note or (rows[0].rest.strip("… ") and not reading.listing.is_data)
-        if is_guessed and 2 * reading.sense < min(len(rows), _SCORED):
+        by_chance = max(min(len(rows), _SCORED) / 2, 2 - 2 * position)
+        if is_guessed and reading.sense <= by_chance:
             return False  # a notation or a layout that explains so little is not the student's
         made = {left + right for left, right in reading.pairs[:position]}
         # A letter that the corpus lacks is a slip. Anything else may be an unknown notation.

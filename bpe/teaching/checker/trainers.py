@@ -22,7 +22,7 @@ from bpe.engine.pipeline.specials import special_names
 from bpe.engine.pipeline.splits import as_split
 from bpe.engine.record import Pair
 from bpe.engine.training import corpus, trainer
-from bpe.engine.training.ranking import TIE_RULES, Ranking, TieKey
+from bpe.engine.training.ranking import TIE_RULES, Ranking, TieKey, TieRule
 from bpe.engine.training.settings import Settings
 from bpe.errors import BPEError, valid_text
 from bpe.teaching.checker.assignment import BETWEEN_TEXTS, Assignment
@@ -114,13 +114,15 @@ class FaultyTrainer:
         if self.slip.updates in ("never", "never-lowered", "frozen"):
             arrival = {pair: place for place, pair in enumerate(self.counts)}
             return lambda pair: key(pair, arrival[pair], self.tokens)
+        if not TieRule(key, "", "", "").uses_place:  # finding the place is slow
+            return lambda pair: key(pair, 0, self.tokens)
         return lambda pair: key(pair, self._place(chr(pair[0]) + chr(pair[1])), self.tokens)
 
     def _place(self, pair: str) -> int:
         """Return a number that orders the pairs as this trainer meets them when it counts."""
         for index, chunk in enumerate(self.chunks):
             if pair in chunk and pair in (counted := list(_PAIRS_IN[self.slip.counts](chunk))):
-                self.work += index // 8 + len(chunk) // 4
+                self.work += index // 6 + len(chunk) // 4
                 return index << 32 | counted.index(pair)
         raise AssertionError("a counted pair is in some chunk")
 
@@ -331,8 +333,9 @@ class Bench:
         there is one for each tie rule's way of choosing between them.
         """
         known = self._known[trial] if reading.is_exact else {}
+        listed = (*reading.pairs, reading.part_at(len(reading.pairs)) is None)  # and if it ends
         for length, by_start in list(known.items()):
-            found = by_start.get(reading.pairs[:length])
+            found = by_start.get(listed[:length])
             if found and found[0].work <= most_work:  # so the result never depends on the order
                 return found
         rules = [self.assignment.ties] if self.assignment.ties else TIE_RULES
@@ -342,7 +345,7 @@ class Bench:
         if self._remembered < _REMEMBERED and all(each.work <= most_work for each in found):
             self._remembered += reading.is_exact
             length = 1 + max(len(each.pairs) for each in found)
-            known.setdefault(length, {})[reading.pairs[:length]] = found
+            known.setdefault(length, {})[listed[:length]] = found
         return found
 
     def _follow(self, reading: Reading, trial: Trial, favour: str, most_work: float) -> Agreement:

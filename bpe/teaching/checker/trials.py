@@ -281,7 +281,7 @@ def trials(assignment: Assignment, seen_marker: str | None, faulty: bool = False
     if marker:
         splittings.sort(key=lambda splitting: splitting != WHITESPACE)
     slips = [NO_SLIP, *SLIPS] if faulty else [NO_SLIP]
-    if marker and len(marker) == 1 and not faulty:
+    if marker and len(marker) == 1 and not faulty and any(marker in word for word in words):
         slips.append(_AS_A_LETTER)
     found = (
         Trial(each, unit, slip=slip) for each, unit, slip in product(splittings, alphabets, slips)
