@@ -90,7 +90,10 @@ def offer_real_ones(names: tuple[str, ...]) -> None:
 def add_upload(name: str) -> None:
     """Compare a tokenizer that has just been uploaded. If the menu is full, the first makes way."""
     others = (other for other in compared() if other not in ("uploaded", name))
-    state.change("compare", tokenizers=(*others, name)[-MOST_COMPARED:])
+    names = (*others, name)
+    if len(names) > MOST_COMPARED:
+        st.toast(messages.literal(f"{picker.title(names[0])} makes way. It stays in the menu."))
+    state.change("compare", tokenizers=names[-MOST_COMPARED:])
 
 
 def title(name: str, names: tuple[str, ...]) -> str:

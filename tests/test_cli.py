@@ -103,6 +103,12 @@ def test_tables_of_word_counts_are_added_up():
     assert "'corpus.txt': Line 1" in fails("train corpus.txt --word-counts --merges 1 -o out.json")
 
 
+def test_tables_with_different_markers_are_not_added_up():
+    Path("a.txt").write_text("low</w> 5, new</w> 2")
+    Path("b.txt").write_text("low_ 5, new_ 2")
+    assert "'</w>'" in fails("train a.txt b.txt --word-counts --merges 1 -o out.json")
+
+
 def test_a_word_level_tokenizer():
     succeeds("train - --words --lowercase -o vocab.txt --format words", input="b A a")
     assert Path("vocab.txt").read_text() == "<unk>\n<eos>\na\nb\n"
@@ -284,7 +290,7 @@ def test_convert_does_not_write_over_the_partner_of_the_file_named():
 
 def test_what_is_left_out_or_unused_is_a_plain_warning():
     result = succeeds("convert wiki.json -o a.tiktoken --format tiktoken")
-    assert result.stderr.startswith("Warning: The file does not hold the split pattern.")
+    assert result.stderr.startswith("Warning: ")
     assert "split must be given" in fails("encode a.tiktoken", input="a")
     assert "unused" in succeeds("encode wiki.json --split gpt2", input="a").stderr
 

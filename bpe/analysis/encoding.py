@@ -241,7 +241,7 @@ def longest_match_differences(
         if not symbols or tokenizer.alphabet.count_unknown(symbols):
             continue
         merged = record.ids(chunk, len(explanation.events))
-        longest = merged if len(merged) == 1 else _longest_match(tokenizer, symbols)
+        longest = merged if len(merged) == 1 else longest_match(tokenizer, symbols)
         if [tokenizer.vocabulary[id] for id in longest] != [
             tokenizer.vocabulary[id] for id in merged
         ]:
@@ -251,7 +251,8 @@ def longest_match_differences(
     return differences
 
 
-def _longest_match(tokenizer: Tokenizer, symbols: list[int]) -> list[int]:
+def longest_match(tokenizer: Tokenizer, symbols: Sequence[int]) -> list[int]:
+    """Cut a chunk's symbols by always taking the longest token that fits, as BPE does not."""
     spellings, ids, start = [tokenizer.vocabulary[id] for id in symbols], [], 0
     while start < len(symbols):
         best, spelling = (symbols[start], start + 1), spellings[start]

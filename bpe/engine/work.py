@@ -19,10 +19,12 @@ def silent(done: int, total: int) -> None:
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
-_COSTS: dict[Callable[..., Any], tuple[int, dict[str, float]]] = {}
+Cost = float | Callable[[dict[str, Any]], float]  # a function is given the arguments, by name
+
+_COSTS: dict[Callable[..., Any], tuple[int, dict[str, Cost]]] = {}
 
 
-def effort(always: int = 0, **per_byte: float) -> Callable[[Function], Function]:
+def effort(always: int = 0, **per_byte: Cost) -> Callable[[Function], Function]:
     """State what a function costs: a fixed amount, and so much for each byte of some arguments."""
 
     def state(function: Function) -> Function:
@@ -44,7 +46,8 @@ def estimate(function: Callable[..., Any], arguments: Sequence[object]) -> int:
         return 0
     always, per_byte = _COSTS[function]
     named = inspect.signature(function).bind_partial(*arguments).arguments
-    return always + int(sum(cost * size_of(named[name]) for name, cost in per_byte.items()))
+    costs = {name: cost(named) if callable(cost) else cost for name, cost in per_byte.items()}
+    return always + int(sum(cost * size_of(named[name]) for name, cost in costs.items()))
 
 
 def size_of(value: object) -> int:

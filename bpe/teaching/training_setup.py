@@ -10,7 +10,7 @@ from bpe import limits
 from bpe.display import labels
 from bpe.display.run import AnyRun, Corpus, make_run
 from bpe.display.sentences import counted
-from bpe.engine.pipeline.splits import as_split, pattern_split
+from bpe.engine.pipeline.splits import Split, as_split, pattern_split
 from bpe.engine.tokenizer import Tokenizer
 from bpe.engine.training.algorithms import ALGORITHMS, Method
 from bpe.engine.training.ranking import TIE_RULES
@@ -154,9 +154,7 @@ class Setup:
         split = options.pop("base_split", None) or options.get("split", "own")
         options |= {
             "base": base if options.get("base") else None,
-            "split": None
-            if split == "own"
-            else (pattern_split(self.pattern) if split == "pattern" else as_split(split)),
+            "split": None if split == "own" else chosen_split(split, self.pattern),
             "end_of_word": options.get("end_of_word") or None,
             "attach_end": bool(options.get("attach_end") and self.end_of_word),
             "specials": read_specials(self.specials),
@@ -348,16 +346,15 @@ def read_counts(text: str) -> Corpus:
     return tuple(read_word_counts(text).items())
 
 
-@effort(source=1)
+@effort(source=lambda given: ALGORITHMS[given["settings"].algorithm].slowness)
 def train(source: Corpus, settings: AnySettings, progress: Progress | None = None) -> AnyRun:
     """Train within the app's limits."""
     return make_run(source, settings, limits.APP, progress)
 
 
-@effort(source=12)
-def train_slowly(source: Corpus, settings: AnySettings, progress: Progress | None = None) -> AnyRun:
-    """Do `train` for an algorithm that takes far longer for each byte than BPE does."""
-    return train(source, settings, progress)
+def chosen_split(choice: str, pattern: str) -> Split:
+    """Make the split that was chosen from a menu of `SPLITS`, beside a box for a pattern."""
+    return pattern_split(pattern) if choice == "pattern" else as_split(choice)
 
 
 def _is_replaced(old: str, new: str) -> bool:

@@ -14,7 +14,7 @@ from bpe.engine.tokenizer import Tokenizer
 from bpe.engine.work import size_of
 from bpe.errors import BPEError
 from bpe.formats.typed_lists import read_ids
-from bpe.ui.jobs import runner, tasks
+from bpe.ui.jobs import runner
 from bpe.ui.widgets import components, messages, picker, pictures
 from bpe.ui.workspace import state
 
@@ -122,9 +122,8 @@ def _sample(tokenizer: Tokenizer, text: str, add_ends: bool, later: int = 0) -> 
             f"With dropout, this page takes up to {limits.DROPOUT_TEXT:,} bytes, and the text has "
             f"{size:,}. Shorten it, or set Dropout to 0. The Python API takes any length."
         )
-    asked = tokenizer, text, chosen.specials, add_ends, chosen.dropout / 100, chosen.seed + later
-    explanation = runner.run(tasks.explain_dropout, *asked, label="Encoding")
-    return runner.run(Encoded, tokenizer, explanation)
+    sample = chosen.dropout / 100, chosen.seed + later
+    return picker.encoded(tokenizer, text, chosen.specials, True, add_ends, *sample)
 
 
 def dropout_samples(tokenizer: Tokenizer, text: str, add_ends: bool) -> None:

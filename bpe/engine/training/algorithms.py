@@ -35,7 +35,7 @@ class Method:
     learns: str  # what its vocabulary holds, in the order of its ids
     candidate_note: str = ""  # on the columns of the table of candidates
     chunk_note: str = ""  # and of the table of chunks
-    is_slow: bool = False  # whether a byte of text takes it far longer than it takes BPE
+    slowness: float = 1  # how many times as long as BPE it takes for a byte of text
     own_split: str = ""  # how it cuts a text into words, if it comes with a split
     note: str = ""  # on whose version of the algorithm this is
 
@@ -88,7 +88,7 @@ ALGORITHMS: dict[Algorithm, Method] = {
         train=unigram.train,
         reference=plain_unigram,
         options=(*_COMMON, "pieces"),
-        is_slow=True,
+        slowness=12,
         own_split="with ▁ before each word",
         candidates="pieces",
         learns="the substrings that survived, the most frequent first",

@@ -78,22 +78,20 @@ def _is_readable(files: Files) -> bool:
         return False
 
 
-@effort(text=1)
+@effort(text=lambda given: 5 if given.get("dropout") else 1)
 def explain(
-    tokenizer: Tokenizer, text: str, specials: bool, add_ends: bool, replay: bool
+    tokenizer: Tokenizer,
+    text: str,
+    specials: bool,
+    add_ends: bool,
+    replay: bool,
+    dropout: float = 0.0,
+    seed: int | None = None,
 ) -> Explanation:
-    """Encode a text, and record how. With `replay`, every merge is recorded too."""
-    explanation = tokenizer.record_encoding(text, specials, add_ends, replay)
+    """Encode a text, and record how. With `replay` or `dropout`, every merge is recorded too."""
+    explanation = tokenizer.record_encoding(text, specials, add_ends, replay, dropout, seed)
     explanation.ids  # noqa: B018 (worked out here, in case this is a worker)
     return explanation
-
-
-@effort(text=5)
-def explain_dropout(
-    tokenizer: Tokenizer, text: str, specials: bool, add_ends: bool, probability: float, seed: int
-) -> Explanation:
-    """Encode a text with BPE-dropout, and record every step."""
-    return tokenizer.record_encoding(text, specials, add_ends, True, probability, seed)
 
 
 @effort(request=0.1)

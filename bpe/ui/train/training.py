@@ -3,7 +3,7 @@
 from typing import cast
 
 from bpe.display.run import AnyRun, Corpus
-from bpe.engine.training.algorithms import ALGORITHMS, AnySettings
+from bpe.engine.training.algorithms import AnySettings
 from bpe.engine.training.settings import Settings
 from bpe.errors import BPEError, quoted
 from bpe.teaching import training_setup
@@ -28,8 +28,13 @@ def source() -> Corpus:
     return runner.run(training_setup.read_counts, text, label="Reading the counts")
 
 
+def current() -> AnyRun:
+    """Train on the visitor's corpus with their settings, or find that run in the cache."""
+    return runner.run(training_setup.train, source(), chosen_settings(), label="Training")
+
+
 def chosen_settings() -> AnySettings:
-    """Give the settings of the chosen algorithm, with any tokenizer that it goes on from."""
+    """Give the settings of the chosen algorithm."""
     return _settings(state.get().training)
 
 
@@ -38,17 +43,7 @@ def bpe_settings() -> Settings:
     return cast(Settings, _settings(state.get().training.for_bpe()))
 
 
-def current() -> AnyRun:
-    """Train on the visitor's corpus with their settings, or find that run in the cache."""
-    return _run(chosen_settings())
-
-
 def _settings(chosen: Training) -> AnySettings:
+    """Build the settings, with any tokenizer that training goes on from."""
     goes_on = "base_split" in chosen.in_use()
     return chosen.chosen_settings(picker_sources.load(chosen.base) if goes_on else None)
-
-
-def _run(settings: AnySettings) -> AnyRun:
-    is_slow = ALGORITHMS[settings.algorithm].is_slow
-    task = training_setup.train_slowly if is_slow else training_setup.train
-    return runner.run(task, source(), settings, label="Training")

@@ -10,7 +10,6 @@ from streamlit.delta_generator import DeltaGenerator
 
 from bpe import limits
 from bpe.display.encoded import Encoded
-from bpe.display.run import AnyRun
 from bpe.display.sentences import counted
 from bpe.engine.tokenizer import Tokenizer
 from bpe.errors import quoted
@@ -53,7 +52,7 @@ def named(name: str) -> Tokenizer:
         run = training.current()
         if not 0 <= picked.merges < len(run.trace.steps):
             return run.tokenizer
-        return runner.run(_after, run, picked.merges)
+        return runner.run(type(run.trace).tokenizer, run.trace, picked.merges)
     if name == "words":
         source, settings = training.source(), picked.word_settings()
         return runner.run(tasks.train_words, source, settings, label="Counting words")
@@ -102,9 +101,11 @@ def encoded(
     specials: bool = True,
     replay: bool = False,
     add_ends: bool = False,
+    dropout: float = 0.0,
+    seed: int | None = None,
 ) -> Encoded:
     """Encode a text for drawing. Only the player needs `replay`, which is several times slower."""
-    asked = tokenizer, text, specials, add_ends, replay and tokenizer.uses_merges
+    asked = tokenizer, text, specials, add_ends, replay and tokenizer.uses_merges, dropout, seed
     explanation = runner.run(tasks.explain, *asked, label="Encoding")
     return runner.run(Encoded, tokenizer, explanation)
 
@@ -125,10 +126,6 @@ def _suggest() -> None:
         for id, label in _SUGGESTED.items():
             choose = partial(state.change, "picker", hub_id=id)
             st.button(label, help=messages.literal(id), on_click=choose)
-
-
-def _after(run: AnyRun, merges: int) -> Tokenizer:
-    return run.trace.tokenizer(merges)
 
 
 # The widgets

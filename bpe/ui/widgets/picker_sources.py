@@ -4,7 +4,7 @@ Each has a name, which `load` turns into the tokenizer. `picker` adds those made
 """
 
 import threading
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import lru_cache, partial
@@ -15,11 +15,11 @@ import streamlit as st
 from streamlit.errors import StreamlitDuplicateElementKey
 
 from bpe import limits
-from bpe.engine.pipeline.splits import as_split, pattern_split
 from bpe.engine.tokenizer import Tokenizer
 from bpe.errors import BPEError, quoted
 from bpe.formats import catalogue
 from bpe.formats.notes import Noted, noted
+from bpe.teaching.training_setup import chosen_split
 from bpe.ui import hosting
 from bpe.ui.jobs import runner, tasks
 from bpe.ui.widgets import messages, uploads
@@ -49,14 +49,6 @@ def title(name: str) -> str:
     if name in catalogue.TITLES:
         return f"{catalogue.TITLES[name]} ({name})"
     return catalogue.full_name(name) if catalogue.is_address(name) else name.removeprefix(UPLOAD)
-
-
-def menu(label: str, section: str, field: str, first: Mapping[str, str], **options: Any) -> str:
-    """Show a menu of these tokenizers, tied to a field. `first` has the titles of other choices."""
-    choices = dict.fromkeys([*first, *names(), state.value(section, field)])
-    titles = {name: first.get(name) or title(name) for name in choices}
-    bound = state.bound(section, field)
-    return str(st.selectbox(label, titles, format_func=titles.__getitem__, **bound, **options))
 
 
 def load(name: str) -> Tokenizer:
@@ -251,10 +243,8 @@ def _upload(name: str) -> Noted[Tokenizer]:
     upload = state.get().picker.upload(name)
     if upload is None:
         raise BPEError(f"{quoted(title(name))} is not among your uploads. Upload it again.")
-    if upload.split == "pattern":
-        split = pattern_split(upload.pattern) if upload.pattern else None
-    else:
-        split = as_split(upload.split) if upload.split else None
+    is_given = upload.pattern if upload.split == "pattern" else upload.split
+    split = chosen_split(upload.split, upload.pattern) if is_given else None
     read = runner.run(tasks.read_upload, upload.contents, split, label=_READING)
     if read is None or (upload.split and split is None):
         with suppress(StreamlitDuplicateElementKey):  # the page has asked already

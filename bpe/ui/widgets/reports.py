@@ -2,20 +2,20 @@
 
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
-from typing import Any
+from typing import Any, cast
 
 import pandas as pd
 import plotly.graph_objects as go
 import streamlit as st
 
 from bpe import limits
-from bpe.analysis import held_out
 from bpe.analysis.report import Report, described
 from bpe.display import views
 from bpe.display.run import Corpus
 from bpe.engine.tokenizer import Tokenizer
 from bpe.engine.training.settings import Settings
 from bpe.engine.training.trace import Trace
+from bpe.teaching import training_setup
 from bpe.teaching.texts.corpora import CORPORA
 from bpe.ui import shell
 from bpe.ui.jobs import runner
@@ -40,8 +40,9 @@ class Experiment:
     sample: str  # the name of the sample text, or empty for the Train page's corpus
 
     def trace(self) -> Trace:
-        """Train on the whole corpus."""
-        return runner.run(held_out.train, self.source, self.settings, limits.APP, label="Training")
+        """Train on the whole corpus. The Train page may have made this run already."""
+        run = runner.run(training_setup.train, self.source, self.settings, label="Training")
+        return cast(Trace, run.trace)
 
     def corpus_columns(self) -> dict[str, object]:
         """Describe the corpus, as columns for a CSV file."""
