@@ -45,7 +45,7 @@ def test_the_unigram_preset_has_the_courses_loss_and_takes_a_pick(visitor):
     assert visitor.mounted["player"]["undoLabel"] == "Undo the pick at removal 1"
     visitor.menu("settings").app.button_group(key="training-algorithm").set_value("bpe")
     assert visitor.run().workspace.training.picks == ()
-    assert len(visitor.click("Back to what you had").workspace.training.picks) == 1
+    assert len(visitor.click("Back to what you had before").workspace.training.picks) == 1
 
 
 @pytest.mark.parametrize("algorithm", ["wordpiece", "unigram"])

@@ -11,6 +11,7 @@ from functools import partial
 from itertools import accumulate, islice, pairwise
 from typing import Any
 
+from bpe.analysis.encoding import longest_match
 from bpe.display.encoded import Encoded
 from bpe.display.labels import label, pair_label
 from bpe.display.legend import merge_number
@@ -192,13 +193,7 @@ def _merging_by(key: Callable[[int, int], object], tokenizer: Tokenizer, chunk: 
 
 
 def _longest_match(tokenizer: Tokenizer, chunk: str) -> list[int]:
-    symbols = list(map(tokenizer.token, tokenizer.alphabet.known_symbols(chunk)))
-    known, ids = tokenizer.ordinary_ids, []
-    while symbols:
-        size = next((n for n in range(len(symbols), 1, -1) if b"".join(symbols[:n]) in known), 1)
-        ids.append(known.get(b"".join(symbols[:size]), -1))
-        del symbols[:size]
-    return ids
+    return longest_match(tokenizer, tokenizer.alphabet.known_symbols(chunk))
 
 
 def _by_chunk(encode_chunk: Encoder, tokenizer: Tokenizer, text: str) -> list[int]:
