@@ -102,7 +102,7 @@ def test_starting_afresh_leaves_nothing_of_an_upload_on_the_page_or_in_links(app
 def test_a_markers_files_outlast_a_reload_but_not_the_visit(app):
     app.context.set_extra_http_headers(SHARED)
     app.open("practice", practice={"tab": "check", "corpus": "hug hug pug"})
-    app.upload("ada_lovelace.txt", b"u g\nh ug\n").page.reload()
+    app.click("Merges files").upload("ada_lovelace.txt", b"u g\nh ug\n").page.reload()
     name = app.settle().page.get_by_text("ada_lovelace")
     expect(name.first).to_be_visible()
     assert not shared(app).practice.submissions

@@ -99,12 +99,9 @@ def from_file(data: bytes, name: str = "This workspace", link_to: Page | None = 
     try:
         document = _with_files(msgspec.json.decode(files.decode(data, name)))
         return from_document(document, name, link_to)
-    except msgspec.ValidationError as error:
-        raise BPEError(f"{name} is damaged: {str(error)[:200]}. Ask for it again.") from None
-    except (msgspec.DecodeError, RecursionError):
-        raise BPEError(f"{name} is cut short or damaged. Ask for it again.") from None
-    except ValueError as error:
-        raise BPEError(f"{name} is damaged: {error}. Ask for it again.") from None
+    except (msgspec.DecodeError, ValueError, RecursionError) as error:
+        cause = str(error)[:200]  # it may quote a long value
+        raise BPEError(f"{name} is cut short or damaged: {cause}. Ask for it again.") from None
 
 
 def _with_files(value: Any) -> Any:
