@@ -33,7 +33,7 @@ def guard() -> None:
 
 def go_to(page: Page) -> None:
     """Open another page. For callbacks, after they have changed the workspace."""
-    st.session_state["go_to"] = page
+    state.go_to(page)
 
 
 def link_to(page: Page, label: str) -> None:

@@ -113,5 +113,5 @@ def test_a_bad_link_gets_a_message_that_stays_over_the_tabs_own_work(app):
 def test_escape_in_a_menu_keeps_what_was_typed(app):
     app.open("encode").click("Options").box("Add special tokens").fill("<pad>")
     app.press("Escape")
-    expect(app.page.get_by_text("Options: added '<pad>'")).to_be_visible()
+    expect(app.page.get_by_role("button", name="<pad>")).to_be_visible()
     expect(app.box("Add special tokens")).to_have_count(0)

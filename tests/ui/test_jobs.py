@@ -11,7 +11,7 @@ from bpe.display.run import make_run
 from bpe.engine.training.settings import Settings
 from bpe.teaching.texts.examples import PROSE
 from bpe.ui.jobs import runner
-from bpe.ui.jobs.cache import Cache, call_of, memory_kept
+from bpe.ui.jobs.cache import MISSING, Cache, call_of, memory_kept
 from bpe.ui.jobs.workers import Pool, start_worker
 
 
@@ -43,7 +43,7 @@ def test_the_cache_drops_what_was_used_longest_ago():
     fill(cache, "abcefg")
     cache.get(call("a"))
     fill(cache, "d")
-    assert [key for key in "abcd" if cache.get(call(key))] == ["a", "c", "d"]
+    assert [key for key in "abcd" if cache.get(call(key)) is not MISSING] == ["a", "c", "d"]
 
 
 def test_a_dropped_result_is_found_only_while_someone_holds_it():
@@ -52,7 +52,7 @@ def test_a_dropped_result_is_found_only_while_someone_holds_it():
     fill(cache, "abcdef")
     assert cache.get(call("abab")) is run
     del run
-    assert cache.get(call("abab")) is None
+    assert cache.get(call("abab")) is MISSING
 
 
 def test_a_results_size_is_near_what_python_allocated_and_leaves_out_its_arguments():
@@ -63,6 +63,15 @@ def test_a_results_size_is_near_what_python_allocated_and_leaves_out_its_argumen
     tracemalloc.stop()
     assert allocated / 2 < memory_kept(call(PROSE * 2), run) < 4 * allocated
     assert memory_kept(call_of(len, run), [run.trace]) < 1000
+
+
+def test_a_result_of_none_is_kept_too():
+    made = []
+
+    def work():
+        made.append("once")
+
+    assert [runner.run(work), runner.run(work), made] == [None, None, ["once"]]
 
 
 def test_visitors_who_ask_the_same_together_get_one_result():

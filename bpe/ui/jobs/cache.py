@@ -15,6 +15,7 @@ from cachetools import LRUCache
 
 from bpe.engine.tokenizer import Tokenizer
 
+MISSING = object()  # in place of a result that is not kept; None can be a result
 _SAMPLE = 24  # entries of a long container that are measured, and stand for the rest
 _GROWTH = 2  # a result works out some of its tables only when they are first used
 
@@ -48,11 +49,11 @@ class Cache:
         self._turns: WeakValueDictionary[Call, threading.Lock] = WeakValueDictionary()
         self._lock = threading.Lock()
 
-    def get(self, call: Call) -> object | None:
-        """Find a call's result, or give None."""
+    def get(self, call: Call) -> object:
+        """Find a call's result, or give MISSING."""
         with self._lock:
             found = self._sized.get(call)
-            return found[0] if found else self._held.get(call)
+            return found[0] if found else self._held.get(call, MISSING)
 
     def put(self, call: Call, result: object) -> None:
         """Keep a result, and drop the least recently used ones until all fit."""
@@ -64,12 +65,12 @@ class Cache:
 
     def get_or_make(self, call: Call, make: Callable[[Call], object]) -> object:
         """Find a result, or make and keep it. Of visitors who ask together, only one makes it."""
-        if (result := self.get(call)) is not None:
+        if (result := self.get(call)) is not MISSING:
             return result
         with self._lock:
             turn = self._turns.setdefault(call, threading.Lock())
         with turn:
-            if (result := self.get(call)) is None:
+            if (result := self.get(call)) is MISSING:
                 self.put(call, result := make(call))
         return result
 

@@ -11,7 +11,7 @@ import streamlit as st
 from bpe.engine import work
 from bpe.errors import BPEError
 from bpe.limits import MB
-from bpe.ui.jobs.cache import Cache, Call, call_of
+from bpe.ui.jobs.cache import MISSING, Cache, Call, call_of
 from bpe.ui.jobs.workers import Job, Pool, WorkerError, outcome_of
 from bpe.ui.widgets import messages
 
@@ -37,7 +37,7 @@ def run(
     call = call_of(function, *arguments)
     if work.estimate(function, arguments) <= AT_ONCE:
         outcome = _QUICK.get_or_make(call, outcome_of)
-    elif (outcome := POOL.cache.get(call)) is None:
+    elif (outcome := POOL.cache.get(call)) is MISSING:
         outcome = _wait(call, label, keep)
     if isinstance(outcome, BPEError):
         raise BPEError(str(outcome))

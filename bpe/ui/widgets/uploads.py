@@ -135,20 +135,18 @@ def _file_row(upload: Upload, key: str, keep: Callable[[Upload], None]) -> None:
     """Show a held file with Remove and its encoding. `keep` is given what it becomes."""
     menu = f"{key}-encoding"
 
-    def read_again() -> None:
+    def read_again(encoding: str) -> None:
         with _refusal(menu):
-            keep(replace(upload, encoding=st.session_state[menu]))
+            keep(replace(upload, encoding=encoding))
 
-    st.session_state[menu] = upload.encoding
     sentence = f"{upload.name} ({counted(len(upload.data), 'byte')})"
     held(sentence, key, partial(keep, Upload())).selectbox(
         "Encoding",
         dict.fromkeys([*_ENCODINGS, upload.encoding]),
-        key=menu,
-        on_change=read_again,
         label_visibility="collapsed",
         format_func="Encoding: {}".format,
         width=220,
+        **state.tied(menu, upload.encoding, read_again),
     )
     messages.show_refusal(menu)
 

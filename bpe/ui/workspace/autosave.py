@@ -101,8 +101,8 @@ def ask(**request: object) -> None:
     session().last_heard = time.monotonic()
 
 
-def mount() -> None:
-    """Put the browser's side on the page, and give it the rows to save."""
+def _queue_history() -> None:
+    """Make rows of the workspaces that were replaced. Each is sent until the browser lists it."""
     own = session()
     for cause, workspace in state.take_replaced():
         row = Row(secrets.token_hex(8), own.tab, cause, 0, own.writer.write(Record(workspace)))
@@ -113,6 +113,11 @@ def mount() -> None:
     if own.unconfirmed[_MOST_UNCONFIRMED:] and not (own.request or own.failed):
         ask()
 
+
+def mount() -> None:
+    """Put the browser's side on the page, and give it the rows to save."""
+    _queue_history()
+    own = session()
     rows = [present_row(), *own.unconfirmed]
     own.writer.keep_only(digests := _digests(rows))
     if not own.tab or own.opening:
@@ -280,7 +285,7 @@ def _go_on_opening(opening: _Opening, is_complete: bool = False) -> None:
         workspace = contents.without_private(workspace)
     if opening.cause:
         state.put(workspace, cause=opening.cause)
-        st.session_state["go_to"] = workspace.page
+        state.go_to(workspace.page)
         return
     state.put_answers(record.answers.merged(state.answers()))
     if own.arrived and state.get().page == "learn":  # the lesson's own address opens its start

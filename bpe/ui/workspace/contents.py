@@ -142,6 +142,7 @@ def _is_edit(old: Hashable, new: Hashable) -> bool:
     """Tell whether one text is another after an edit that took little out of it."""
     if not (isinstance(old, str) and isinstance(new, str)):
         return False
+    # How many characters they share at the start. Halving is quick even for a megabyte.
     same_start = bisect(range(1, len(old) + 1), False, key=lambda n: not new.startswith(old[:n]))
     removable = max(_FEW, min(_A_PHRASE, len(old) // 2))
     return new[same_start:].endswith(old[same_start + removable :])

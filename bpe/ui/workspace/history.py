@@ -49,7 +49,7 @@ def _undo(workspace: Workspace) -> None:
     if state.just_replaced():  # the second click of a double-click finds it gone
         state.put(workspace, cause="going back")
         state.close_notice()
-        st.session_state["go_to"] = workspace.page
+        state.go_to(workspace.page)
 
 
 def _has_hidden_visits() -> bool:

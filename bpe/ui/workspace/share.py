@@ -32,7 +32,7 @@ def open_link(page: Page) -> None:
         return
     state.put(contents.with_link(state.get(), link), cause="opening a link")
     autosave.session().link = link
-    st.session_state["go_to"] = link.page
+    state.go_to(link.page)
 
 
 def menu() -> DeltaGenerator | None:
@@ -93,4 +93,4 @@ def _open_file(files: uploads.Files) -> None:
     [(name, data)] = files
     state.put(storage.from_file(data, quoted(name)), cause=f"opening {quoted(name)}")
     st.session_state["share"] = False
-    st.session_state["go_to"] = state.get().page
+    state.go_to(state.get().page)

@@ -12,7 +12,7 @@ from bpe.errors import valid_text
 from bpe.ui.widgets import messages
 from bpe.ui.workspace import contents
 from bpe.ui.workspace.answers import Answers
-from bpe.ui.workspace.schema import Workspace
+from bpe.ui.workspace.schema import Page, Workspace
 
 _DEFAULT = Workspace()
 
@@ -45,6 +45,11 @@ def put(
     # Whoever types over a text knows that it has gone, but not that their picks went with it.
     if unexpected := [item for item in lost if not (typed and isinstance(item.value, str))]:
         st.session_state["just-replaced"] = Replaced(old, unexpected)
+
+
+def go_to(page: Page) -> None:
+    """Have the shell open another page. For callbacks, after they have changed the workspace."""
+    st.session_state["go_to"] = page
 
 
 class Replaced(NamedTuple):

@@ -9,11 +9,12 @@ A field's type says how it is treated, so a new field is safe without any mark:
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Annotated, Literal, Self
+from typing import TYPE_CHECKING, Annotated, Literal, Self
 
 import msgspec
 
 from bpe import limits
+from bpe.engine.training.ranking import TIE_RULES
 from bpe.formats import files
 
 
@@ -80,4 +81,7 @@ Count = Annotated[int, between(0, 2**31 - 1)]
 Positive = Annotated[int, between(1, 2**31 - 1)]
 MergeCount = Annotated[int, between(0, limits.APP.merges)]
 SplitName = Literal["none", "whitespace", "gpt2", "cl100k", "o200k"]
-Ties = Literal["first-seen", "greatest", "smallest", "lowest-ids", "huggingface"]
+if TYPE_CHECKING:
+    Ties = str
+else:
+    Ties = Literal[tuple(TIE_RULES)]  # so that a link can hold no other
