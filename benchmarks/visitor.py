@@ -52,7 +52,8 @@ class Visitor:
         autosave = json.loads(self.sent.get("bpe_autosave", "{}"))
         if not autosave.get("request"):
             return reply
-        listing = {"id": autosave["request"]["id"], "tab": "tab", "origin": "tab", "rows": []}
+        listing = {"id": autosave["request"]["id"], "tab": "tab", "origin": "tab"}
+        listing["rows"] = autosave["rows"]  # as if they had been stored
         if is_long:
             workspace = json.loads(zlib.decompress(base64.urlsafe_b64decode(packed + "==")))
             row = {"session": "tab", "tab": "tab", "savedAt": 1}

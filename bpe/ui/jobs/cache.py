@@ -16,7 +16,7 @@ from cachetools import LRUCache
 from bpe.engine.tokenizer import Tokenizer
 
 MISSING = object()  # in place of a result that is not kept; None can be a result
-_SAMPLE = 24  # entries of a long container that are measured, and stand for the rest
+_SAMPLE = 16  # entries of a long container that are measured, and stand for the rest
 _GROWTH = 2  # a result works out some of its tables only when they are first used
 
 
