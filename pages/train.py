@@ -8,7 +8,6 @@ from bpe.ui.widgets import messages, picker_sources, pictures
 from bpe.ui.workspace import state
 
 shell.guard()
-corpus_box.adopt_marker()
 chosen = state.get().training
 
 with st.container(gap="xsmall"):

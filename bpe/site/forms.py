@@ -112,12 +112,7 @@ class Train(Setup, Form):
         """Set some fields, and drop what no longer applies. An example sets all of them."""
         if fields.get("example") in PRESETS:
             return replace(self, **self.of_example(fields["example"]))
-        new = replace(self, **fields).follow(self, set(fields))
-        if "counts" in fields and not new.end_of_word:
-            with contextlib.suppress(BPEError):  # training reports a fault in the table
-                marker, is_attached = training_setup.marker_of(new.counts)
-                return replace(new, end_of_word=marker, attach_end=is_attached)
-        return new
+        return replace(self, **fields).follow(self, set(fields))
 
     def pick(self, host: Host, step: int, ids: list[int]) -> Self:
         """Take a step by hand."""

@@ -3,6 +3,7 @@
 The app's Train page and the static site's both keep a `Setup`, so they train and speak alike.
 """
 
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any, Literal, Self, cast
 
@@ -19,7 +20,7 @@ from bpe.engine.training.unigram.trainer import as_pieces
 from bpe.engine.work import Progress, effort
 from bpe.errors import BPEError, quoted
 from bpe.formats.typed_lists import read_specials
-from bpe.formats.word_counts import read_word_counts, read_word_table
+from bpe.formats.word_counts import MARKERS, read_word_counts, read_word_table
 from bpe.teaching.texts.examples import HUG_PIECES, OPENING_TEXT, PRESETS, SAMPLES, TEXTBOOK
 
 SplitChoice = Literal["gpt2", "cl100k", "o200k", "whitespace", "none", "pattern"]
@@ -75,6 +76,7 @@ DECIDE_SYMBOLS = {
     "algorithm", "base", "split", "base_split", "pattern", "alphabet", "end_of_word", "attach_end",
     "specials", "pieces",
 }  # fmt: skip
+_FIRST_WORDS = 500  # characters of a table. With no marker among them, the rest need not be read
 _EXAMPLE_LIMITS = {(one.as_typed, getattr(one.settings, "merges", 0)) for one in TEXTBOOK.values()}
 
 
@@ -263,7 +265,20 @@ class Setup:
             new = replace(new, step=0)
         if is_new_corpus and old.has_examples_limit():
             new = replace(new, merges=Setup.merges)
+        # A table's marker becomes the setting when it first appears, so it can be cleared again.
+        marker = new._table_marker() if is_new_corpus and not new.end_of_word else None
+        if marker and marker != old._table_marker():
+            new = replace(new, end_of_word=marker[0], attach_end=marker[1])
         return new
+
+    def _table_marker(self) -> tuple[str, bool] | None:
+        """Give the marker that ends every word of a table, and whether it is attached."""
+        with suppress(BPEError):  # a fault in the table is reported where it is trained on
+            text, is_table = self.given()
+            if is_table and any(marker in text[:_FIRST_WORDS] for marker in MARKERS):
+                table = read_word_table(text)
+                return (table.end_of_word, bool(table.attach_end)) if table.end_of_word else None
+        return None
 
     def corpus_key(self) -> object:
         """Give a value that changes whenever the corpus in use does."""
@@ -331,13 +346,6 @@ class Setup:
         }
         picks = map(by_step.get, range(max(by_step, default=-1) + 1))
         return tuple(pick[0] if pick and size == 1 else pick for pick in picks)
-
-
-@effort(text=1)
-def marker_of(text: str) -> tuple[str, bool]:
-    """Return the marker that ends every word of a table, or "", and whether it is attached."""
-    table = read_word_table(text)
-    return table.end_of_word or "", bool(table.attach_end)
 
 
 @effort(text=1)

@@ -56,3 +56,14 @@ def test_a_pick_that_is_no_longer_possible_is_passed_over_and_named():
 
 def test_picking_the_pair_that_wins_anyway_only_steps_on():
     assert picked(LOW, 0, "e", "s") == replace(LOW, step=1)
+
+
+def test_a_tables_marker_is_taken_when_it_appears_and_stays_off_once_cleared():
+    def changed(setup, **fields):
+        return replace(setup, **fields).follow(setup, set(fields))
+
+    marked = changed(LOW, counts="l o w </w> 5\nn e w </w> 6")
+    assert (marked.end_of_word, marked.attach_end) == ("</w>", False)
+    cleared = changed(marked, end_of_word="")
+    assert changed(cleared, counts="l o w </w> 7\nn e w </w> 6").end_of_word == ""
+    assert changed(replace(LOW, end_of_word="_"), counts=marked.counts).end_of_word == "_"

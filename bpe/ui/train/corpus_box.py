@@ -1,14 +1,9 @@
 """The top of the Train page: the corpus and the examples."""
 
-from contextlib import suppress
-
 import streamlit as st
 
 from bpe.display.run import AnyRun
-from bpe.errors import BPEError
 from bpe.teaching.texts.examples import EXTENDING, PRESETS, RIVALS, SAMPLES, TEXTBOOK
-from bpe.teaching.training_setup import marker_of
-from bpe.ui.jobs import runner
 from bpe.ui.widgets import components, messages, uploads
 from bpe.ui.workspace import state
 from bpe.ui.workspace.sections.fields import Upload
@@ -81,15 +76,3 @@ def notes(run: AnyRun) -> None:
             messages.say(example.source, "note")
         if lapsed := chosen.lapsed(run):
             messages.say(lapsed, "info")
-
-
-def adopt_marker() -> None:
-    """Make a table's marker the setting, when it first appears and no other marker is set."""
-    chosen = state.get().training
-    with suppress(BPEError):  # a fault in the table is reported where it is trained on
-        text, has_counts = chosen.given()
-        shown = runner.run(marker_of, text, label="Reading the counts") if has_counts else None
-        if shown != st.session_state.get("table_marker"):
-            st.session_state["table_marker"] = shown
-            if shown and shown[0] and not chosen.end_of_word:
-                state.change("training", end_of_word=shown[0], attach_end=shown[1])
