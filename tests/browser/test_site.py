@@ -29,8 +29,8 @@ LISTEN = """window.Worker = class extends Worker {
   }
 };"""
 AXE = ROOT / "node_modules/axe-core/axe.min.js"
-FAULTS = """async () => (await axe.run({ resultTypes: ["violations"] })).violations
-  .map(({ id, nodes }) => `${id}: ${nodes[0].html} ${nodes[0].failureSummary}`)"""
+FAULTS = """async (rules) => (await axe.run({ ...rules, resultTypes: ["violations"] }))
+  .violations.map(({ id, nodes }) => `${id}: ${nodes[0].html} ${nodes[0].failureSummary}`)"""
 
 
 class Site(App):
@@ -205,17 +205,17 @@ def test_code_in_a_link_waits_to_be_run_and_stop_ends_an_endless_loop(site):
     expect(page.locator(".player")).to_be_visible()
 
 
-@pytest.mark.parametrize("scheme", ["light", "dark"])
-def test_every_page_is_accessible_and_fits_a_phone(no_python, host, scheme):
+def test_every_page_is_accessible_in_both_themes_and_fits_a_phone(no_python, host):
     if not AXE.exists():
         missing("axe-core is not installed: run `npm install`")
     page = no_python.page
-    page.emulate_media(color_scheme=scheme, reduced_motion="reduce")
     page.add_init_script("window.Worker = class { postMessage() {} }")  # the inputs stay on
     for file in sorted((host.root / "~ana" / "bpe lab").glob("*.html")):
         no_python.load(file.name).page.add_script_tag(path=AXE)
         page.locator("#parts .output:visible").first.wait_for()
-        assert page.evaluate(FAULTS) == [], file.name
+        for scheme, rules in (("light", {}), ("dark", {"runOnly": "color-contrast"})):
+            page.emulate_media(color_scheme=scheme, reduced_motion="reduce")
+            assert page.evaluate(FAULTS, rules) == [], (file.name, scheme)
         assert page.evaluate("document.documentElement.scrollWidth") <= 390, file.name
     assert no_python.complaints == []
 
@@ -258,7 +258,7 @@ def test_a_page_from_before_a_rebuild_loads_itself_again(no_python, host):
         manifest.write_text(before)
 
 
-def test_firefox_goes_live_inside_another_sites_frame(firefox, host):
+def test_firefox_goes_live_inside_another_sites_frame_and_opens_from_disk(firefox, host):
     frame = f'<iframe src="{host.site}/train.html" width="1200" height="750"></iframe>'
     (host.root / "course.html").write_text(frame)
     firefox.driver.navigate(f"{host.url.replace('127.0.0.1', 'localhost')}/course.html")
@@ -272,3 +272,8 @@ def test_firefox_goes_live_inside_another_sites_frame(firefox, host):
     firefox.find("button", "Test my program").click()
     firefox.find(".small-table")
     assert firefox.find(".player")
+    firefox.driver.navigate((host.root / "~ana" / "bpe lab" / "learn-ties.html").as_uri())
+    firefox.find("#notice", "disk")
+    firefox.find("label", "Both").click()
+    assert firefox.find("#question .success")
+    assert firefox.find(".sentence", "9 times")
