@@ -62,6 +62,8 @@ async function start(site) {
     .pyimport("bpe.site.worker")
     .serve(JSON.stringify(site.vocabularies), download, tell);
   postMessage({ ready: true });
+  // A browser compiles WebAssembly as it is first used, so use it before the student does.
+  answer(JSON.stringify({ page: "train", work: {} }));
 }
 
 self.onmessage = ({ data }) => {

@@ -14,9 +14,8 @@ from collections import Counter
 from collections.abc import Mapping
 from functools import cache, lru_cache
 from itertools import accumulate
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
-from bpe.analysis import search
 from bpe.display.labels import label
 from bpe.display.run import make_run
 from bpe.display.sentences import counted, percent, times
@@ -25,6 +24,9 @@ from bpe.engine.tokenizer import Tokenizer
 from bpe.engine.training.settings import Settings
 from bpe.teaching.lesson.chapter import cut
 from bpe.teaching.texts.examples import CODE, PROSE
+
+if TYPE_CHECKING:
+    from bpe.analysis.search import Inventory
 
 # The real vocabularies, by their names in the catalogue. Either newer one will do, because they
 # treat digits and indentation alike.
@@ -249,12 +251,18 @@ def suspects(tokenizer: Tokenizer, query: str) -> tuple[list[int], str]:
     if not query:
         odd = [id for token, id in tokenizer.ordinary_ids.items() if _CAPITAL_INSIDE.search(token)]
         return _longest_first(tokenizer, odd), ""
+    from bpe.analysis import search  # only now: it needs NumPy, which is slow to load on the site
+
     stock = _stock(tokenizer)
     found = search.find(stock, query, order="longest")
     return stock.ids[found.rows].tolist(), found.note
 
 
-_stock = lru_cache(maxsize=2)(search.take_stock)
+@lru_cache(maxsize=2)
+def _stock(tokenizer: Tokenizer) -> "Inventory":
+    from bpe.analysis import search
+
+    return search.take_stock(tokenizer)
 
 
 def _longest_first(tokenizer: Tokenizer, ids: list[int]) -> list[int]:

@@ -1,14 +1,15 @@
 """The two chapters of the first part that have charts: vocabulary size, and languages.
 
 Their exhibits have no inputs, so the static site only records them. It does import this module,
-under Pyodide, so whatever needs pandas or Plotly is imported where it is used.
+under Pyodide, so whatever needs NumPy, pandas or Plotly is imported where it is used.
 """
 
 from collections.abc import Iterator
 from functools import cache
+from typing import TYPE_CHECKING
 
 from bpe import limits
-from bpe.analysis import ceiling, held_out
+from bpe.analysis import ceiling
 from bpe.display.labels import label
 from bpe.display.sentences import counted, percent
 from bpe.engine.training.settings import Settings
@@ -20,6 +21,9 @@ from bpe.teaching.texts import corpora
 from bpe.teaching.texts.examples import PROSE
 from bpe.teaching.texts.languages import CREDIT, PASSAGES
 
+if TYPE_CHECKING:
+    from bpe.analysis.held_out import Curve
+
 # How large a vocabulary?
 
 _MANUAL_CHARACTERS = 40_000
@@ -27,8 +31,10 @@ _HELD_OUT_PERCENT = 20
 
 
 @cache
-def vocabulary_curve() -> held_out.Curve:
+def vocabulary_curve() -> "Curve":
     """Train on some English until no pair is left, and test on a share that was held out."""
+    from bpe.analysis import held_out
+
     try:
         text = corpora.english()[:_MANUAL_CHARACTERS]
     except BPEError:  # a Python without its manual
@@ -75,7 +81,7 @@ def _size() -> Prose:
 
 
 def _size_chart(_: Choices) -> Iterator[Part]:
-    from bpe.analysis import plotting
+    from bpe.analysis import held_out, plotting
 
     curve = vocabulary_curve()
     assert curve.held is not None
