@@ -21,12 +21,12 @@ from bpe.teaching.texts.corpora import english
 from tests.browser.driving import App, launch
 
 STOPWATCH = (Path(__file__).parent / "stopwatch.js").read_text()
-LETTERS = "QZJXKVBWYQZJX"
+LETTERS = "QZJXKVBWYQ"
 
 # Each case's page, size of text, height of window, and targets for the paint and the CPU.
 CASES = {
     "2 KB on Train": ("", 2000, 768, "200 ms", "0.5 times"),
-    "2 KB on Train, charts in view": ("", 2000, 1700, "250 ms", ""),
+    "2 KB on Train, charts in view": ("", 2000, 2800, "250 ms", ""),
     "10 KB on Encode, o200k_base": ("encode", 10_000, 768, "200 ms", ""),
 }
 
@@ -54,6 +54,8 @@ def rows(browser: Any, servers: tuple[Any, Any], case: str) -> Iterator[list[str
             app.page.locator(".pane .token").first.wait_for(timeout=90_000)
             app.settle().paste(english()[:size].lstrip()).box().press("ControlOrMeta+Home")
             app.settle().page.evaluate(f"() => {{ {STOPWATCH} }}")
+            if "charts" in case:
+                app.page.locator(".js-plotly-plot").first.wait_for()
             presses.append(partial(keystroke, app, server.process.pid))
         turns = [[press(letter) for press in presses] for letter in LETTERS]
     measures = {"key to paint, median": statistics.median, "server's CPU, mean": statistics.mean}
