@@ -23,11 +23,11 @@ from tests.browser.driving import App, launch
 STOPWATCH = (Path(__file__).parent / "stopwatch.js").read_text()
 LETTERS = "QZJXKVBWYQ"
 
-# Each case's page, size of text, height of window, and targets for the paint and the CPU.
+# Each case's page, size of text, pixels scrolled, and targets for the paint and the CPU.
 CASES = {
-    "2 KB on Train": ("", 2000, 768, "200 ms", "0.5 times"),
-    "2 KB on Train, charts in view": ("", 2000, 2800, "250 ms", ""),
-    "10 KB on Encode, o200k_base": ("encode", 10_000, 768, "200 ms", ""),
+    "2 KB on Train": ("", 2000, 0, "200 ms", "0.5 times"),
+    "2 KB on Train, charts in view": ("", 2000, 100, "250 ms", ""),
+    "10 KB on Encode, o200k_base": ("encode", 10_000, 0, "200 ms", ""),
 }
 
 
@@ -43,19 +43,21 @@ def keystroke(app: Any, pid: int, letter: str) -> tuple[float, float]:
 
 def rows(browser: Any, servers: tuple[Any, Any], case: str) -> Iterator[list[str]]:
     """Measure one case on both servers."""
-    page, size, height, *targets = CASES[case]
+    page, size, scrolled, *targets = CASES[case]
     link, presses = packed(picker={"name": "o200k_base"} if page else {}), []
     with (
-        App(browser, servers[0].url, (1366, height)) as new,
-        App(browser, servers[1].url, (1366, height)) as old,
+        App(browser, servers[0].url) as new,
+        App(browser, servers[1].url) as old,
     ):
         for app, server in zip((new, old), servers, strict=True):
             app.page.goto(f"{app.url}/{page}?w={link}")
             app.page.locator(".pane .token").first.wait_for(timeout=90_000)
             app.settle().paste(english()[:size].lstrip()).box().press("ControlOrMeta+Home")
             app.settle().page.evaluate(f"() => {{ {STOPWATCH} }}")
-            if "charts" in case:
+            if scrolled:
+                app.page.locator("main").evaluate(f"main => main.scrollTo(0, {scrolled})")
                 app.page.locator(".js-plotly-plot").first.wait_for()
+                app.settle()
             presses.append(partial(keystroke, app, server.process.pid))
         turns = [[press(letter) for press in presses] for letter in LETTERS]
     measures = {"key to paint, median": statistics.median, "server's CPU, mean": statistics.mean}

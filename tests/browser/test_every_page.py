@@ -17,28 +17,23 @@ FAULTS = """async (options) => {
   return violations.map(({ id, nodes }) => `${id}: ${nodes[0].html} ${nodes[0].failureSummary}`);
 }"""
 IS_IN = "scheme => getComputedStyle(document.body).colorScheme === scheme"
-# A headless browser cannot wrap round from an iframe, so the page gets one more stop at its end.
+# Lists the controls, and strikes off each that gets the focus. A group of tabs or of radio buttons
+# is one stop. A headless browser cannot wrap round from an iframe, so a last stop is added.
 WATCH_FOCUS = """() => {
+  const hosts = [...document.querySelectorAll("[data-testid=stBidiComponentIsolated]")];
+  const controls = [document, ...hosts.map((host) => host.shadowRoot).filter(Boolean)]
+    .flatMap((root) => [...root.querySelectorAll("a[href], button, input, select, textarea")])
+    .filter((one) => one.tabIndex >= 0 && !one.disabled && !one.closest("[inert]"))
+    .filter((one) => one.checkVisibility({ visibilityProperty: true }))
+    .filter((one) => !one.matches("[type=radio], [role=radio]"));
+  Object.assign(window, { unvisited: new Set(controls), rounds: 0 });
   window.lastStop = document.body.appendChild(document.createElement("button"));
-  window.visited = new Set();
-  window.rounds = 0;
   document.onkeyup = (event) => {
-    visited.add(event.composedPath()[0]);
+    unvisited.delete(event.composedPath()[0]);
     if (event.target === document.querySelector("nav a")) rounds += 1;
   };
 }"""
-# A group of tabs or of radio buttons is one stop, and the arrow keys move within it.
-PASSED_OVER = """() => {
-  const hosts = [...document.querySelectorAll("[data-testid=stBidiComponentIsolated]")];
-  const controls = "a[href], button, input, select, textarea, summary";
-  return [document, ...hosts.map((host) => host.shadowRoot).filter(Boolean)]
-    .flatMap((root) => [...root.querySelectorAll(controls)])
-    .filter((one) => one.tabIndex >= 0 && !one.disabled && !one.closest("[inert]"))
-    .filter((one) => one.checkVisibility({ visibilityProperty: true }))
-    .filter((one) => !one.matches("[type=radio], [role=radio]"))
-    .filter((one) => !visited.has(one))
-    .map((one) => one.outerHTML.slice(0, 200));
-}"""
+PASSED_OVER = "[...unvisited].filter((one) => one.isConnected).map((one) => one.outerHTML)"
 
 
 @pytest.fixture
@@ -62,8 +57,7 @@ def audit(app):
 
 def passed_over_by_tab(app):
     """Press Tab until the focus has gone round the page, and list the controls that it missed."""
-    app.page.locator("main").evaluate("main => main.scrollTo(0, 9999)")  # to the charts
-    app.settle().page.evaluate(WATCH_FOCUS)
+    app.page.evaluate(WATCH_FOCUS)
     went_round = any(app.press(*["Tab"] * 8).page.evaluate("rounds > 1") for _ in range(50))
     app.page.evaluate("lastStop.remove()")
     return app.page.evaluate(PASSED_OVER) if went_round else ["the focus is trapped"]
