@@ -83,26 +83,22 @@ def write_class(text: str, path: Path) -> dict[str, bool]:
 
 
 def mark_class(text: str) -> None:
-    """Mark the class with the command, under each assignment."""
-    rows = []
+    """Mark the class with the command, stating only the number of merges, which is slowest."""
     with tempfile.TemporaryDirectory() as name:
         corpus, handed_in, output = (Path(name, file) for file in ("a.txt", "b.zip", "c.csv"))
         corpus.write_bytes(text.encode())
         is_right = write_class(text, handed_in)
-        for title, asked in ASSIGNMENTS.items():
-            options = [f"--{key}={value}" for key, value in (asked | {"merges": MERGES}).items()]
-            paths = map(str, [corpus, handed_in, "-o", output])
-            before = sum(psutil.Process().cpu_times()[2:4])
-            command = [sys.executable, "-m", "bpe", "check", *paths, *options]
-            subprocess.run(command, check=True, capture_output=True)
-            seconds = sum(psutil.Process().cpu_times()[2:4]) - before
-            with output.open(encoding="utf-8-sig", newline="") as file:
-                marks = list(csv.DictReader(file))
-            read = [mark for mark in marks if mark["verdict"] != "unreadable"]
-            mistaken = sum((mark["verdict"] == "right") != is_right[mark["id"]] for mark in read)
-            counts = len(marks), len(marks) - len(read), mistaken
-            rows.append((title, f"{seconds:.1f} s", *map(str, counts)))
-    print_table(("Stated", "CPU time", "Rows", "Unreadable", "Mismarked"), rows)
+        arguments = map(str, [corpus, handed_in, "-o", output, "--merges", MERGES])
+        before = sum(psutil.Process().cpu_times()[2:4])
+        command = [sys.executable, "-m", "bpe", "check", *arguments]
+        subprocess.run(command, check=True, capture_output=True)
+        seconds = sum(psutil.Process().cpu_times()[2:4]) - before
+        with output.open(encoding="utf-8-sig", newline="") as file:
+            marks = list(csv.DictReader(file))
+    read = [mark for mark in marks if mark["verdict"] != "unreadable"]
+    mistaken = sum((mark["verdict"] == "right") != is_right[mark["id"]] for mark in read)
+    row = str(len(marks)), f"{seconds:.1f} s", str(len(marks) - len(read)), str(mistaken)
+    print_table(("Students", "CPU time", "Unreadable", "Mismarked"), [row])
 
 
 def seconds_for(work: Callable[[], object]) -> float:

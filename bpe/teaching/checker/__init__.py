@@ -1,4 +1,4 @@
-"""Checking students' merges, and finding why they differ from the book's.
+"""Checking students' merges and programs, and finding why they differ from the book's.
 
 `diagnosis.diagnose` takes an `Assignment` and a `Submission`, and returns facts. On the way:
 
@@ -9,5 +9,5 @@
   with each of them.
 
 `wording` puts the facts into sentences. `submissions` sorts a class's files by student, and `marks`
-gives each student a row.
+gives each student a row. The `program…` modules test a student's functions, and not their output.
 """

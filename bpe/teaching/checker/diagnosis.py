@@ -25,7 +25,7 @@ Verdict = Literal["right", "legal", "incomplete", "overlong", "wrong", "unreadab
 
 # The search for a cause is bounded by work, in symbols counted, and not by time. So every machine
 # finds the same causes.
-SEARCH_WORK = 2_000_000  # on any corpus
+SEARCH_WORK = 2_500_000  # on any corpus
 SEARCH_TRAININGS = 60  # and this much more for each character of the distinct chunks
 _MOST_SEARCHES = 2  # readings of one submission
 _MOST_CAUSES = 2  # that a list may need at once
@@ -139,14 +139,27 @@ def _nearest(bench: Bench, readings: Sequence[Reading]) -> list[Fit]:
     best: dict[Reading, Fit] = {}
     likeliest = [reading for reading in readings if reading.sense == readings[0].sense]
     for reading in chain(likeliest, bench.reader.damaged(readings)):
+        needless = set()
         for trial in choices(bench.assignment, reading.marker):
             start = reading.pairs[: max((fit.reach for fit in best.values()), default=0)]
-            if not reading.is_exact or bench.could_make(trial, start):
-                fits = [*filter(None, [best.get(reading)]), *_fits(bench, reading, trial)]
-                best[reading] = max(fits, key=partial(_nearness, bench))
-                if all(_nearness(bench, best[reading])):
-                    return [best[reading]]
+            if trial in needless or (reading.is_exact and not bench.could_make(trial, start)):
+                continue
+            fits = list(_fits(bench, reading, trial))
+            if reading.is_exact and _fails_in_ascii(fits[0]):
+                needless.add(trial._replace(alphabet="characters"))
+            fits = [best[reading], *fits] if reading in best else fits
+            best[reading] = max(fits, key=partial(_nearness, bench))
+            if all(_nearness(bench, best[reading])):
+                return [best[reading]]
     return sorted(best.values(), key=partial(_nearness, bench), reverse=True)
+
+
+def _fails_in_ascii(fit: Fit) -> bool:
+    """Tell whether a list fails on counts that are the same for bytes as for characters."""
+    agreement = fit.agreement
+    met = [*agreement.pairs, agreement.next_pair, agreement.instead.get("")]
+    is_rarer = fit.reach == len(agreement.pairs) and agreement.next_count < agreement.counts[-1]
+    return is_rarer and all(pair and b"".join(pair).isascii() for pair in met)
 
 
 def _fits(bench: Bench, reading: Reading, trial: Trial, most_work: float = 1e99) -> Iterator[Fit]:
@@ -243,11 +256,12 @@ def _reproducing(bench: Bench, reading: Reading, nearest: Trial) -> Iterator[Fin
     """Yield the faulty trainers that give a whole list, trying the likeliest first."""
     assignment, most_causes = bench.assignment, _MOST_CAUSES
     work = SEARCH_WORK + SEARCH_TRAININGS * bench.size(nearest)
+    usual = choices(assignment, reading.marker)[0]
     ranks = {slip: rank for rank, slip in enumerate([NO_SLIP, *SLIPS])}
     chunked = {(nearest.splitting, "")}
 
     def unlikeliness(trial: Trial) -> tuple[int, ...]:
-        changes = _changes(trial, nearest)
+        changes = min(_changes(trial, nearest), _changes(trial, usual))
         return max(1, len(departures(assignment, trial))), min(changes, 2), ranks[trial.slip]
 
     for trial in sorted(trials(assignment, reading.marker, faulty=True), key=unlikeliness):
@@ -261,7 +275,7 @@ def _reproducing(bench: Bench, reading: Reading, nearest: Trial) -> Iterator[Fin
             work -= len(bench.text) // 2
         if reading.is_exact and not bench.could_make(trial, reading.pairs[:30]):
             continue
-        for fit in _fits(bench, reading, trial, work // 2):
+        for fit in _fits(bench, reading, trial, work):
             work -= fit.agreement.work
             rules = fit.rules(len(fit.agreement.pairs))
             rule = assignment.ties if assignment.ties in rules else next(iter(rules), None)

@@ -21,7 +21,6 @@ from bpe import limits
 from bpe.engine.pipeline.splits import as_split
 from bpe.engine.tokenizer import Tokenizer
 from bpe.engine.training.trace import AnyTrace
-from bpe.engine.work import effort
 from bpe.errors import BPEError, quoted
 from bpe.formats import files, registry
 from bpe.formats.notes import noted
@@ -67,7 +66,7 @@ class Document:
     """A submission as text or as data, and the settings that it states if it was a tokenizer."""
 
     content: object  # a text, or plain data
-    vocabulary: object = ""  # the same, for the vocabulary file that came with it
+    vocabulary: object = None  # the plain data of the vocabulary file that came with it
     end_of_word: str = ""
     specials: tuple[str, ...] = ()
     pattern: str = ""
@@ -81,7 +80,6 @@ class Printed(NamedTuple):
     value: object  # None if its closing bracket is missing
 
 
-@effort(submission=2)
 def read_document(submission: Submission) -> Document:
     """Read a submission of any kind: data, text, a pickle, a notebook or a tokenizer."""
     name, content = submission.name, submission.content
@@ -101,9 +99,10 @@ def read_document(submission: Submission) -> Document:
         except BPEError:
             if not content.lstrip().startswith("{"):  # a student's own JSON is read as any text is
                 raise
-    vocabulary: object = ""
+    vocabulary: object = None
     with suppress(BPEError):  # most lists can be read without it
         vocabulary = _opened(submission.vocabulary)
+        vocabulary = _literal(vocabulary) if isinstance(vocabulary, str) else vocabulary
     return Document(_shown_text(content) if isinstance(content, str) else content, vocabulary)
 
 

@@ -194,8 +194,8 @@ class Reader:
     def readings(self, document: Document) -> tuple[list[Reading], list[Vocabulary]]:
         """Return a submission's likeliest readings, the best first, and any vocabularies in it."""
         found, vocabularies = self._listings(document.content)
-        if not isinstance(document.vocabulary, str) or document.vocabulary.startswith("{"):
-            vocabularies += self._listings(document.vocabulary)[1]
+        if isinstance(document.vocabulary, list):
+            vocabularies += filter(None, [listings.vocabulary_in(document.vocabulary, "vocab")])
         if any(len(listing.rows) > limits.APP.merges for listing in found):
             raise BPEError(f"There are over {limits.APP.merges:,} merges. Give fewer.")
         found.sort(key=lambda listing: len(listing.doubtful))
@@ -306,12 +306,18 @@ class Reader:
 
     def damaged(self, readings: Sequence[Reading]) -> Iterator[Reading]:
         """Yield a reading for each way in which the submission shows traces of a loss."""
-        for reading in (each for each in readings[:2] if each.is_exact):
-            written = "\0".join(str(token) for row in reading.listing.rows for token in row[1:3])
+        for reading in readings[:2]:
+            rows = reading.listing.rows
+            if not reading.is_exact or isinstance(rows[0].left, bytes):
+                continue
+            written = [str(token) for row in rows for token in (row.left, row.right)]
             tokens = {token for pair in reading.pairs for token in pair}
-            for loss in (loss for loss in _LOSSES if re.search(loss.trace, f"\0{written}\0")):
+            traces = "\0".join(["", *written, ""])
+            if all(self.occurs(a + b) for a, b in reading.pairs if b"?" in a + b):
+                traces = traces.replace("?", "!")  # these question marks are the corpus's own
+            for loss in (loss for loss in _LOSSES if re.search(loss.trace, traces)):
                 # A loss that would have changed the file's own tokens did not happen to it.
-                if {*map(loss.write, tokens)} <= {*written.split("\0"), *map(_text, tokens)}:
+                if {*map(loss.write, tokens)} <= {*written, *map(_text, tokens)}:
                     yield replace(reading, loss=loss)
         firsts = {id(each.listing): each for each in reversed(readings)}
         lined = [each for each in readings if firsts[id(each.listing)] is each]

@@ -98,7 +98,8 @@ def one_student(given: object) -> Student:
     if not isinstance(given, os.PathLike):
         return Student("", "", (Submission("", given),))
     path = Path(given)
-    beside = path.parent.glob("*") if os.path.isfile(path) and "m" in path.name.lower() else ()
+    is_merges = os.path.isfile(path) and re.search("(?i)merges|model", path.name)
+    beside = path.parent.glob("*") if is_merges else ()
     vocabularies = (f for f in beside if _VOCABULARY.search(f.name) and f != path and f.is_file())
     found = from_paths([path, *(f for f in vocabularies if _owner(f.name) == _owner(path.name))])
     return _student(path.stem, "", found or [_failed(path, "There are no files here.")])

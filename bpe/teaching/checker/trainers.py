@@ -22,7 +22,7 @@ from bpe.engine.pipeline.specials import special_names
 from bpe.engine.pipeline.splits import as_split
 from bpe.engine.record import Pair
 from bpe.engine.training import corpus, trainer
-from bpe.engine.training.ranking import TIE_RULES, Ranking, TieKey, TieRule
+from bpe.engine.training.ranking import TIE_RULES, Ranking, TieRule
 from bpe.engine.training.settings import Settings
 from bpe.errors import BPEError, valid_text
 from bpe.teaching.checker.assignment import BETWEEN_TEXTS, Assignment
@@ -43,17 +43,20 @@ class RightTrainer:
     work = 0  # it visits only the places that a merge changes, which costs less than starting it
 
     def __init__(self, chunks: Mapping[str, int], alphabet: Alphabet) -> None:
-        self._key = next(iter(tie_rules().values())).key
-        self._text = trainer.Text.of(chunks, alphabet, self._key)
+        self._rule = TIE_RULES["first-seen"]
+        self._text = trainer.Text.of(chunks, alphabet, self._rule.key)
         self._steps = 0
         self.tokens, self.counts = self._text.tokens, self._text.counts
-        self.keyed: Callable[[TieKey], Callable[[Pair], Any]] = self._text.keyed
 
-    def best(self, key: TieKey) -> list[Pair]:
-        """List the pairs that share the top count, the winner under this key first."""
-        if key is not self._key:
-            self._key, self._text.ranking = key, Ranking(self.counts, self.keyed(key))
+    def best(self, rule: TieRule) -> list[Pair]:
+        """List the pairs that share the top count, the winner under this rule first."""
+        if rule is not self._rule:
+            self._rule, self._text.ranking = rule, Ranking(self.counts, self.keyed(rule))
         return self._text.ranking.best()
+
+    def keyed(self, rule: TieRule) -> Callable[[Pair], Any]:
+        """Make the function that gives a pair's tie key."""
+        return self._text.keyed(rule.key)
 
     def merge(self, pair: Pair) -> None:
         """Merge a pair."""
@@ -102,19 +105,20 @@ class FaultyTrainer:
         twin.names, twin.counts, twin.work = self.names.copy(), self.counts.copy(), 0
         return twin
 
-    def best(self, key: TieKey) -> list[Pair]:
-        """List the pairs that share the top count, the winner under this key first."""
+    def best(self, rule: TieRule) -> list[Pair]:
+        """List the pairs that share the top count, the winner under this rule first."""
         top = max(self.counts.values(), default=0)
         tied = [pair for pair, count in self.counts.items() if count == top]
         self.work += len(self.counts) // 8 + len(tied)
-        return sorted(tied, key=self.keyed(key), reverse=True) if tied[1:] else tied
+        return sorted(tied, key=self.keyed(rule), reverse=True) if tied[1:] else tied
 
-    def keyed(self, key: TieKey) -> Callable[[Pair], Any]:
+    def keyed(self, rule: TieRule) -> Callable[[Pair], Any]:
         """Make the function that gives a pair's tie key."""
+        key = rule.key
         if self.slip.updates in ("never", "never-lowered", "frozen"):
             arrival = {pair: place for place, pair in enumerate(self.counts)}
             return lambda pair: key(pair, arrival[pair], self.tokens)
-        if not TieRule(key, "", "", "").uses_place:  # finding the place is slow
+        if not rule.uses_place:  # finding the place is slow
             return lambda pair: key(pair, 0, self.tokens)
         return lambda pair: key(pair, self._place(chr(pair[0]) + chr(pair[1])), self.tokens)
 
@@ -349,12 +353,12 @@ class Bench:
         return found
 
     def _follow(self, reading: Reading, trial: Trial, favour: str, most_work: float) -> Agreement:
-        keys = {name: rule.key for name, rule in tie_rules().items()}
+        rules = tie_rules()
         # Most trials fail at the first merge, and the first counts are enough to tell.
         state: RightTrainer | FaultyTrainer = self._start(trial).copy()
         pairs: list[Spelled] = []
         counts: list[int] = []
-        alive, by_rule, instead = list(keys), dict.fromkeys(keys, 0), dict[str, Spelled]()
+        alive, by_rule, instead = list(rules), dict.fromkeys(rules, 0), dict[str, Spelled]()
         ties, position, positions = 0, 0, [0]
         had_choice = False
 
@@ -362,11 +366,11 @@ class Bench:
             return state.tokens[pair[0]], state.tokens[pair[1]]
 
         def winner(rule: str, among: Sequence[Pair]) -> Pair:
-            return max(among, key=state.keyed(keys[rule])) if among[1:] else among[0]
+            return max(among, key=state.keyed(rules[rule])) if among[1:] else among[0]
 
         while True:
             step, leading = len(pairs), (alive or [favour])[0]
-            tied = state.best(keys[leading])
+            tied = state.best(rules[leading])
             counts.append(state.counts[tied[0]] if tied else 0)
             if step < len(self.given):
                 tied = [pair for pair in state.counts if spelled(pair) == self.given[step]][:1]
@@ -417,7 +421,10 @@ class Bench:
 
     def _spell(self, trial: Trial) -> tuple[list[str], list[int], list[bytes]]:
         chunks, alphabet = self._chunks_for(trial)
-        spelled = ["".join(map(chr, alphabet.known_symbols(chunk))) for chunk in chunks]
+        spelled = [
+            ids.decode("latin-1") if isinstance(ids, bytes) else "".join(map(chr, ids))
+            for ids in alphabet.spell_many(chunks)
+        ]
         tokens = [token for _, token in sorted(alphabet.tokens().items())]
         return spelled, list(chunks.values()), tokens
 

@@ -1,7 +1,12 @@
-"""The Check my merges tab: a corpus, one list or a whole class's files, and what was asked."""
+"""The Check my merges tab: a corpus, one list or a whole class's files, and the marks."""
 
+import hashlib
+import html
 import zlib
+from collections.abc import Iterable, Sequence
+from functools import partial
 
+import pandas as pd
 import streamlit as st
 
 from bpe import limits
@@ -10,12 +15,13 @@ from bpe.engine.pipeline.splits import as_split, pattern_split
 from bpe.engine.training.ranking import TIE_RULES
 from bpe.engine.work import size_of
 from bpe.errors import BPEError
-from bpe.teaching.checker import marks, submissions
+from bpe.teaching.checker import marks, submissions, wording
 from bpe.teaching.checker.assignment import Assignment, could_be_table
+from bpe.teaching.checker.marks import Mark
+from bpe.teaching.checker.submissions import Student
 from bpe.teaching.training_setup import SPLITS
 from bpe.ui.jobs import runner
-from bpe.ui.practice import verdicts
-from bpe.ui.widgets import components, messages, uploads
+from bpe.ui.widgets import components, messages, pictures, reports, uploads
 from bpe.ui.workspace import state
 from bpe.ui.workspace.sections.fields import Upload
 from bpe.ui.workspace.sections.practice import Practice
@@ -29,6 +35,8 @@ EXAMPLE = {
 _FORMS = {"text": "Text", "counts": "Word counts"}
 _ANY = {"any": "not stated"}
 _FILES_NAMED = 6
+_KINDS: dict[str, messages.Tone] = {"right": "success", "legal": "info"}
+_ROW_HEIGHT, _ROWS_SHOWN = 35, 7
 
 
 def inputs() -> None:
@@ -81,9 +89,9 @@ def result() -> None:
     else:
         students = (submissions.one_student(components.within_limit(chosen.merges)),)
     if len(students) == 1:
-        verdicts.of_one(runner.run(marks.mark, assignment, *students, label="Checking"))
+        _show_mark(runner.run(marks.mark, assignment, *students, label="Checking"))
     elif assignment.states_length:
-        verdicts.of_class(assignment, students)
+        _show_class(assignment, students)
     else:
         question = "How many merges were they asked for? A list that stops early is not right."
         messages.say(f"These are the files of {len(students):,} students. {question}", "info")
@@ -253,3 +261,77 @@ def _took_files(given: tuple[Upload, ...]) -> dict[str, str]:
 
 def _has_merges() -> bool:
     return bool(state.get().practice.merges or state.get().practice.submissions)
+
+
+def _show_mark(mark: Mark) -> None:
+    """Show one verdict, its causes, and a correct trainer stopped where the list goes astray."""
+    found = mark.diagnosis
+    run = runner.run(marks.correct_run, mark.assignment, found, label="Training")
+    if run is None:
+        messages.say(f"{wording.headline(found)} {mark.explanation}", "error")
+        return
+    left, right = st.columns(2) if found.findings else (st.container(), st.container())
+    with left:
+        _panel(wording.headline(found), wording.details(found), _KINDS.get(mark.verdict, "warning"))
+    with right:
+        for number, finding in enumerate(found.findings):
+            title = f"{'Or' if number else 'Likely cause'}: {wording.title(finding)}"
+            _panel(title, wording.evidence(found, finding), "info")
+    if found.notes:
+        messages.say("\n".join(found.notes), "note")
+    if mark.first_wrong:
+        st.caption("A correct trainer, stopped just before the first wrong merge:")
+    elif mark.verdict == "incomplete":
+        st.caption("A correct trainer, stopped where the list ends:")
+    pictures.training(run, "check-player", step=mark.step)
+
+
+def _show_class(assignment: Assignment, students: tuple[Student, ...]) -> None:
+    """Show a row for each student, and the verdict on the one that is clicked."""
+    marked = runner.run(marks.mark_class, assignment, students, label="Marking")
+    blind_spots = runner.run(marks.blind_spots, assignment, label="Trying the known faults")
+    with st.container(horizontal=True, vertical_alignment="center"):
+        totals = marks.totals(marked)
+        _panel(totals[0], [" ".join([*totals[1:], "Click a row to open it."])], "info")
+        reports.download("Marks as CSV", marks.as_csv(marked), "marks.csv")
+    opened = _table(marked)
+    if blind_spots:
+        messages.say(blind_spots, "note")
+    if opened is not None:
+        with st.container(key="opened-mark"), st.container():
+            st.markdown(f"**{messages.literal(opened.student)}** · {messages.literal(opened.file)}")
+            _show_mark(opened)
+
+
+def _table(marked: Sequence[Mark]) -> Mark | None:
+    """Draw the marks, and return the one whose row was clicked."""
+    names = [mark.file for mark in marked]
+    table = pd.DataFrame(
+        {
+            "Student": mark.student,
+            "Id": mark.id,
+            "Verdict": mark.verdict,
+            "Score": "" if mark.score is None else f"{mark.score:.0%}",
+            "First wrong": f"{mark.first_wrong or ''}",
+            "Cause": mark.cause or "",
+            "Explanation": mark.explanation,
+        }
+        for mark in marked
+    )
+    event = st.dataframe(
+        table,
+        hide_index=True,
+        column_config={"Explanation": st.column_config.TextColumn(width="large")},
+        height=_ROW_HEIGHT * (min(len(marked), _ROWS_SHOWN) + 1) + 3,
+        on_select=partial(components.focus_on, "opened-mark"),  # which is below the fold
+        selection_mode="single-cell",
+        # With other files, the same row would be another student's, so the selection starts afresh.
+        key=f"marks-{hashlib.sha256(repr(names).encode()).hexdigest()[:16]}",
+    )
+    cells = event["selection"]["cells"]
+    return marked[cells[0][0]] if cells else None
+
+
+def _panel(title: str, lines: Iterable[str], kind: messages.Tone) -> None:
+    body = "".join(f"<br>{html.escape(line)}" for line in lines)
+    st.html(f'<p class="message {kind}"><strong>{html.escape(title)}</strong>{body}</p>')
