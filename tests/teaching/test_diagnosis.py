@@ -63,7 +63,7 @@ def likeliest(result):
 
 def replayed(result):
     replay, step = result.replay()
-    return [(each.left, each.right) for each in replay.run.trace.steps], step
+    return [(each.left, each.right) for each in replay.trace.steps], step
 
 
 @pytest.mark.parametrize(("trainer", "cause"), FAULTS)

@@ -41,7 +41,7 @@ def altered(dice, merges, every):
     other = dice.choice([dice.choice(every), (dice.choice(tokens), dice.choice(tokens))])
     middle = dice.choice([[other, merges[place]], [], [merges[place]] * 2, [other]])
     new = [*merges[:place], *middle, *merges[place + 1 :]]
-    return new, next((k for k, pair in enumerate(new) if pair != every[k]), None)
+    return new, next((k for k, pair in enumerate(new) if [pair] != every[k : k + 1]), None)
 
 
 def shows_the_change(new, right, spelling, layout, dressing):
@@ -115,6 +115,12 @@ def test_a_header_that_could_be_a_merge_is_not_blamed():
 def test_one_students_mark_does_not_depend_on_anothers():
     assert bpe.check(SENNRICH, [(101, 115)])
     assert bpe.check(SENNRICH, [(101, 115), (999, 998)]).verdict == "unreadable"
+
+
+def test_half_characters_that_a_file_has_kept_are_told_apart():
+    merges = LISTS[TEXTS[3]][:15]
+    saved = files.saved([*merges[:12], *merges[13:]], "gpt2", "repr")
+    assert bpe.check(TEXTS[3], saved, split="gpt2", ties="greatest").first_wrong == 13
 
 
 def test_a_second_list_that_differs_is_in_doubt():

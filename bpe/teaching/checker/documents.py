@@ -77,7 +77,7 @@ class Printed(NamedTuple):
 
     start: int
     end: int
-    value: object  # None if its closing bracket is missing
+    value: object  # None if it begins as a list of pairs, and then cannot be read
 
 
 def read_document(submission: Submission) -> Document:
@@ -216,12 +216,11 @@ def printed_in(text: str) -> Iterator[Printed]:
             depth += bool(piece[1]) - bool(piece[2])
             if depth == 0:
                 break
-        if depth:
-            if _LIST_OF_PAIRS.match(text, start):
-                yield Printed(start, len(text), None)
-            return
-        place = piece.end()
-        if isinstance(value := _literal(text[start:place]), list) and value != [None]:
+        place = len(text) if depth else piece.end()
+        value = None if depth else _literal(text[start:place])
+        if value is None and _LIST_OF_PAIRS.match(text, start):
+            yield Printed(start, place, None)
+        elif isinstance(value, list) and value != [None]:  # NumPy's rows read as one subscript
             yield Printed(start, place, value)
 
 

@@ -170,7 +170,8 @@ class Account:
         if not listing.rows:
             return listing
         pairs = [(_as_text(row.left), _as_text(row.right)) for row in listing.rows]
-        made, read = {left + right for left, right in pairs}, {row.part[:2] for row in listing.rows}
+        made = {left + right for left, right in pairs if right}
+        read = {row.part[:2] for row in listing.rows}
         distinct, tokens = {*pairs}, made.union(*pairs)
         rows: list[Row] = []
         doubtful = list(listing.doubtful)
@@ -182,12 +183,15 @@ class Account:
                 doubtful += [row.part] if others and not NAMES_COUNTS.search(row.rest) else []
         if len(rows) == 1 and re.search(r"\d[, ]+\d", rows[0].rest):
             doubtful.append(rows[0].part)  # it may be the start of a list of ids, and no row
+        span = range(listing.rows[0].part.line, listing.rows[-1].part.line)
         for part in (part for part in parts if part[:2] not in read):
             text = str(part.content)[:_LONGEST_LINE]
             if form and form.before and (start := form.start.match(text)):
                 # "Step 3: 259 tokens so far" begins like "Step 3: h + e", but is another kind.
                 rest, between = text[start.end() :], form.between.strip()
                 is_remark = bool(_LOG_WORD.search(rest)) and not (between and between in rest)
+            elif form and not form.before and form.between.strip() in {*text} and part.line in span:
+                is_remark = False  # it stands among the rows of a table, and has their separator
             else:
                 is_remark = self._is_remark(part, listing, distinct, tokens)
             doubtful += [] if is_remark else [part]
@@ -206,7 +210,8 @@ class Account:
         if (own := {*_WORD.findall(first.rest)} - tokens) and own <= {*_WORD.findall(text)}:
             return False  # the same statement printed it
         if not text.strip():  # it could be a merge of two blanks, printed as they are
-            return is_output or not any(map(self.occurs, ("  ", "\n\n", " \n", "\n ")))
+            blanks = (text[0] + text[-1], "\n" + text[-1], text[0] + "\n", "\n\n")
+            return is_output or not any(map(self.occurs, blanks))
         if tuple(re.findall(r"\w+", text.lower())) in COLUMN_NAMES:
             is_unlike = bool(first.numbers) or is_quoted
             return part.line < first.part.line and not listing.is_data and is_unlike
@@ -357,7 +362,8 @@ def _tables(lines: Sequence[str]) -> Iterator[Listing]:
         reader, rows, line = csv.reader(io.StringIO(text), delimiter=separator, strict=True), [], 0
         with suppress(csv.Error):
             for cells in reader:
-                if cells and not _DECORATION.fullmatch(lines[line]):
+                is_blank = not any(cells) and len(cells) != 2  # two may be tokens that were lost
+                if not is_blank and not _DECORATION.fullmatch(lines[line]):
                     rows.append((Part(line + 1, 0, lines[line]), cells))
                 line = reader.line_num
             headed = ([cell.strip().lower() for cell in cells] for _, cells in rows[:20])

@@ -123,7 +123,9 @@ def from_table(table: Sequence[tuple[Part, Cells]], heads: Sequence[str]) -> Ite
             if first is None or second is None:
                 doubtful.append(part)
             else:
-                others = (str(cell) for n, cell in enumerate(cells) if n not in (left, right))
+                others = (
+                    str(cell).strip() for n, cell in enumerate(cells) if n not in (left, right)
+                )
                 rows.append(Row(part, first, second, " ".join([*filter(str.isdigit, others), "…"])))
         yield Listing(tuple(rows), tuple(doubtful))
 

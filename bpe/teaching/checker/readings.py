@@ -225,7 +225,7 @@ class Reader:
         for start, end, value in values:
             line += text.count("\n", done, start)
             if text and value is None:
-                fault = "opens a bracket that is never closed. Is the list cut short?"
+                fault = "begins a list that Python could not read. Is it cut short?"
                 raise BPEError(Part(line, 0, text[start:].partition("\n")[0]).problem(fault))
             is_all = end - start >= len(text.strip())
             name = text[max(text.rfind("\n", 0, start) + 1, start - 80) : start]
@@ -275,6 +275,8 @@ class Reader:
         ends = dict.fromkeys(_text(right or left) for left, right in pairs if right not in made)
         lefts = {_text(left) for left, _ in pairs}
         signs = [end for end in ends if end not in lefts and spellings.is_sign(end, self._letters)]
+        if len({right for _, right in pairs}) == 1:  # a sign on every line is a part of the layout
+            signs = []
         usual = dict.fromkeys(filter(None, [self.marker, *MARKERS, *signs]))
         found = [name for name in usual if any(end.endswith(name) for end in ends)]
         absent = [name for name in found if not self.occurs(name.encode())]
@@ -308,10 +310,11 @@ class Reader:
         """Yield a reading for each way in which the submission shows traces of a loss."""
         for reading in readings[:2]:
             rows = reading.listing.rows
-            if not reading.is_exact or isinstance(rows[0].left, bytes):
+            tokens = {token for pair in reading.pairs for token in pair}
+            keeps_bytes = isinstance(rows[0].left, bytes) or not all(map(_is_text, tokens))
+            if keeps_bytes or not reading.is_exact:
                 continue
             written = [str(token) for row in rows for token in (row.left, row.right)]
-            tokens = {token for pair in reading.pairs for token in pair}
             traces = "\0".join(["", *written, ""])
             if all(self.occurs(a + b) for a, b in reading.pairs if b"?" in a + b):
                 traces = traces.replace("?", "!")  # these question marks are the corpus's own
