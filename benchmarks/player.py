@@ -18,7 +18,7 @@ from bpe.teaching.texts.corpora import english
 from tests.browser.driving import App, launch
 
 STOPWATCH = (Path(__file__).parent / "stopwatch.js").read_text()
-STEPS = 60
+_ELAPSED = "Promise.race([elapsed, new Promise((_, fail) => setTimeout(fail, 20_000, 'no step'))])"
 Row = list[str]
 
 
@@ -27,7 +27,7 @@ def timed(app: Any, event: str, selector: str, wanted: str, act: Callable[[], ob
     app.page.evaluate(f"() => {{ {STOPWATCH} }}")
     app.page.evaluate("given => stopwatch(...given)", [event, selector, wanted])
     act()
-    return float(app.page.evaluate("elapsed"))
+    return float(app.page.evaluate(_ELAPSED))
 
 
 def spread(times: list[float]) -> str:
@@ -39,11 +39,11 @@ def spread(times: list[float]) -> str:
 def steps(app: Any, split: str, pause: int) -> tuple[float, list[float]]:
     """Time a page's first step, which is cold, and then the others, `pause` milliseconds apart."""
     training = {"text": english()[:5000], "split": split, "tab": "hidden"}
-    app.page.goto(f"{app.url}/?w={packed(training=training)}")
+    app.forget().page.goto(f"{app.url}/?w={packed(training=training)}")
     app.page.locator(".player .token").first.wait_for(timeout=60_000)
     app.settle()
     right, times = partial(app.press, "ArrowRight"), []
-    for step in range(1, STEPS + 1):
+    for step in range(1, 21 if pause else 61):
         times.append(timed(app, "keydown", ".figures", f"{step} of", right))
         app.page.wait_for_timeout(pause)
     return times[0], times[1:]
@@ -51,7 +51,9 @@ def steps(app: Any, split: str, pause: int) -> tuple[float, list[float]]:
 
 def stepping(new: Any, old: Any) -> Iterator[Row]:
     """Time a step with 5,000 tokens. Only steps that come slowly are animated."""
-    for split, pace, pause in (("gpt2", "", 0), ("none", "", 0), ("gpt2", ", animated", 150)):
+    for app in (new, old):  # so that neither server is still starting while the other is timed
+        app.open().page.wait_for_timeout(3000)
+    for split, pace, pause in (("gpt2", "", 0), ("none", "", 0), ("gpt2", ", animated", 450)):
         figures = [steps(app, split, pause) for app in (new, old)]
         now, before = (f"{spread(warm)}; first {cold:.0f} ms" for cold, warm in figures)
         yield [f"A step, split {split}{pace}", now, f"{RELEASE}: {before}", "20 and 33 ms"]

@@ -15,7 +15,7 @@ import { addTooltip } from "./tooltip.js";
 const CODE_PHASES = ["survey", "choice", "result"];
 const SETTLE_MS = 300; // how long a step must stay before the host is told of it
 const JUMP_MS = 30; // and before its window is asked for, while the slider is dragged
-const HURRIED_MS = 120; // steps that come faster than this are not animated
+const HURRIED_MS = 400; // faster steps are not animated, or one's motion would slow the next
 const WINDOW = 400; // steps to ask for, which stay under a megabyte
 const FEW = 12; // after a jump in a long run, since these come much sooner
 const NEAR = 60; // the next window is asked for this many steps before it is needed
