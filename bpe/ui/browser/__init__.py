@@ -21,7 +21,6 @@ TEST_IDS = {
     "menu": "stPopoverBody",
     "menu-button": "stPopoverButton",
     "page": "stMainBlockContainer",
-    "plain-button": "stBaseButton-tertiary",
     "slider-value": "stSliderThumbValue",
     "table": "stDataFrame",
     "wrapper": "stLayoutWrapper",
