@@ -123,6 +123,10 @@ def test_half_characters_that_a_file_has_kept_are_told_apart():
     assert bpe.check(TEXTS[3], saved, split="gpt2", ties="greatest").first_wrong == 13
 
 
+def test_one_line_of_numbers_is_not_searched_for_a_right_merge():
+    assert not bpe.check(WORDS, "[116] + [104, 101] -> [116, 104, 101]")
+
+
 def test_a_second_list_that_differs_is_in_doubt():
     assert bpe.check(SENNRICH, f"{RIGHT}\n{[('w', 'e'), ('n', 'e')]}").verdict == "unreadable"
 

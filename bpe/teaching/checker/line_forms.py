@@ -181,8 +181,10 @@ class Account:
                 rows.append(row)
                 others = self._pairs_in(row.rest, tokens) - {pair}
                 doubtful += [row.part] if others and not NAMES_COUNTS.search(row.rest) else []
-        if len(rows) == 1 and re.search(r"\d[, ]+\d", rows[0].rest):
-            doubtful.append(rows[0].part)  # it may be the start of a list of ids, and no row
+        if len(rows) == 1 and not (listing.label or listing.is_data):
+            numbers = re.findall(r"\d+", str(rows[0].part.content))
+            # One line with many numbers may be a list of ids or bytes, and no row.
+            doubtful += [rows[0].part] if len(numbers) > 3 else []
         span = range(listing.rows[0].part.line, listing.rows[-1].part.line)
         for part in (part for part in parts if part[:2] not in read):
             text = str(part.content)[:_LONGEST_LINE]
