@@ -2,10 +2,13 @@
 PYTHON ?= python3
 BIN = .venv/bin
 
-.PHONY: run test quick check lowest bench screenshot
+.PHONY: run site test quick check lowest bench screenshot
 
 run: .venv/app
 	$(BIN)/python -m bpe serve
+
+site: .venv/app
+	$(BIN)/python -m bpe site -o course $(ARGS)
 
 test: .venv/dev
 	-@command -v npm >/dev/null && $(MAKE) -s node_modules
