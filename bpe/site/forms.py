@@ -22,7 +22,6 @@ from bpe.display.encoding_replays import encoding_replay
 from bpe.display.run import AnyRun
 from bpe.display.training_replays import training_replay
 from bpe.engine.training.algorithms import TITLES
-from bpe.engine.training.ranking import TIE_RULES
 from bpe.errors import BPEError, quoted
 from bpe.formats import catalogue
 from bpe.formats.typed_lists import read_specials
@@ -50,16 +49,7 @@ from bpe.teaching.exhibits import (
     check_inputs,
 )
 from bpe.teaching.texts.examples import PRESETS
-from bpe.teaching.training_setup import LABELS, SPLITS, Setup
-
-_SOURCES = {"text": "Text", "counts": "Word counts"}
-_CHOICES: dict[str, Mapping[str, str]] = {
-    "split": SPLITS,
-    "base_split": {"own": "that tokenizer's own"} | SPLITS,
-    "alphabet": {"bytes": "bytes", "characters": "characters"},
-    "ties": {name: rule.title for name, rule in TIE_RULES.items()},
-}
-_MOST = {"merges": limits.APP.merges, "vocab_size": limits.UNIGRAM_VOCABULARY, "min_count": 10**9}
+from bpe.teaching.training_setup import CHOICES, LABELS, NUMBERS, Setup
 
 
 @dataclass(frozen=True, eq=False)
@@ -128,7 +118,7 @@ class Train(Setup, Form):
 
     def inputs(self, host: Host) -> Row:
         """Lay out the corpus, the examples and the settings that the chosen algorithm reads."""
-        bases = {"": "single bytes"} | host.titles
+        bases = CHOICES["base"] | host.titles
         examples = {key: one.title for key, one in PRESETS.items() if one.base in bases}
         used = [name for name in self.in_use() if name != "base" or self.base or host.titles]
         if any(getattr(self, name) == "pattern" for name in used if name.endswith("split")):
@@ -137,16 +127,16 @@ class Train(Setup, Form):
         settings = (Row(self._setting(name, bases), Say(hints[name], "note")) for name in used)
         name = "counts" if self.source == "counts" else "text"
         return Row(
-            _box(name, f"{_SOURCES[name]} to learn from", 3, required=True),
-            Menu("source", "Learn from", _SOURCES),
+            _box(name, f"{CHOICES['source'][name]} to learn from", 3, required=True),
+            Menu("source", "Learn from", CHOICES["source"]),
             Menu("example", "Example", {"": "Choose one…"} | examples),
             Fold("Settings", Menu("algorithm", "Algorithm", dict(TITLES.items())), *settings),
         )
 
     def _setting(self, name: str, bases: Mapping[str, str]) -> Input:
-        label, choices = LABELS[name][0], _CHOICES | {"base": bases}
-        if name in _MOST:
-            return Number(name, label, int(name == "min_count"), _MOST[name])
+        label, choices = LABELS[name][0], CHOICES | {"base": bases}
+        if name in NUMBERS:
+            return Number(name, label, *NUMBERS[name])
         if name in choices:
             return Menu(name, label, choices[name])
         return Switch(name, label) if name == "attach_end" else _box(name, label)
@@ -288,9 +278,9 @@ class Exercises(Form):
         shown = attempts.screen(attempt)
         yield Say(shown.question, "info")
         if shown.corpus:
-            yield Picture(shown.corpus.view, shown.corpus.title)
+            yield shown.corpus
         yield from map(Figures, shown.ids)
-        yield Row(*(Picture(view | {"foldMenu": True}, title) for title, view in shown.merges))
+        yield Row(*(Picture(one.picture | {"foldMenu": True}, one.title) for one in shown.merges))
         yield Say(shown.note, "note")
         yield from map(Say, (shown.progress, shown.prompt))
         yield Row(*(Button(name, ("work", "choosing", pair)) for name, pair in shown.choices))
@@ -299,12 +289,7 @@ class Exercises(Form):
             yield Row(box, Button("Check", ("check",), primary=not attempt.solved))
         yield from (Say(*message) for message in shown.messages)
         solved = [kind for kind in attempts.TITLES if self.attempt(kind).solved]
-        ways = [Button("Start again", ("work", "restarted"))] if attempt.chosen else []
-        if not attempt.solved and not attempt.revealed:
-            ways.insert(0, Button("Show the answer", ("work", "revealing")))
-        elif onward := attempts.next_step(attempt, solved):
-            ways.insert(0, Button(onward[0], ("turn", *onward[1:]), primary=True))
-        yield Row(*ways)
+        yield Row(*attempts.ways_on(attempt, solved))
         yield Say(f"{attempts.tally(solved)}. {attempts.about_sets(self.level)}", "note")
 
 
@@ -334,7 +319,7 @@ class Asked(Form):
         """Lay out the settings, folded away, and then name those that are stated."""
         menus = []
         for name in ("split", "alphabet", "ties"):
-            named = {key: title for key, title in _CHOICES[name].items() if key != "pattern"}
+            named = {key: title for key, title in CHOICES[name].items() if key != "pattern"}
             menus.append(Menu(name, LABELS[name][0], {"any": "not stated"} | named))
         boxes = [_box(name, LABELS[name][0]) for name in ("specials", "end_of_word")]
         inputs = (*more, *menus, *boxes, Switch("no_marker", "No end-of-word marker"))
@@ -367,7 +352,7 @@ class Check(Asked):
     def views(self, host: Host, *others: Any) -> Iterator[Part]:
         """Lay out the page."""
         yield Row(_box("corpus", "Corpus", 4), _box("merges", "Your merges", 4))
-        yield Menu("corpus_form", "The corpus is", _SOURCES)
+        yield Menu("corpus_form", "The corpus is", CHOICES["source"])
         count = Number("merge_count", "Number of merges (0 if not stated)", 0, limits.APP.merges)
         yield from self.settings(count)
         if not (self.corpus and self.merges.strip()):
@@ -380,7 +365,9 @@ class Check(Asked):
             mark = bpe.check(self.corpus, self.merges, self.merge_count or None, **asked)
         except TableOrTextError:
             yield Say("This corpus could be a table of word counts. Which is it?", "warning")
-            yield Row(*(Button(title, ("read_as", form)) for form, title in _SOURCES.items()))
+            yield Row(
+                *(Button(title, ("read_as", form)) for form, title in CHOICES["source"].items())
+            )
             return
         tones: dict[str, Tone] = {"right": "success", "legal": "info", "unreadable": "error"}
         yield Say(mark.explanation, tones.get(mark.verdict, "warning"))

@@ -71,6 +71,19 @@ LABELS = {  # each setting's label in a form, and the line that explains it
     ),
     "specials": ("Special tokens", "Kept whole, never merged. Separate with spaces or commas."),
 }
+NUMBERS = {  # the least and the most of each setting that is a number
+    "merges": (0, limits.APP.merges),
+    "vocab_size": (0, limits.UNIGRAM_VOCABULARY),
+    "min_count": (1, 2**31 - 1),
+}
+CHOICES = {  # the values of each that is chosen from a menu, with their titles
+    "source": {"text": "Text", "counts": "Word counts"},
+    "base": {"": "single symbols"},  # each host adds the tokenizers that it has
+    "split": SPLITS,
+    "base_split": {"own": "that tokenizer's own"} | SPLITS,
+    "alphabet": {"bytes": "bytes", "characters": "characters"},
+    "ties": {name: rule.title for name, rule in TIE_RULES.items()},
+}
 # The settings that decide the tokens before the first step. A pick holds only while they stay.
 DECIDE_SYMBOLS = {
     "algorithm", "base", "split", "base_split", "pattern", "alphabet", "end_of_word", "attach_end",

@@ -8,10 +8,9 @@ from bpe.analysis import held_out, runs
 from bpe.analysis.report import Report
 from bpe.display.sentences import counted
 from bpe.engine.training.algorithms import ALGORITHMS
-from bpe.engine.training.ranking import TIE_RULES
 from bpe.engine.training.trace import Trace
 from bpe.teaching.texts.examples import PRESETS
-from bpe.teaching.training_setup import LABELS, SPLITS
+from bpe.teaching.training_setup import CHOICES, LABELS, SPLITS
 from bpe.ui.jobs import runner
 from bpe.ui.widgets import components, messages, reports
 from bpe.ui.widgets.reports import Experiment
@@ -21,7 +20,7 @@ _ROWS = 100  # of the table of merges
 _TOKENS = 200  # drawn for each of two runs
 _PIECES = 60  # drawn for each algorithm
 _VARIED = {"ties": "Tie rule", "split": "Split", "alphabet": "Alphabet", "algorithm": "Algorithm"}
-_TITLES = {name: rule.title for name, rule in TIE_RULES.items()} | SPLITS
+_TITLES = CHOICES["ties"] | SPLITS
 _TINT = "background-color: #6366f126"
 
 

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 import bpe
 from bpe.engine.pipeline.splits import as_split
 from bpe.engine.training.settings import Settings
-from bpe.teaching.exercises.attempts import Attempt, next_step, screen
+from bpe.teaching.exercises.attempts import Attempt, screen, ways_on
 from bpe.teaching.exercises.exercises import LEVELS, SEEDS, Dice
 from bpe.teaching.exercises.kinds import KINDS, exercise
 from bpe.teaching.exercises.worksheet import Sheet, answer_key, file_names, worksheet
@@ -210,7 +210,8 @@ def test_a_set_can_be_solved_from_what_the_screen_offers(level):
         assert attempt.solved
         assert [tone for _, tone in screen(attempt).messages] == ["success"]
         solved.append(kind)
-        _, next_level, kind = next_step(attempt, solved) or ("", None, "")
+        turns = [way.action for way in ways_on(attempt, solved) if way.action[0] == "turn"]
+        _, next_level, kind = turns[0] if turns else ("", None, "")
     assert next_level == {"easy": "medium", "medium": "hard", "hard": None}[level]
 
 

@@ -5,16 +5,16 @@ The app and the static site only draw a `Screen`, and keep the `Attempt` that ea
 
 from collections.abc import Collection
 from dataclasses import dataclass, replace
-from typing import Literal, NamedTuple, Self
+from typing import NamedTuple, Self
 
 from bpe.display import views
-from bpe.display.legend import Json
 from bpe.engine.record import Pair
 from bpe.errors import BPEError, valid_text
 from bpe.teaching.exercises.exercises import LEVELS, Exercise, Feedback, Level, TypedExercise
 from bpe.teaching.exercises.kinds import KINDS, ChooseMerges, exercise
+from bpe.teaching.exhibits import Button, Picture, Tone
 
-Message = tuple[str, Literal["success", "warning", "error", "info"]]
+Message = tuple[str, Tone]
 
 TITLES = {kind: f"{number} · {KINDS[kind].title}" for number, kind in enumerate(KINDS, 1)}
 
@@ -80,13 +80,6 @@ def _pairs(ids: tuple[int, ...]) -> list[Pair]:
     return list(zip(ids[::2], ids[1::2], strict=False))
 
 
-class Picture(NamedTuple):
-    """A view for the renderer, with its title."""
-
-    title: str
-    view: Json
-
-
 class Screen(NamedTuple):
     """An exercise as it stands, from top to bottom. What is empty is not drawn."""
 
@@ -110,7 +103,7 @@ def screen(attempt: Attempt) -> Screen:
     if isinstance(task, ChooseMerges) and len(made) < task.merges:
         choices = sorted((task.named(p), p) for p in task.run.trace.log.pair_counts(len(made)))
     merges = [
-        Picture(f"Merge {n} joins", views.ids_view(task.tokenizer, [s.left_id, s.right_id], True))
+        Picture(views.ids_view(task.tokenizer, [s.left_id, s.right_id], True), f"Merge {n} joins")
         for n, s in enumerate(steps if task.gives == "merges" else (), 1)
     ]
     ids = [
@@ -136,7 +129,7 @@ def _corpus(task: Exercise, step: int) -> Picture:
     view = views.chunks_view(task.tokenizer, [ids for ids, _ in rows])
     if not isinstance(task.source, str):
         view["stretch"]["weights"] = [times for _, times in rows]
-    return Picture(f"The corpus after merge {step}" if step else "The corpus", view)
+    return Picture(view, f"The corpus after merge {step}" if step else "The corpus")
 
 
 def _messages(task: Exercise, attempt: Attempt) -> list[Message]:
@@ -156,15 +149,23 @@ def _messages(task: Exercise, attempt: Attempt) -> list[Message]:
     return said
 
 
-def next_step(attempt: Attempt, solved: Collection[str]) -> tuple[str, Level, str] | None:
-    """Say where to go next, given the kinds that are solved: a button's label, level and kind."""
+def ways_on(attempt: Attempt, solved: Collection[str]) -> list[Button]:
+    """List the buttons under an exercise, given the kinds that are solved.
+
+    An action is "work" with a method of the attempt, or "turn" with another level and kind.
+    """
     kinds, levels = list(KINDS), list(LEVELS)
     place = kinds.index(attempt.kind)
-    for kind in kinds[place + 1 :] + kinds[:place]:
-        if kind not in solved:
-            return "Next exercise", attempt.level, kind
+    unsolved = [kind for kind in kinds[place + 1 :] + kinds[:place] if kind not in solved]
     harder = levels[levels.index(attempt.level) + 1 :]
-    return ("Next level", harder[0], kinds[0]) if harder else None
+    ways = []
+    if not attempt.solved and not attempt.revealed:
+        ways.append(Button("Show the answer", ("work", "revealing")))
+    elif unsolved:
+        ways.append(Button("Next exercise", ("turn", attempt.level, unsolved[0]), primary=True))
+    elif harder:
+        ways.append(Button("Next level", ("turn", harder[0], kinds[0]), primary=True))
+    return [*ways, Button("Start again", ("work", "restarted"))] if attempt.chosen else ways
 
 
 def tally(solved: Collection[str]) -> str:

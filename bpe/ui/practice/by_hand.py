@@ -89,15 +89,15 @@ def _latest(attempt: Attempt) -> Attempt:
 def _statement(shown: Screen) -> None:
     messages.say(shown.question, "info")
     if shown.corpus:
-        pictures.view(shown.corpus.view, "exercise-corpus", title=shown.corpus.title)
+        pictures.view(shown.corpus.picture, "exercise-corpus", title=shown.corpus.title)
     for row in shown.ids:
         messages.figures(row)
     if shown.merges:
         with st.container(horizontal=True, gap="xsmall"):
-            for number, (title, view) in enumerate(shown.merges):
+            for number, merge in enumerate(shown.merges):
                 with st.container(width=150, gap=None):
-                    st.caption(title)
-                    pictures.view(view, f"exercise-merge-{number}")
+                    st.caption(merge.title)
+                    pictures.view(merge.picture, f"exercise-merge-{number}")
     if shown.note:
         messages.say(shown.note, "note")
     if shown.progress:
@@ -137,8 +137,8 @@ def _type_answer(shown: Screen, attempt: Attempt) -> None:
 
 
 def _next_buttons(attempt: Attempt) -> None:
-    def reveal() -> None:
-        _keep(_latest(attempt).revealing(), "feedback")
+    def work(method: str) -> None:
+        _keep(getattr(_latest(attempt), method)(), "pairs" if method == "restarted" else "feedback")
 
     def turn(level: str, kind: str) -> None:
         state.change("practice", level=level, exercise=kind)
@@ -146,13 +146,14 @@ def _next_buttons(attempt: Attempt) -> None:
 
     solved = [kind for kind in TITLES if _attempt(kind).solved]
     with st.container(horizontal=True, vertical_alignment="center"):
-        if not attempt.solved and not attempt.revealed:
-            st.button("Show the answer", on_click=reveal, type="tertiary")
-        elif onward := attempts.next_step(attempt, solved):
-            st.button(onward[0], on_click=turn, args=onward[1:], type="primary")
-        if attempt.chosen:
-            anew = (attempt.restarted(), "pairs")
-            st.button("Start again", on_click=_keep, args=anew, type="tertiary")
+        for way in attempts.ways_on(attempt, solved):
+            action, *arguments = way.action
+            st.button(
+                way.label,
+                on_click=work if action == "work" else turn,
+                args=arguments,
+                type="primary" if way.primary else "tertiary",
+            )
         st.caption(attempts.tally(solved), text_alignment="right")
 
 

@@ -4,11 +4,12 @@ import streamlit as st
 
 from bpe.display.run import AnyRun
 from bpe.teaching.texts.examples import EXTENDING, PRESETS, RIVALS, SAMPLES, TEXTBOOK
+from bpe.teaching.training_setup import CHOICES
 from bpe.ui.widgets import components, messages, uploads
 from bpe.ui.workspace import state
 from bpe.ui.workspace.sections.fields import Upload
 
-SOURCES = {"text": "Text", "counts": "Word counts", "file": "File"}
+SOURCES = CHOICES["source"] | {"file": "File"}
 
 
 def show() -> None:

@@ -4,13 +4,12 @@ from contextlib import suppress
 
 import streamlit as st
 
-from bpe import limits
 from bpe.engine.pipeline.patterns import GPT_PATTERNS
 from bpe.engine.training.algorithms import TITLES
 from bpe.engine.training.ranking import TIE_RULES
 from bpe.errors import BPEError
 from bpe.formats import catalogue
-from bpe.teaching.training_setup import LABELS, SPLITS
+from bpe.teaching.training_setup import CHOICES, LABELS, NUMBERS
 from bpe.ui.widgets import components, messages, picker_sources
 from bpe.ui.workspace import state
 from bpe.ui.workspace.sections.training import Training
@@ -20,17 +19,6 @@ _COLUMNS = (
     ("merges", "vocab_size", "base", "split", "base_split", "alphabet"),
     ("min_count", "ties", "end_of_word", "attach_end", "pieces", "specials"),
 )
-_NUMBERS = {
-    "merges": (0, limits.APP.merges),
-    "vocab_size": (0, limits.UNIGRAM_VOCABULARY),
-    "min_count": (1, 2**31 - 1),
-}
-_CHOICES = {
-    "split": SPLITS,
-    "base_split": {"own": "that tokenizer's own"} | SPLITS,
-    "alphabet": {"bytes": "bytes", "characters": "characters"},
-    "ties": {name: rule.title for name, rule in TIE_RULES.items()},
-}
 _HINTS = {"end_of_word": "</w>", "pieces": "hu ug hug", "specials": "<|endoftext|>"}
 _PATTERNS = GPT_PATTERNS | {"whitespace": r"\S+", "none": r"[\s\S]+"}
 
@@ -63,7 +51,7 @@ def _bases(current: str) -> dict[str, str]:
     """Name what training can start from. The menu also takes a typed Hugging Face id."""
     names = [name for name in picker_sources.names() if name not in catalogue.OTHER_FAMILIES]
     titles = {name: picker_sources.title(name) for name in [*names, current] if name}
-    return {"": "single symbols"} | titles
+    return CHOICES["base"] | titles
 
 
 def _setting(field: str, chosen: Training) -> None:
@@ -75,10 +63,10 @@ def _setting(field: str, chosen: Training) -> None:
         st.selectbox(
             label, titles, format_func=titles.__getitem__, accept_new_options=True, **bound
         )
-    elif field in _NUMBERS:
-        st.number_input(label, *_NUMBERS[field], **bound)
-    elif field in _CHOICES:
-        st.selectbox(label, _CHOICES[field], format_func=_CHOICES[field].__getitem__, **bound)
+    elif field in NUMBERS:
+        st.number_input(label, *NUMBERS[field], **bound)
+    elif field in CHOICES:
+        st.selectbox(label, CHOICES[field], format_func=CHOICES[field].__getitem__, **bound)
     elif field == "attach_end":
         st.checkbox(label, disabled=not chosen.end_of_word, **bound)
     else:
