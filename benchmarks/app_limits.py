@@ -26,8 +26,8 @@ from benchmarks.texts import source
 from benchmarks.visitor import PATIENCE, Reply, memory, visit
 from bpe.formats import registry
 from bpe.limits import MB
-from bpe.ui.workspace.sections.encoding import UploadedTokenizer
-from bpe.ui.workspace.sections.fields import Upload
+from bpe.ui.workspace.fields import Upload
+from bpe.ui.workspace.sections import UploadedTokenizer
 from bpe.ui.workspace.storage import pack
 from tests.browser.driving import App, Server, launch, workspace
 

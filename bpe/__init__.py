@@ -8,12 +8,21 @@
 [258, 97, 99]
 """
 
-from bpe.api.checking import check
-from bpe.api.comparing import compare
-from bpe.api.drawing import figure, show
-from bpe.api.loading import from_merges, load, save
-from bpe.api.programs import check_encoder, check_trainer
-from bpe.api.training import train, train_unigram, train_wordpiece, train_words
+from bpe.api import (
+    check,
+    check_encoder,
+    check_trainer,
+    compare,
+    figure,
+    from_merges,
+    load,
+    save,
+    show,
+    train,
+    train_unigram,
+    train_wordpiece,
+    train_words,
+)
 from bpe.engine.models.model import Event
 from bpe.engine.tokenizer import Explanation, Tokenizer
 from bpe.engine.training.trace import PairCount, Step, StopReason, Trace

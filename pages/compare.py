@@ -16,8 +16,7 @@ from bpe.ui.jobs import runner
 from bpe.ui.train import training
 from bpe.ui.widgets import components, messages, picker, picker_sources, reports, uploads
 from bpe.ui.workspace import state
-from bpe.ui.workspace.sections.encoding import UPLOAD
-from bpe.ui.workspace.sections.exploring import AUTOMATIC, MOST_COMPARED
+from bpe.ui.workspace.sections import AUTOMATIC, MOST_COMPARED, UPLOAD
 
 shell.guard()
 
@@ -114,13 +113,8 @@ def one_text(tokenizers: Tokenizers, settings: dict[str, object]) -> None:
     chosen = state.get().compare
     probe = PROBES.get(chosen.probe)
     titles = {key: probe.title for key, probe in PROBES.items()} | {"own": "Your own"}
-    st.pills(
-        "Text to try",
-        titles,
-        format_func=titles.__getitem__,
-        required=True,
-        label_visibility="collapsed",
-        **state.bound("compare", "probe", chosen.probe if probe else "own"),
+    components.choice(
+        "Text to try", "compare", "probe", titles, chosen.probe if probe else "own", widget=st.pills
     )
     components.text_box(
         "Text",

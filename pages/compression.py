@@ -17,7 +17,7 @@ from bpe.ui.jobs import runner
 from bpe.ui.widgets import components, messages, reports, uploads
 from bpe.ui.widgets.reports import Experiment
 from bpe.ui.workspace import state
-from bpe.ui.workspace.sections.fields import Upload
+from bpe.ui.workspace.fields import Upload
 
 shell.guard()
 

@@ -39,7 +39,7 @@ def no_training(monkeypatch):
     def read(*arguments):
         pytest.fail("The corpus was read before the refusal.")
 
-    monkeypatch.setattr("bpe.cli.training.count_documents", read)
+    monkeypatch.setattr("bpe.cli.train_command.count_documents", read)
 
 
 @pytest.mark.parametrize("command", ["", "serve", "train", "encode", "decode", "convert", "fetch"])

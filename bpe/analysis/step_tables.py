@@ -11,8 +11,7 @@ import plotly.graph_objects as go
 
 from bpe.analysis import plotting
 from bpe.display import labels
-from bpe.display.run import AnyRun
-from bpe.display.training_replays import fraction
+from bpe.display.run import AnyRun, fraction
 from bpe.engine.training.trace import AnyTrace, Cell, Row, Trace
 from bpe.engine.work import effort
 

@@ -6,13 +6,13 @@ from typing import Any, NoReturn
 import click
 
 from bpe.cli import terminal
-from bpe.cli.checking import check
-from bpe.cli.coding import decode, encode
-from bpe.cli.comparing import compare
-from bpe.cli.serving import serve
-from bpe.cli.site import site
-from bpe.cli.training import train
-from bpe.cli.vocabularies import convert, fetch
+from bpe.cli.check_command import check
+from bpe.cli.compare_command import compare
+from bpe.cli.encode_commands import decode, encode
+from bpe.cli.serve_command import serve
+from bpe.cli.site_command import site
+from bpe.cli.train_command import train
+from bpe.cli.vocabulary_commands import convert, fetch
 from bpe.errors import BPEError
 
 INTERRUPTED = 130  # what a shell reports for Ctrl-C

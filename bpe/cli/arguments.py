@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 
 import click
 
-from bpe.api import loading
+from bpe import api
 from bpe.cli import terminal
 from bpe.engine.pipeline.splits import SPLIT_NAMES, Split, as_split, pattern_split
 from bpe.engine.tokenizer import Tokenizer
@@ -38,11 +38,11 @@ def chosen_split(name: str | None, pattern: str | None) -> Split | None:
 
 def load(source: str, split: Split | None, default: Split | None = None) -> Tokenizer:
     """Read a TOKENIZER argument: a file, a folder or a vocabulary's name."""
-    if loading.names_vocabulary(source):
+    if api.names_vocabulary(source):
         with terminal.progress(f"Downloading {source}", "B") as report:
             tokenizer = catalogue.load(source, report)
     else:
-        tokenizer = loading.load(source, split or default)
+        tokenizer = api.load(source, split or default)
     if split is not None and split not in tokenizer.splits:
         terminal.tell("Warning: This tokenizer has a split of its own, so the one given is unused.")
     return tokenizer
@@ -74,6 +74,6 @@ def _is_same(path: Path, file: str) -> bool:
 
 def save(tokenizer: Tokenizer, output: str, format: str) -> None:
     """Save a tokenizer, and say what was written."""
-    paths = loading.save(tokenizer, output, format)
+    paths = api.save(tokenizer, output, format)
     names = " and ".join(map(str, paths))
     terminal.say(f"Wrote {names}: {len(tokenizer):,} tokens, in the {format} format.")

@@ -7,9 +7,9 @@ from dataclasses import dataclass, replace
 from itertools import accumulate, pairwise
 
 from bpe import limits
+from bpe.chat.attribution import Attributed, Passage, attribute, text_of_passages
 from bpe.chat.request import Message, Request, checked_request
 from bpe.chat.template import CHATML, HARMONY
-from bpe.chat.tracing import Passage, Traced, text_of_passages, trace
 from bpe.display import views
 from bpe.display.legend import Json
 from bpe.engine.pipeline.specials import SpecialFinder
@@ -49,30 +49,38 @@ def encode_chat(tokenizer: Tokenizer, request: Request, specials: bool = True) -
     >>> len(conversation.ids), conversation.overhead
     (20, 19)
     """
-    return encode_traced(tokenizer, trace(tokenizer.template, checked_request(request)), specials)
+    return encode_attributed(
+        tokenizer, attribute(tokenizer.template, checked_request(request)), specials
+    )
 
 
-@effort(traced=1)
-def encode_traced(tokenizer: Tokenizer, traced: Traced, specials: bool = True) -> Conversation:
+@effort(attributed=1)
+def encode_attributed(
+    tokenizer: Tokenizer, attributed: Attributed, specials: bool = True
+) -> Conversation:
     """Encode a conversation's text, with no start or end tokens: a template writes its own.
 
     If `specials` is false, a special token that a message spells is read as plain text. Those that
     the template writes stay special.
     """
-    tokenizer, text = tokenizer.for_chat, text_of_passages(traced.passages)
-    ids, sources = _encode(tokenizer, traced.passages)
+    tokenizer, text = tokenizer.for_chat, text_of_passages(attributed.passages)
+    ids, sources = _encode(tokenizer, attributed.passages)
     costs = {
         name: len(ids) - len(tokenizer.encode(shorter, add_ends=False))
-        for name, shorter in traced.without
+        for name, shorter in attributed.without
     }
-    said = text_of_passages([passage for passage in traced.passages if passage.message is not None])
+    said = text_of_passages(
+        [passage for passage in attributed.passages if passage.message is not None]
+    )
     # A message can give the unknown token without spelling it.
     guarded = {
         special.id: special.text
         for special in tokenizer.specials
         if not special.always and (special.id != tokenizer.unknown_id or special.text in said)
     }
-    if not specials and (name := next(filter(traced.attached.__contains__, guarded.values()), "")):
+    if not specials and (
+        name := next(filter(attributed.attached.__contains__, guarded.values()), "")
+    ):
         raise BPEError(
             f"A tool or a document spells the special token {quoted(name)}, and only in a message "
             "can that be read as plain text. Take it out, or read special tokens as special."
@@ -80,8 +88,8 @@ def encode_traced(tokenizer: Tokenizer, traced: Traced, specials: bool = True) -
     pairs = zip(ids, sources, strict=True)
     typed = list(dict.fromkeys(id for id, source in pairs if id in guarded and source is not None))
     if typed and not specials:
-        ids, sources = _encode(*_renamed(tokenizer, traced.passages, set(guarded)))
-    return Conversation(text, ids, sources, typed, traced.untraced, costs)
+        ids, sources = _encode(*_renamed(tokenizer, attributed.passages, set(guarded)))
+    return Conversation(text, ids, sources, typed, attributed.untraced, costs)
 
 
 def _encode(

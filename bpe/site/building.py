@@ -20,7 +20,6 @@ import jinja2
 
 from bpe.display import web
 from bpe.display.legend import Json
-from bpe.display.training_replays import training_replay
 from bpe.engine.work import Progress, silent
 from bpe.errors import BPEError, quoted
 from bpe.formats import catalogue, downloads, files
@@ -248,7 +247,7 @@ def _pages(host: Host, site: Json) -> dict[str, str]:
 def _contents(host: Host) -> Iterator[tuple[Json, Json]]:
     """Give each page's words, for the template, and its data, for the script."""
     teachers = list(plan.page())
-    front: list[Part] = [Player(training_replay(Train().run(host)))]
+    front: list[Part] = [Player(Train().run(host))]
     yield {"title": "Byte-pair encoding, one merge at a time"}, _still("index", front, host)
     yield {"title": plan.TITLE, "purpose": plan.PURPOSE}, _still("teachers", teachers, host)
     for page, name in worker.CHAPTER_PAGES.items():

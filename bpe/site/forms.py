@@ -15,12 +15,11 @@ from typing import Any, ClassVar, Literal, Self
 import bpe
 from bpe import limits
 from bpe.analysis import encoding
-from bpe.api.programs import check_encoder, check_trainer
+from bpe.api import check_encoder, check_trainer
 from bpe.display import stage_views, views
 from bpe.display.encoded import Encoded
 from bpe.display.encoding_replays import encoding_replay
 from bpe.display.run import AnyRun
-from bpe.display.training_replays import training_replay
 from bpe.engine.training.algorithms import TITLES
 from bpe.errors import BPEError, quoted
 from bpe.formats import catalogue
@@ -146,7 +145,7 @@ class Train(Setup, Form):
         yield self.inputs(host)
         yield Say(self.sentence(host.titles.get(self.base, "")), "note")
         run = self.run(host)
-        yield Player(training_replay(run), self.step, self.undo_label(run))
+        yield Player(run, self.step, self.undo_label(run))
         if self.example and PRESETS[self.example].source:
             yield Say(PRESETS[self.example].source, "note")
         if lapsed := self.lapsed(run):

@@ -1,6 +1,6 @@
 """Exhibits: pure functions that yield their inputs, and then the views for those inputs' values.
 
-An exhibit knows nothing of who draws it. `ui/learn.py` draws its parts with Streamlit, and
+An exhibit knows nothing of who draws it. `ui/learn_parts.py` draws its parts with Streamlit, and
 `site/browser/parts.js` draws the same parts on the static site. All text here is plain text.
 
 The values are a frozen dataclass, and each input names one of its fields.

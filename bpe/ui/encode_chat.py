@@ -12,9 +12,9 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from bpe import limits
+from bpe.chat.attribution import attribute
 from bpe.chat.request import Request, checked_request, read_tools
 from bpe.chat.template import CHATML, Borrowed, ChatTemplate
-from bpe.chat.tracing import trace
 from bpe.display import conversation
 from bpe.engine.tokenizer import Tokenizer
 from bpe.errors import BPEError, valid_text
@@ -23,7 +23,7 @@ from bpe.ui import hosting
 from bpe.ui.jobs import runner, tasks
 from bpe.ui.widgets import components, messages, pictures
 from bpe.ui.workspace import state
-from bpe.ui.workspace.sections.encoding import ChatMessage, Role
+from bpe.ui.workspace.sections import ChatMessage, Role
 
 _REAL_MODELS = {
     "HuggingFaceTB/SmolLM2-135M-Instruct": "SmolLM2",
@@ -142,7 +142,7 @@ def _fake_a_turn(tokenizer: Tokenizer) -> None:
     """Have the user type what the template writes after a user's message, and then a reply."""
     between, greeting = "", checked_request({"messages": [{"role": "user", "content": "Hi"}]})
     with suppress(BPEError):  # the tab shows what is wrong with the template
-        passages = trace(tokenizer.template, greeting).passages
+        passages = attribute(tokenizer.template, greeting).passages
         between = "".join(passage.text for passage in passages[-1:] if passage.message is None)
     names = [special.text for special in tokenizer.specials if not special.always]
     if not any(name in between for name in names):
@@ -199,9 +199,9 @@ def _result(tokenizer: Tokenizer, request: Request, notices: DeltaGenerator) -> 
     """Show the conversation's figures, its tokens and its exact text. Put warnings in `notices`."""
     chosen = state.get().encoding
     asked = tokenizer.template, json.dumps(request), date.today()
-    traced = runner.run(tasks.lay_out, *asked, label="Running the template")
+    attributed = runner.run(tasks.lay_out, *asked, label="Running the template")
     encoded = runner.run(
-        conversation.encode_traced, tokenizer, traced, chosen.specials, label="Encoding"
+        conversation.encode_attributed, tokenizer, attributed, chosen.specials, label="Encoding"
     )
     messages.figures(conversation.figures(encoded))
     pictures.view(

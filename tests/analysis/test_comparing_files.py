@@ -11,7 +11,7 @@ from click.testing import CliRunner
 
 import bpe
 from bpe.analysis import tallies
-from bpe.cli.comparing import compare
+from bpe.cli.compare_command import compare
 from bpe.teaching.texts.examples import CODE, PROSE
 from bpe.teaching.texts.languages import PASSAGES
 

@@ -10,7 +10,7 @@ from click.testing import CliRunner
 import bpe
 from bpe.chat.request import read_request
 from bpe.chat.template import ChatTemplate
-from bpe.cli.coding import encode
+from bpe.cli.encode_commands import encode
 from bpe.engine.pipeline.specials import Ends
 from bpe.formats import registry
 

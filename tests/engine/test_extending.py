@@ -10,7 +10,6 @@ from hypothesis import strategies as st
 import bpe
 from bpe.display import player
 from bpe.display.run import lay_out
-from bpe.display.training_replays import training_replay
 from bpe.engine.models.alphabet import Alphabet, new_alphabet
 from bpe.engine.models.bpe import MergeList, Ranks
 from bpe.engine.pipeline.specials import Special
@@ -118,7 +117,7 @@ def test_gpt4_learns_hindi_and_keeps_its_english(real):
     assert len(longer.encode(hindi)) == trace.steps[-1].corpus_tokens < len(base.encode(hindi))
     assert longer.decode(longer.encode(hindi)) == hindi
     assert longer.encode(PASSAGES["English"]) == base.encode(PASSAGES["English"])
-    drawn = player.build(training_replay(lay_out(trace, hindi)), range(3), 0)["stretch"]
+    drawn = player.build(lay_out(trace, hindi), range(3), 0)["stretch"]
     starts = [id for id, gap in zip(drawn["ids"], drawn["gaps"], strict=True) if gap]
     assert starts == base.encode(hindi)
 

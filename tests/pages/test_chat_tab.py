@@ -10,7 +10,7 @@ from bpe.chat.template import ChatTemplate
 from bpe.formats import registry
 from bpe.ui.workspace import contents, storage
 from bpe.ui.workspace.schema import Workspace
-from bpe.ui.workspace.sections.encoding import AddedSpecials, ChatMessage
+from bpe.ui.workspace.sections import AddedSpecials, ChatMessage
 from tests.pages.uploading import holding
 
 BYTES = bpe.train("", 0, specials=["</s>"]).tokenizer()  # </s> is 256

@@ -8,7 +8,7 @@ from bpe.formats import catalogue, registry
 from bpe.teaching.texts.probes import PROBES
 from bpe.ui.jobs import runner
 from bpe.ui.workspace import storage
-from bpe.ui.workspace.sections.fields import Upload
+from bpe.ui.workspace.fields import Upload
 
 KEYED = "key,de-DE,en-US\nk,qqqqqq,qqq\nl,zzzzzz,zzz\nm,xxxxxx,xxx\n"
 

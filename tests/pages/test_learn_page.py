@@ -11,7 +11,7 @@ from bpe.teaching.lesson import course
 from bpe.ui.jobs import runner
 from bpe.ui.widgets import picker_sources
 from bpe.ui.workspace import storage
-from bpe.ui.workspace.sections.learn import Learn
+from bpe.ui.workspace.sections import Learn
 
 
 @pytest.fixture(autouse=True)

@@ -13,7 +13,7 @@ from bpe.ui.jobs import runner
 from bpe.ui.widgets import picker_sources
 from bpe.ui.widgets.messages import literal
 from bpe.ui.workspace import storage
-from bpe.ui.workspace.sections.encoding import AddedSpecials, Picker, UploadedTokenizer
+from bpe.ui.workspace.sections import AddedSpecials, Picker, UploadedTokenizer
 from tests.formats.families import BERT_FILES
 from tests.pages.uploading import holding, ids
 

@@ -2,8 +2,8 @@
 
 import json
 
-from bpe.ui.workspace.sections.encoding import UploadedTokenizer
-from bpe.ui.workspace.sections.fields import Upload
+from bpe.ui.workspace.fields import Upload
+from bpe.ui.workspace.sections import UploadedTokenizer
 
 
 def holding(files, **fields):

@@ -13,11 +13,11 @@ from bpe.display.labels import label
 from bpe.engine.pipeline.splits import SPLIT_NAMES
 from bpe.engine.training.ranking import TIE_RULES
 from bpe.teaching import exhibits
-from bpe.teaching.lesson import basics, course, experiments, measured, plan, stumbles
+from bpe.teaching.lesson import basics, charted, course, experiments, plan, stumbles
 from bpe.teaching.lesson.chapter import OPENING, ChapterName
 from bpe.teaching.texts import corpora
 from bpe.teaching.texts.examples import PROSE
-from bpe.ui.workspace.sections.fields import SplitName, Ties
+from bpe.ui.workspace.fields import SplitName, Ties
 
 NUMBER = r"\d+(?:[.,]\d+)*"
 
@@ -70,7 +70,7 @@ def test_each_chapter_has_one_right_answer_among_three_different_ones(name):
     assert len({option.text for option in options}) == 3
 
 
-@pytest.mark.parametrize("words", [basics, measured, stumbles])
+@pytest.mark.parametrize("words", [basics, charted, stumbles])
 def test_no_figure_is_written_into_the_lesson(words):
     tree = ast.parse(inspect.getsource(words))
     texts = [
@@ -125,12 +125,12 @@ def test_the_undeclared_special_token_is_cut_as_the_picture_cuts_it():
 
 
 def test_the_data_bears_out_what_the_last_two_chapters_claim():
-    curve = measured.vocabulary_curve()
+    curve = charted.vocabulary_curve()
     assert curve.size / curve.tokens[-1] > curve.held.size / curve.held.tokens[-1]
     assert float(right("size").text.rstrip("%")) < 20
-    alone, mixed = (max(one.values()) / one["English"] for one in measured.language_costs())
+    alone, mixed = (max(one.values()) / one["English"] for one in charted.language_costs())
     assert alone > 2 * mixed
-    better = measured.hindi_ceiling()
+    better = charted.hindi_ceiling()
     assert (better.name, len(better.chunks_lifted)) == ("o200k", 1)
     assert regex.findall(r"\p{L}+|\p{M}+", better.word) == list(better.chunks_now)
 
@@ -140,7 +140,7 @@ def test_the_lesson_works_on_a_python_without_its_manual(monkeypatch):
         raise bpe.BPEError("no manual")
 
     monkeypatch.setattr(corpora, "english", absent)
-    monkeypatch.setattr(measured, "vocabulary_curve", measured.vocabulary_curve.__wrapped__)
+    monkeypatch.setattr(charted, "vocabulary_curve", charted.vocabulary_curve.__wrapped__)
     assert len({option.text for option in course.prose("size").options}) == 3
 
 

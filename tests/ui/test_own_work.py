@@ -12,9 +12,9 @@ from bpe.teaching.exercises.attempts import Attempt
 from bpe.teaching.texts.examples import PRESETS
 from bpe.ui.workspace import contents, migrations, records, storage
 from bpe.ui.workspace.answers import Answers
+from bpe.ui.workspace.fields import CHOSEN, Upload
 from bpe.ui.workspace.records import Record
 from bpe.ui.workspace.schema import SECTIONS, Page, Workspace
-from bpe.ui.workspace.sections.fields import CHOSEN, Upload
 
 SAMPLES = Path(__file__).parents[1] / "samples"
 TEXT = "a text of my own, long enough to miss"

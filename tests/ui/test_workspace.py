@@ -12,9 +12,9 @@ from bpe.formats.word_counts import read_word_counts
 from bpe.teaching.texts.examples import TEXTBOOK
 from bpe.teaching.training_setup import HandPick
 from bpe.ui.workspace import contents, migrations, storage
+from bpe.ui.workspace.fields import Upload
 from bpe.ui.workspace.schema import Workspace
-from bpe.ui.workspace.sections.encoding import AddedSpecials
-from bpe.ui.workspace.sections.fields import Upload
+from bpe.ui.workspace.sections import AddedSpecials
 
 SAMPLES = Path(__file__).parents[1] / "samples"
 

@@ -9,7 +9,6 @@ from bpe import limits
 from bpe.display.player import Replay
 from bpe.display.run import Run, make_run
 from bpe.display.sentences import counted
-from bpe.display.training_replays import training_replay
 from bpe.engine.work import Progress, effort, silent
 from bpe.formats.tables import write_csv
 from bpe.teaching.checker import wording
@@ -50,7 +49,7 @@ class Mark:
     def replay(self) -> tuple[Replay, int] | None:
         """Give a correct trainer's work as a replay, and the step at which to open it."""
         run = correct_run(self.assignment, self.diagnosis)
-        return (training_replay(run), self.step) if run else None
+        return (run, self.step) if run else None
 
 
 @effort(always=5_000, assignment=40, student=10)

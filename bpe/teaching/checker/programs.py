@@ -22,7 +22,6 @@ from bpe.display.encoded import Encoded
 from bpe.display.encoding_replays import encoding_replay
 from bpe.display.player import Replay
 from bpe.display.run import AnyRun
-from bpe.display.training_replays import training_replay
 from bpe.errors import BPEError, quoted
 from bpe.teaching.checker.trials import Cause
 
@@ -69,7 +68,7 @@ class Report:
         if isinstance(self.subject, Encoded):
             has_steps = self.subject.tokenizer.alphabet.unit != "words"
             return (encoding_replay(self.subject), self.step) if has_steps else None
-        return (training_replay(self.subject), self.step) if self.subject else None
+        return (self.subject, self.step) if self.subject else None
 
     def player(self) -> notebook.Shown | None:
         """Give the player for that replay. A notebook draws it, and `save` writes a web page."""

@@ -6,7 +6,7 @@ sources.py      the publications that chapters cite, and the facts taken from th
 plan.py         For teachers: the class plan and the homework
 
 basics.py       the first part, on how BPE works
-measured.py     its two chapters that have charts
+charted.py      its two chapters that have charts
 stumbles.py     the second part, on why models stumble
 experiments.py  the tokenizers that it examines, and its measurements
 

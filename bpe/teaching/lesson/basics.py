@@ -10,7 +10,6 @@ from bpe.display.encoding_replays import encoding_replay
 from bpe.display.labels import code_point, in_hex, label, pair_label
 from bpe.display.run import AnyRun, Corpus, Run, make_run
 from bpe.display.sentences import counted
-from bpe.display.training_replays import training_replay
 from bpe.engine.pipeline.splits import as_split
 from bpe.engine.tokenizer import Tokenizer
 from bpe.engine.training import corpus, words
@@ -224,7 +223,7 @@ def _merging() -> Prose:
 
 
 def _hug_player(_: Choices) -> Iterator[Part]:
-    yield Player(training_replay(example_run("hugging-face")))
+    yield Player(example_run("hugging-face"))
     yield further("train", "hugging-face")
 
 
@@ -267,7 +266,7 @@ def _ties() -> Prose:
 def _tie_player(chosen: Choices) -> Iterator[Part]:
     yield Menu("ties", "Tie rule", {name: rule.title for name, rule in TIE_RULES.items()})
     run = example_run("cs336", chosen.ties)
-    yield Player(training_replay(run))
+    yield Player(run)
     if chosen.ties != "first-seen":
         shared, made = _shared_with_first_seen(chosen.ties), len(run.trace.steps)
         yield Say(f"“First seen” makes {shared} of these {made} new tokens too.", "note")
@@ -377,7 +376,7 @@ def _splitting() -> Prose:
 def _stories_player(chosen: Choices) -> Iterator[Part]:
     yield Row(Menu("split", "Split", _SPLITS), Switch("special", "Special token"))
     run = stories_run(chosen.split, chosen.special)
-    yield Player(training_replay(run), step=len(run.trace.steps))
+    yield Player(run, step=len(run.trace.steps))
     specials = SPECIAL if chosen.special else ""
     yield further("train", training={"text": STORIES, "specials": specials, "split": chosen.split})
 
@@ -445,7 +444,7 @@ def _rivals() -> Prose:
 def _rival_player(chosen: Choices) -> Iterator[Part]:
     yield Menu("algorithm", "Algorithm", {name: ALGORITHMS[name].title for name in _HUG_EXAMPLES})
     runs = rival_runs()
-    yield Player(training_replay(runs[chosen.algorithm]))
+    yield Player(runs[chosen.algorithm])
     yield Box("rivals_text", "New words")
     rows = [
         [label(word), *(cut(run.tokenizer, word) for run in runs.values())]

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from bpe.teaching.exercises.exercises import Dice
 from bpe.teaching.exhibits import Part, Say, gathered
-from bpe.teaching.lesson import basics, experiments, measured, stumbles
+from bpe.teaching.lesson import basics, charted, experiments, stumbles
 from bpe.teaching.lesson.chapter import Chapter, ChapterName, Choices, Prose
 from bpe.teaching.lesson.experiments import Specimens
 
@@ -29,8 +29,8 @@ BASICS = Unit(
         "ties": basics.TIES,
         "encoding": basics.ENCODING,
         "splitting": basics.SPLITTING,
-        "size": measured.SIZE,
-        "languages": measured.PARITY,
+        "size": charted.SIZE,
+        "languages": charted.PARITY,
         "rivals": basics.RIVALRY,
     },
 )

@@ -5,9 +5,9 @@ from collections import Counter
 from datetime import date
 
 from bpe import limits
+from bpe.chat.attribution import Attributed, attribute
 from bpe.chat.request import read_request
 from bpe.chat.template import ChatTemplate
-from bpe.chat.tracing import Traced, trace
 from bpe.display.run import Corpus, as_corpus
 from bpe.engine.pipeline.splits import Split, as_split
 from bpe.engine.tokenizer import Explanation, Tokenizer
@@ -95,12 +95,12 @@ def explain(
 
 
 @effort(request=0.1)
-def lay_out(template: ChatTemplate, request: str, today: date) -> Traced:
+def lay_out(template: ChatTemplate, request: str, today: date) -> Attributed:
     """Run a chat template on some JSON. `today` is for the cache, as some write the date."""
-    traced = trace(template, read_request(request, "the conversation"))
-    if size_of(traced.passages) > limits.TYPED_TEXT:
+    attributed = attribute(template, read_request(request, "the conversation"))
+    if size_of(attributed.passages) > limits.TYPED_TEXT:
         raise BPEError(
             f"This conversation's text is over {limits.megabytes(limits.TYPED_TEXT)}, the limit "
             "here. Shorten it, or use the command `bpe-lab encode --chat`."
         )
-    return traced
+    return attributed

@@ -10,7 +10,7 @@ from bpe.teaching.exercises.attempts import TITLES, Attempt, Screen
 from bpe.teaching.exercises.exercises import LEVELS, MERGES, SEEDS
 from bpe.ui.widgets import components, messages, pictures
 from bpe.ui.workspace import state
-from bpe.ui.workspace.sections.practice import Practice
+from bpe.ui.workspace.sections import Practice
 
 _SOURCES = {"set": "From the set", "text": "My own text", "counts": "My own word counts"}
 _SHORT_SEEDS = range(1, 10_000)  # short enough to read out to a class
@@ -47,15 +47,7 @@ def set_controls(field: str = "seed") -> None:
 
 def current_exercise() -> None:
     """Show the chosen exercise, take an answer and mark it."""
-    st.pills(
-        "Exercise",
-        TITLES,
-        format_func=TITLES.__getitem__,
-        required=True,
-        label_visibility="collapsed",
-        wrap=True,
-        **state.bound("practice", "exercise"),
-    )
+    components.choice("Exercise", "practice", "exercise", TITLES, widget=st.pills, wrap=True)
     attempt = _attempt(state.get().practice.exercise)
     shown = attempts.screen(attempt)
     with st.container(border=True, key="exercise"):
@@ -162,12 +154,8 @@ def printable() -> None:
     set_controls("exam_set" if state.get().practice.exam else "seed")
     chosen = state.get().practice
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        st.segmented_control(
-            "Corpus",
-            _SOURCES,
-            format_func=_SOURCES.__getitem__,
-            required=True,
-            **state.bound("practice", "sheet_source"),
+        components.choice(
+            "Corpus", "practice", "sheet_source", _SOURCES, label_visibility="visible"
         )
         st.toggle("Exam: do not print the set's number", **state.bound("practice", "exam"))
     is_own = chosen.sheet_source != "set"

@@ -23,8 +23,8 @@ from bpe.teaching.training_setup import SPLITS
 from bpe.ui.jobs import runner
 from bpe.ui.widgets import components, messages, pictures, reports, uploads
 from bpe.ui.workspace import state
-from bpe.ui.workspace.sections.fields import Upload
-from bpe.ui.workspace.sections.practice import Practice
+from bpe.ui.workspace.fields import Upload
+from bpe.ui.workspace.sections import Practice
 
 # What a program gives on the Hugging Face course's corpus if it forgets the counts.
 EXAMPLE = {
@@ -126,14 +126,7 @@ def _corpus_box(chosen: Practice) -> None:
     else:
         components.text_box("Corpus", "practice", "corpus", rows=5, placeholder=hint, labelled=True)
     with st.container(horizontal=True, gap="xsmall", vertical_alignment="center"):
-        st.segmented_control(
-            "The corpus is",
-            _FORMS,
-            format_func=_FORMS.__getitem__,
-            required=True,
-            label_visibility="collapsed",
-            **state.bound("practice", "corpus_form"),
-        )
+        components.choice("The corpus is", "practice", "corpus_form", _FORMS)
         with st.popover("Corpus file", key="check-corpus-menu", on_change="rerun"):
             uploads.file("Text, or a CSV of word counts", "practice", "corpus_file", _took_corpus)
 

@@ -7,7 +7,7 @@ from bpe.teaching.texts.examples import EXTENDING, PRESETS, RIVALS, SAMPLES, TEX
 from bpe.teaching.training_setup import CHOICES
 from bpe.ui.widgets import components, messages, uploads
 from bpe.ui.workspace import state
-from bpe.ui.workspace.sections.fields import Upload
+from bpe.ui.workspace.fields import Upload
 
 SOURCES = CHOICES["source"] | {"file": "File"}
 
@@ -27,14 +27,7 @@ def show() -> None:
 
 def source_switch() -> None:
     """Show the switch between the three kinds of corpus."""
-    st.segmented_control(
-        "Learn from",
-        SOURCES,
-        format_func=SOURCES.__getitem__,
-        required=True,
-        label_visibility="collapsed",
-        **state.bound("training", "source"),
-    )
+    components.choice("Learn from", "training", "source", SOURCES)
 
 
 def _file() -> None:

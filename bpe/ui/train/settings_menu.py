@@ -12,7 +12,7 @@ from bpe.formats import catalogue
 from bpe.teaching.training_setup import CHOICES, LABELS, NUMBERS
 from bpe.ui.widgets import components, messages, picker_sources
 from bpe.ui.workspace import state
-from bpe.ui.workspace.sections.training import Training
+from bpe.ui.workspace.sections import Training
 
 # The menu shows those of these settings that the chosen algorithm reads.
 _COLUMNS = (

@@ -10,7 +10,7 @@ from bpe.teaching import training_setup
 from bpe.ui.jobs import runner
 from bpe.ui.widgets import components, picker_sources, uploads
 from bpe.ui.workspace import state
-from bpe.ui.workspace.sections.training import Training
+from bpe.ui.workspace.sections import Training
 
 
 def source() -> Corpus:

@@ -101,17 +101,26 @@ def code(text: str, key: str, language: str | None = "python", **options: Any) -
         copy_button(text, f"copy-{key}")
 
 
-def switch(label: str, section: str, field: str, titles: Mapping[Any, str]) -> None:
-    """Show a label and a button for each value of a field. Call it in a horizontal container."""
+def choice(
+    label: str,
+    section: str,
+    field: str,
+    titles: Mapping[Any, str],
+    shown: object = None,
+    widget: Callable[..., object] = st.segmented_control,
+    **options: Any,
+) -> None:
+    """Show a button for each value of a field. `shown` is as for `state.bound`."""
+    options = {"label_visibility": "collapsed"} | options | state.bound(section, field, shown)
+    widget(label, titles, format_func=titles.__getitem__, required=True, **options)
+
+
+def switch(
+    label: str, section: str, field: str, titles: Mapping[Any, str], shown: object = None
+) -> None:
+    """Show a label, and beside it a `choice`. Call it in a horizontal container."""
     st.markdown(label, width="content")
-    st.segmented_control(
-        label,
-        titles,
-        format_func=titles.__getitem__,
-        required=True,
-        label_visibility="collapsed",
-        **state.bound(section, field),
-    )
+    choice(label, section, field, titles, shown)
 
 
 def focus_on(key: str) -> None:

@@ -18,7 +18,7 @@ from bpe.ui.jobs import runner, tasks
 from bpe.ui.train import training
 from bpe.ui.widgets import messages, picker_sources
 from bpe.ui.workspace import state
-from bpe.ui.workspace.sections.encoding import UPLOAD, WORD_FIELDS, AddedSpecials, Picker
+from bpe.ui.workspace.sections import UPLOAD, WORD_FIELDS, AddedSpecials, Picker
 
 _OWN = {"trained": "Trained on your text", "words": "Word-level, on your text"}
 _ELSEWHERE = {"uploaded": "Upload a file of yours", "hub": "Llama, Qwen or another model"}

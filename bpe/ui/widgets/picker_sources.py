@@ -24,8 +24,8 @@ from bpe.ui import hosting
 from bpe.ui.jobs import runner, tasks
 from bpe.ui.widgets import messages, uploads
 from bpe.ui.workspace import state
-from bpe.ui.workspace.sections.encoding import UPLOAD, UploadedTokenizer
-from bpe.ui.workspace.sections.fields import Upload
+from bpe.ui.workspace.fields import Upload
+from bpe.ui.workspace.sections import UPLOAD, UploadedTokenizer
 
 _SPLITS = {
     "gpt2": "GPT-2's, as in CS336",

@@ -20,9 +20,9 @@ from bpe.teaching.texts.corpora import CORPORA
 from bpe.ui import shell
 from bpe.ui.jobs import runner
 from bpe.ui.train import settings_menu, training
-from bpe.ui.widgets import messages, picker, pictures
+from bpe.ui.widgets import components, messages, picker, pictures
 from bpe.ui.workspace import state
-from bpe.ui.workspace.sections.training import Training
+from bpe.ui.workspace.sections import Training
 
 OnClick = Callable[[dict[str, Any]], object]  # is given the point of a chart, as Plotly reports it
 
@@ -73,15 +73,7 @@ def experiment(section: str, with_settings: bool = True) -> Experiment:
         merges = limits.APP.merges if chosen.merges == Training.merges else chosen.merges
         shown = replace(shown, source="text", merges=merges)
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
-        st.markdown("Learn from", width="content")
-        st.segmented_control(
-            "Learn from",
-            _CORPORA,
-            format_func=_CORPORA.__getitem__,
-            required=True,
-            label_visibility="collapsed",
-            **state.bound(section, "corpus", name),
-        )
+        components.switch("Learn from", section, "corpus", _CORPORA, name)
         if with_settings:
             settings_menu.menu(shown, with_algorithm=False)
             settings_menu.line(shown)

@@ -22,7 +22,7 @@ from bpe.errors import BPEError
 from bpe.ui import hosting
 from bpe.ui.widgets import messages
 from bpe.ui.workspace import state
-from bpe.ui.workspace.sections.fields import Upload
+from bpe.ui.workspace.fields import Upload
 
 Files = tuple[tuple[str, bytes], ...]  # each file's name and content
 Held = TypeVar("Held")

@@ -1,6 +1,8 @@
 """A visitor's work: what it is, how it is kept, and how it is handed on.
 
-    schema.py       the workspace, one frozen value made of the `sections/`, one for each page
+    schema.py       the workspace, one frozen value made of sections
+    sections.py     the sections, one for each page
+    fields.py       the kinds of field that they can have
     answers.py      answers to exercises and questions, which are never handed on
     contents.py     which fields are the visitor's own work, and which of them a link holds
 

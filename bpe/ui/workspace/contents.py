@@ -12,8 +12,8 @@ from typing import Annotated, Any, get_args, get_origin, get_type_hints
 from bpe.errors import quoted
 from bpe.teaching.texts.examples import PRESETS
 from bpe.teaching.training_setup import HandPick
+from bpe.ui.workspace.fields import CHOSEN, Private, Upload, Work
 from bpe.ui.workspace.schema import SECTIONS, Workspace
-from bpe.ui.workspace.sections.fields import CHOSEN, Private, Upload, Work
 
 Fields = set[tuple[str, str]]  # each as its section and its name
 

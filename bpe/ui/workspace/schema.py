@@ -9,12 +9,17 @@ from typing import Any, Literal
 
 from bpe.display.labels import Mode
 from bpe.teaching.texts.examples import PRESETS
-from bpe.ui.workspace.sections.encoding import Encoding, Picker
-from bpe.ui.workspace.sections.exploring import Compare, Compression, Vocabulary
-from bpe.ui.workspace.sections.fields import Section
-from bpe.ui.workspace.sections.learn import Learn
-from bpe.ui.workspace.sections.practice import Practice
-from bpe.ui.workspace.sections.training import Training
+from bpe.ui.workspace.fields import Section
+from bpe.ui.workspace.sections import (
+    Compare,
+    Compression,
+    Encoding,
+    Learn,
+    Picker,
+    Practice,
+    Training,
+    Vocabulary,
+)
 
 Page = Literal["train", "encode", "vocabulary", "compression", "compare", "practice", "learn"]
 

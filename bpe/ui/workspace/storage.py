@@ -13,9 +13,9 @@ from bpe import limits
 from bpe.errors import BPEError, quoted
 from bpe.formats import files
 from bpe.ui.workspace import migrations
+from bpe.ui.workspace.fields import between
 from bpe.ui.workspace.migrations import VERSION, Document
 from bpe.ui.workspace.schema import Page, Workspace
-from bpe.ui.workspace.sections.fields import between
 
 FORMAT = "bpe-lab-workspace"
 LINK_PARAMETER = "w"

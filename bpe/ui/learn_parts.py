@@ -85,15 +85,7 @@ def draw(parts: Iterable[Part], key: str) -> None:
                     label, "learn", name, rows=rows, placeholder=placeholder, labelled=labelled
                 )
             case exhibits.Menu(name, label, options):
-                st.segmented_control(
-                    label,
-                    options,
-                    format_func=options.__getitem__,
-                    required=True,
-                    label_visibility="collapsed",
-                    wrap=True,
-                    **state.bound("learn", name),
-                )
+                components.choice(label, "learn", name, options, wrap=True)
             case exhibits.Switch(name, label):
                 st.toggle(label, **state.bound("learn", name))
             case exhibits.Row():

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from bpe.cli import arguments, terminal
-from bpe.cli.training import read_picks
+from bpe.cli.train_command import read_picks
 from bpe.engine.pipeline.specials import special_names
 from bpe.engine.training.ranking import TIE_RULES
 from bpe.engine.training.settings import ALPHABETS

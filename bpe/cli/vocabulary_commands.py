@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from bpe.api import loading
+from bpe import api
 from bpe.cli import arguments, terminal
 from bpe.errors import BPEError
 from bpe.formats import catalogue, registry
@@ -37,7 +37,7 @@ def convert(
       bpe-lab convert ranks.tiktoken --split cl100k -o ranks.json --format bpe-lab
     """
     tokenizer = arguments.load(source, arguments.chosen_split(split, pattern))
-    named = loading.names_vocabulary(source)
+    named = api.names_vocabulary(source)
     read = [catalogue.place(source)] if named else registry.files_at(Path(source))
     arguments.check_output(output, format, [str(path.absolute()) for path in read])
     if any(name is not None for name in roles.values()):

@@ -32,7 +32,7 @@ class Passage(NamedTuple):
     message: int | None  # the place of the message that it came from, or None for the template
 
 
-class Traced(NamedTuple):
+class Attributed(NamedTuple):
     """A conversation's text, in passages."""
 
     passages: tuple[Passage, ...]
@@ -41,7 +41,7 @@ class Traced(NamedTuple):
     without: tuple[tuple[str, str], ...]  # "tools" or "documents", and the text without them
 
 
-def trace(template: ChatTemplate, request: Request) -> Traced:
+def attribute(template: ChatTemplate, request: Request) -> Attributed:
     """Render a checked request, and say where each part of the text came from."""
     tracer = _Tracer(template, request)
     waiting = list(range(len(request["messages"])))
@@ -54,7 +54,7 @@ def trace(template: ChatTemplate, request: Request) -> Traced:
         with suppress(BPEError):  # a template may insist on them
             without.append((name, tracer.render({name: None})))
     written = json.dumps(attached, ensure_ascii=False)
-    return Traced(tracer.passages, tuple(waiting), written, tuple(without))
+    return Attributed(tracer.passages, tuple(waiting), written, tuple(without))
 
 
 Marking = Callable[[str, int], str]  # puts marks into the text of the message at some place
