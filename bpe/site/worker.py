@@ -175,8 +175,6 @@ def work_of(link: Link, host: Host) -> dict[str, Json]:
         return link.sections.get(name, {})
 
     practice = dict(section("practice"))
-    if "specials" in practice:
-        practice["specials"] = " ".join(practice["specials"])
     page = practice.pop("tab", "exercises") if link.page == "practice" else link.page
     train = Train().change(host, example=link.example)
     given = {"train": asdict(train) | dict(section("training"))}

@@ -39,12 +39,12 @@ def test_a_student_works_through_a_set_and_prints_it(app):
 
 
 def test_the_checker_takes_pasted_lists_and_files(app):
-    page = app.open("practice", practice={"tab": "check", "specials": ("<s>",)}).page
+    page = app.open("practice", practice={"tab": "check", "specials": "<s>"}).page
     app.click("Try an example")
     expect(page.get_by_text("Likely cause: word counts ignored")).to_be_visible()
     expect(app.sentence).to_contain_text("It occurs 16 times")
     app.click("What the assignment asks")
-    expect(app.box("Special tokens, with spaces between")).to_have_value("<s>")
+    expect(app.box("Special tokens")).to_have_value("<s>")
     app.press("Escape").settle()
 
     broken = "[('u', 'g'), <img src=x>]"

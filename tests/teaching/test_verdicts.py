@@ -1,5 +1,6 @@
 """No wrong verdict: a right list is never wrong, and an altered list is never right."""
 
+import json
 import pickle
 import random
 
@@ -171,3 +172,11 @@ def test_an_underscore_is_a_marker_even_if_the_corpus_holds_one():
 
 def test_without_a_stated_number_the_first_sentence_counts_the_merges():
     assert "4" in bpe.check(SENNRICH, RIGHT).explanation.split(".")[0]
+
+
+@pytest.mark.parametrize(("asked", "verdict"), [(None, "right"), (4, "right"), (6, "incomplete")])
+def test_a_lone_notebook_is_the_list(tmp_path, asked, verdict):
+    output = {"output_type": "stream", "name": "stdout", "text": [f"{RIGHT}\n"]}
+    cell = {"cell_type": "code", "source": ["print(merges)"], "outputs": [output]}
+    (path := tmp_path / "ana.ipynb").write_text(json.dumps({"nbformat": 4, "cells": [cell]}))
+    assert bpe.check(SENNRICH, path, asked).verdict == verdict

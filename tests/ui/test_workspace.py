@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 
 from bpe import BPEError
 from bpe.display.run import make_run
+from bpe.formats.typed_lists import read_specials
 from bpe.formats.word_counts import read_word_counts
 from bpe.teaching.texts.examples import TEXTBOOK
 from bpe.teaching.training_setup import HandPick
@@ -96,7 +97,12 @@ def from_version_2(**sections):
     "typed", ["<a> <b>", "<pad>, <mask>", '\'s "x" a;b', "[CLS] [SEP]", "[<a>]", r"\n,"]
 )
 def test_version_2_parted_special_tokens_only_at_spaces(typed):
-    opened = from_version_2(training={"specials": typed}, picker={"specials": typed})
+    opened = from_version_2(
+        training={"specials": typed},
+        picker={"specials": typed},
+        practice={"specials": typed.split()},
+    )
+    assert read_specials(opened.practice.specials) == tuple(typed.split())
     assert opened.training.settings().specials == tuple(typed.split())
     assert opened.picker.added_to("trained").names() == tuple(typed.split())
 

@@ -76,10 +76,14 @@ def _diagnose_files(assignment: Assignment, student: Student) -> tuple[str, Diag
     checked = [(file, diagnose(assignment, file)) for file in student.lists]
     read = [(file, found) for file, found in checked if found.verdict != "unreadable"]
     if not read:
-        # A report may quote a few merges. It counts only if it has all that were asked for.
+        # A report may quote a few merges. It counts only if it has all that were asked for,
+        # or if it is the only file, and is a notebook or no number was asked for.
         others = ((file, diagnose(assignment, file)) for file in student.files[len(checked) :])
         checked += others
         read = [(file, found) for file, found in checked if found.merges == found.wanted]
+        (file, found), *more = checked
+        if not more and (found.wanted is None or file.name.lower().endswith(".ipynb")):
+            return file.name, found
     if not read:
         file, found = checked[0]
         problem = found.problem or "This has some merges in it, but is not the list."

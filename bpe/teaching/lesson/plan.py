@@ -176,7 +176,7 @@ _TRAINER = {
     "split": "gpt2",
     "alphabet": HOMEWORK.alphabet,
     "ties": HOMEWORK.ties,
-    "specials": HOMEWORK.specials,
+    "specials": " ".join(HOMEWORK.specials or ()),
     "no_marker": True,
 }
 _FAULTY = {  # from a trainer that forgets the words' counts

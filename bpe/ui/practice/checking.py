@@ -15,11 +15,12 @@ from bpe.engine.pipeline.splits import as_split, pattern_split
 from bpe.engine.training.ranking import TIE_RULES
 from bpe.engine.work import size_of
 from bpe.errors import BPEError
+from bpe.formats.typed_lists import read_specials
 from bpe.teaching.checker import marks, submissions, wording
 from bpe.teaching.checker.assignment import Assignment, could_be_table
 from bpe.teaching.checker.marks import Mark
 from bpe.teaching.checker.submissions import Student
-from bpe.teaching.training_setup import SPLITS
+from bpe.teaching.training_setup import CHOICES, SPLITS
 from bpe.ui.jobs import runner
 from bpe.ui.widgets import components, messages, pictures, reports, uploads
 from bpe.ui.workspace import state
@@ -32,7 +33,6 @@ EXAMPLE = {
     "corpus": "hug 10\npug 5\npun 12\nbun 4\nhugs 5",
     "merges": "[('u', 'g'), ('h', 'ug'), ('u', 'n'), ('p', 'ug')]",
 }
-_FORMS = {"text": "Text", "counts": "Word counts"}
 _ANY = {"any": "not stated"}
 _FILES_NAMED = 6
 _KINDS: dict[str, messages.Tone] = {"right": "success", "legal": "info"}
@@ -126,7 +126,7 @@ def _corpus_box(chosen: Practice) -> None:
     else:
         components.text_box("Corpus", "practice", "corpus", rows=5, placeholder=hint, labelled=True)
     with st.container(horizontal=True, gap="xsmall", vertical_alignment="center"):
-        components.choice("The corpus is", "practice", "corpus_form", _FORMS)
+        components.choice("The corpus is", "practice", "corpus_form", CHOICES["source"])
         with st.popover("Corpus file", key="check-corpus-menu", on_change="rerun"):
             uploads.file("Text, or a CSV of word counts", "practice", "corpus_file", _took_corpus)
 
@@ -168,7 +168,7 @@ def _settings(chosen: Practice) -> None:
     rules = _ANY | {
         name: f"{rule.title} ({rule.used_by.split(',')[0]})" for name, rule in TIE_RULES.items()
     }
-    units = _ANY | {"bytes": "bytes", "characters": "characters"}
+    units = _ANY | CHOICES["alphabet"]
     with first:
         count = state.bound("practice", "merge_count")
         st.number_input("Number of merges (0 if not stated)", 0, limits.APP.merges, **count)
@@ -180,11 +180,6 @@ def _settings(chosen: Practice) -> None:
         )
         if chosen.split == "pattern" or chosen.pattern:
             st.text_input("Pattern", **state.bound("practice", "pattern"))
-    bound = state.bound("practice", "specials", " ".join(chosen.specials))
-
-    def keep_specials() -> None:
-        state.change("practice", specials=tuple(st.session_state[bound["key"]].split()))
-
     with second:
         st.selectbox(
             "Alphabet", units, format_func=units.__getitem__, **state.bound("practice", "alphabet")
@@ -192,8 +187,7 @@ def _settings(chosen: Practice) -> None:
         marker = state.bound("practice", "end_of_word")
         st.text_input("End-of-word marker", disabled=chosen.no_marker, **marker)
         st.checkbox("No end-of-word marker", **state.bound("practice", "no_marker"))
-        label = "Special tokens, with spaces between"
-        st.text_input(label, key=bound["key"], on_change=keep_specials)
+        st.text_input("Special tokens", **state.bound("practice", "specials"))
 
 
 def _summary(chosen: Practice) -> str:
@@ -204,7 +198,7 @@ def _summary(chosen: Practice) -> str:
         f"split: {SPLITS[chosen.split]}" if chosen.split != "any" else "",
         f"ties: {TIE_RULES[chosen.ties].title}" if chosen.ties != "any" else "",
         "no marker" if chosen.no_marker else marker,
-        f"special: {' '.join(chosen.specials)[:60]}" if chosen.specials else "",
+        f"special: {chosen.specials[:60]}" if chosen.specials else "",
     ]
     return " · ".join(filter(None, parts))
 
@@ -223,7 +217,7 @@ def _assignment(chosen: Practice, corpus: str) -> Assignment:
         alphabet=None if chosen.alphabet == "any" else chosen.alphabet,
         end_of_word="" if chosen.no_marker else chosen.end_of_word or None,
         ties=None if chosen.ties == "any" else chosen.ties,
-        specials=chosen.specials or None,
+        specials=read_specials(chosen.specials) or None,
         other_pattern=chosen.pattern,
     )
     is_table = chosen.corpus_form == "counts"

@@ -56,6 +56,8 @@ def _from_version_2(document: Document) -> None:
     document.setdefault("encoding", {}).setdefault("ends", "usual")
     if (practice := document.get("practice", {})).get("exam"):  # links must not hold its set
         practice["exam_set"] = practice.pop("seed", 1)
+    practice["specials"] = " ".join(practice.get("specials", ()))
+    _quote_specials(practice)
 
 
 def _training_from_version_2(training: Document) -> None:

@@ -435,7 +435,7 @@ class Practice(Section):
     ties: Literal["any"] | Ties = "any"
     end_of_word: Annotated[str, Work("the assignment's marker")] = ""  # the usual ones are found
     no_marker: bool = False  # it asks for no end-of-word marker
-    specials: Annotated[tuple[str, ...], Work("the assignment's special tokens")] = ()
+    specials: Annotated[str, Work("the assignment's special tokens")] = ""
     merge_count: MergeCount = 0  # 0 if it is not stated
 
     # Check my ids: a text, and the ids that the student's encoder made of it.
