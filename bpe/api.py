@@ -486,8 +486,11 @@ def check_trainer(
     >>> from bpe import reference
     >>> bool(check_trainer(reference.train, split="gpt2"))
     True
-    >>> check_trainer(lambda text, merges: reference.train(text.lower(), merges), split="gpt2").text
-    'It'
+    >>> def without_digits(text, merges):
+    ...     return reference.train(re.sub("[0-9]", "", text), merges)
+    >>> text = check_trainer(without_digits, split="gpt2").text
+    >>> len(text), text.isdigit()
+    (2, True)
     """
     from bpe.teaching.checker import program_trainers
     from bpe.teaching.checker.assignment import Assignment

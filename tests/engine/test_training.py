@@ -196,7 +196,7 @@ def test_the_most_specials_allowed_can_all_begin_alike():
 
 def test_a_patterns_time_is_added_up_over_the_stretches_of_a_text(monkeypatch):
     clock = count(step=0.1)  # so each stretch seems to take a tenth of its text's second
-    monkeypatch.setattr(patterns.time, "thread_time", lambda: next(clock))
+    monkeypatch.setattr(patterns, "_clock", lambda: next(clock))
     options = {"split": regex.compile("a+"), "specials": ["|"]}
     assert len(bpe.train("aa|" * 5, 1, **options).steps) == 1
     with pytest.raises(bpe.BPEError, match="takes too long"):
