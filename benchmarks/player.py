@@ -1,6 +1,5 @@
 """The player in Chromium: stepping and jumping. Run `python -m benchmarks.player`."""
 
-import json
 import statistics
 import sys
 from collections.abc import Callable, Iterator
@@ -64,7 +63,12 @@ def stepping(new: Any, old: Any) -> Iterator[Row]:
 def jumping(app: Any, _: Any) -> Iterator[Row]:
     """Time jumps in a very long run, and measure what the server sends for them."""
     sent: list[int] = []
-    app.page.on("websocket", lambda ws: ws.on("framereceived", lambda data: sent.append(len(data))))
+
+    def received(data: bytes) -> None:
+        if b"bpe_autosave" not in data[:500]:  # that is the corpus, for the browser to keep
+            sent.append(len(data))
+
+    app.page.on("websocket", lambda socket: socket.on("framereceived", received))
     app.open(training={"source": "file", "split": "cl100k", "merges": 32_000, "min_count": 1})
     sent.clear()
     corpus = source(10 * MB)
@@ -78,7 +82,7 @@ def jumping(app: Any, _: Any) -> Iterator[Row]:
         sent.clear()
         return total / MB
 
-    opening = taken() - len(json.dumps(corpus)) / MB
+    opening = taken()
     beside = "and the corpus, which the browser keeps"
     yield ["Opening a 32,000-merge trace", f"{opening:.2f} MB sent", beside, "1 MB"]
     times, jumps, windows = [], [], []

@@ -198,9 +198,10 @@ def test_a_patterns_time_is_added_up_over_the_stretches_of_a_text(monkeypatch):
     clock = count(step=0.1)  # so each stretch seems to take a tenth of its text's second
     monkeypatch.setattr(patterns, "_clock", lambda: next(clock))
     options = {"split": regex.compile("a+"), "specials": ["|"]}
-    assert len(bpe.train("aa|" * 5, 1, **options).steps) == 1
+    stretches = [f"aa{number}" for number in range(20)]
+    assert len(bpe.train("|".join(stretches[:5]), 1, **options).steps) == 1
     with pytest.raises(bpe.BPEError, match="takes too long"):
-        bpe.train("aa|" * 20, 1, **options)
+        bpe.train("|".join(stretches), 1, **options)
 
 
 def test_an_endless_chunk_is_refused_after_being_split_only_a_few_times(monkeypatch):

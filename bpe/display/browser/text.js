@@ -31,8 +31,12 @@ export class TokenText {
     const { bytes, gaps, chunks, letters, weights } = this.stretch;
     let block = null;
     let size = 0;
+    const hasRtl = Object.values(this.painter.legend.glyphs).some((one) => one.direction === "rtl");
     chunks.forEach((start, n) => {
       const end = chunks[n + 1] ?? bytes.length;
+      // A box is not laid out again while it stays the same. It cannot wrap, or change direction.
+      const isBox = !hasRtl && !weights && !bytes.slice(start, end - 1).includes(10);
+      const kind = end - start > LONG_CHUNK ? ".chunk.long" : isBox ? ".chunk.box" : ".chunk";
       let part = null;
       for (let cell = start; cell < end; cell++, size++) {
         const mayCut = cell === start || (cell > start + LONG_CHUNK && letters[cell] && !weights);
@@ -44,7 +48,7 @@ export class TokenText {
           block.classList.toggle("skipped", cell > ALWAYS_DRAWN);
           [part, size] = [null, 0];
         }
-        part ??= block.appendChild(h(end - start > LONG_CHUNK ? ".chunk.long" : ".chunk"));
+        part ??= block.appendChild(h(kind));
         this.parts[cell] = part;
         if (letters[cell] === "") part.classList.add("multibyte");
         const flow = this.painter.readable && this.painter.glyph(letters[cell]).direction;
