@@ -176,7 +176,36 @@ def test_without_a_stated_number_the_first_sentence_counts_the_merges():
 
 @pytest.mark.parametrize(("asked", "verdict"), [(None, "right"), (4, "right"), (6, "incomplete")])
 def test_a_lone_notebook_is_the_list(tmp_path, asked, verdict):
-    output = {"output_type": "stream", "name": "stdout", "text": [f"{RIGHT}\n"]}
-    cell = {"cell_type": "code", "source": ["print(merges)"], "outputs": [output]}
-    (path := tmp_path / "ana.ipynb").write_text(json.dumps({"nbformat": 4, "cells": [cell]}))
+    (path := tmp_path / "ana.ipynb").write_text(notebook(RIGHT))
     assert bpe.check(SENNRICH, path, asked).verdict == verdict
+
+
+def notebook(merges):
+    output = {"output_type": "stream", "name": "stdout", "text": [f"{merges}\n"]}
+    return json.dumps({"nbformat": 4, "cells": [{"cell_type": "code", "outputs": [output]}]})
+
+
+WRONG = [*RIGHT[:2], ("w", "e"), ("l", "o")]
+TOKENS = [*"deilnorstw", "es", "est", "lo", "low"]
+VOCABULARY, JUNK = (json.dumps({t: n for n, t in enumerate(v)}) for v in (TOKENS, [*TOKENS, "zz"]))
+
+
+@pytest.mark.parametrize(
+    ("handed_in", "verdict"),
+    [
+        ({"hw.ipynb": notebook(RIGHT), "exercises.txt": "l o\nlo w"}, "unreadable"),
+        ({"hw.ipynb": notebook(WRONG), "expected.txt": str(RIGHT)}, "unreadable"),
+        ({"hw.ipynb": notebook(RIGHT), "merges.txt": str(RIGHT)}, "right"),
+        ({"hw.ipynb": notebook(WRONG[2:])}, "unreadable"),  # it may be a run on a toy corpus
+        ({"merges.txt": str(RIGHT), "vocab.json": JUNK}, "wrong"),
+        ({"merges.txt": str(RIGHT), "vocab.json": VOCABULARY, "debug_vocab.json": JUNK}, "right"),
+        ({"merges.txt": str(RIGHT), "tests/vocab.json": JUNK}, "right"),
+        ({"merges.txt": "# HW 1\ne s\nes t\nl o\nlo w\n"}, "right"),
+        ({"new.txt": "256 b'es'\n257 b'est'\n258 b'lo'\n259 b'low'\n"}, "right"),
+    ],
+)
+def test_no_file_stands_in_for_another_of_the_students(tmp_path, handed_in, verdict):
+    for name, content in handed_in.items():
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        (tmp_path / name).write_text(content)
+    assert bpe.check(SENNRICH, tmp_path, 4).verdict == verdict

@@ -225,7 +225,8 @@ class Account:
             return is_output and bool(words) and named <= pairs  # it only repeats some merges
         if len(text.split()) == 1 and words and self.occurs(text.strip().lstrip("Ġ▁␣_")):
             return bool(_LOG_WORD.match(text))  # it could be a token whose partner was lost
-        return bool(words or re.search("[0-9]{6}", text))
+        is_title = part.line < first.part.line and re.match(r"#+ [A-Z]\S+ \S", text)  # "# HW 1"
+        return bool(words or is_title or re.search("[0-9]{6}", text))
 
     def _pairs_in(self, text: str, tokens: set[str]) -> set[tuple[str, str]]:
         """Find what could be merges in a text: (a, b), a + b, or a token beside its neighbour."""
@@ -401,7 +402,8 @@ def _new_tokens(parts: Sequence[Part]) -> Iterator[Listing]:
     """Read a submission that gives only the new tokens, as "es, est, lo" does."""
     rows = []
     for part in parts:
-        text = re.sub(r"^[A-Za-z ]{4,40}:\s*|^\d+[.)]\s+", "", str(part.content).strip())
+        label = r"^[A-Za-z ]{4,40}:\s*|^\d+[.)]\s+|^\d+:?\s+(?=b['\"])"
+        text = re.sub(label, "", str(part.content).strip())
         pieces = re.split(r"[,;]\s*(?=.)", text.rstrip(",;")) if text else []
         if not all(re.fullmatch(rf"{STRING}|\S{{2,}}", piece) for piece in pieces):
             return

@@ -73,23 +73,20 @@ def mark(assignment: Assignment, student: Student) -> Mark:
 
 def _diagnose_files(assignment: Assignment, student: Student) -> tuple[str, Diagnosis]:
     """Find the file that holds a student's list. If several do, they have to agree."""
-    checked = [(file, diagnose(assignment, file)) for file in student.lists]
-    read = [(file, found) for file, found in checked if found.verdict != "unreadable"]
-    if not read:
-        # A report may quote a few merges. It counts only if it has all that were asked for,
-        # or if it is the only file, and is a notebook or no number was asked for.
-        others = ((file, diagnose(assignment, file)) for file in student.files[len(checked) :])
-        checked += others
-        read = [(file, found) for file, found in checked if found.merges == found.wanted]
-        (file, found), *more = checked
-        if not more and (found.wanted is None or file.name.lower().endswith(".ipynb")):
-            return file.name, found
+    lists = [(file, diagnose(assignment, file)) for file in student.lists]
+    read = [(file, found) for file, found in lists if found.verdict != "unreadable"]
+    # A report or a notebook may quote a few merges. It is a list if it has all that were asked for.
+    others = [(file, diagnose(assignment, file)) for file in student.others]
+    read += [(file, found) for file, found in others if found.merges == found.wanted]
+    checked = lists or others or [(student.files[0], diagnose(assignment, student.files[0]))]
+    if not read and len(student.files) == 1 and _is_meant_as_list(*checked[0]):
+        read = checked
     if not read:
         file, found = checked[0]
         problem = found.problem or "This has some merges in it, but is not the list."
         return file.name, Diagnosis("unreadable", problem=problem)
     file, found = read[0]
-    for other, theirs in [*read[1:], *(each for each in checked if _is_lost_list(*each))]:
+    for other, theirs in [*read[1:], *(each for each in lists if _is_lost_list(*each))]:
         if (theirs.verdict, theirs.right, theirs.merges) != (
             found.verdict,
             found.right,
@@ -102,6 +99,13 @@ def _diagnose_files(assignment: Assignment, student: Student) -> tuple[str, Diag
             )
             return file.name, Diagnosis("unreadable", problem=problem.strip())
     return file.name, found
+
+
+def _is_meant_as_list(file: Submission, found: Diagnosis) -> bool:
+    """Tell whether a student's only file holds their list, though it may be short."""
+    if found.wanted is None:
+        return bool(found.right)
+    return found.verdict == "incomplete" and file.name.lower().endswith(".ipynb")
 
 
 def _is_lost_list(file: Submission, found: Diagnosis) -> bool:

@@ -40,7 +40,7 @@ _GRADESCOPE, _GRADESCOPE_NAMES = re.compile("submission_[0-9]+"), "submission_me
 _CONTENTS = re.compile(
     r"(?i)(?<![^\W\d_])(?:merges?|vocab(?:ulary)?|encoder|model|tokeni[sz]er|train(?:er|ing)?|bpe"
     r"|main|utils?|code|src|tests?|out(?:puts?)?|results?|logs?|data|corpus|readme|report|writeup"
-    r"|notes|requirements|solution|my|final|old|config|special|tokens|map)(?![^\W\d_])"
+    r"|notes|requirements|solution|my(?=[_-])|final|old|config|special|tokens|map)(?![^\W\d_])"
 )
 _VOCABULARY = re.compile(r"(?i)(?:vocab|encoder)(?!.*(?:merge|\.bpe$|\.py$))[^/]*$")
 _NO_LIST = re.compile(
@@ -60,6 +60,11 @@ class Student(NamedTuple):
     def lists(self) -> list[Submission]:
         """The files that are not, by their names, code, reports or vocabularies."""
         return [file for file in self.files if _may_be_list(file)]
+
+    @property
+    def others(self) -> list[Submission]:
+        """The code, notebooks and reports."""
+        return [file for file in self.files if _NO_LIST.search(file.name)]
 
 
 def from_paths(paths: Iterable[Path]) -> list[Submission]:
@@ -159,10 +164,23 @@ def _owner(name: str) -> str:
 def _student(name: str, id: str, found: Sequence[Submission]) -> Student:
     """Put a student's files in order, and give each list the vocabulary that came with it."""
     found = sorted(found, key=lambda f: (not _may_be_list(f), "merge" not in f.name, f.name))
-    vocabulary = next((file.content for file in found if _VOCABULARY.search(file.name)), b"")
     if not name or name.startswith("("):  # the files' names do not say whose they are
         name = PurePosixPath(found[0].name).name
-    return Student(name, id, tuple(file._replace(vocabulary=vocabulary) for file in found))
+    return Student(name, id, tuple(_with_vocabulary(file, found) for file in found))
+
+
+def _with_vocabulary(file: Submission, found: Sequence[Submission]) -> Submission:
+    """Give a list the vocabulary in its own folder, or of several the one that is named alike."""
+
+    def words(one: Submission) -> list[str]:
+        return re.findall(r"[^\W\d_]+", _owner(one.name))
+
+    folder = PurePosixPath(file.name).parent
+    beside = [
+        f for f in found if _VOCABULARY.search(f.name) and PurePosixPath(f.name).parent == folder
+    ]
+    beside = [one for one in beside if len(beside) == 1 or words(one) == words(file)]
+    return file._replace(vocabulary=beside[0].content) if len(beside) == 1 else file
 
 
 def _may_be_list(file: Submission) -> bool:

@@ -232,6 +232,10 @@ def page() -> Iterator[Part]:
         yield Table(title, ("Minutes", "Short", "Step", "What to do"), rows)
     yield Heading("Homework")
     yield Table("Homework", ("Task", "What to hand in"), HOMEWORK_TASKS)
+    yield Say(
+        "To mark the trainers, open that task's link in the full app, and upload your course "
+        "site's download under Merges files. The link has the corpus and all the settings."
+    )
     yield Say("Any student can reveal an answer or get a key, so the exercises are for practice.")
     yield _WORKSHEET
 
