@@ -31,10 +31,13 @@ class CS336:
         return self.student["run_train_bpe"](self.path, 257 + merges, ["<|endoftext|>"])
 
     def tokenizers(self):
-        specials = ["<|endoftext|>", "<|endoftext|><|endoftext|>"]
-        trace = bpe.train(TEXT, MERGES, specials=specials)
-        ours, merges = trace.tokenizer(), [(step.left, step.right) for step in trace.steps]
-        return ours, self.student["get_tokenizer"](dict(ours.vocabulary), merges, specials)
+        merges = [(step.left, step.right) for step in bpe.train(TEXT, MERGES).steps]
+        tokens = list(bpe.from_merges(merges).vocabulary.values())
+        # With special tokens first, no byte's id is its value. There may also be none at all.
+        for specials in (["<|endoftext|>", "<|endoftext|><|endoftext|>"], []):
+            vocabulary = dict(enumerate([*map(str.encode, specials), *tokens]))
+            ours = bpe.from_merges(merges, vocabulary, specials=specials)
+            yield ours, self.student["get_tokenizer"](vocabulary, list(merges), specials or None)
 
 
 class Minbpe:
@@ -53,7 +56,7 @@ class Minbpe:
         trace, theirs = bpe.train(TEXT, MERGES, split="cl100k"), self.new()
         theirs.merges = {(step.left_id, step.right_id): step.id for step in trace.steps}
         theirs.vocab = dict(trace.tokenizer().vocabulary)
-        return trace.tokenizer(), theirs
+        yield trace.tokenizer(), theirs
 
 
 @pytest.fixture
@@ -79,7 +82,7 @@ def test_training(submission):
 
 def test_encoding_and_decoding(submission):
     """The encoder is given our merges, so that a fault in training costs no marks here."""
-    ours, theirs = submission.tokenizers()
-    report = bpe.check_encoder(ours, theirs.encode, theirs.decode)
-    if not report:
-        pytest.fail(report.explanation, pytrace=False)
+    for ours, theirs in submission.tokenizers():
+        report = bpe.check_encoder(ours, theirs.encode, theirs.decode)
+        if not report:
+            pytest.fail(report.explanation, pytrace=False)

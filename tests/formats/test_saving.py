@@ -170,3 +170,12 @@ def test_the_frozen_version_3_file_still_opens_with_its_named_template():
     )
     assert tokenizer.tokenize(tokenizer.chat(messages)) == ["<s>", "ab"]
     assert tokenizer.chat(messages, tools=[{"name": "b"}]) == "<s>bab"
+
+
+def test_an_export_keeps_the_length_at_which_transformers_truncates(tmp_path):
+    _, settings = bpe.save(bpe.train("low low", 1).tokenizer(), tmp_path / "old", "huggingface")
+    batches = {"model_max_length": 512, "padding_side": "left"}
+    settings.write_text(json.dumps(json.loads(settings.read_text()) | batches))
+    longer = bpe.train("new new", 1, base=bpe.load(tmp_path / "old")).tokenizer()
+    _, settings = bpe.save(longer, tmp_path / "new", "huggingface")
+    assert batches.items() <= json.loads(settings.read_text()).items()

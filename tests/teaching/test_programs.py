@@ -262,3 +262,17 @@ def test_the_example_grader_passes_right_programs_only(name, old, new, outcome, 
         text=True,
     )
     assert outcome in done.stdout.splitlines()[-1], done.stdout
+
+
+def test_an_encoder_that_never_splits_fails_even_if_no_token_crosses_a_usual_cut():
+    merges = [(b"t", b"h"), (b"th", b"e")]
+    unsplit = bpe.from_merges(merges, split="none")
+    assert bpe.check_encoder(bpe.from_merges(merges), unsplit.encode).text == "'th"
+
+
+def test_a_fault_in_the_vocabulary_is_not_blamed_on_the_alphabet():
+    def train(text, merges):
+        pairs = reference.train(text, merges)
+        return dict(enumerate([*(bytes([n]) for n in range(255)), *map(b"".join, pairs)])), pairs
+
+    assert repr(b"\xff") in bpe.check_trainer(train, split="gpt2", specials=[]).reason

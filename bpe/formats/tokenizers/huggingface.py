@@ -29,7 +29,7 @@ from bpe.formats import chat_templates
 from bpe.formats.notes import note
 from bpe.formats.tokenizers import json_stages, stand_ins
 from bpe.formats.tokenizers.export import UnfitError, json_file, merge_list, to_base64
-from bpe.formats.tokenizers.model_settings import ModelSettings
+from bpe.formats.tokenizers.model_settings import BATCH_SETTINGS, ModelSettings
 from bpe.formats.tokenizers.oniguruma import to_oniguruma
 from bpe.formats.tokenizers.reading import Json, TokenizerFile
 from bpe.formats.tokenizers.tokenizer_json import from_document, read_ends, score_to_write
@@ -106,7 +106,9 @@ def _settings(tokenizer: Tokenizer, document: Json) -> Json:
         # transformers 4 sets the tokenizer.json's own option to this.
         "add_prefix_space": bool((document["pre_tokenizer"] or {}).get("add_prefix_space")),
     }
-    template = tokenizer.chat_template
+    template, batches = tokenizer.chat_template, tokenizer.extras.get("batches")
+    if isinstance(batches, dict):
+        settings |= {key: batches[key] for key in BATCH_SETTINGS if key in batches}
     return settings | (chat_templates.settings_of(template) if template else {}) | roles(tokenizer)
 
 
@@ -117,9 +119,11 @@ def is_our_settings(data: bytes) -> bool:
     except (ValueError, TypeError, RecursionError):
         return False
     own = {"tokenizer_class", "model_input_names", "clean_up_tokenization_spaces"}
-    others = settings.keys() - own - {"add_prefix_space", "chat_template"}
+    others = settings.keys() - own - {"add_prefix_space", "chat_template", *BATCH_SETTINGS}
     is_plain = settings.get("tokenizer_class") == "PreTrainedTokenizerFast"
-    return is_plain and all(str(key).endswith("_token") for key in others)
+    return (
+        is_plain and own <= settings.keys() and all(str(key).endswith("_token") for key in others)
+    )
 
 
 def roles(tokenizer: Tokenizer) -> dict[str, str]:

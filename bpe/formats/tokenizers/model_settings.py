@@ -38,6 +38,8 @@ _OPTIONS = {
         "tokenize_chinese_chars": "handle_chinese_chars",
     },
 }
+# These change no id of ours, but transformers pads and truncates by them, so an export keeps them.
+BATCH_SETTINGS = "model_max_length", "padding_side", "truncation_side"
 
 
 class UnknownClassError(DamagedError):
@@ -151,9 +153,9 @@ class ModelSettings:
         if self.values.get("split_special_tokens"):  # they are then read as plain text
             specials = tuple(replace(s, never=not s.always) for s in tokenizer.specials)
             tokenizer = replace(tokenizer, specials=specials)
-        return replace(
-            tokenizer, extras={**tokenizer.extras, **({"roles": roles} if roles else {})}
-        )
+        batches = {key: self.values[key] for key in BATCH_SETTINGS if key in self.values}
+        kept = {name: given for name, given in (("roles", roles), ("batches", batches)) if given}
+        return replace(tokenizer, extras={**tokenizer.extras, **kept})
 
     def _with_tokens(self, document: Json, values: Json) -> Json:
         """Add the tokens that the settings number, and then those that they only name."""

@@ -137,6 +137,11 @@ def _telling_texts(tokenizer: Tokenizer) -> Iterator[str]:
     yield from tokens[:2] + tokens[-2:]
     for cause in _MERGING:
         yield from islice(_words_that_show(cause, tokenizer), 2)
+    # A split shows only where a merge would cross one of its cuts, as "th" does in "'the".
+    joined = [sign + token for token in tokens[:100] for sign in ("'", " ", "\n", "1")]
+    for name in ("none", *GPT_PATTERNS):
+        other = replace(tokenizer, splits=(as_split(name),))
+        yield from islice((one for one in joined if other.encode(one) != tokenizer.encode(one)), 1)
     names = [special.text for special in tokenizer.specials]
     nested = [name for name in names if any(other in name for other in names[:50] if other != name)]
     for name in dict.fromkeys([*names[:2], *names[-1:], *nested[:3]]):

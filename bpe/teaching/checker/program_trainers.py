@@ -75,7 +75,7 @@ def check_trainer(train: Any, assignment: Assignment, watch: Watcher) -> Report:
     if not isinstance(program(*case), Failure):
         # A fault can rule out the student's real settings early, so ask which agree most often.
         sample = [*cases[:_SCORED], case]
-        way = min(ways, key=lambda way: sum(fails(way, one) for one in sample))
+        way = min(ways, key=lambda way: _distance(way, program, sample))
     text, most = next(one for one in cases if fails(way, one))
     text = shrink(text, lambda text: is_fair(text, way.specials) and fails(way, (text, most)))
     merges = next(n for n in [*range(1, most), most] if fails(way, (text, n)))
@@ -83,6 +83,13 @@ def check_trainer(train: Any, assignment: Assignment, watch: Watcher) -> Report:
     failing = (one for one in cases[_SCORED:] if len(one[0]) < SHOWN and fails(way, one))
     witnesses = [(text, merges), *islice(failing, _WITNESSES)]
     return replace(report, cause=program.unsteady(text, merges) or _cause(program, way, witnesses))
+
+
+def _distance(way: "Way", program: Program, cases: list[Case]) -> tuple[int, int]:
+    """Count the cases whose merges are not this trainer's, and then those with any fault."""
+    faults = [(case, fault) for case in cases if (fault := way.fault(*case, program(*case)))]
+    alike = sum(isinstance(f, Learned) and f.merges == way.merges(*case) for case, f in faults)
+    return len(faults) - alike, len(faults)
 
 
 # The student's result.
@@ -347,6 +354,8 @@ def _report(program: Program, way: Way, text: str, merges: int) -> Report:
     headline = f"Your trainer fails on this text, asked for {counted(merges, 'merge')}."
     if len(text) > SHOWN:
         headline += f" It has {len(text):,} characters: does the program work in blocks?"
+    if "\r" in text:
+        headline += ' If it reads a file, does it give newline="", so that \\r is kept?'
     run = way.run(text, merges) if way.chunks(text) else None
     if isinstance(fault, Learned):
         yours, step = shortened(repr(fault.merges)), first_difference(fault.merges, ours)

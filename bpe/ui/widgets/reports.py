@@ -202,10 +202,10 @@ def table(rows: pd.DataFrame, shares: Sequence[str] = ()) -> None:
     forms = {"i": "%,d", "f": "%.2f"}
     columns = {
         str(name): st.column_config.NumberColumn(
-            format="percent" if name in shares else forms[kind.kind],
-            step=0.0001 if name in shares else None,
+            format="%.2f%%" if name in shares else forms[kind.kind]
         )
         for name, kind in rows.dtypes.items()
         if kind.kind in forms
     }
+    rows = rows.assign(**{name: 100 * rows[name] for name in shares if name in rows})
     st.dataframe(rows, hide_index=True, column_config=columns, placeholder="")
