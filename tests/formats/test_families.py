@@ -173,3 +173,13 @@ def test_stages_cannot_blow_a_text_up(stages, text):
     tokenizer = load(stages | {"model": model})
     with pytest.raises(bpe.BPEError, match="times as long"):
         tokenizer.decode(tokenizer.encode(text))
+
+
+@pytest.mark.parametrize("text", ["<unk>é", "é<unk>a", "<unk><unk>", "a<unk>", "<u"])
+def test_the_unknown_tokens_text_falls_back_to_bytes_with_its_unknown_neighbours(text, tmp_path):
+    pieces = [["<unk>", 0.0], ["a", -1.0], ["<", -2.0], ["u", -2.0]]
+    pieces += [[f"<0x{byte:02X}>", -5.0] for byte in range(256)]
+    model = {"type": "Unigram", "unk_id": 0, "vocab": pieces, "byte_fallback": True}
+    (path := tmp_path / "tokenizer.json").write_text(json.dumps({"version": "1.0", "model": model}))
+    ours, theirs = bpe.load(path), tokenizers.Tokenizer.from_file(str(path)).compile()
+    assert ours.encode(text) == ours.explain(text).ids == list(theirs.encode(text).ids)

@@ -157,6 +157,8 @@ def explain_cuts(
             size = len(alphabet.widths(chunk[start:end]))
             if id >= 0:
                 gaps[place + 1 : place + size] = array("i", [len(events) + 1]) * (size - 1)
+                if size == 1:  # a single symbol has no gap to close
+                    symbols[place] = id
                 length -= times * (size - 1)
                 events.append(
                     Choice(id, tokens[id], None, None, None, times, length, (), chunk, start, end)

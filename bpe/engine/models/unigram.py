@@ -57,7 +57,7 @@ class Unigram(Model):
             if id != self.unknown_id:
                 yield Cut(id, start, end)
             elif following != id:
-                yield Cut(self._id_of_unknown(chunk[start:end]), start, end)
+                yield from self._unknown_run(chunk, start, end)
             else:
                 continue
             start = end
@@ -104,10 +104,16 @@ class Unigram(Model):
             if token:
                 yield end, *token
 
-    def _id_of_unknown(self, text: str) -> int:
+    def _unknown_run(self, chunk: str, start: int, end: int) -> Iterator[Cut]:
         """Decide what becomes of a run of unknown characters."""
-        has_bytes = self.fallback and all(byte in self.fallback for byte in text.encode())
-        return self.ids.get(text, DROPPED if has_bytes else self.unknown_id)
+        text = chunk[start:end]
+        if text in self.ids or not all(byte in self.fallback for byte in text.encode()):
+            yield Cut(self.ids.get(text, self.unknown_id), start, end)
+            return
+        # The run may hold the unknown token's own text. Its letters have tokens, but become bytes.
+        for place, letter in enumerate(text, start):
+            is_known = letter in self.ids and letter.isascii()
+            yield Cut(self.fallback[ord(letter)] if is_known else DROPPED, place, place + 1)
 
     def explain(
         self, chunks: Mapping[str, int], others: int, tokens: Mapping[int, bytes], replay: bool
