@@ -20,6 +20,7 @@ from typing import Any
 from playwright.sync_api import sync_playwright
 
 import bpe
+from benchmarks import release
 from benchmarks.fresh_process import print_table
 from benchmarks.library_limits import rank_file
 from benchmarks.texts import source
@@ -64,7 +65,7 @@ def written(tokenizer: bpe.Tokenizer, format: str) -> bytes:
 
 
 def corpus_file(text: str, **fields: Any) -> str:
-    return training(source="file", file=Upload.of("corpus.txt", text), **fields)
+    return release.packed(training={"source": "file", "file_text": text, **fields})
 
 
 def uploaded(text: str, pattern: str = r"\w+", doublings: int = 17) -> str:

@@ -304,7 +304,9 @@ CASES = [
     ),
     Case(
         "Backtracking pattern, in a file, on 1 MB of short stretches",
-        lambda path: with_pattern(path, BACKTRACKING, ("a" * 12 + "!<s>") * (MB // 16)),
+        lambda path: with_pattern(
+            path, BACKTRACKING, "".join(f"{'a' * 12}!{n}<s>" for n in range(MB // 21))
+        ),
         "too long",
     ),
     *(

@@ -202,9 +202,6 @@ def _is_older(name: str) -> bool:
 def read_uploads(uploads: Mapping[str, bytes], split: Split | None = None) -> Tokenizer:
     """Read one tokenizer from a visitor's files, within the app's limits."""
     (first, *partner), companions = _sorted(uploads)
-    for file in (first, *partner, *companions.values()):
-        if len(file.data) > limits.APP_TOKENS and not _is_binary(file):
-            _check_size(file.name, screening.estimated_tokens(file.text))
     unread = list(partner)
 
     def find(name: str) -> TokenizerFile | None:
@@ -241,6 +238,9 @@ def is_companion(name: str, data: bytes) -> bool:
 def _sorted(uploads: Mapping[str, bytes]) -> tuple[list[TokenizerFile], dict[str, TokenizerFile]]:
     """Sort uploads into a tokenizer's one or two files, and its companions by their usual names."""
     given = [TokenizerFile(name, data) for name, data in uploads.items()]
+    for file in given:  # before anything parses it
+        if len(file.data) > limits.APP_TOKENS and not _is_binary(file):
+            _check_size(file.name, screening.estimated_tokens(file.text))
     roles = [screening.companion_role(file.name, file.data) for file in given]
     companions = {role: file for role, file in zip(roles, given, strict=True) if role}
     main = [file for role, file in zip(roles, given, strict=True) if not role] or given[:1]
