@@ -305,7 +305,7 @@ CASES = [
     Case(
         "Backtracking pattern, in a file, on 1 MB of short stretches",
         lambda path: with_pattern(
-            path, BACKTRACKING, "".join(f"{'a' * 12}!{n}<s>" for n in range(MB // 21))
+            path, BACKTRACKING, "".join(f"{'a' * 15}!{n}<s>" for n in range(MB // 24))
         ),
         "too long",
     ),

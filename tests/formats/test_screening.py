@@ -72,3 +72,11 @@ def test_a_pickle_that_only_piles_up_values_is_refused_early(tmp_path, monkeypat
     (tmp_path / "pile.pkl").write_bytes(b"\x80\x04" + b"N" * 1100 + b".")
     with pytest.raises(bpe.BPEError, match="many values"):
         bpe.load(tmp_path / "pile.pkl")
+
+
+def test_a_long_listing_is_not_opened_to_ask_whether_it_needs_a_split(monkeypatch):
+    uploads = registry.write(bpe.train("aa", 1).tokenizer(), "gpt2")
+    assert registry.takes_split(uploads)
+    monkeypatch.setattr("bpe.limits.APP_TOKENS", 10)
+    monkeypatch.setattr("bpe.limits.SPECIALS", 6)
+    assert not registry.takes_split(uploads)
