@@ -12,7 +12,7 @@ site: .venv/app
 
 test: .venv/dev
 	-@command -v npm >/dev/null && $(MAKE) -s node_modules
-	$(BIN)/pytest -n 2 --dist worksteal $(ARGS)
+	$(BIN)/pytest -n 3 --dist worksteal $(ARGS)
 
 # For the edit loop: no browser, no pages, no outside data, and fewer random examples.
 quick: .venv/dev
@@ -33,7 +33,8 @@ lowest:
 	.venv/lowest/bin/pytest -n 2 --dist worksteal $(ARGS)
 
 bench: .venv/dev
-	for name in engine families marking mutants library_limits player pages site app_limits classroom; do \
+	for name in engine families comparing marking mutants library_limits \
+		keystrokes player pages site app_limits classroom; do \
 		$(BIN)/python -m benchmarks.$$name || exit; \
 	done
 

@@ -25,7 +25,7 @@ Verdict = Literal["right", "legal", "incomplete", "overlong", "wrong", "unreadab
 
 # The search for a cause is bounded by work, in symbols counted, and not by time. So every machine
 # finds the same causes.
-SEARCH_WORK = 2_500_000  # on any corpus
+SEARCH_WORK = 2_000_000  # on any corpus
 SEARCH_TRAININGS = 60  # and this much more for each character of the distinct chunks
 _MOST_SEARCHES = 2  # readings of one submission
 _MOST_CAUSES = 2  # that a list may need at once
