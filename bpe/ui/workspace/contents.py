@@ -1,6 +1,6 @@
 """Which parts of a workspace are the visitor's work, what a change loses, and what a link holds.
 
-No text is listed here by name. It all follows from the fields' types: see `sections/fields.py`.
+No text is listed here by name. It all follows from the fields' types: see `fields.py`.
 """
 
 from bisect import bisect
