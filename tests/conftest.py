@@ -19,6 +19,7 @@ settings.load_profile("seeded")
 
 # What `--quick` leaves out: all that starts a browser, a server, a page or many processes.
 SLOW = "browser/", "pages/", "site/", "test_docs.py", "test_notebooks.py"
+SLOW += "teaching/test_programs.py", "teaching/test_diagnosis.py"  # they train thousands of times
 
 
 def pytest_addoption(parser):

@@ -276,3 +276,8 @@ def test_a_fault_in_the_vocabulary_is_not_blamed_on_the_alphabet():
         return dict(enumerate([*(bytes([n]) for n in range(255)), *map(b"".join, pairs)])), pairs
 
     assert repr(b"\xff") in bpe.check_trainer(train, split="gpt2", specials=[]).reason
+
+
+def test_a_trainer_that_learns_nothing_is_compared_with_the_usual_settings():
+    report = bpe.check_trainer(lambda text, merges: [])
+    assert report.subject.trace.log.settings.split.kind == "gpt2"

@@ -71,8 +71,9 @@ def check_trainer(train: Any, assignment: Assignment, watch: Watcher) -> Report:
         settings = f"Settings: {fitting[0].title}."
         return Report(f"Your trainer is right on all {len(cases)} texts.", settings)
 
-    way = fitting[0]
-    if not isinstance(program(*case), Failure):
+    way, result = fitting[0], program(*case)
+    # An error, or no merge at all on the simplest text, says nothing about the student's settings.
+    if not isinstance(result, Failure) and (result[0].merges or case != cases[0]):
         # A fault can rule out the student's real settings early, so ask which agree most often.
         sample = [*cases[:_SCORED], case]
         way = min(ways, key=lambda way: _distance(way, program, sample))
