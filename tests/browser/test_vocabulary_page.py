@@ -37,3 +37,13 @@ def test_a_download_of_two_files_opens_again_when_they_are_uploaded_in_turn(app)
     expect(app.error).to_contain_text("merges.txt")
     app.upload("merges.txt", files["merges.txt"])
     assert app.download("Table of tokens").count(b"\r\n") == 1 + len(trained)
+
+
+def test_the_menu_names_the_tokenizer_on_screen_after_a_change_of_page(app):
+    app.open("encode", picker={"name": "words"})
+    menu = app.page.get_by_role("combobox", name="Tokenizer")
+    chosen = menu.input_value()
+    assert "Word-level" in chosen
+    for page in ("Vocabulary", "Encode"):
+        app.go(page)
+        expect(menu).to_have_value(chosen, timeout=3000)

@@ -131,8 +131,10 @@ def bound(section: str, field: str, shown: object = None) -> dict[str, Any]:
 def tied(key: str, current: object, keep: Callable[[Any], object]) -> dict[str, Any]:
     """Do as `bound` does, for a value that is not a whole field. `keep` is given the new one."""
     current = list(current) if isinstance(current, tuple) else current
-    if st.session_state.get(key) != current:
-        st.session_state[key] = current
+    # On another page, the same key makes a new widget, which shows its default unless it is told.
+    page = get().page
+    if (st.session_state.get(key), st.session_state.get(f"{key}-page")) != (current, page):
+        st.session_state[key], st.session_state[f"{key}-page"] = current, page
 
     def on_change() -> None:
         match st.session_state.get(key):
