@@ -103,7 +103,7 @@ def title(name: str, names: tuple[str, ...]) -> str:
 
     chosen, merges = state.get().training, state.get().picker.merges
     if name == "trained":  # with what was set on other pages, which must not go unsaid
-        kind = f"{brief(chosen.base)}, extended" if "base_split" in chosen.in_use() else OWN[name]
+        kind = f"{brief(chosen.base)}, extended" if chosen.has_base else OWN[name]
         return kind if merges < 0 else f"{kind} ({merges:,})"
     return brief(name) if list(map(brief, names)).count(brief(name)) == 1 else name
 

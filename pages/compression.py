@@ -160,7 +160,7 @@ def open_step(experiment: Experiment, step: int) -> None:
         workspace = workspace.changed("training", source="file", file_has_counts=False, file=file)
         workspace = workspace.changed("training", merges=experiment.settings.merges)
     state.put(workspace.changed("training", step=step), cause="opening a step of the curve")
-    shell.go_to("train")
+    state.go_to("train")
 
 
 def counts_in_training(experiment: Experiment) -> None:

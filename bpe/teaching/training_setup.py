@@ -143,6 +143,11 @@ class Setup:
         """What the chosen algorithm calls one step."""
         return self.method.trace.step_name
 
+    @property
+    def has_base(self) -> bool:
+        """Whether training goes on from a tokenizer. Only BPE can."""
+        return "base_split" in self.in_use()
+
     def given(self) -> tuple[str, bool]:
         """Give the corpus in use, and whether it is a table of word counts."""
         return (self.counts, True) if self.source == "counts" else (self.text, False)
@@ -197,7 +202,7 @@ class Setup:
 
     def headline(self, base_title: str = "") -> str:
         """Say in one sentence what there is to watch."""
-        if "base_split" not in self.in_use():
+        if not self.has_base:
             return self.method.purpose
         return (
             f"{base_title or self.base} goes on merging the most frequent pair of its own tokens: "

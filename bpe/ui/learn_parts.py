@@ -14,7 +14,7 @@ from bpe.teaching.exhibits import Link, Part
 from bpe.teaching.lesson import course, experiments, plan
 from bpe.teaching.lesson.chapter import ChapterName, Prose
 from bpe.teaching.lesson.experiments import Specimens
-from bpe.ui import browser, hosting, shell
+from bpe.ui import browser, hosting
 from bpe.ui.widgets import components, messages, picker, picker_sources, pictures, reports
 from bpe.ui.workspace import state, storage
 from bpe.ui.workspace.answers import Reply
@@ -228,7 +228,7 @@ def ways_onward(name: ChapterName) -> None:
     def practise() -> None:
         state.change("practice", tab="exercises")
         components.focus_on("exercise")
-        shell.go_to("practice")
+        state.go_to("practice")
 
     with st.container(horizontal=True, vertical_alignment="center", key="lesson-ways"):
         st.button(course.next_label(name), "lesson-next", on_click=turn, args=[1], type="primary")

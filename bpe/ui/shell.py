@@ -31,11 +31,6 @@ def guard() -> None:
         st.stop()
 
 
-def go_to(page: Page) -> None:
-    """Open another page. For callbacks, after they have changed the workspace."""
-    state.go_to(page)
-
-
 def link_to(page: Page, label: str) -> None:
     """Show a link to another page."""
     st.page_link(

@@ -256,11 +256,6 @@ class Trial(NamedTuple):
     attach: bool = False
     slip: Slip = NO_SLIP
 
-    @property
-    def cured(self) -> "Trial":
-        """The same trainer without its fault."""
-        return self._replace(slip=NO_SLIP)
-
 
 def choices(assignment: Assignment, marker: str | None = None) -> list[Trial]:
     """List the right ways to fill in what an assignment leaves open, the most usual first.

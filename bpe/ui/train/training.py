@@ -45,5 +45,4 @@ def bpe_settings() -> Settings:
 
 def _settings(chosen: Training) -> AnySettings:
     """Build the settings, with any tokenizer that training goes on from."""
-    goes_on = "base_split" in chosen.in_use()
-    return chosen.chosen_settings(picker_sources.load(chosen.base) if goes_on else None)
+    return chosen.chosen_settings(picker_sources.load(chosen.base) if chosen.has_base else None)

@@ -399,7 +399,7 @@ class Compare(Section):
         if self.tokenizers != AUTOMATIC:
             held = (n for n in self.tokenizers if not n.startswith(UPLOAD) or picker.upload(n))
             return tuple(dict.fromkeys(held))[:MOST_COMPARED]
-        if "base_split" in training.in_use():
+        if training.has_base:
             return training.base, "trained"
         on_disk = tuple(filter(catalogue.is_kept, hosting.vocabularies()))[:3]
         return on_disk if len(on_disk) >= 2 else (*on_disk, "trained", "words")[:2]
