@@ -107,7 +107,7 @@ def in_a_browser(port: int, link: str, page: str, file: Path) -> Reply:
         app.page.locator("input[type=file]").set_input_files(file)
         alerts = app.page.get_by_role("alert")
         outcome = alerts.or_(app.page.locator(".pane .token"))
-        question = app.page.get_by_role("button", name="GPT-2's")  # a rank file has no split
+        question = app.page.get_by_role("radio", name="GPT-2's")  # a rank file has no split
         outcome.or_(question).first.wait_for(timeout=PATIENCE * 1000)
         if question.count():
             question.click()

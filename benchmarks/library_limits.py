@@ -23,7 +23,7 @@ from benchmarks.texts import invented_words, source
 from bpe import limits
 from bpe.engine.models.alphabet import new_alphabet
 from bpe.engine.models.bpe import Ranks
-from bpe.engine.pipeline.normal_forms import NormalForm
+from bpe.engine.pipeline.normalisers import NormalForm
 from bpe.engine.pipeline.splits import SPLIT_NAMES
 from bpe.engine.training.ranking import TIE_RULES
 from bpe.limits import MB

@@ -27,7 +27,7 @@ import psutil
 import bpe
 from benchmarks.fresh_process import print_table
 from benchmarks.texts import DATA
-from bpe.teaching.checker import trainers
+from bpe.teaching.checker import bench
 
 CLASS, MERGES, CORPUS_BYTES = 300, 200, 15_000
 
@@ -126,7 +126,7 @@ def check_one(name: str, text: str, count: int) -> list[tuple[str, ...]]:
         times = []
         for place in (None, count // 2, count // 3):
             if place != count // 3:
-                trainers.bench_for.cache_clear()
+                bench.bench_for.cache_clear()
             merges = right if place is None else with_a_slip(right, place)
             seconds = seconds_for(partial(bpe.check, text, merges, count, **asked))
             times.append(f"{seconds:.2f} s ({seconds / training:.0f}×)")

@@ -56,7 +56,7 @@ class Visitor:
         listing["rows"] = autosave["rows"]  # as if they had been stored
         if is_long:
             workspace = json.loads(zlib.decompress(base64.urlsafe_b64decode(packed + "==")))
-            row = {"session": "tab", "tab": "tab", "savedAt": 1}
+            row = {"session": "tab", "tab": "tab", "savedAt": 1, "digests": []}
             listing["rows"] = [row | {"record": json.dumps({"workspace": workspace})}]
         said = {"session": autosave["session"], "reconnected": False, "reply": listing}
         request.rerun_script.query_string = ""
@@ -88,8 +88,9 @@ class Visitor:
         return await self._say("bpe_lookout", {"seen": True}, BackMsg())
 
     async def _say(self, component: str, said: dict[str, object], request: BackMsg) -> Reply:
+        event = said | {"nonce": random.random()}
         widget = request.rerun_script.widget_states.widgets.add()
-        widget.id, widget.json_value = self.ids[component], json.dumps({"event": said})
+        widget.id, widget.json_value = self.ids[component], json.dumps({"event": event})
         return await self._ask(request)
 
     async def _ask(self, request: BackMsg) -> Reply:

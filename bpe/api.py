@@ -8,7 +8,7 @@ import re
 import warnings
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path, PurePath
-from typing import TYPE_CHECKING, Any, Literal, TypeAlias
+from typing import TYPE_CHECKING, Any, Literal, TypeAlias, cast
 
 import regex
 
@@ -18,18 +18,18 @@ from bpe.engine.pipeline.pretokenizer import PreTokenizer
 from bpe.engine.pipeline.specials import special_names
 from bpe.engine.pipeline.splits import Split, as_split
 from bpe.engine.tokenizer import Explanation, Tokenizer
-from bpe.engine.training import trainer, words
+from bpe.engine.training import algorithms, words
+from bpe.engine.training.algorithms import AnySettings, AnyTrace
 from bpe.engine.training.corpus import ChunkCounts, count, count_documents
 from bpe.engine.training.extending import ANOTHER_SPLIT
-from bpe.engine.training.settings import Settings, TokenName, as_picks
+from bpe.engine.training.settings import Settings, TokenName
 from bpe.engine.training.trace import Trace
-from bpe.engine.training.unigram import trainer as unigram
-from bpe.engine.training.unigram.trainer import UnigramSettings, UnigramTrace, as_pieces
-from bpe.engine.training.wordpiece import trainer as wordpiece
-from bpe.engine.training.wordpiece.trace import WordPieceSettings, WordPieceTrace
+from bpe.engine.training.unigram.trainer import UnigramSettings, UnigramTrace
+from bpe.engine.training.wordpiece.trainer import WordPieceSettings, WordPieceTrace
+from bpe.engine.work import Progress, silent
 from bpe.errors import BPEError, quoted, valid_text
 from bpe.formats import catalogue, files, registry, saving
-from bpe.formats.tokenizers import byte_pairs
+from bpe.formats.tokenizers import building
 from bpe.formats.tokenizers.reading import DamagedError
 
 if TYPE_CHECKING:
@@ -37,7 +37,7 @@ if TYPE_CHECKING:
 
     from bpe.display.figures import Figure, Series
     from bpe.display.notebook import Shown
-    from bpe.teaching.checker.marks import Mark
+    from bpe.teaching.checker.diagnosis import Mark
     from bpe.teaching.checker.programs import Report
 
 GivenSplit: TypeAlias = "str | re.Pattern[str] | regex.Pattern[str] | Split"
@@ -88,19 +88,18 @@ def train(
         merges=merges,
         vocab_size=vocab_size,
         base=base,
-        split=None if split is None else as_split(split),
+        split=split,
         alphabet=alphabet,
         end_of_word=end_of_word,
         attach_end=attach_end,
         ties=ties,
         min_count=min_count,
-        specials=special_names(specials),
-        picks=as_picks(picks),
+        specials=specials,
+        picks=picks,
     )
     if settings.base is not base:
         warnings.warn(ANOTHER_SPLIT, stacklevel=2)
-    trace = trainer.train(_count(corpus, settings.pretokenizer, encoding), settings, progress)
-    return trace.keeping(corpus)
+    return cast(Trace, _train(corpus, settings, encoding, progress))
 
 
 def train_wordpiece(
@@ -129,13 +128,12 @@ def train_wordpiece(
         isinstance(corpus, Mapping),
         merges=merges,
         vocab_size=vocab_size,
-        split=None if split is None else as_split(split),
+        split=split,
         ties=ties,
-        specials=special_names(specials),
-        picks=as_picks(picks),
+        specials=specials,
+        picks=picks,
     )
-    trace = wordpiece.train(_count(corpus, settings.pretokenizer, encoding), settings, progress)
-    return trace.keeping(corpus)
+    return cast(WordPieceTrace, _train(corpus, settings, encoding, progress))
 
 
 def train_unigram(
@@ -165,18 +163,18 @@ def train_unigram(
         encoding: Of files that have no BOM.
         progress: Called now and then with (removals done, removals wanted).
     """
-    if isinstance(picks, str | bytes) or not isinstance(picks, Iterable):
-        raise BPEError(f"Give the picks as a list, such as [{quoted(picks)}].")
+    is_table = isinstance(corpus, Mapping)
     settings = UnigramSettings.of(
-        isinstance(corpus, Mapping),
-        vocab_size=vocab_size,
-        pieces=None if pieces is None else as_pieces(pieces),
-        split=None if split is None else as_split(split),
-        specials=special_names(specials),
-        picks=tuple(picks),
+        is_table, vocab_size=vocab_size, pieces=pieces, split=split, specials=specials, picks=picks
     )
-    trace = unigram.train(_count(corpus, settings.pretokenizer, encoding), settings, progress)
-    return trace.keeping(corpus)
+    return cast(UnigramTrace, _train(corpus, settings, encoding, progress))
+
+
+def _train(
+    corpus: CorpusArgument, settings: AnySettings, encoding: str, progress: Progress | None
+) -> AnyTrace:
+    counted = _count(corpus, settings.pretokenizer, encoding)
+    return algorithms.train(counted, settings, progress or silent).keeping(corpus)
 
 
 def train_words(
@@ -285,7 +283,7 @@ def from_merges(
     [115, 257]
     """
     try:
-        return byte_pairs.tokenizer_of(merges, vocabulary, as_split(split), special_names(specials))
+        return building.from_pairs(merges, vocabulary, as_split(split), special_names(specials))
     except DamagedError as error:
         raise BPEError(f"These merges make no tokenizer: {error}.") from None
 
@@ -377,18 +375,16 @@ def compare(
 
     _check_named(tokenizers, (Tokenizer,), "tokenizers", '{"GPT-2": bpe.load("gpt2")}')
     _check_named(texts, (str, os.PathLike), "texts", '{"book": Path("book.txt"), "note": "Hi"}')
-    found: dict[str, dict[str, tallies.Tally]] = {name: {} for name in tokenizers}
-    for file, text in texts.items():
+    blocks: dict[str, Iterable[str]] = {}
+    for name, text in texts.items():
         if isinstance(text, str) and os.path.isfile(text):
             raise BPEError(
                 f"{quoted(text)} could be a text, or the file of that name. To read the file, "
                 "wrap its name in Path()."
             )
-        blocks = [valid_text(text)] if isinstance(text, str) else files.stream(Path(text), encoding)
-        counted = tallies.tally_stream(tokenizers.values(), blocks)
-        for name, tally in zip(tokenizers, counted, strict=True):
-            found[name][file] = tally
-    return tallies.side_by_side(found).table
+        is_text = isinstance(text, str)
+        blocks[name] = [valid_text(text)] if is_text else files.stream(Path(text), encoding)
+    return tallies.side_by_side(tallies.tally_files(tokenizers, blocks)).table
 
 
 def _check_named(given: object, kinds: tuple[type, ...], noun: str, example: str) -> None:
@@ -435,30 +431,27 @@ def check(
     >>> check("low low lower", [("l", "o"), ("lo", "w")], merges=3).verdict
     'incomplete'
     """
-    from bpe.teaching.checker import assignment, marks, submissions
+    from bpe.teaching.checker import marks, submissions
+    from bpe.teaching.checker.assignment import Assignment
 
-    asked = assignment.Assignment(
-        corpus="",
+    asked = Assignment.of(
         merges=merges,
         vocab_size=vocab_size,
-        split=None if split is None else as_split(split),
+        split=split,
         alphabet=alphabet,
         end_of_word=end_of_word,
         attach_end=attach_end,
         ties=ties,
         min_count=min_count,
-        specials=None if specials is None else special_names(specials),
-        picks=as_picks(picks),
+        specials=specials,
+        picks=picks,
     )
     if isinstance(corpus, Mapping):
-        asked = asked.with_counts(corpus)
+        asked = asked.on(corpus)
     elif isinstance(corpus, str):
-        asked = asked.with_texts([corpus], word_counts)
+        asked = asked.on([[corpus]], word_counts)
     else:
-        texts = [
-            assignment.whole_text(files.stream(path, encoding)) for path in _corpus_paths(corpus)
-        ]
-        asked = asked.with_texts(texts, word_counts)
+        asked = asked.on([files.stream(p, encoding) for p in _corpus_paths(corpus)], word_counts)
     return marks.mark(asked, submissions.one_student(submission))
 
 
@@ -495,15 +488,15 @@ def check_trainer(
     from bpe.teaching.checker import program_trainers
     from bpe.teaching.checker.assignment import Assignment
 
-    asked = Assignment(
+    asked = Assignment.of(
         corpus="é",  # not ASCII, so that bytes and characters are two choices
-        split=None if split is None else as_split(split),
+        split=split,
         alphabet=alphabet,
         end_of_word=end_of_word,
         attach_end=attach_end,
         ties=ties,
         min_count=min_count,
-        specials=None if specials is None else special_names(specials),
+        specials=specials,
     )
     return program_trainers.check_trainer(train, asked, progress)
 

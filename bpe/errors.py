@@ -1,5 +1,8 @@
 """The error that a user can cause, and the checks of the values that they give."""
 
+from collections.abc import Iterable
+from typing import Any
+
 
 class BPEError(Exception):
     """Something is wrong with the input. The message names the cause and the remedy."""
@@ -20,6 +23,13 @@ def whole_number(value: object, name: str, least: int) -> int:
     if isinstance(value, bool) or not hasattr(value, "__index__") or value.__index__() < least:
         raise BPEError(f"{name} must be a whole number, {least} or more, not {quoted(value)}.")
     return int(value.__index__())
+
+
+def listed(values: object, name: str, example: object) -> tuple[Any, ...]:
+    """Return a user's list as a tuple, or say that it is not one. A text is not taken apart."""
+    if isinstance(values, str | bytes) or not isinstance(values, Iterable):
+        raise BPEError(f"Give {name} as a list, such as {example}, not {quoted(values)}.")
+    return tuple(values)
 
 
 def valid_text(text: object) -> str:

@@ -5,15 +5,18 @@ from collections.abc import Mapping
 import streamlit as st
 
 from bpe import limits
-from bpe.analysis import tallies
+from bpe.analysis import parity, plotting, tallies
+from bpe.analysis.report import described
+from bpe.analysis.tallies import COSTS, SHARES
 from bpe.engine.tokenizer import Tokenizer
 from bpe.formats import catalogue
+from bpe.formats.parallel_text import read_parallel_text
+from bpe.formats.tables import write_csv
 from bpe.teaching.texts.corpora import CORPORA
-from bpe.teaching.texts.languages import PASSAGES
+from bpe.teaching.texts.languages import CREDIT, PASSAGES
 from bpe.teaching.texts.probes import PROBES
-from bpe.ui import compare_languages, compare_runs, hosting, shell
+from bpe.ui import compare_runs, experiments, hosting, shell, training
 from bpe.ui.jobs import runner
-from bpe.ui.train import training
 from bpe.ui.widgets import components, messages, picker, picker_sources, reports, uploads
 from bpe.ui.workspace import state
 from bpe.ui.workspace.sections import AUTOMATIC, MOST_COMPARED, UPLOAD
@@ -27,11 +30,14 @@ TABS = {
     "languages": "Languages",
 }
 OWN = {"trained": "Trained", "words": "Word-level"}
-FIGURES = ["tokens", "bytes per token", "tokens per word", "unknown tokens"]
-SAMPLE = 10_000  # characters of each sample that stands in for the visitor's files
+SAMPLE = 10_000  # characters that are taken from the start of a text, where all is not needed
 SAVERS = 100
+NO_BAR = "No bar is drawn where a text is empty, or a tenth or more of it is unknown."
 
 Tokenizers = Mapping[str, Tokenizer]  # by title
+
+
+# The tokenizers.
 
 
 def compared() -> tuple[str, ...]:
@@ -108,6 +114,34 @@ def title(name: str, names: tuple[str, ...]) -> str:
     return brief(name) if list(map(brief, names)).count(brief(name)) == 1 else name
 
 
+# What the tabs share, and One text.
+
+
+def tallied(
+    tokenizers: Tokenizers, texts: Mapping[str, str], ends: bool = False
+) -> tallies.Tallies:
+    """Tally each text under each tokenizer."""
+    asked = tuple(texts.items()), ends
+    return {
+        name: runner.run(tallies.tally_texts, tokenizer, *asked, label="Counting tokens")
+        for name, tokenizer in tokenizers.items()
+    }
+
+
+def opens(field: str) -> reports.OnClick:
+    """Make a click on a bar choose its text in the menu of `tokens_of`."""
+    return lambda bar: state.change("compare", **{field: bar["customdata"]})
+
+
+def tokens_of(tokenizers: Tokenizers, texts: Mapping[str, str], field: str) -> None:
+    """Draw a menu of the texts, and the start of the chosen one under each tokenizer."""
+    if text := texts[reports.menu("Tokens of (or click a bar)", field, texts)][:SAMPLE]:
+        reports.aligned(tokenizers, text)
+    for name, tokenizer in tokenizers.items():
+        if changes := tokenizer.pretokenizer.changes(text, space_marks=False):
+            messages.say(f"Before it cuts this text, {name} {', then '.join(changes)}.", "note")
+
+
 def one_text(tokenizers: Tokenizers, settings: dict[str, object]) -> None:
     """Draw a sample or the visitor's text under each tokenizer, and its figures."""
     chosen = state.get().compare
@@ -133,45 +167,37 @@ def one_text(tokenizers: Tokenizers, settings: dict[str, object]) -> None:
         return
 
     reports.aligned(tokenizers, text, chosen.ends)
-    found = {
-        name: {"": runner.run(tallies.tally, one, (text,), chosen.ends, label="Counting tokens")[0]}
-        for name, one in tokenizers.items()
-    }
-    report = tallies.side_by_side(found)
+    report = tallies.side_by_side(tallied(tokenizers, {"": text}, chosen.ends))
     left, right = st.columns([1, 2], vertical_alignment="center")
     with left:
-        reports.chart(tallies.tokens_chart(report.table), "counts", "Tokens under each tokenizer")
+        chart = plotting.bars(report.table.set_index("tokenizer")["tokens"], "tokens")
+        reports.chart(chart, "counts", "Tokens under each tokenizer")
     with right:
-        reports.table(report.table[["tokenizer", "vocabulary size", *FIGURES]])
+        reports.table(report.table[["tokenizer", "vocabulary size", *COSTS]])
     about_text = {"text": text[:200], "start and end tokens": chosen.ends}
     reports.show(report, "one-text", about_text | settings)
 
 
+# Your files.
+
+
 def your_files(tokenizers: Tokenizers, settings: dict[str, object]) -> None:
     """Draw each file's figures under each tokenizer, and the start of one of the files."""
-    texts, found = choose_files(), {}
-    for name, one in tokenizers.items():
-        counts = runner.run(tallies.tally, one, (*texts.values(),), label="Counting tokens")
-        found[name] = dict(zip(texts, counts, strict=True))
-    report = tallies.side_by_side(found, "these files" if len(texts) > 1 else "this file")
-
+    texts = choose_files()
+    found = tallied(tokenizers, texts)
+    report = tallies.side_by_side(found)
+    ratios = tallies.fair_figures(found, "bytes per token")  # in tokens, one file would dwarf all
     left, right = st.columns(2, gap="medium")
     with left:
-        reports.chart(
-            tallies.files_chart(found),
-            "files",
-            "Bytes per token in each file under each tokenizer",
-            lambda bar: state.change("compare", file=bar["customdata"]),
-        )
+        chart = plotting.bars(ratios, "bytes per token (more is better)", ".2f")
+        reports.chart(chart, "files", "Bytes per token in each file", opens("file"))
         reports.show(report, "files", settings)
-        if not all(one.is_fair for own in found.values() for one in own.values()):
-            st.caption("No bar is drawn for a file that is empty, or a tenth or more unknown.")
+        if ratios.isna().any(axis=None):
+            st.caption(NO_BAR)
     with right:
-        if text := texts[reports.menu("Tokens of (or click a bar)", "file", texts)]:
-            with st.container(height=300, border=False):
-                reports.aligned(tokenizers, text)
+        tokens_of(tokenizers, texts, "file")
 
-    reports.table(report.table[["file", "tokenizer", *FIGURES, *tallies.SHARES]], tallies.SHARES)
+    reports.table(report.table[["file", "tokenizer", *COSTS, *SHARES]])
     st.caption(
         "“Part of a character” is the share of the tokens that cut one in two. “Vocabulary used” "
         "is the share of the vocabulary that occurs. Start and end tokens are not counted."
@@ -188,7 +214,7 @@ def choose_files() -> dict[str, str]:
     texts: dict[str, str] = {}
     if not (given := state.get().compare.files):
         st.caption("Until you add files, these samples stand in for them.")
-        if reports.has_own_corpus() and isinstance(source := training.source(), str):
+        if state.get().training.has_own_corpus and isinstance(source := training.source(), str):
             texts["The Train page's text"] = source
         texts["Hindi"] = PASSAGES["Hindi"]
         texts |= {name: read()[:SAMPLE] for name, read in CORPORA.items()}
@@ -213,7 +239,74 @@ def savings(tokenizers: Tokenizers, found: tallies.Tallies, settings: dict[str, 
     report = runner.run(tallies.savings, *both, label="Comparing the vocabularies")
     reports.show(report, "tokens-that-save", {"between": " and ".join(pair)} | settings)
     if len(report.table):
-        reports.table(report.table.head(SAVERS).astype({"id": str}))
+        reports.table(report.table.head(SAVERS))
+
+
+# Languages.
+
+
+def languages(tokenizers: Tokenizers, settings: dict[str, object]) -> None:
+    """Draw what one passage costs in each language, and how to close the gap."""
+    passages, base = choose_passages()
+    source = {"passage": state.get().compare.parallel.name or "built in, model-translated"}
+    report = parity.costs(tallied(tokenizers, passages), base)
+    left, right = st.columns(2, gap="medium")
+    with left:
+        reports.show(report, "languages", source | settings, "Cost by language", opens("language"))
+        if report.table["relative"].isna().any():
+            st.caption(NO_BAR)
+        messages.say(parity.bytes_mislead(report.table, base), "note")
+    with right:
+        tokens_of(tokenizers, passages, "language")
+    st.divider()
+    mix(passages, base, source)
+
+
+def choose_passages() -> tuple[dict[str, str], str]:
+    """Draw the controls for the passage. Return each language's text, and the baseline language."""
+    upload = state.get().compare.parallel
+    row = st.container(horizontal=True, vertical_alignment="center")
+    passages, note = PASSAGES, f"One passage in {len(PASSAGES)} languages. {CREDIT}"
+    # Not a pop-up menu, which would cover the message that says what is wrong with a table.
+    with st.expander("Upload a table of your own", expanded=bool(upload)):
+        label = "A CSV with a column for each language, or the two columns “language” and “text”"
+        uploads.files(label, "compare", "parallel")
+        if not upload:
+            lines = zip(*(text.split("\n") for text in PASSAGES.values()), strict=True)
+            components.download("An example", write_csv(list(PASSAGES), lines), "passage.csv")
+    if upload:
+        passages, how = runner.run(read_parallel_text, upload.text, label="Reading the table")
+        note = f"From {upload.name}. {how}"
+    with row:
+        base = reports.menu("Baseline", "baseline", passages, parity.baseline(passages))
+        with st.container():
+            messages.say(note, "note")
+    return passages, base
+
+
+def mix(passages: Mapping[str, str], base: str, source: Mapping[str, object]) -> None:
+    """Draw the controls for a mix of languages, and what training on it does to their costs."""
+    wanted = state.get().compare.mix
+    chosen = tuple(language for language in dict.fromkeys(wanted) if language in passages)
+    if len(chosen) < min(len(wanted), 2):  # an upload may lack them
+        chosen = tuple(dict.fromkeys([base, *chosen, *passages]))[:2]
+    left, right = st.columns(2, gap="medium")
+    with left:
+        st.markdown("**Close the gap: train on a mix**")
+        st.caption(
+            "A tokenizer is cheap for the languages that it learned from. Here one learns from a "
+            "single language and one from your mix. Both train on two thirds of the passage, and "
+            "are tested on the other third."
+        )
+        bound = state.bound("compare", "mix", chosen)
+        st.multiselect("Languages in the mix", passages, wrap=True, **bound)
+        bound = state.bound("compare", "mix_merges")
+        merges = st.number_input("Most merges", 1, 5000, step=50, width=200, **bound)
+    with right:
+        asked = tuple(passages.items()), chosen, merges, base
+        report = runner.run(parity.train_on_mix, *asked, label="Training on the mix")
+        settings = {**source, "mix": ", ".join(chosen), **described(parity.mix_settings(merges))}
+        reports.show(report, "language-mix", settings, "Cost after the mix", opens("language"))
 
 
 messages.purpose(
@@ -227,5 +320,5 @@ with state.tabs("compare", TABS) as tab:
         names = compared()
         tokenizers = choose_tokenizers(names)
         ready = [name for name in names if title(name, names) in tokenizers]
-        draw = {"text": one_text, "files": your_files, "languages": compare_languages.show}
-        draw[tab](tokenizers, reports.tokenizer_columns(ready))
+        draw = {"text": one_text, "files": your_files, "languages": languages}
+        draw[tab](tokenizers, experiments.tokenizer_columns(ready))

@@ -3,19 +3,19 @@
 from functools import partial
 
 import streamlit as st
-from streamlit.delta_generator import DeltaGenerator
 
 from bpe import limits
-from bpe.analysis import ceiling, counts, curve, held_out
+from bpe.analysis import ceiling, counts, curve, held_out, plotting
 from bpe.display.labels import pair_label
 from bpe.display.sentences import counted
-from bpe.engine.training.trace import StopReason
+from bpe.engine.training.corpus import texts_of
+from bpe.engine.training.trace import StopReason, Trace
 from bpe.engine.work import size_of
 from bpe.errors import BPEError
-from bpe.ui import shell
+from bpe.ui import experiments, shell
+from bpe.ui.experiments import Experiment
 from bpe.ui.jobs import runner
 from bpe.ui.widgets import components, messages, reports, uploads
-from bpe.ui.widgets.reports import Experiment
 from bpe.ui.workspace import state
 from bpe.ui.workspace.fields import Upload
 
@@ -32,7 +32,7 @@ SHORT_CORPUS = 20_000  # bytes: about ten pages. In less, most words occur only 
 SHORT_TEST = 1_000
 
 
-def advise(sentence: str, action: str, section: str, **fields: str) -> None:
+def advise(sentence: str, action: str, section: str, **fields: object) -> None:
     """Show some advice, beside the button that takes it by changing these fields."""
     left, right = st.columns([5, 1], vertical_alignment="center")
     with left:
@@ -40,10 +40,10 @@ def advise(sentence: str, action: str, section: str, **fields: str) -> None:
     right.button(action, type="primary", on_click=partial(state.change, section, **fields))
 
 
-def choose_held_out() -> DeltaGenerator:
-    """Draw the choice of text to test on, and return its row, which has room for more."""
+def choose_held_out() -> None:
+    """Draw the choice of text to test on."""
     kind = state.get().compression.held_out
-    with (row := st.container(horizontal=True, vertical_alignment="center")):
+    with st.container(horizontal=True, vertical_alignment="center"):
         components.switch("Test on", "compression", "held_out", HELD_OUT)
         if kind == "share":
             bound = state.bound("compression", "held_out_percent")
@@ -54,8 +54,7 @@ def choose_held_out() -> DeltaGenerator:
         hint = "Type or paste a text that the tokenizer has not seen"
         components.text_box("Second text", "compression", "second_text", rows=2, placeholder=hint)
     elif kind == "file":
-        uploads.file("A text file that the tokenizer has not seen", "compression", "second_file")
-    return row
+        uploads.files("A text file that the tokenizer has not seen", "compression", "second_file")
 
 
 def second_text() -> str:
@@ -66,22 +65,22 @@ def second_text() -> str:
     return components.within_limit(chosen.second_text)
 
 
-def tested(experiment: Experiment) -> held_out.Curve:
-    """Measure the curve on the training text and on the held-out text.
+def tested(experiment: Experiment) -> tuple[Trace, held_out.HeldOut | None]:
+    """Train, and measure the held-out text at each step.
 
-    If there is nothing to test on, say why and give the training text's curve alone.
+    If there is nothing to test on, say why and give the run alone.
     """
     chosen, held = state.get().compression, None
     try:
         if chosen.held_out == "share":
-            asked = experiment.source, experiment.settings, chosen.held_out_percent, limits.APP
+            asked = experiment.source, experiment.settings, chosen.held_out_percent
             return runner.run(held_out.of_share, *asked, label="Training")
         if (text := second_text()).strip():
-            held = runner.run(held_out.measure, experiment.trace(), text, label="Encoding")
+            held = runner.run(held_out.measure, experiment.run().trace, text, label="Encoding")
         else:
             messages.say("Give a second text to see how the tokenizer does on it.", "info")
     except BPEError as error:
-        experiment.trace()  # if this fails too, the fault is not with the held-out text
+        experiment.run()  # if this fails too, the fault is not with the held-out text
         messages.say(str(error), "warning")
     if held and held.size < SHORT_TEST:
         messages.say(
@@ -89,7 +88,7 @@ def tested(experiment: Experiment) -> held_out.Curve:
             "result. Give a page or more, or test on a share set aside.",
             "note",
         )
-    return runner.run(held_out.of_trace, experiment.trace(), held)
+    return experiment.run().trace, held
 
 
 def tested_columns(experiment: Experiment) -> dict[str, object]:
@@ -107,19 +106,17 @@ def how_many_merges(experiment: Experiment) -> None:
         "whether it helps elsewhere. If only the training curve rises, that is overfitting. No "
         "token crosses a chunk, such as a word, which sets a ceiling."
     )
-    controls = choose_held_out()
+    choose_held_out()
     with st.container():
-        result = tested(experiment)
+        trace, held = tested(experiment)
         offer_better_split(experiment)
-        reports.require_merges(result.merges)
-    if result.cut_short_by is StopReason.REACHED and result.merges < limits.APP.merges:
-        controls.button(
-            "Train to the end",
-            on_click=partial(state.change, "training", merges=limits.APP.merges),
-            help=f"Raises the limit in Settings to {limits.APP.merges:,} merges",
-        )
+        experiments.require_merges(last := len(trace.steps))
+        is_cut_short = trace.stop_reason is StopReason.REACHED and curve.no_repeats(trace) is None
+        if is_cut_short and last < (most := limits.APP.merges):
+            sentence = f"The limit on merges cut this curve short. It can be raised to {most:,}."
+            advise(sentence, "Train to the end", "training", merges=most)
     reports.show(
-        runner.run(curve.ratios, result),
+        runner.run(curve.ratios, trace, held),
         "compression",
         tested_columns(experiment),
         "Compression ratio against merges",
@@ -128,12 +125,8 @@ def how_many_merges(experiment: Experiment) -> None:
 
     with st.container(horizontal=True, vertical_alignment="center"):  # the click, by keyboard
         st.caption("Click the curve to open that step on the Train page, or:", width="content")
-        st.number_input(
-            "Step", 0, result.merges, key="step", width=130, label_visibility="collapsed"
-        )
-        st.button(
-            "Open this step", on_click=lambda: open_step(experiment, st.session_state["step"])
-        )
+        st.number_input("Step", 0, last, key="step", width=130, label_visibility="collapsed")
+        st.button("Open this step", on_click=lambda: open_step(experiment, st.session_state.step))
         notes = []
         if experiment.sample:
             notes.append("That puts this sample there, and History keeps what it replaces.")
@@ -165,8 +158,8 @@ def open_step(experiment: Experiment, step: int) -> None:
 
 def counts_in_training(experiment: Experiment) -> None:
     """Draw the winning pairs' counts, the tokens' counts, and some pairs' counts over time."""
-    trace, settings = experiment.trace(), experiment.columns()
-    reports.require_merges(len(trace.steps))
+    trace, settings = experiment.run().trace, experiment.columns()
+    experiments.require_merges(len(trace.steps))
     left, right = st.columns(2, gap="medium")
     with left:
         st.markdown("**The winning pair's count**")
@@ -189,7 +182,7 @@ def counts_in_training(experiment: Experiment) -> None:
         label_visibility="collapsed",
         **state.bound("compression", "pairs", keys),
     )
-    report = runner.run(counts.pair_histories, trace, keys)
+    report = runner.run(counts.pair_histories, trace, tuple(offered[key] for key in keys))
     reports.show(report, "pair-counts", settings, "The chosen pairs' counts over time")
 
 
@@ -200,14 +193,15 @@ def bytes_words_or_bpe(experiment: Experiment) -> None:
         "training never saw becomes the unknown token. BPE lies between."
     )
     choose_held_out()
-    chosen, result = state.get().compression, tested(experiment)
-    if not result.held:
+    chosen, (trace, held) = state.get().compression, tested(experiment)
+    if not held:
         return
     if chosen.held_out == "share":
         parts = held_out.set_aside(experiment.source, chosen.held_out_percent, experiment.settings)
     else:
         parts = experiment.source, second_text()
-    report = runner.run(curve.units, *parts, result, label="Counting")
+    size = trace.log.vocabulary_size(len(trace.steps))
+    report = runner.run(curve.units, *parts, size, held, label="Counting")
     titles = {
         "vocabulary size": "Vocabulary size",
         "held-out tokens": "Length of the held-out text, in tokens",
@@ -216,7 +210,11 @@ def bytes_words_or_bpe(experiment: Experiment) -> None:
     for place, (column, title) in zip(st.columns(3), titles.items(), strict=True):
         with place:
             st.markdown(f"**{title}**")
-            reports.chart(curve.units_chart(report.table, column), column, title)
+            values, form = (
+                report.table.set_index("unit")[column],
+                ".1%" if "share" in column else ",",
+            )
+            reports.chart(plotting.bars(values, "", form), column, title)
     reports.show(report, "units", tested_columns(experiment))
 
 
@@ -226,15 +224,11 @@ def size_in_bits(experiment: Experiment) -> None:
         "Fewer tokens is not yet a smaller file. Each id takes one more bit whenever the "
         "vocabulary doubles, and the reader needs the table too: two ids for each merge."
     )
-    trace, zipped = experiment.trace(), None
-    reports.require_merges(len(trace.steps))
-    if isinstance(experiment.source, str):
-        zipped = runner.run(curve.zlib_bits, experiment.source, label="Running zlib")
-    report = runner.run(curve.sizes, trace, zipped)
-    reports.show(
-        report, "size-in-bits", experiment.columns(), "Size in bits against vocabulary size"
-    )
-    if zipped is None:
+    trace = experiment.run().trace
+    experiments.require_merges(len(trace.steps))
+    report = runner.run(curve.sizes, trace, experiment.source, label="Running zlib")
+    reports.show(report, "size-in-bits", experiment.columns(), "Bits against vocabulary size")
+    if not isinstance(experiment.source, str):
         st.caption("A table of word counts has no running text for zlib to compress.")
     elif experiment.settings.base is not None:
         st.caption("The reader is taken to have the tokenizer that training went on from.")
@@ -247,9 +241,9 @@ messages.purpose(
     "are worth making."
 )
 with st.container():
-    experiment = reports.experiment("compression")
-    words = ((experiment.source, 1),) if isinstance(experiment.source, str) else experiment.source
-    if (size := sum(size_of(word) * times for word, times in words)) < SHORT_CORPUS:
+    experiment = experiments.choose("compression")
+    size = sum(size_of(text) * times for text, times in texts_of(experiment.source))
+    if size < SHORT_CORPUS:
         sentence = (
             f"Your text is only {counted(size, 'byte')}. The figures below are exact for it, but "
             "it is too short to show how BPE does in general."

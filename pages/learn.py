@@ -3,7 +3,7 @@
 import streamlit as st
 
 from bpe.teaching.lesson import course, plan
-from bpe.ui import learn_parts, shell
+from bpe.ui import exhibit_parts, learn_parts, shell
 from bpe.ui.jobs import runner
 from bpe.ui.widgets import messages
 from bpe.ui.workspace import state
@@ -15,22 +15,17 @@ chosen = state.get().learn
 name = chosen.chapter
 
 if name == "teachers":
-    learn_parts.draw(plan.page(), "teachers")
+    exhibit_parts.draw(plan.page(), "learn")
 else:
-    at_hand = learn_parts.specimens_at_hand() if name in course.STUMBLES.chapters else None
-    prose = runner.run(course.prose, name, at_hand)
+    with st.container(key="unreadable-vocabularies"):
+        at_hand = course.specimens_for(name, learn_parts.real_vocabulary)
+    prose, exhibit = runner.run(course.chapter, name, chosen, at_hand)
     with st.container(key="lesson-chapter"):
         with st.container(gap="xsmall"):
-            with st.container(horizontal=True, vertical_alignment="center", wrap=False):
-                st.subheader(course.CHAPTERS[name].title, anchor=False)
-                st.html(course.SLIDE_BUTTONS, width="content")
-            with st.container(gap="xsmall", key="lesson-paragraphs"):
-                for paragraph in prose.paragraphs:
-                    messages.say(paragraph)
-                learn_parts.sources(prose)
+            learn_parts.words(name, prose)
         with st.container(), messages.explained():
-            parts = [course.task(prose), *runner.run(course.exhibit, name, chosen, at_hand)]
-            learn_parts.draw(parts, f"learn-{name}")
+            messages.say(f"Try it. {prose.task}", "info")
+            exhibit_parts.draw(exhibit, "learn", f"learn-{name}")
         with st.container():
             with st.container(border=True, gap="xsmall"):
                 learn_parts.question(name, prose)

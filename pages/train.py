@@ -2,8 +2,7 @@
 
 import streamlit as st
 
-from bpe.ui import shell
-from bpe.ui.train import corpus_box, settings_menu, tabs, training
+from bpe.ui import shell, train_tabs, training
 from bpe.ui.widgets import messages, picker_sources, pictures
 from bpe.ui.workspace import state
 
@@ -16,15 +15,15 @@ with st.container(gap="xsmall"):
         shell.link_to("learn", "New to BPE? Learn")
     with st.container(horizontal=True):
         with st.container():
-            corpus_box.show()
+            training.corpus_box()
         with st.container(width=480, gap="xsmall"):
             with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
-                corpus_box.source_switch()
-                corpus_box.examples_menu()
-                settings_menu.menu(chosen)
-            settings_menu.line(chosen)
+                training.source_switch()
+                training.examples_menu()
+                training.settings_menu(chosen)
+            training.settings_line(chosen)
 
 run = training.current()
 step = pictures.training(run, section="training")
-corpus_box.notes(run)
-tabs.show(run, step)
+training.notes(run)
+train_tabs.show(run, step)

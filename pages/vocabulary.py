@@ -3,21 +3,21 @@
 import math
 import re
 from collections.abc import Mapping
+from contextlib import suppress
 from typing import Any
 
-import numpy as np
-import pandas as pd
 import streamlit as st
 
 from bpe.analysis import listing, search
-from bpe.analysis.search import Inventory, Rows
-from bpe.display import descriptions, views
+from bpe.analysis.search import Inventory
+from bpe.display import sentences, views
 from bpe.display.labels import label
 from bpe.display.legend import Legend
 from bpe.display.sentences import counted
 from bpe.engine.tokenizer import Tokenizer
+from bpe.errors import BPEError
 from bpe.formats.registry import FORMATS
-from bpe.ui import shell, vocabulary_downloads
+from bpe.ui import experiments, shell, vocabulary_downloads
 from bpe.ui.jobs import runner
 from bpe.ui.widgets import messages, picker, pictures, reports
 from bpe.ui.workspace import state
@@ -33,31 +33,33 @@ CHILDREN = 60
 MATCHES = {"contains": "contains", "starts": "starts with", "ends": "ends with", "hex": "has hex"}
 KINDS = {"all": "any", **search.KINDS}
 ORDERS = {"newest": "highest id first", "id": "lowest id first", "longest": "longest first"}
-# Heading, width and tooltip. Left to itself, one long token pushes the rest out of sight.
+# Heading, width and tooltip. Left to itself, one long token in any column but the last
+# would push the rest out of sight.
 COLUMNS = {
     "new": ("new", 50, "Training added this token to the tokenizer that it went on from"),
     "token": ("token", 160, None),
-    "bytes": ("bytes in hex", 160, "The token's text in UTF-8, two hex digits for each byte"),
     "left parent": ("left parent", 100, "The first of the two tokens that were merged"),
     "right parent": ("right parent", 100, "The second of the two tokens that were merged"),
     "count when merged": ("count", 70, "How often the pair occurred when it was merged"),
     "score": ("score", 90, "The logarithm of the token's probability. The higher, the commoner"),
+    "bytes": ("bytes in hex", None, "The token's text in UTF-8, two hex digits for each byte"),
 }
 
 
 def tokens(tokenizer: Tokenizer, stock: Inventory) -> None:
-    """Draw the search and its results, beside the selected token's family."""
+    """Draw the search and one page of its results, beside the selected token's family."""
     left, right = st.columns([3, 2], gap="medium")
     with left:
         search_controls()
-        if not len(rows := found(stock)):
+        if not (ids := found(tokenizer, stock)):
             messages.say("No token matches. Capitals and spaces count.", "info")
             return
-        listed = paged_table(tokenizer, stock, rows)
+        ids = one_page(tokenizer, ids)
+        table(tokenizer, ids)
     with right:
-        ordinary = (id for id in listed if id not in tokenizer.special_ids)
+        ordinary = (id for id in ids if id not in tokenizer.special_ids)
         id = selected(tokenizer)
-        family(tokenizer, next(ordinary, listed[0]) if id is None else id)
+        family(tokenizer, next(ordinary, ids[0]) if id is None else id)
 
 
 def search_controls() -> None:
@@ -85,43 +87,41 @@ def search_controls() -> None:
         menu("Order", "order", ORDERS, 155)
 
 
-def found(stock: Inventory) -> Rows:
+def found(tokenizer: Tokenizer, stock: Inventory) -> list[int]:
     """Run the search, and say how the query was read if that was not as plain text."""
     chosen = state.get().vocabulary
-    result = search.find(stock, chosen.search, chosen.match, chosen.kind, chosen.order)
-    if result.note:
-        messages.say(result.note, "note")
-    folded = search.numbered_specials(stock)
-    if chosen.search or chosen.kind != "all" or not len(folded):
-        return result.rows
-    st.caption(
-        f"{len(folded):,} more numbered special tokens are folded away. "
-        "Choose the kind “special” to list them."
-    )
-    return result.rows[~np.isin(result.rows, folded)]
+    ids = search.listed(stock, chosen.kind, chosen.order)
+    if chosen.search:
+        ids, note = search.find(tokenizer, chosen.search, chosen.match, ids)
+        if note:
+            messages.say(note, "note")
+    elif chosen.kind == "all" and (folded := listing.numbered_specials(tokenizer)):
+        ids = [id for id in ids if id not in folded]
+        st.caption(
+            f"{len(folded):,} more numbered special tokens are folded away. "
+            "Choose the kind “special” to list them."
+        )
+    return ids
 
 
-def paged_table(tokenizer: Tokenizer, stock: Inventory, rows: Rows) -> list[int]:
-    """Draw one page of the rows, and return the ids on it."""
-    pages = math.ceil(len(rows) / ROWS)
+def one_page(tokenizer: Tokenizer, ids: list[int]) -> list[int]:
+    """Draw the line above the table, with its buttons for pages. Return the ids on this page."""
+    pages = math.ceil(len(ids) / ROWS)
     page = min(state.get().vocabulary.page, pages)
-    shown = rows[(page - 1) * ROWS : page * ROWS]
     with st.container(horizontal=True, vertical_alignment="center", wrap=False):
         sight = "how it was made" if tokenizer.merges or tokenizer.is_ranked else "what it is"
         space = messages.literal(label(tokenizer.pretokenizer.space_mark or " "))
         st.caption(
-            f"{counted(len(rows), 'token')}. Click one to see {sight}. Bytes are in hex (base 16), "
+            f"{counted(len(ids), 'token')}. Click one to see {sight}. Bytes are in hex (base 16), "
             f"two digits for each: 20 is a space, drawn as {space}."
         )
         if pages > 1:
             st.pagination(pages, max_visible_pages=5, **state.bound("vocabulary", "page", page))
-    table(tokenizer, listing.token_table(tokenizer, stock, shown))
-    return list(map(int, stock.ids[shown]))
+    return ids[(page - 1) * ROWS : page * ROWS]
 
 
-def table(tokenizer: Tokenizer, tokens: pd.DataFrame) -> None:
+def table(tokenizer: Tokenizer, ids: list[int]) -> None:
     """Draw a table of tokens, in which a click selects the row's token."""
-    ids = tokens["id"].tolist()
     # With other tokens in its rows it is another table, so no highlight stays behind.
     key = f"found-{hash(tuple((id, tokenizer.vocabulary[id]) for id in ids))}"
 
@@ -137,7 +137,7 @@ def table(tokenizer: Tokenizer, tokens: pd.DataFrame) -> None:
     place = st.container(key="long-table" if is_long else "short-table")
     st.html(FILL_WINDOW)
     place.dataframe(
-        tokens,
+        listing.token_table(tokenizer, ids),
         height="stretch" if is_long else "content",
         row_height=ROW_HEIGHT,
         hide_index=True,
@@ -151,7 +151,7 @@ def table(tokenizer: Tokenizer, tokens: pd.DataFrame) -> None:
 
 def family(tokenizer: Tokenizer, id: int) -> None:
     """Draw a token's merge tree, and the tokens that are built from it."""
-    no_tree = descriptions.without_merges(tokenizer, "no merge tree")
+    no_tree = sentences.words_for(tokenizer).no_tree
     st.markdown(f"**Token {id}**" if no_tree else f"**Merge tree of token {id}**")
     pictures.view(views.tree_view(Legend(tokenizer), id), "tree")
     messages.say(listing.origin(tokenizer, id), "note")
@@ -174,36 +174,36 @@ def select(tokenizer: Tokenizer, id: int) -> None:
 def selected(tokenizer: Tokenizer) -> int | None:
     """Give the selected token's id in this tokenizer, which may not be where it was selected."""
     chosen = state.get().vocabulary
-    if not re.fullmatch("([0-9a-f]{2})+", chosen.token_hex):  # a link may give only the id
-        if chosen.token not in tokenizer.vocabulary:
-            return None
+    here = tokenizer.vocabulary.get(chosen.token)
+    is_spelled = re.fullmatch("([0-9a-f]{2})+", chosen.token_hex)  # a link may give only the id
+    if here is not None and (not is_spelled or here.hex() == chosen.token_hex):
         select(tokenizer, chosen.token)
         return chosen.token
-    spelling = bytes.fromhex(chosen.token_hex)
-    id = listing.same_token(tokenizer, chosen.token, spelling)
-    if id is None:
+    if is_spelled:
+        spelling = bytes.fromhex(chosen.token_hex)
+        with suppress(BPEError):
+            return tokenizer.token_id(spelling)
         messages.say(f"You selected “{label(spelling)}”, which this tokenizer lacks.", "note")
-    return id
+    return None
 
 
 def lengths_and_kinds(tokenizer: Tokenizer, stock: Inventory) -> None:
     """Draw how many tokens there are of each length and kind, and the longest."""
     label = "Count the alphabet too: the smallest tokens, which are single bytes or characters"
-    rows = listing.charted(stock, st.toggle(label, **state.bound("vocabulary", "with_alphabet")))
-    settings = reports.tokenizer_columns([picker.current()])
-    settings["alphabet counted"] = bool(stock.in_alphabet[rows].any())
+    shapes = listing.census(stock, st.toggle(label, **state.bound("vocabulary", "with_alphabet")))
+    settings = experiments.tokenizer_columns([picker.current()])
+    settings["alphabet counted"] = shapes["in_alphabet"].any()
     left, right = st.columns(2, gap="medium")
     with left:
         st.markdown("**Token lengths**")
-        reports.show(
-            listing.lengths(stock, rows), "token-lengths", settings, "Tokens of each length"
-        )
+        reports.show(listing.lengths(shapes), "token-lengths", settings, "Tokens of each length")
     with right:
         st.markdown("**Kinds of token**")
-        reports.show(listing.kinds(stock, rows), "token-kinds", settings, "Tokens of each kind")
+        reports.show(listing.kinds(shapes), "token-kinds", settings, "Tokens of each kind")
     st.markdown("**The longest tokens**")
-    longest = listing.token_table(tokenizer, stock, listing.longest(stock, 20))
-    st.dataframe(longest[["length", "id", "token"]], hide_index=True, width="content")
+    ordinary = {shape: ids for shape, ids in stock.items() if shape.kind != "special"}
+    longest = listing.token_table(tokenizer, search.listed(ordinary, "all", "longest")[:20])
+    st.dataframe(longest.filter(["length", "id", "token"]), hide_index=True, width="content")
 
 
 def upload_and_download(tokenizer: Tokenizer) -> None:
@@ -232,8 +232,8 @@ with st.container():
     tokenizer = picker.chosen()
     stock = runner.run(search.take_stock, tokenizer, label="Sorting tokens")
 with controls, st.container():
-    signs = descriptions.signs(tokenizer, tokenizer.vocabulary.keys())
-    messages.say(" ".join([descriptions.overview(tokenizer), *signs.values()]), "note")
+    signs = sentences.signs(tokenizer, tokenizer.vocabulary.keys())
+    messages.say(" ".join([sentences.overview(tokenizer), *signs.values()]), "note")
 with state.tabs("vocabulary", TABS) as tab:
     if tab == "tokens":
         tokens(tokenizer, stock)

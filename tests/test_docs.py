@@ -90,6 +90,14 @@ def test_every_option_and_format_is_described():
     assert [name for name in bpe.__all__ if not re.search(rf"\b{name}\b", manual)] == []
 
 
+def test_the_architecture_names_only_files_that_exist():
+    page = (ROOT / "docs/architecture.md").read_text("utf-8")
+    named = re.findall(r"`(\w[\w/]*\.(?:py|js))`", page)
+    places = ("", "bpe/**/", "tests/**/")
+    assert len(named) > 30
+    assert [n for n in named if not any(list(ROOT.glob(place + n)) for place in places)] == []
+
+
 def anchors(page):
     headings = re.findall(r"^#+ (.*)", page.read_text("utf-8"), re.MULTILINE)
     return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}

@@ -1,245 +1,198 @@
 """How much shorter merges make a text: in tokens, in bits, and beside bytes and whole words."""
 
+import re
 import zlib
+from bisect import bisect_left
 from collections import Counter
+from collections.abc import Callable, Iterator
 
 import numpy as np
 import pandas as pd
-import plotly.graph_objects as go
 
-from bpe.analysis import held_out, plotting
-from bpe.analysis.held_out import Curve
-from bpe.analysis.plotting import axis, lines, thinned
-from bpe.analysis.report import STOPPED_AT, Report
-from bpe.display.run import Corpus
-from bpe.display.sentences import counted, percent
-from bpe.engine.pipeline.pretokenizer import PreTokenizer
-from bpe.engine.pipeline.splits import as_split
-from bpe.engine.training.trace import StopReason, Trace
+from bpe.analysis import plotting
+from bpe.analysis.held_out import HeldOut
+from bpe.analysis.report import Report
+from bpe.display.sentences import STOPPED_AT, counted, percent
+from bpe.engine.training.corpus import Corpus, texts_of
+from bpe.engine.training.trace import Trace
 from bpe.engine.work import effort
 
 _COSTS_SAID = (0.05, 0.2)
 _HIGHEST_CEILING = 4  # times the curve's height. One above that would flatten the curve
-_DOTTED = {"color": plotting.MUTED, "dash": "dot", "width": 2}
 
 
-def _unfinished(reason: StopReason) -> str:
-    """Say that a setting ended training early, so that the curve's end is no finding."""
-    return f"Training stopped at {STOPPED_AT[reason]} while pairs still repeated"
-
-
-def ratios(curve: Curve) -> Report:
+def ratios(trace: Trace, held: HeldOut | None) -> Report:
     """Tabulate the compression ratio, in bytes per token, after each merge."""
-    merges = np.arange(curve.merges + 1)
+    log, last = trace.log, len(trace.steps)
+    ratio = trace.corpus_bytes / np.maximum(log.lengths, 1)
+    joints = np.diff(log.record.starts) - 2  # each chunk has an edge after its symbols
+    fewest = log.lengths[0] - int(joints @ np.array(log.weights))  # one token for each chunk
+    ceiling = trace.corpus_bytes / max(fewest, 1)
     table = pd.DataFrame(
         {
-            "merges": merges,
-            "vocabulary size": curve.vocabulary,
-            "training tokens": curve.tokens,
-            "training ratio": curve.size / np.maximum(curve.tokens, 1),
-            "ceiling": curve.size / max(curve.floor, 1),
+            "merges": range(last + 1),
+            "vocabulary size": list(map(log.vocabulary_size, range(last + 1))),
+            "training tokens": log.lengths,
+            "training ratio": ratio,
+            "ceiling": ceiling,
         }
     )
-    if curve.held:
-        table["held-out tokens"] = curve.held.tokens
-        table["held-out ratio"] = curve.held.size / curve.held.tokens
-    return Report(table, _sentence(curve), _ratios_chart(table, curve.no_repeats))
-
-
-def _sentence(curve: Curve) -> str:
-    said = (
-        f"After {counted(curve.merges, 'merge')}, a token holds "
-        f"{curve.size / max(curve.tokens[-1], 1):.2f} bytes of the training text"
-    )
-    if held := curve.held:
+    said = f"A token holds {ratio[-1]:.2f} bytes of the training text"
+    if held:
+        table["held-out tokens"], table["held-out ratio"] = held.tokens, held.size / held.tokens
         said += f" and {held.size / held.tokens[-1]:.2f} of the held-out text"
-        if held.unknown * 10 > held.tokens[-1]:
-            return f"{said}, but {percent(held.unknown / held.tokens[-1])} of those are unknown."
-    if curve.cut_short_by:
-        return f"{said}. {_unfinished(curve.cut_short_by)}, so more merges may save more."
-    return f"{said}. {_advice(curve)}".strip()
+
+    rules, repeats_end = [], no_repeats(trace)
+    if ceiling <= _HIGHEST_CEILING * ratio[-1]:
+        words = f"ceiling: {ceiling:.1f}, at one token for each chunk"
+        rules.append(plotting.level_rule(words, ceiling))
+    if repeats_end is not None:
+        words = "no pair repeats from here"
+        rules.append(plotting.upright_rule(words, repeats_end, repeats_end / len(table)))
+    chart = plotting.lines(
+        table,
+        {"training ratio": "training text", "held-out ratio": "held-out text"},
+        plotting.axis("compression ratio (bytes per token)", hoverformat=".2f"),
+        rules=rules,
+        keep=[repeats_end or 0],
+        mode="lines+markers",  # only a marker can be clicked, so a long curve has them too, unseen
+        marker={"size": 7, "opacity": 1 if last <= 60 else 0},
+    )
+    said += f" after {counted(last, 'merge')}. {_advice(trace, held)}"
+    return Report(table, said.strip(), chart)
 
 
-def stopping_costs(curve: Curve) -> dict[int, float]:
-    """Find the earliest steps at which stopping costs at most 5% and 20% more held-out tokens.
+def no_repeats(trace: Trace) -> int | None:
+    """Find the first step after which no pair occurs twice, or None if training stopped before.
 
-    Give each step with its exact cost, as a share of the tokens after the last merge.
+    The highest count never rises from one step to the next, so a binary search finds it.
     """
-    if curve.held is None:
-        return {}
-    costs = curve.held.tokens / curve.held.tokens[-1] - 1
-    steps = (int(np.argmax(costs <= most)) for most in _COSTS_SAID)
-    return {step: float(costs[step]) for step in steps}
+    steps = range(len(trace.steps) + 1)
+    step = bisect_left(steps, True, key=lambda k: all(p.count < 2 for p in trace.pairs(k, 1)))
+    return step if step in steps else None
 
 
-def _advice(curve: Curve) -> str:
-    """Say what it costs to stop before the end."""
-    if curve.held and curve.held.tokens[0] == curve.held.tokens[-1]:
+def _advice(trace: Trace, held: HeldOut | None) -> str:
+    """Say what it costs to stop before the end, or why the curve cannot tell."""
+    if held and held.unknown * 10 > held.tokens[-1]:
+        return f"But {percent(held.unknown / held.tokens[-1])} of those tokens are unknown."
+    if no_repeats(trace) is None or held is None:
+        return _unfinished(trace)
+    if held.tokens[0] == held.tokens[-1]:
         return "No merge applies to that text."
+    costs = held.tokens / held.tokens[-1] - 1
+    earliest = dict.fromkeys(int(np.argmax(costs <= most)) for most in _COSTS_SAID)
     said = [
-        f"at merge {step:,} takes {f'{percent(cost)} more' if cost else 'no more'}"
-        for step, cost in stopping_costs(curve).items()
-        if step < curve.merges
+        f"at merge {step:,} takes {percent(costs[step]) if costs[step] else 'no'} more"
+        for step in earliest
+        if step < len(trace.steps)
     ]
     if not said:
-        return "Even the last merge shortens that text." if curve.held else ""
+        return "Even the last merge shortens that text."
     sooner = "".join(f", and stopping {other}" for other in said[1:])
     return f"Stopping {said[0]} held-out tokens than going on to the end{sooner}."
 
 
-def _ratios_chart(table: pd.DataFrame, no_repeats: int | None) -> go.Figure:
-    """Chart the compression ratio against merges, with its ceiling and the end of repeats."""
-    shown, last = thinned(table, no_repeats or 0), len(table) - 1
-    # Only a marker can be clicked, so a long curve has them too, unseen.
-    points = {"mode": "lines+markers", "marker": {"size": 7, "opacity": 1 if last <= 60 else 0}}
-    names = {"training ratio": "training text", "held-out ratio": "held-out text"}
-    chart = plotting.figure(
-        *lines(shown, "merges", names, yhoverformat=".2f", **points),
-        height=330,
-        xaxis=axis("merges", last, hoverformat=","),
-        yaxis=axis("compression ratio (bytes per token)"),
-        hovermode="x",
-        showlegend=True,
-    )
-    ceiling = table["ceiling"].iloc[0]
-    if ceiling <= _HIGHEST_CEILING * table["training ratio"].iloc[-1]:
-        level = {"xref": "paper", "x0": 0, "x1": 1, "y0": ceiling, "y1": ceiling}
-        chart.add_shape(type="line", line=_DOTTED | {"dash": "dash"}, **level)
-        text = f"ceiling: {ceiling:.1f}, at one token for each chunk"
-        at = {"xref": "paper", "x": 0, "y": ceiling, "xanchor": "left", "yanchor": "bottom"}
-        chart.add_annotation(text=text, showarrow=False, **at)
-    if no_repeats is not None:
-        _mark(chart, no_repeats, no_repeats / len(table), "no pair repeats from here", 0)
-    return chart
-
-
-def _mark(chart: go.Figure, x: int, across: float, text: str, height: float) -> None:
-    """Draw a dotted line at `x`, which is this share of the way `across`, and label it."""
-    chart.add_shape(type="line", line=_DOTTED, yref="paper", x0=x, x1=x, y0=0, y1=1)
-    at = {"yref": "paper", "x": x, "y": height, "xanchor": "right" if across > 0.5 else "left"}
-    chart.add_annotation(text=f" {text} ", showarrow=False, **at)
+def _unfinished(trace: Trace) -> str:
+    """Say so if a setting ended training early, since the curve's end is then no finding."""
+    if no_repeats(trace) is not None:
+        return ""
+    reason = STOPPED_AT[trace.stop_reason]
+    return f"Training stopped at {reason} while pairs still repeated, so more merges may save more."
 
 
 # The full size of a tokenized corpus: its ids, and the table that is needed to read them.
 
 
-@effort(text=0.01)
-def zlib_bits(text: str) -> int:
-    """Measure a text's size in bits under zlib at its default level."""
-    return 8 * len(zlib.compress(text.encode()))
-
-
-def sizes(trace: Trace, zipped: int | None) -> Report:
-    """Work out the corpus's size in bits after each merge, beside `zipped`, its size under zlib.
+@effort(source=0.01)
+def sizes(trace: Trace, source: Corpus) -> Report:
+    """Work out a corpus's size in bits after each merge, beside UTF-8 and, for a text, zlib.
 
     Every id takes the same whole number of bits, and a merge is two ids. An alphabet of bytes
     costs nothing, as every reader knows it, but any other has to be spelled out.
     """
-    curve = held_out.of_trace(trace)
-    merges, vocabulary, tokens = np.arange(curve.merges + 1), curve.vocabulary, curve.tokens
-    width = np.maximum(np.ceil(np.log2(np.maximum(vocabulary, 1))), 1).astype(np.int64)
+    merges, raw = np.arange(len(trace.steps) + 1), 8 * trace.corpus_bytes
+    vocabulary = list(map(trace.log.vocabulary_size, range(len(merges))))
+    width = np.array([max((size - 1).bit_length(), 1) for size in vocabulary])
+    ids, merge_table = width * trace.log.lengths, 2 * merges * width + _alphabet_bits(trace)
+    total = ids + merge_table
     table = pd.DataFrame(
         {
-            "merges": merges,
             "vocabulary size": vocabulary,
-            "tokens": tokens,
+            "merges": merges,
+            "tokens": trace.log.lengths,
             "bits per id": width,
-            "text bits": tokens * width,
-            "table bits": 2 * merges * width + _alphabet_bits(trace),
+            "text bits": ids,
+            "table bits": merge_table,
+            "total bits": total,
+            "UTF-8 bits": raw,
         }
     )
-    table["total bits"] = table["text bits"] + table["table bits"]
-    table["UTF-8 bits"] = 8 * trace.corpus_bytes
-    if zipped is not None:
-        table["zlib bits"] = zipped
-
-    best, raw = int(table["total bits"].argmin()), max(8 * trace.corpus_bytes, 1)
-    least, where = table["total bits"][best], counted(best, "merge") if best else "no merges at all"
-    sentence = (
-        f"On this chart, the size is least with a vocabulary of {vocabulary[best]:,} ({where}): "
-        f"{least:,} bits, or {percent(least / raw)} of the raw text"
+    best = int(total.argmin())
+    said = (
+        f"On this chart, the size is least with a vocabulary of {vocabulary[best]:,} "
+        f"({counted(best, 'merge')}): {total[best]:,} bits, or {percent(total[best] / raw)} of the "
+        "raw text"
     )
-    sentence += "." if zipped is None else f"; zlib needs {percent(zipped / raw)}."
-    if reason := curve.cut_short_by:
-        sentence += f" {_unfinished(reason)}, so a larger vocabulary may do better."
-    return Report(table, sentence, _sizes_chart(table, best))
-
-
-def _alphabet_bits(trace: Trace) -> int:
-    alphabet = trace.log.record.alphabet
-    letters = "".join(letter for letter in alphabet.ids if isinstance(letter, str))
-    if trace.log.settings.base is not None:  # the reader has it, as it has the bytes
-        return 0
-    return 8 * len("".join([letters, alphabet.marker or "", *trace.log.settings.specials]).encode())
-
-
-def _sizes_chart(table: pd.DataFrame, best: int) -> go.Figure:
-    """Chart the corpus's size in bits against the vocabulary's size, and mark the `best` row."""
-    jumps = table.index[table["bits per id"].diff() > 0]
-    shown = thinned(table, best, *jumps, *(jumps - 1))
+    if isinstance(source, str):
+        table["zlib bits"] = zipped = 8 * len(zlib.compress(source.encode()))
+        said += f"; zlib needs {percent(zipped / raw)}"
     names = {
         "total bits": "ids + table",
         "table bits": "table alone",
         "UTF-8 bits": "raw UTF-8",
         "zlib bits": "zlib",
     }
-    top = 1.12 * table.filter(list(names)).to_numpy().max()
-    chart = plotting.figure(
-        *lines(shown, "vocabulary size", names),
-        height=400,
-        xaxis=axis("vocabulary size", len(table), hoverformat=","),
-        yaxis=axis("bits", range=[0, top], hoverformat=","),
-        hovermode="x",
-    )
-    size = int(table["vocabulary size"][best])
-    _mark(chart, size, best / len(table), f"least here, at {size:,}", 1)
-    return chart
+    least = plotting.upright_rule("least here", vocabulary[best], best / len(table))
+    jumps = np.flatnonzero(np.diff(width))
+    yaxis = plotting.axis("bits", rangemode="tozero", hoverformat=",")
+    chart = plotting.lines(table, names, yaxis, rules=[least], keep=[best, *jumps, *(jumps + 1)])
+    return Report(table, f"{said}. {_unfinished(trace)}".strip(), chart)
+
+
+def _alphabet_bits(trace: Trace) -> int:
+    """Price the alphabet. A reader knows the bytes or the base, but any other is spelled out."""
+    alphabet, settings = trace.log.record.alphabet, trace.log.settings
+    if settings.base is not None:
+        return 0
+    letters = (letter for letter in alphabet.ids if isinstance(letter, str))
+    return 8 * len("".join([*letters, alphabet.marker or "", *settings.specials]).encode())
 
 
 # Bytes, characters, words and BPE side by side: a small vocabulary against a short text.
 
 
-@effort(training=0.25, held=0.25)
-def units(training: Corpus, held: Corpus, curve: Curve) -> Report:
-    """Measure the held-out text in bytes, characters and words, beside BPE's figures in `curve`.
+@effort(training=0.25, test=0.25)
+def units(training: Corpus, test: Corpus, vocabulary_size: int, held: HeldOut) -> Report:
+    """Measure a test text in bytes, characters and words, beside what BPE has made of it.
 
     The vocabulary of characters or words is those of the training text, plus one unknown token.
     """
-    assert curve.held is not None
-    rows = [("Bytes", 256, curve.held.size, 0)]
-    for name, tally in (("Characters", _characters), ("Words", _words)):
-        known, met = tally(training), tally(held)
+    rows = [("Bytes", 256, held.size, 0)]
+    for name, cut in (("Characters", iter), ("Words", _words)):
+        known, met = _count(training, cut), _count(test, cut)
         unknown = sum(times for unit, times in met.items() if unit not in known)
         rows.append((name, len(known) + 1, met.total(), unknown))
-    rows.append(("BPE", curve.vocabulary[-1], curve.held.tokens[-1], curve.held.unknown))
+    rows.append(("BPE", vocabulary_size, held.tokens[-1], held.unknown))
     table = pd.DataFrame(rows, columns=["unit", "vocabulary size", "held-out tokens", "unknown"])
     table["unknown share"] = table["unknown"] / table["held-out tokens"].clip(lower=1)
 
     in_bytes, _, in_words, in_bpe = table["held-out tokens"]
-    _, _, of_words, of_bpe = table["unknown share"]
+    _, _, of_words, of_bpe = map(percent, table["unknown share"])
     return Report(
         table,
-        f"The held-out text is {in_bytes:,} tokens as bytes, {in_words:,} as words with "
-        f"{percent(of_words)} unknown, and {in_bpe:,} under BPE with "
-        f"{percent(of_bpe) if of_bpe else 'none'} unknown.",
+        f"The held-out text is {in_bytes:,} tokens as bytes, {in_words:,} as words with {of_words} "
+        f"unknown, and {in_bpe:,} under BPE with {of_bpe} unknown.",
     )
 
 
-def _characters(source: Corpus) -> Counter[str]:
-    if isinstance(source, str):
-        return Counter(source)
-    letters: Counter[str] = Counter()
-    for word, times in source:
-        for letter in word:
-            letters[letter] += times
-    return letters
+def _count(source: Corpus, cut: Callable[[str], Iterator[str]]) -> Counter[str]:
+    """Cut a text, or each word of a table, into units, and count them."""
+    counts: Counter[str] = Counter()
+    for text, times in texts_of(source):
+        counts.update({unit: n * times for unit, n in Counter(cut(text)).items()})
+    return counts
 
 
-def _words(source: Corpus) -> Counter[str]:
-    return held_out.chunks_of(source, PreTokenizer((as_split("whitespace"),))).chunks
-
-
-def units_chart(table: pd.DataFrame, column: str) -> go.Figure:
-    """Chart one column of the table that compares bytes, characters, words and BPE."""
-    form = ".1%" if column == "unknown share" else ","
-    return plotting.bars(table["unit"].tolist(), {column: table[column]}, "", form)
+def _words(text: str) -> Iterator[str]:
+    return (match[0] for match in re.finditer(r"\S+", text))  # `split` would hold them all at once

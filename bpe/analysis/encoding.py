@@ -5,12 +5,13 @@ import unicodedata
 from array import array
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
 from itertools import zip_longest
+from typing import NamedTuple
 
 from bpe import limits
-from bpe.display import descriptions, labels
+from bpe.display import labels, sentences
 from bpe.display.sentences import counted
+from bpe.engine.pipeline.text import text_of
 from bpe.engine.tokenizer import Explanation, Tokenizer
 from bpe.engine.work import Progress, effort, silent
 from bpe.errors import BPEError
@@ -33,8 +34,7 @@ _IDS_QUOTED = 12
 _LONGEST_MATCHED = 200  # symbols in a chunk that longest match is tried on
 
 
-@dataclass(frozen=True)
-class Summary:
+class Summary(NamedTuple):
     """The figures and remarks that the Encode page shows for a text."""
 
     figures: dict[str, str]
@@ -45,98 +45,27 @@ class Summary:
 
 @effort(explanation=0.1)
 def summarise(tokenizer: Tokenizer, explanation: Explanation) -> Summary:
-    """Work out all that the Encode page says about an encoded text."""
-    lost = losses(tokenizer, explanation)
-    round_trip = lost or "✓ Decoding these ids gives back exactly your text."
-    if lost and _decoded(tokenizer, explanation) == f"{explanation.text} ":
-        lost = None
-        round_trip = "✓ Decoding gives back your text, and a space that ends its last word."
-    elif not lost and explanation.has_ends:
-        round_trip = "✓ Without the start and end tokens, decoding gives back exactly your text."
-    return Summary(figures(explanation), round_trip, bool(lost), str(explanation.ids))
-
-
-@effort(explanation=0.5)
-def token_starts(explanation: Explanation) -> "array[int]":
-    """Find the byte of the text at which each token starts."""
-    return array("i", (start for start, _ in explanation.offsets))
-
-
-@dataclass(frozen=True)
-class Decoded:
-    """The text of some ids."""
-
-    text: str  # exactly, except that bytes which are not valid UTF-8 become U+FFFD
-    shown: str  # with line ends, controls and such bytes made visible
-    remark: str
-    recut: str  # a sentence, if encoding the text gives other ids
-
-
-@effort(ids=2)
-def decode(tokenizer: Tokenizer, ids: Sequence[int], specials: bool = True) -> Decoded:
-    """Decode ids for the screen, and say how many tokens and bytes they are."""
-    if sum(len(tokenizer.token(id)) for id in tokenizer.checked_ids(ids)) > limits.TYPED_TEXT:
-        most = limits.megabytes(limits.TYPED_TEXT)
-        raise BPEError(f"These ids spell over {most}. Decode fewer, or use `bpe-lab decode`.")
-    data = tokenizer.decode_bytes(ids)
-    text = labels.as_text(data)
-    shown = _UNPRINTABLE.sub(
-        lambda match: labels.label(match[0].encode(errors="surrogateescape")), text
-    )
-    remark = f"{counted(len(ids), 'token')}, {counted(len(data), 'byte')}."
-    if "\n" in text:
-        remark += " ↵ marks each line feed."
-    if strays := len(_STRAY.findall(text)):
-        remark += f" {counted(strays, 'byte')} not valid UTF-8, shown in hex as ⟨…⟩."
-    recut = "" if strays else _recut(tokenizer, list(ids), specials)
-    return Decoded(data.decode(errors="replace"), shown.replace("\n", "↵\n"), remark, recut)
-
-
-def _recut(tokenizer: Tokenizer, ids: list[int], specials: bool) -> str:
-    """Say what encoding the text of some ids gives, if that is not those ids."""
-    start, end = list(tokenizer.ends.start), list(tokenizer.ends.end)
-    start = start if ids[: len(start)] == start else []  # the ids may come with them, or without
-    end = end if ids[-len(end) :] == end else []
-    inner = ids[len(start) : len(ids) - len(end)]
-    again = [*start, *tokenizer.encode(tokenizer.decode(inner), specials, add_ends=False), *end]
-    if again == ids or not inner:
-        return ""
-    first = next(n for n, (a, b) in enumerate(zip_longest(ids, again)) if a != b)
-    if len(again) <= _IDS_QUOTED:
-        gives = f"Encoding that text gives {again}, not these ids."
-    else:
-        some = again[first : first + _IDS_QUOTED]
-        gives = f"Encoding that text gives other ids from position {first + 1:,} on: {some}…"
-    return f"{gives} Many lists of ids spell one text, and the encoder always takes the same one."
-
-
-def figures(explanation: Explanation) -> dict[str, str]:
-    """Count a text's characters, bytes, chunks and tokens. Each figure is under its label."""
-    text, tokens, layout = explanation.text, len(explanation.ids), explanation.layout
+    """Count a text's characters, bytes, chunks and tokens, and say what decoding gives back."""
+    text, ids, layout = explanation.text, explanation.ids, explanation.layout
     size = len(text.encode())
     chunks = sum(n for i, n in Counter(layout.order).items() if layout.piece(i).role == "chunk")
-    counts = {"character": len(text), "byte": size, "pre-token": chunks, "token": tokens}
-    shown = {noun if count == 1 else f"{noun}s": f"{count:,}" for noun, count in counts.items()}
-    return shown | {"bytes per token": f"{size / tokens:.2f}" if tokens else "0"}
+    counts = {"character": len(text), "byte": size, "pre-token": chunks, "token": len(ids)}
+    figures = {noun if count == 1 else f"{noun}s": f"{count:,}" for noun, count in counts.items()}
+    figures["bytes per token"] = f"{size / len(ids):.2f}" if ids else "0"
 
-
-def losses(tokenizer: Tokenizer, explanation: Explanation) -> str | None:
-    """Say what decoding does not give back, or return None if it gives the text exactly."""
-    text, decoded = explanation.text, _decoded(tokenizer, explanation)
-    if decoded == text:
-        return None
-    named = "; ".join(_causes_of_loss(tokenizer, explanation, decoded))
-    place = next(n for n, (a, b) in enumerate(zip_longest(text, decoded), 1) if a != b)
-    sentence = f"Decoding differs from your text from character {place:,}"
-    return f"{sentence}: {named}." if named else f"{sentence}."
-
-
-def _decoded(tokenizer: Tokenizer, explanation: Explanation) -> str:
-    """Decode the text's own tokens, without any start and end tokens."""
-    ids = explanation.ids
+    own, said = ids, "✓ Decoding these ids gives back exactly your text."
     if explanation.has_ends:
-        ids = ids[len(tokenizer.ends.start) : len(ids) - len(tokenizer.ends.end)]
-    return tokenizer.decode(ids)
+        own = ids[len(tokenizer.ends.start) : len(ids) - len(tokenizer.ends.end)]
+        said = "✓ Without the start and end tokens, decoding gives back exactly your text."
+    decoded = tokenizer.decode(own)
+    if lossy := decoded not in (text, f"{text} "):
+        place = next(n for n, (a, b) in enumerate(zip_longest(text, decoded), 1) if a != b)
+        causes = "; ".join(_causes_of_loss(tokenizer, explanation, decoded))
+        said = f"Decoding differs from your text from character {place:,}"
+        said += f": {causes}." if causes else "."
+    elif decoded != text:
+        said = "✓ Decoding gives back your text, and a space that ends its last word."
+    return Summary(figures, said, lossy, str(ids))
 
 
 def _causes_of_loss(tokenizer: Tokenizer, explanation: Explanation, decoded: str) -> list[str]:
@@ -168,8 +97,71 @@ def _causes_of_loss(tokenizer: Tokenizer, explanation: Explanation, decoded: str
     return causes
 
 
-@dataclass(frozen=True)
-class HiddenCosts:
+@effort(explanation=0.5)
+def token_starts(explanation: Explanation) -> "array[int]":
+    """Find the byte of the text at which each token starts."""
+    return array("i", (start for start, _ in explanation.offsets))
+
+
+class Decoded(NamedTuple):
+    """The text of some ids."""
+
+    text: str  # exactly, except that bytes which are not valid UTF-8 become U+FFFD
+    shown: str  # with line ends, controls and such bytes made visible
+    remark: str
+    recut: str  # a sentence, if encoding the text gives other ids
+
+
+@effort(ids=2)
+def decode(tokenizer: Tokenizer, ids: Sequence[int], specials: bool = True) -> Decoded:
+    """Decode ids for the screen, and say how many tokens and bytes they are."""
+    if sum(len(tokenizer.token(id)) for id in tokenizer.checked_ids(ids)) > limits.TYPED_TEXT:
+        most = limits.megabytes(limits.TYPED_TEXT)
+        raise BPEError(f"These ids spell over {most}. Decode fewer, or use `bpe-lab decode`.")
+    data = tokenizer.decode_bytes(ids)
+    text = text_of(data)
+    shown = _UNPRINTABLE.sub(
+        lambda match: labels.label(match[0].encode(errors="surrogateescape")), text
+    )
+    remark = f"{counted(len(ids), 'token')}, {counted(len(data), 'byte')}."
+    if "\n" in text:
+        remark += " ↵ marks each line feed."
+    if strays := len(_STRAY.findall(text)):
+        remark += f" {counted(strays, 'byte')} not valid UTF-8, shown in hex as ⟨…⟩."
+    recut = "" if strays else _recut(tokenizer, list(ids), specials)
+    return Decoded(data.decode(errors="replace"), shown.replace("\n", "↵\n"), remark, recut)
+
+
+def _recut(tokenizer: Tokenizer, ids: list[int], specials: bool) -> str:
+    """Say what encoding the text of some ids gives, if that is not those ids."""
+    start, end = list(tokenizer.ends.start), list(tokenizer.ends.end)
+    start = start if ids[: len(start)] == start else []  # the ids may come with them, or without
+    end = end if ids[-len(end) :] == end else []
+    inner = ids[len(start) : len(ids) - len(end)]
+    again = [*start, *tokenizer.encode(tokenizer.decode(inner), specials, add_ends=False), *end]
+    if again == ids or not inner:
+        return ""
+    first = next(n for n, (a, b) in enumerate(zip_longest(ids, again)) if a != b)
+    if len(again) <= _IDS_QUOTED:
+        gives = f"Encoding that text gives {again}, not these ids."
+    else:
+        some = again[first : first + _IDS_QUOTED]
+        gives = f"Encoding that text gives other ids from position {first + 1:,} on: {some}…"
+    return f"{gives} Many lists of ids spell one text, and the encoder always takes the same one."
+
+
+def hidden_row(character: str, count: int) -> dict[str, str | int]:
+    """Describe a hidden character, for a row of a table."""
+    return {
+        "drawn as": labels.label(character),
+        "code point": labels.code_point(character),
+        "name": labels.name(character),
+        "count": count,
+        "UTF-8 bytes": labels.in_hex(character.encode()),
+    }
+
+
+class HiddenCosts(NamedTuple):
     """What a text's hidden characters cost in tokens: a table, and the sentences under it."""
 
     rows: list[dict[str, str | int]]
@@ -181,51 +173,34 @@ def hidden_costs(
     tokenizer: Tokenizer, text: str, specials: bool, progress: Progress = silent
 ) -> HiddenCosts:
     """Find what each hidden character costs, by encoding the text again without it."""
-    found = labels.hidden_in(text)[:_HIDDEN_KINDS]
-    tokens, rows = len(tokenizer.encode(text, specials)), list[dict[str, str | int]]()
+    found, tokens = labels.hidden_in(text)[:_HIDDEN_KINDS], len(tokenizer.encode(text, specials))
+    rows = []
     for done, character in enumerate(found):
         progress(done, len(found))
         plain = text.replace(character, " " if unicodedata.category(character) == "Zs" else "")
-        rows.append(
-            {
-                "drawn as": labels.label(character),
-                "code point": labels.code_point(character),
-                "name": labels.name(character),
-                "count": text.count(character),
-                "UTF-8 bytes": labels.in_hex(character.encode()),
-                "tokens for one alone": len(tokenizer.encode(character, add_ends=False)),
-                "tokens saved without it": tokens - len(tokenizer.encode(plain, specials)),
-            }
-        )
-    key = "“Without it” removes them all; an unusual space becomes a plain one."
+        costs = {
+            "tokens for one alone": len(tokenizer.encode(character, add_ends=False)),
+            "tokens saved without it": tokens - len(tokenizer.encode(plain, specials)),
+        }
+        rows.append(hidden_row(character, text.count(character)) | costs)
+
+    def take(other: str) -> str:
+        now, then = counted(tokens, "token"), len(tokenizer.encode(other, specials))
+        return f"still take {now}" if then == tokens else f"take {then:,} instead of {now}"
+
+    said = ["“Without it” removes them all; an unusual space becomes a plain one."]
     if not found:
-        key = "This text has no hidden characters, apart from plain spaces."
+        said = ["This text has no hidden characters, apart from plain spaces."]
     elif len(found) == _HIDDEN_KINDS:
-        key += f" Only the first {_HIDDEN_KINDS} kinds are listed."
-    asked = tokenizer, text, specials, tokens
-    return HiddenCosts(rows, list(filter(None, [key, _terminal_codes(*asked), _nfc(*asked)])))
-
-
-def _terminal_codes(tokenizer: Tokenizer, text: str, specials: bool, tokens: int) -> str:
-    """Say what terminal codes cost. The table misses most of it, as only their ESC is hidden."""
+        said.append(f"Only the first {_HIDDEN_KINDS} kinds are listed.")
     plain, codes = _TERMINAL_CODE.subn("", text)
-    if not codes:
-        return ""
-    change = _change(tokens, len(tokenizer.encode(plain, specials)))
-    return f"Without its {counted(codes, 'terminal code')}, this text would {change}."
-
-
-def _nfc(tokenizer: Tokenizer, text: str, specials: bool, tokens: int) -> str:
-    normal = unicodedata.normalize("NFC", text)
-    if normal == text:
-        return "This text is already in NFC, so normalising would change nothing."
-    change = _change(tokens, len(tokenizer.encode(normal, specials)))
-    return f"In NFC, which joins letters to their accents, it would {change}."
-
-
-def _change(before: int, after: int) -> str:
-    tokens = counted(before, "token")
-    return f"still take {tokens}" if after == before else f"take {after:,} instead of {tokens}"
+    if codes:  # the table misses most of their cost, as only their ESC is hidden
+        said.append(f"Without its {counted(codes, 'terminal code')}, the text would {take(plain)}.")
+    if (normal := unicodedata.normalize("NFC", text)) == text:
+        said.append("This text is already in NFC, so normalising would change nothing.")
+    else:
+        said.append(f"In NFC, which joins letters to their accents, it would {take(normal)}.")
+    return HiddenCosts(rows, said)
 
 
 @effort(explanation=0.1)
@@ -234,7 +209,7 @@ def longest_match_differences(
 ) -> list[tuple[list[int], list[int]]]:
     """Find chunks that taking the longest token would cut differently: (the model's, longest)."""
     record, differences = explanation.record, list[tuple[list[int], list[int]]]()
-    if not descriptions.words_for(tokenizer).method or tokenizer.alphabet.prefix:
+    if not sentences.words_for(tokenizer).method or tokenizer.alphabet.prefix:
         return differences
     for chunk in record.chunks[:2000]:
         symbols = tokenizer.alphabet.symbols(chunk) if len(chunk) <= _LONGEST_MATCHED else []
@@ -242,9 +217,7 @@ def longest_match_differences(
             continue
         merged = record.ids(chunk, len(explanation.events))
         longest = merged if len(merged) == 1 else longest_match(tokenizer, symbols)
-        if [tokenizer.vocabulary[id] for id in longest] != [
-            tokenizer.vocabulary[id] for id in merged
-        ]:
+        if list(map(tokenizer.token, longest)) != list(map(tokenizer.token, merged)):
             differences.append((merged, longest))
             if len(differences) == most:
                 break

@@ -1,6 +1,7 @@
 """A vocabulary as tables and charts: its tokens, their descendants, their lengths and kinds."""
 
 import math
+import re
 from collections.abc import Iterable, Iterator
 from fractions import Fraction
 from itertools import islice
@@ -10,50 +11,71 @@ import pandas as pd
 
 from bpe.analysis import plotting
 from bpe.analysis.report import Report, described
-from bpe.analysis.search import KINDS, Inventory, Rows
-from bpe.display import descriptions
+from bpe.analysis.search import KINDS, Inventory
+from bpe.display import sentences
 from bpe.display.labels import in_hex, label, pair_label
-from bpe.display.legend import usual_origin
+from bpe.display.legend import merged_from, usual_origin
 from bpe.display.sentences import counted, percent, times
 from bpe.engine.tokenizer import Tokenizer
 from bpe.engine.training.algorithms import AnyTrace
 from bpe.engine.work import Progress, effort, silent
-from bpe.errors import BPEError
 from bpe.formats.tables import write_csv
 
-_COUNT = "count when merged"
 _STEP_HEADINGS = {"tied": "candidates tied", "picked": "picked by hand"}
+_LONGEST_SHOWN = 40, 24  # characters of a token, and bytes in hex: no wider column is drawn
 _LONGEST_BAR = 30  # longer tokens share the last bar
-_SPECIAL = list(KINDS).index("special")
 
 
-def token_table(tokenizer: Tokenizer, stock: Inventory, rows: Rows) -> pd.DataFrame:
-    """Tabulate the tokens in these rows for the screen, clipping long ones."""
-    columns, ids = _columns(tokenizer), stock.ids[rows].tolist()
-    table = pd.DataFrame(_described(tokenizer, ids, columns, 40), columns=columns)
-    return table.astype({_COUNT: "Int64"}) if _COUNT in table else table
+def token_table(tokenizer: Tokenizer, ids: Iterable[int]) -> pd.DataFrame:
+    """Tabulate these tokens for the screen, clipping very long ones."""
+    return pd.DataFrame(_token_rows(tokenizer, ids, *_LONGEST_SHOWN)).convert_dtypes()
 
 
 @effort(tokenizer=1)
 def vocabulary_csv(tokenizer: Tokenizer, *, progress: Progress = silent) -> bytes:
     """Write every token as CSV, with none clipped."""
+    rows = []
+    for done, row in enumerate(_token_rows(tokenizer, sorted(tokenizer.vocabulary), None, None)):
+        if done % 2000 == 0:
+            progress(done, len(tokenizer))
+        rows.append(list(row.values()))
+    return write_csv(list(row), rows)
 
-    def ids() -> Iterator[int]:
-        for done, id in enumerate(sorted(tokenizer.vocabulary)):
-            if done % 2000 == 0:
-                progress(done, len(tokenizer))
-            yield id
 
-    columns = _columns(tokenizer)
-    return write_csv(columns, _described(tokenizer, ids(), columns, None))
+def _token_rows(
+    tokenizer: Tokenizer, ids: Iterable[int], longest: int | None, most_bytes: int | None
+) -> Iterator[dict[str, object]]:
+    """Yield each token's row, in the columns that this tokenizer can fill.
+
+    Its bytes are those of the text that it stands for, with a space for ▁ and no ##.
+    """
+    tokens, score = tokenizer.vocabulary, tokenizer.model.score
+    counts = {m[2]: n for m, n in zip(tokenizer.merges, tokenizer.counts, strict=False)}
+    ordinary = (id for id in tokens if id not in tokenizer.special_ids)
+    has_scores = any(score(id) is not None for id in islice(ordinary, 1))
+    for id in ids:
+        text, row = tokenizer.as_typed(id), dict[str, object](id=id)
+        if "first_new" in tokenizer.extras:
+            row["new"] = "new" if is_new(tokenizer, id) else ""
+        row["token"] = label(tokens[id], longest=longest)
+        row["length"] = len(text)
+        if tokenizer.merges or tokenizer.is_ranked:
+            pair = [label(tokens[one], longest=longest) for one in merged_from(tokenizer, id)]
+            row["left parent"], row["right parent"] = pair or ("", "")
+        if counts:
+            row["count when merged"] = counts.get(id)
+        if has_scores:
+            row["score"] = score(id)
+        data = tokens[id] if id in tokenizer.model.word_ends else text
+        row["bytes"] = in_hex(data[:most_bytes]) + ("" if data[:most_bytes] == data else "…")
+        yield row
 
 
 def trace_csv(trace: AnyTrace, merges: int | None = None) -> bytes:
     """Write the steps of a training run as CSV: the first `merges` of them, or all."""
     rows = [_step_row(trace, k) for k in range(len(trace.steps[:merges]))]
     settings = described(trace.log.settings) | {f"{trace.step_name}s used": len(rows)}
-    header = list(rows[0]) if rows else ["step"]
-    return write_csv(header, (list(row.values()) for row in rows), settings)
+    return Report(pd.DataFrame(rows)).csv(settings)
 
 
 def _step_row(trace: AnyTrace, k: int) -> dict[str, object]:
@@ -61,8 +83,7 @@ def _step_row(trace: AnyTrace, k: int) -> dict[str, object]:
     fields = vars(trace.steps[k])
     tokens = {name: value for name, value in fields.items() if isinstance(value, bytes)}
     tokens["token"] = trace.spelling(fields["id"])
-    row: dict[str, object] = {"step": k + 1}
-    row |= {name: label(token, longest=None) for name, token in tokens.items()}
+    row = {"step": k + 1, **{name: label(token, longest=None) for name, token in tokens.items()}}
     for name, value in fields.items():
         if isinstance(value, int | float | Fraction):
             heading = _STEP_HEADINGS.get(name, name.replace("_", " "))
@@ -75,61 +96,12 @@ def is_new(tokenizer: Tokenizer, id: int) -> bool:
     return bool(id >= tokenizer.extras.get("first_new", math.inf))
 
 
-def _columns(tokenizer: Tokenizer) -> list[str]:
-    """Name the columns that this tokenizer can fill."""
-    has_parents = bool(tokenizer.merges) or tokenizer.is_ranked
-    ordinary = (id for id in tokenizer.vocabulary if id not in tokenizer.special_ids)
-    is_filled = {
-        "id": True,
-        "new": "first_new" in tokenizer.extras,
-        "token": True,
-        "bytes": True,
-        "length": True,
-        "left parent": has_parents,
-        "right parent": has_parents,
-        _COUNT: bool(tokenizer.counts),
-        "score": any(tokenizer.model.score(id) is not None for id in islice(ordinary, 1)),
-    }
-    return [name for name in is_filled if is_filled[name]]
-
-
-def _described(
-    tokenizer: Tokenizer, ids: Iterable[int], columns: list[str], longest: int | None
-) -> Iterator[list[object]]:
-    """Yield each token's row. Its bytes are those of the text, with a space for ▁ and no ##."""
-    tokens = tokenizer.vocabulary
-    counts = {m[2]: n for m, n in zip(tokenizer.merges, tokenizer.counts, strict=False)}
-    for id in ids:
-        text, pair = tokenizer.as_typed(id), parents(tokenizer, id)
-        data = tokens[id] if id in tokenizer.model.word_ends else text
-        left, right = (label(tokens[p], longest=longest) for p in pair) if pair else ("", "")
-        cells = {
-            "id": id,
-            "new": "new" if is_new(tokenizer, id) else "",
-            "token": label(tokens[id], longest=longest),
-            "bytes": in_hex(data[:longest]) + ("…" if longest and len(data) > longest else ""),
-            "length": len(text),
-            "left parent": left,
-            "right parent": right,
-            _COUNT: counts.get(id),
-            "score": tokenizer.model.score(id),
-        }
-        yield [cells[name] for name in columns]
-
-
-def parents(tokenizer: Tokenizer, id: int) -> tuple[int, int] | None:
-    """Give the two tokens whose merge makes this one, or None if no merge does."""
-    return None if id in tokenizer.special_ids else tokenizer.model.parents(id)
-
-
-def same_token(tokenizer: Tokenizer, id: int, spelling: bytes) -> int | None:
-    """Find a token that was chosen earlier, perhaps in another tokenizer, and give its id here."""
-    if tokenizer.vocabulary.get(id) == spelling:
-        return id
-    try:
-        return tokenizer.token_id(spelling)
-    except BPEError:
-        return None
+def numbered_specials(tokenizer: Tokenizer) -> set[int]:
+    """Find the special tokens that continue a numbered run, as <|x_1|> continues <|x_0|>."""
+    runs: dict[bytes, list[int]] = {}
+    for id in sorted(tokenizer.special_ids):
+        runs.setdefault(re.sub(rb"[0-9]+", b"0", tokenizer.vocabulary[id]), []).append(id)
+    return {id for run in runs.values() if len(run) > 3 for id in run[1:]}
 
 
 def origin(tokenizer: Tokenizer, id: int) -> str:
@@ -141,11 +113,11 @@ def origin(tokenizer: Tokenizer, id: int) -> str:
         if is_new(tokenizer, id):
             return f"New: training added it to the tokenizer that it went on from, as {joined}."
         return f"Made by merge {made.merge:,}: {joined}{seen}."
-    said, score = descriptions.unmerged_token(tokenizer, id), tokenizer.model.score(id)
+    said, score = sentences.unmerged_token(tokenizer, id), tokenizer.model.score(id)
     if score is None or not -50 < score < 0 or id in tokenizer.special_ids:
         return said
     return (
-        f"{said} Its score, {descriptions.score(score)}, is the logarithm of its probability: "
+        f"{said} Its score, {sentences.score(score)}, is the logarithm of its probability: "
         f"about 1 in {float(f'{math.exp(-score):.2g}'):,.0f}."
     )
 
@@ -164,60 +136,44 @@ def built_from(tokenizer: Tokenizer, id: int, most: int) -> list[int]:
         if (whole.startswith(token) and whole[len(token) :] in known)
         or (whole.endswith(token) and whole[: -len(token)] in known)
     )
-    children = (other for other in sorted(candidates) if id in (parents(tokenizer, other) or ()))
+    children = (other for other in sorted(candidates) if id in merged_from(tokenizer, other))
     return list(islice(children, most))
 
 
-def charted(stock: Inventory, with_alphabet: bool) -> Rows:
-    """Choose the rows to chart.
+def census(stock: Inventory, with_alphabet: bool) -> pd.DataFrame:
+    """Count the tokens of each shape, for the charts.
 
     The alphabet would swamp a small vocabulary, so it is left out unless it is asked for or is all
     there is.
     """
-    learned = ~stock.in_alphabet & (stock.kinds != _SPECIAL)
-    return np.flatnonzero(~stock.in_alphabet | (with_alphabet or not learned.any()))
+    shapes = pd.DataFrame(list(stock)).assign(tokens=list(map(len, stock.values())))
+    others = shapes[~shapes["in_alphabet"]]
+    return shapes if with_alphabet or (others["kind"] == "special").all() else others
 
 
-def lengths(stock: Inventory, rows: Rows) -> Report:
-    """Count the tokens of each length in these rows, leaving out special tokens."""
-    sizes = stock.lengths[rows][stock.kinds[rows] != _SPECIAL]
-    tally = np.bincount(np.minimum(sizes, _LONGEST_BAR))
-    names = [f"{n}+" if n == _LONGEST_BAR else str(n) for n in range(len(tally))]
-    table = pd.DataFrame({"length in bytes": names, "tokens": tally})
-    if not len(sizes):
-        return Report(table, "This vocabulary has only special tokens.")
-    table = table[int(np.flatnonzero(tally)[0]) :]
-    bars = {
-        "type": "bar",
-        "x": table["length in bytes"].tolist(),
-        "y": table["tokens"].tolist(),
-        "marker": {"color": plotting.ACCENT},
-        "hovertemplate": "length %{x}: %{y:,}<extra></extra>",
-    }
-    xaxis = plotting.axis("length in bytes", type="category", tickangle=0)
+def lengths(shapes: pd.DataFrame) -> Report:
+    """Count the tokens of each length in a `census`, leaving out special tokens."""
+    tally = shapes[shapes["kind"] != "special"].groupby("length")["tokens"].sum()
+    if tally.empty:
+        return Report(pd.DataFrame(), "This vocabulary has only special tokens.")
+    places = np.minimum(tally.index, _LONGEST_BAR)
+    counts = np.bincount(places - places[0], tally).astype(int).tolist()
+    names = [f"{n}+" if n == _LONGEST_BAR else str(n) for n in range(places[0], places[-1] + 1)]
     return Report(
-        table,
-        f"The commonest length is {counted(int(np.bincount(sizes).argmax()), 'byte')}, the mean is "
-        f"{sizes.mean():.1f}, and the longest token has {sizes.max():,}.",
-        plotting.figure(bars, height=338, xaxis=xaxis, yaxis=plotting.axis("tokens", tally.max())),
+        pd.DataFrame({"length in bytes": names, "tokens": counts}),
+        f"The commonest length is {counted(tally.index[int(tally.argmax())], 'byte')}, the mean is "
+        f"{np.average(tally.index, weights=tally):.1f}, and the longest has {tally.index[-1]:,}.",
+        plotting.columns(names, counts, "length in bytes", "tokens", 324),
     )
 
 
-def kinds(stock: Inventory, rows: Rows) -> Report:
-    """Count the tokens of each kind in these rows."""
-    tally = np.bincount(stock.kinds[rows], minlength=len(KINDS))
-    table = pd.DataFrame({"kind": list(KINDS.values()), "tokens": tally})
-    shares = dict(zip(KINDS, tally / max(tally.sum(), 1), strict=True))
-    partial = percent(shares["partial"]) + " hold" if shares["partial"] else "none holds"
+def kinds(shapes: pd.DataFrame) -> Report:
+    """Count the tokens of each kind in a `census`."""
+    tally = shapes.groupby("kind")["tokens"].sum().reindex(list(KINDS), fill_value=0)
+    words, partial = (percent(tally[kind] / tally.sum()) for kind in ("word", "partial"))
     return Report(
-        table,
-        f"Of {counted(len(rows), 'token')}, {percent(shares['word'])} are words or parts of "
-        f"words, and {partial} only part of a character.",
-        plotting.bars(list(KINDS.values()), {"tokens": tally}, "tokens"),
+        tally.rename(KINDS).reset_index(),
+        f"Of {counted(tally.sum(), 'token')}, {words} are words or parts of words, and {partial} "
+        "hold only part of a character.",
+        plotting.bars(tally.rename(KINDS), "tokens"),
     )
-
-
-def longest(stock: Inventory, most: int) -> Rows:
-    """Find the rows of the `most` longest tokens, leaving out special tokens."""
-    rows = np.flatnonzero(stock.kinds != _SPECIAL)
-    return rows[np.argsort(-stock.lengths[rows], kind="stable")[:most]]

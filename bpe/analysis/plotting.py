@@ -1,126 +1,158 @@
-"""The parts from which every Plotly chart is built, so that all of them look alike."""
+"""The three kinds of Plotly chart that the app draws: lines, columns and bars.
+
+Traces and layouts are written exactly as plotly.js reads them. Having Plotly check and convert
+them would take ten times as long as building them.
+"""
 
 import html
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
+Json = dict[str, Any]
+
 ACCENT = "#6366f1"
 MUTED = "#9ca3af"
 # These show on light and dark, and to the colour-blind. Lines differ in their dashes as well.
-COLOURS = (ACCENT, "#e8830c", "#0d9f8f", "#d6559b", "#8a8f9c", "#38a3e8")
+_COLOURS = (ACCENT, "#e8830c", "#0d9f8f", "#d6559b", "#8a8f9c", "#38a3e8")
 _DASHES = ("solid", "dash", "dot", "dashdot", "longdash", "longdashdot")
+_RULE: Json = {"type": "line", "line": {"color": MUTED, "dash": "dot", "width": 2}}
 _MOST_POINTS = 1200
 
 
-def text(labels: Iterable[str]) -> list[str]:
-    """Escape labels, so that Plotly shows a user's text and does not read tags in it."""
-    return [html.escape(label, quote=False) for label in labels]
+def text(label: str) -> str:
+    """Escape a label, so that Plotly shows a user's text and does not read tags in it."""
+    return html.escape(label, quote=False)
 
 
-def ticks(labels: Iterable[str]) -> dict[str, Any]:
+def axis(title: str, most: float = 100, **options: Any) -> Json:
+    """Make an axis that does not zoom. If its largest value, `most`, is small, ticks are whole."""
+    whole = {"dtick": 1} if most < 8 else {}
+    return {"title": {"text": text(title)}, "fixedrange": True, **whole, **options}
+
+
+def labelled_axis(title: str, labels: Sequence[str], **options: Any) -> Json:
     """Make an axis whose positions 0, 1, 2, … carry these labels.
 
     Given the labels themselves, Plotly would take "12" for a number and join equal labels into one.
     """
-    names = text(labels)
-    return {"tickmode": "array", "tickvals": list(range(len(names))), "ticktext": names}
+    places, names = list(range(len(labels))), list(map(text, labels))
+    return axis(title, tickmode="array", tickvals=places, ticktext=names, **options)
 
 
-def figure(*traces: Any, height: int = 340, checked: bool = True, **layout: Any) -> go.Figure:
-    """Build a Plotly figure in the app's style.
-
-    With `checked=False` Plotly does not validate it. That is ten times as quick, but the traces and
-    layout must then be written exactly as plotly.js expects them.
-    """
-    margin = {"l": 10, "r": 10, "t": 30, "b": 10}
-    legend = {"orientation": "h", "y": 1.02, "yanchor": "bottom"}
-    # The browser fills in the theme. Plotly's default template would be copied for every chart.
-    usual = {
-        "height": height,
-        "margin": margin,
-        "legend": legend,
+def figure(traces: list[Json], xaxis: Json, yaxis: Json, height: int, **layout: Any) -> go.Figure:
+    """Build a Plotly figure in the app's style."""
+    style = {
+        "margin": {"l": 10, "r": 10, "t": 30, "b": 10},
+        "legend": {"orientation": "h", "y": 1.02, "yanchor": "bottom"},
+        # The browser fills in the theme. Plotly's default template would be copied for every chart.
         "template": {"layout": {"colorway": [ACCENT, MUTED]}},
     }
-    return go.Figure(traces, usual | layout, _validate=checked)
+    layout |= style | {"xaxis": xaxis, "yaxis": yaxis, "height": height}
+    return go.Figure(traces, layout, _validate=False)
 
 
-def thinned(table: pd.DataFrame, *keep: int) -> pd.DataFrame:
-    """Choose enough of a long table's rows to draw its curve, including the rows in `keep`.
+def lines(
+    table: pd.DataFrame,
+    names: Mapping[str, str],
+    yaxis: Json,
+    xaxis: Json | None = None,
+    rules: Iterable[Json] = (),
+    keep: Iterable[int] = (),
+    **look: Any,
+) -> go.Figure:
+    """Chart each column that has a name in `names` against the table's first column.
 
-    Most are taken from the start, where these curves bend most.
+    Of a long table only some rows are drawn, among them those in `keep`. Most come from the start,
+    where these curves bend most. `look` holds further attributes of the lines.
     """
-    if len(table) <= _MOST_POINTS:
-        return table
-    last, half = len(table) - 1, _MOST_POINTS // 2
-    rows = np.concatenate([np.geomspace(1, last, half), np.linspace(0, last, half), keep])
-    return table.iloc[np.unique(rows.round().astype(int))]
-
-
-def line(x: Any, y: Any, name: str, number: int = 0, **options: Any) -> dict[str, Any]:
-    """Make a line, in the colour and dashes of the chart's `number`th. `name` is escaped."""
-    look = {"color": COLOURS[number % 6], "dash": _DASHES[number % 6], "width": 2.5}
-    return {
-        "type": "scatter",
-        "mode": "lines" if len(x) > 1 else "markers",
-        "x": list(x),
-        "y": list(y),
-        "name": text([name])[0],
-        **options,
-        "line": look | options.get("line", {}),
-    }
-
-
-def lines(table: pd.DataFrame, x: str, names: Mapping[str, str], **options: Any) -> list[Any]:
-    """Make a line for each column in `names` that the table has, against the column `x`."""
-    return [
-        line(table[x], table[column], name, number, **options)
-        for number, (column, name) in enumerate(names.items())
+    xaxis = xaxis or axis(table.columns[0], len(table), hoverformat=",")
+    if len(table) > _MOST_POINTS:
+        last, half = len(table) - 1, _MOST_POINTS // 2
+        rows = np.concatenate([np.geomspace(1, last, half), np.linspace(0, last, half), [*keep]])
+        table = table.iloc[np.unique(rows.round().astype(int))]
+    traces = [
+        {
+            "type": "scatter",
+            "mode": "lines" if len(table) > 1 else "markers",
+            "x": table.iloc[:, 0].tolist(),
+            "y": table[column].tolist(),
+            "name": text(names[column]),
+            # Any column of text, such as the tokens, is for the tooltips.
+            "hovertext": [text(cell) for cell in table.select_dtypes(exclude="number").values.flat],
+            **look,
+            "line": {"color": colour, "dash": dash, "width": 2.5, **look.get("line", {})},
+        }
+        for column, colour, dash in zip(names, _COLOURS, _DASHES, strict=False)
         if column in table
     ]
+    has_legend = any(names.values())
+    return figure(traces, xaxis, yaxis, 340, hovermode="x", showlegend=has_legend, shapes=[*rules])
 
 
-def axis(title: str, most: float = 100, **options: Any) -> dict[str, Any]:
-    """Make an axis that does not zoom. If its largest value, `most`, is small, ticks are whole."""
-    ticks = {"dtick": 1} if most < 8 and options.get("type") != "log" else {}
-    return {"title": {"text": title}, "fixedrange": True, **ticks, **options}
+def upright_rule(words: str, x: float, across: float) -> Json:
+    """Make a labelled line up a chart of `lines` at `x`, which is this share of the way across."""
+    side = "right" if across > 0.5 else "left"
+    label = {"text": words, "textposition": "start", "textangle": 0, "xanchor": side, "padding": 12}
+    label["yanchor"] = "bottom"
+    return _RULE | {"x0": x, "x1": x, "yref": "paper", "y0": 0, "y1": 1, "label": label}
 
 
-def bars(
-    names: list[str], series: Mapping[str, Any], title: str, form: str = ",", row: int = 0
+def level_rule(words: str, y: float) -> Json:
+    """Make a line across a chart of `lines`, with words below it."""
+    label = {"text": words, "textposition": "start", "yanchor": "top"}
+    return _RULE | {"y0": y, "y1": y, "xref": "paper", "x0": 0, "x1": 1, "label": label}
+
+
+def columns(
+    names: Sequence[str], counts: Sequence[int], across: str, up: str, height: int
 ) -> go.Figure:
-    """Build a chart of horizontal bars, with a group for each name and a colour for each series.
+    """Chart counts as upright bars. The tallest are in the accent colour."""
+    most = max(counts)
+    trace = {
+        "type": "bar",
+        "y": list(counts),
+        "hovertemplate": "%{x}: %{y:,}<extra></extra>",
+        "marker": {"color": [ACCENT if count == most else MUTED for count in counts]},
+    }
+    xaxis = labelled_axis(across, names, tickangle=-60 if max(map(len, names)) > 3 else 0)
+    return figure([trace], xaxis, axis(up, most), height)
 
-    `form` is the d3 format of the value at each bar's end, and `row` a group's height in pixels.
+
+def bars(values: "pd.Series[Any] | pd.DataFrame", title: str, form: str = ",") -> go.Figure:
+    """Chart values as level bars, named by their index. A table's columns each get a colour.
+
+    `form` is the d3 format of the value at each bar's end.
     """
+    table, names = pd.DataFrame(values), values.index.tolist()
     traces = [
         {
             "type": "bar",
             "orientation": "h",
-            "y": list(range(len(names))),
-            "x": [None if pd.isna(value) else value for value in values],
-            "name": text([name])[0],
+            "x": [None if pd.isna(value) else value for value in column],
+            "name": text(str(name)),
             "customdata": names,  # for a click to report
-            "hovertext": text(names),
+            "hovertext": list(map(text, names)),
             "hovertemplate": f"%{{hovertext}}: %{{x:{form}}}",
             "texttemplate": f"%{{x:{form}}}",
             "textposition": "outside",
             "cliponaxis": False,
             "constraintext": "none",
-            "marker": {"color": COLOURS[number % 6]},
+            "marker": {"color": colour},
             "unselected": {"marker": {"opacity": 1}},
         }
-        for number, (name, values) in enumerate(series.items())
+        for (name, column), colour in zip(table.items(), _COLOURS, strict=False)
     ]
-    most = max((x for values in series.values() for x in values if not pd.isna(x)), default=0) or 1
+    most = table.fillna(0).to_numpy().max(initial=0) or 1
     shown = [name if len(name) < 25 else f"{name[:24]}…" for name in names]
+    thickness = 13 if len(names) > 8 else 22  # of a bar, in pixels
     return figure(
-        *traces,
-        height=100 + len(names) * (row or 14 + 20 * len(series)),
-        xaxis=axis(title, range=[0, 1.22 * most], showticklabels=False),
-        yaxis=ticks(shown) | {"range": [len(names) - 0.5, -0.5], "fixedrange": True},
-        showlegend=len(series) > 1,
+        traces,
+        axis(title, range=[0, 1.22 * most], showticklabels=False),
+        labelled_axis("", shown, range=[len(names) - 0.5, -0.5]),
+        height=100 + len(names) * (10 + thickness * len(traces)),
+        showlegend=isinstance(values, pd.DataFrame),
     )

@@ -7,27 +7,7 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from bpe.engine.training.algorithms import ALGORITHMS, AnySettings
-from bpe.engine.training.trace import StopReason
 from bpe.formats.tables import write_csv
-
-STOPPED_AT = {  # what a run stops at
-    StopReason.REACHED: "the limit on merges",
-    StopReason.NO_PAIRS: "its last pair",
-    StopReason.MIN_COUNT: "the minimum count",
-    StopReason.VOCABULARY_FULL: "the limit on a vocabulary's size",
-}
-_HEADINGS = {  # of the columns for settings. The others are headed by their own names
-    "merges": "merges asked",
-    "vocab_size": "vocabulary size asked",
-    "base": "went on from",
-    "pieces": "starting pieces",
-    "end_of_word": "end-of-word marker",
-    "attach_end": "marker attached",
-    "ties": "tie rule",
-    "min_count": "minimum count",
-    "specials": "special tokens",
-    "picks": "picks by hand",
-}
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,13 +19,14 @@ class Report:
     chart: go.Figure | None = None
 
     def csv(self, settings: Mapping[str, object]) -> bytes:
-        """Write the table as CSV, rounded to four places, with a column for each setting."""
-        cells = self.table.round(4).astype(object).where(self.table.notna(), "")
-        return write_csv(list(self.table.columns), cells.itertuples(index=False), settings)
+        """Write the table as CSV, with a further column for each setting that made its figures."""
+        rows = self.table.astype(object).where(self.table.notna(), "").itertuples(index=False)
+        header = [*self.table.columns, *settings]
+        return write_csv(header, ([*row, *settings.values()] for row in rows))
 
 
 def described(settings: AnySettings) -> dict[str, object]:
-    """List the settings of a training run, as columns for a CSV file."""
+    """List a run's settings under the names that `bpe.train` has for them, as columns for a CSV."""
     method = ALGORITHMS[settings.algorithm]
     values = {name: getattr(settings, name) for name in method.options if name != "loose_picks"}
     split = settings.pretokenizer.only_split
@@ -54,7 +35,5 @@ def described(settings: AnySettings) -> dict[str, object]:
     else:
         values["split"] = split.pattern if split.kind == "pattern" else split.kind
     values["picks"] = "; ".join(map(repr, filter(None, settings.picks)))
-    return {"algorithm": method.title} | {
-        _HEADINGS.get(name, name): " ".join(value) if isinstance(value, tuple) else value
-        for name, value in values.items()
-    }
+    values["specials"] = " ".join(settings.specials)
+    return {"algorithm": method.title} | {f"training: {name}": values[name] for name in values}

@@ -1,34 +1,30 @@
-"""Searching a vocabulary. It needs no pandas, so the static site can run it.
+"""Searching a vocabulary, and sorting its tokens into kinds. The static site runs this too.
 
 People copy tokens from many places, so one query can be read in several ways: as plain text, in
 GPT-2's spelling (`Ġworld`), as hex (`C3 A9`) or as Python writes bytes (`b'\\n'`). The first
 reading that finds a token is taken, and the result says which that was.
 """
 
-import operator
 import re
-from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
-from itertools import repeat
+from array import array
+from collections.abc import Iterable, Iterator
 from typing import Literal, NamedTuple
 
-import numpy as np
 import regex
-from numpy.typing import NDArray
 
 from bpe.display.labels import from_label, in_hex, label
+from bpe.engine.pipeline.text import from_stand_ins
 from bpe.engine.tokenizer import Tokenizer
 from bpe.engine.work import Progress, effort, silent
 from bpe.errors import BPEError, quoted, valid_text
 from bpe.formats.files import unescape
-from bpe.formats.tokenizers.stand_ins import from_stand_ins
 
 KindFilter = Literal[
     "all", "word", "number", "whitespace", "punctuation", "partial", "mixed", "special"
 ]
 SearchMode = Literal["contains", "starts", "ends", "hex"]
 Order = Literal["id", "newest", "longest"]
-Rows = NDArray[np.intp]  # places in an inventory's arrays
+_Reading = tuple[list[bytes], str]  # the spellings that a query may mean, and a note on how
 
 KINDS: dict[KindFilter, str] = {
     "word": "word or part of one",
@@ -49,18 +45,6 @@ _NOT_HEX_DIGITS = re.compile(r"0x|\\x?|[\s,:⟨⟩<>]")
 _QUOTED = re.compile(r"""b?(['"])(?P<inside>.+)\1""")
 
 
-@dataclass(frozen=True, eq=False)
-class Inventory:
-    """A vocabulary as parallel arrays, with a row for each token in order of id."""
-
-    ids: NDArray[np.int64]
-    tokens: list[bytes]
-    kinds: NDArray[np.int8]  # places in KINDS
-    lengths: NDArray[np.int64]  # in bytes of text, so ▁ counts as a space and ## as nothing
-    in_alphabet: NDArray[np.bool_]  # never true of whole words
-    space_mark: bytes  # what the tokens hold in place of a space, if anything
-
-
 def kind_of(token: bytes) -> KindFilter:
     r"""Classify a token as a word, a number and so on. A space in front makes no difference.
 
@@ -74,118 +58,82 @@ def kind_of(token: bytes) -> KindFilter:
     return next(kind for kind in KINDS if kind == match.lastgroup) if match else "mixed"
 
 
+class Shape(NamedTuple):
+    """What tokens are sorted by. Even a large vocabulary has only a few hundred shapes."""
+
+    kind: KindFilter
+    length: int  # in bytes of text, so ▁ counts as a space and ## as nothing
+    in_alphabet: bool  # never true of whole words
+
+
+Inventory = dict[Shape, "array[int]"]  # the ids of each shape
+
+
 @effort(tokenizer=0.15)
 def take_stock(tokenizer: Tokenizer, *, progress: Progress = silent) -> Inventory:
-    """Build the inventory of a tokenizer's vocabulary."""
-    ids = sorted(tokenizer.vocabulary)
-    numbers = {kind: number for number, kind in enumerate(KINDS)}
-    kinds, lengths = [], []
-    for done, id in enumerate(ids):
+    """Sort a tokenizer's tokens by their shapes."""
+    stock: Inventory = {}
+    alphabet = () if tokenizer.alphabet.unit == "words" else tokenizer.alphabet.symbol_ids
+    for done, id in enumerate(sorted(tokenizer.vocabulary)):
         if done % 20_000 == 0:
-            progress(done, len(ids))
-        bare = tokenizer.as_typed(id)
-        kinds.append(numbers["special" if id in tokenizer.special_ids else kind_of(bare)])
-        lengths.append(len(bare))
-    alphabet = frozenset() if tokenizer.alphabet.unit == "words" else tokenizer.alphabet.symbol_ids
-    return Inventory(
-        np.array(ids, np.int64),
-        [tokenizer.vocabulary[id] for id in ids],
-        np.array(kinds, np.int8),
-        np.array(lengths, np.int64),
-        np.isin(ids, list(alphabet)),
-        tokenizer.pretokenizer.space_mark.encode(),
-    )
+            progress(done, len(tokenizer))
+        text = tokenizer.as_typed(id)
+        kind = "special" if id in tokenizer.special_ids else kind_of(text)
+        stock.setdefault(Shape(kind, len(text), id in alphabet), array("q")).append(id)
+    return stock
 
 
-def numbered_specials(stock: Inventory) -> Rows:
-    """Find the special tokens that continue a numbered run, as <|x_1|> continues <|x_0|>."""
-    runs: dict[bytes, list[int]] = {}
-    for row in np.flatnonzero(stock.kinds == list(KINDS).index("special")).tolist():
-        runs.setdefault(re.sub(rb"[0-9]+", b"0", stock.tokens[row]), []).append(row)
-    return np.array([row for run in runs.values() if len(run) > 3 for row in run[1:]], np.intp)
-
-
-class Found(NamedTuple):
-    """The rows that a search found, and how the query was read, if not as plain text."""
-
-    rows: Rows
-    note: str = ""
-
-
-class _Reading(NamedTuple):
-    spellings: list[bytes]  # a token matches if it holds any of these
-    note: str = ""
+def listed(stock: Inventory, kind: KindFilter, order: Order) -> list[int]:
+    """List the ids of one kind of token, in some order."""
+    shapes = sorted(stock, key=lambda shape: -shape.length)
+    ids = [id for shape in shapes if kind in (shape.kind, "all") for id in stock[shape]]
+    return ids if order == "longest" else sorted(ids, reverse=order == "newest")
 
 
 def find(
-    stock: Inventory,
-    query: str,
-    match: SearchMode = "contains",
-    kind: KindFilter = "all",
-    order: Order = "id",
-) -> Found:
-    """Find the tokens that match a query.
+    tokenizer: Tokenizer, query: str, match: SearchMode = "contains", among: list[int] | None = None
+) -> tuple[list[int], str]:
+    """Find the ids that match a query, and say how it was read if that was not as plain text.
 
-    The token whose id is the query comes first, and then any that is exactly the query.
+    The token whose id is the query comes first, and then any that is exactly the query. The rest
+    keep their order in the vocabulary, or `among` the ids to choose from.
     """
-    rows = np.arange(len(stock.ids))
-    if kind != "all":
-        rows = rows[stock.kinds == list(KINDS).index(kind)]
-    if order == "newest":
-        rows = rows[::-1]
-    elif order == "longest":
-        rows = rows[np.argsort(-stock.lengths[rows], kind="stable")]
-    if not query:
-        return Found(rows)
-
-    is_number = match != "hex" and re.fullmatch(r"[0-9]{1,10}", query.strip())
-    has_id = stock.ids == (int(query) if is_number else -1)
+    tokens = tokenizer.vocabulary
+    number = int(query) if match != "hex" and re.fullmatch(r" *[0-9]{1,10} *", query) else None
+    form = {"starts": rb"\A(?:%b)", "ends": rb"(?:%b)\Z"}.get(match, b"%b")
     readings = [_as_hex(query)] if match == "hex" else _readings(valid_text(query))
-    has = {"starts": bytes.startswith, "ends": bytes.endswith}.get(match, operator.contains)
-
-    def passing(test: Callable[[bytes, bytes], bool], wanted: bytes) -> NDArray[np.bool_]:
-        return np.fromiter(map(test, stock.tokens, repeat(wanted)), bool, len(stock.tokens))
-
-    for spellings, note in _with_space_marks(readings, stock.space_mark):
-        matches = np.any([has_id, *(passing(has, spelling) for spelling in spellings)], axis=0)
-        if matches.any():
-            rows, is_exact = rows[matches[rows]], passing(operator.eq, spellings[0])
-            return Found(rows[np.lexsort((~is_exact[rows], ~has_id[rows]))], note)
-    return Found(rows[:0])
+    for spellings, note in _with_space_marks(readings, tokenizer.pretokenizer.space_mark.encode()):
+        matches = re.compile(form % b"|".join(map(re.escape, spellings))).search
+        if found := {id for id, token in tokens.items() if matches(token) or id == number}:
+            ids = [id for id in (tokens if among is None else among) if id in found]
+            return sorted(ids, key=lambda id: (id != number, tokens[id] != spellings[0])), note
+    return [], ""
 
 
 def _with_space_marks(readings: Iterable[_Reading], mark: bytes) -> Iterator[_Reading]:
     """Write each space of a query as the vocabulary does, if that has a mark such as ▁ for it."""
-    for reading in readings:
-        if mark and any(b" " in spelling for spelling in reading.spellings):
-            marked = [spelling.replace(b" ", mark) for spelling in reading.spellings]
-            note = f"{reading.note} This vocabulary writes a space as {label(mark)}."
-            yield _Reading(marked, note.strip())
-        yield reading
+    for spellings, note in readings:
+        if mark and any(b" " in spelling for spelling in spellings):
+            marked = [spelling.replace(b" ", mark) for spelling in spellings]
+            yield marked, f"{note} This vocabulary writes a space as {label(mark)}.".strip()
+        yield spellings, note
 
 
 def _readings(query: str) -> Iterator[_Reading]:
     """Yield the ways to read a query, the likeliest first."""
-    plain = _Reading([from_label(query)])
-    in_gpt2 = _as_gpt2(query)
-    # Ġ and Ċ are Maltese letters too, but here they nearly always stand for a space and a line end.
-    yield from [*in_gpt2, plain] if re.search("[ĠĊ]", query) else [plain, *in_gpt2]
+    plain, spelling = ([from_label(query)], ""), from_stand_ins(query)
+    in_gpt2 = [spelling], f"Read in GPT-2's spelling of bytes: “{label(spelling)}”."
+    if spelling == query.encode() or (len(query) == 1 and not spelling.isascii()):
+        yield plain  # é is not the byte E9
+    else:  # Ġ and Ċ are Maltese letters too, but nearly always stand for a space and a line end
+        yield from (in_gpt2, plain) if re.search("[ĠĊ]", query) else (plain, in_gpt2)
     if "▁" in query:
-        yield _Reading([from_label(query.replace("▁", " "))], "▁ was read as a space.")
+        yield [from_label(query.replace("▁", " "))], "▁ was read as a space."
     if re.fullmatch("[0-9a-f]{2,}", _hex_digits(query)) and not re.fullmatch("[a-z ]+", query):
         yield _as_hex(query)
     literal = _QUOTED.fullmatch(query)
     spelling = unescape(literal["inside"] if literal else query, of_bytes=True)
-    yield _Reading([spelling], f"Read as Python writes a string: “{label(spelling)}”.")
-
-
-def _as_gpt2(query: str) -> list[_Reading]:
-    """Read a query in GPT-2's spelling, which has one printable character for each byte."""
-    spelling = from_stand_ins(query)
-    is_text = spelling.decode(errors="ignore").encode() == spelling
-    if spelling == query.encode() or (len(query) == 1 and not is_text):  # é is not the byte E9
-        return []
-    return [_Reading([spelling], f"Read in GPT-2's spelling of bytes: “{label(spelling)}”.")]
+    yield [spelling], f"Read as Python writes a string: “{label(spelling)}”."
 
 
 def _as_hex(query: str) -> _Reading:
@@ -196,13 +144,10 @@ def _as_hex(query: str) -> _Reading:
             f"{quoted(query)} is not bytes in hex. Write each byte as two of the digits 0 to 9 and "
             "A to F, as in C3 A9."
         )
-    if len(digits) % 2 == 0:
-        spelling = bytes.fromhex(digits)
-        return _Reading([spelling], f"Read as bytes in hex: {in_hex(spelling)}." if digits else "")
-    spellings = [bytes.fromhex(f"{digits}{last:x}") for last in range(16)]
-    return _Reading(
-        spellings, f"Read as bytes in hex, from {in_hex(spellings[0])} to {in_hex(spellings[-1])}."
-    )
+    endings = "0123456789abcdef" if len(digits) % 2 else [""]
+    spellings = [bytes.fromhex(digits + ending) for ending in endings]
+    span = " to ".join(dict.fromkeys([in_hex(spellings[0]), in_hex(spellings[-1])]))
+    return spellings, f"Read as bytes in hex: {span}." if digits else ""
 
 
 def _hex_digits(query: str) -> str:

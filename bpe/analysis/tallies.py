@@ -7,9 +7,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import pandas as pd
-import plotly.graph_objects as go
 
-from bpe.analysis import plotting
 from bpe.analysis.ceiling import Sample
 from bpe.analysis.report import Report
 from bpe.analysis.search import kind_of
@@ -20,212 +18,184 @@ from bpe.engine.tokenizer import Tokenizer
 from bpe.engine.work import Progress, effort, silent
 from bpe.errors import BPEError
 
-PART = 1 << 21  # characters that are encoded at a time
-OVERLAP = 4000  # characters that one part shares with the next: more than any special token has
-_MOST_JOINED = 4  # parts in a row that are encoded as one, where their seams do not hold
+BATCH = 1 << 21  # characters that are encoded at a time
+OVERLAP = 4000  # characters that one batch shares with the next: more than any special token has
+_MOST_JOINED = 4  # batches in a row that are encoded as one, where their seams do not hold
 _MOST_UNKNOWN = 0.1  # beyond this share, a count says more about what was lost than about cost
-SHARES = ("part of a character", "vocabulary used")  # the columns that run from 0 to 1
+# The figures that are shown, of those that a tally has. The shares run from 0 to 1.
+COSTS = ("tokens", "bytes per token", "tokens per word", "unknown tokens")
+SHARES = ("part of a character", "vocabulary used")
 
 
 @dataclass(frozen=True, eq=False)
 class Tally:
-    """One text under one tokenizer, in figures."""
+    """One text under one tokenizer."""
 
     uses: Counter[int]  # how often each id occurs
-    size: int  # of the text, in UTF-8 bytes
-    characters: int
-    words: int  # between whitespace
-    unknown: int  # tokens that are the unknown token
-    partial: int  # tokens that hold only part of a character
-    vocabulary: int  # the tokenizer's size
-    lost: float  # the share of a sample that is unknown: one such token can stand for a sentence
-
-    @property
-    def tokens(self) -> int:
-        """The length of the text in tokens."""
-        return self.uses.total()
-
-    @property
-    def is_fair(self) -> bool:
-        """Whether so little of the text is unknown that its number of tokens is a true cost."""
-        return self.unknown < _MOST_UNKNOWN * self.tokens and self.lost < _MOST_UNKNOWN
-
-    def figures(self) -> dict[str, float]:
-        """Give the figures for a row of a table. An empty text has no ratios."""
-        tokens, words = self.tokens or math.nan, self.words or math.nan
-        return {
-            "tokens": self.tokens,
-            "bytes per token": self.size / tokens,
-            "tokens per word": self.tokens / words,
-            "unknown tokens": self.unknown,
-            "part of a character": self.partial / tokens,
-            "vocabulary used": len(self.uses) / self.vocabulary,
-            "vocabulary size": self.vocabulary,
-            "bytes": self.size,
-            "characters per token": self.characters / tokens,
-        }
+    figures: dict[str, float]  # for its row of a table
+    is_fair: bool  # whether so little of the text is unknown that its tokens are a true cost
 
 
-Tallies = Mapping[str, Mapping[str, Tally]]  # by the tokenizer's name, and then the file's
+Tallies = Mapping[str, Mapping[str, Tally]]  # by the tokenizer's name, and then the text's
+NamedTexts = tuple[tuple[str, str], ...]  # names and texts, in a form that can be hashed
+
+
+def tally_files(
+    tokenizers: Mapping[str, Tokenizer], files: Mapping[str, Iterable[str]], add_ends: bool = False
+) -> Tallies:
+    """Tally texts that come in blocks. Each is read once, so it may be of any size, or a pipe."""
+    found: dict[str, dict[str, Tally]] = {name: {} for name in tokenizers}
+    for file, blocks in files.items():
+        meters, sample = {name: _Meter(one, add_ends) for name, one in tokenizers.items()}, Sample()
+        size, characters, words, in_word = 0, 0, 0, False
+        for batch in sample.taken_from(_batches(blocks)):
+            for meter in meters.values():
+                meter.add(batch)
+            size, characters = size + len(batch.encode()), characters + len(batch)
+            words += len(batch.split()) - (in_word and not batch[0].isspace())  # one may be cut
+            in_word = not batch[-1].isspace()
+        for name, meter in meters.items():
+            found[name][file] = meter.tally(size, characters, words, sample.text)
+    return found
+
+
+@effort(texts=0.5)
+def tally_texts(
+    tokenizer: Tokenizer, texts: NamedTexts, add_ends: bool = False, *, progress: Progress = silent
+) -> Mapping[str, Tally]:
+    """Tally whole texts under one tokenizer. The app keeps each tokenizer's result by itself."""
+    done, total = 0, sum(len(text) for _, text in texts)
+
+    def watched(text: str) -> Iterator[str]:
+        nonlocal done
+        for batch in _batches([text]):
+            progress(done, total)
+            yield batch
+            done += len(batch)
+
+    return tally_files({"": tokenizer}, {name: watched(text) for name, text in texts}, add_ends)[""]
+
+
+def _batches(blocks: Iterable[str]) -> Iterator[str]:
+    """Cut or gather blocks of any length into batches of `BATCH` characters."""
+    rest = ""
+    for block in blocks:
+        rest += block
+        while len(rest) >= BATCH:
+            yield rest[:BATCH]
+            rest = rest[BATCH:]
+    if rest:
+        yield rest
 
 
 class _Meter:
-    """Counts the tokens of a text that arrives in blocks, exactly as if it were encoded whole.
+    """Counts the tokens of a text that arrives in batches, exactly as if it were encoded whole.
 
     A text cannot simply be cut: the cut may fall inside a token, and some tokenizers add or strip
-    something at a text's ends. So neighbouring parts overlap, and the overlap's own tokens are
-    taken off again. Whatever a false end does to a part, it also does to the overlap, and cancels:
+    something at a text's ends. So neighbouring batches overlap, and the overlap's own tokens are
+    taken off again. Whatever a false end does to a batch, it also does to the overlap, and cancels:
 
         tokens(A B C) = tokens(A B) + tokens(B C) - tokens(B)
 
     That holds if all three agree on the token in the middle of B, which is checked at every seam.
     """
 
-    def __init__(self, tokenizer: Tokenizer) -> None:
-        self._tokenizer, self._uses = tokenizer, Counter[int]()
-        self._text, self._ids = "", list[int]()  # the latest part, which is not yet in `uses`
+    def __init__(self, tokenizer: Tokenizer, add_ends: bool) -> None:
+        self._tokenizer = tokenizer
+        self._uses = Counter(tokenizer.ends.around([]) if add_ends else ())
+        self._text, self._ids = "", list[int]()  # the latest batch, which is not yet in `_uses`
 
     def add(self, more: str) -> None:
-        """Take the next part of the text."""
+        """Take the next batch of the text."""
         if len(self._text) > OVERLAP:
             overlap = self._text[-OVERLAP:]
             alone, onward = self._encode(overlap), self._encode(overlap + more)
-            if self._seam_holds(alone, onward):
+            head, tail = alone[: len(alone) // 2 + 1], alone[len(alone) // 2 :]
+            if len(alone) > 2 and onward[: len(head)] == head and self._ids[-len(tail) :] == tail:
                 self._uses.update(self._ids)
                 self._uses.subtract(alone)
                 self._text, self._ids = overlap + more, onward
                 return
-        if len(self._text) > _MOST_JOINED * PART:
+        if len(self._text) > _MOST_JOINED * BATCH:
             raise BPEError(
-                f"Over {_MOST_JOINED * PART:,} characters of this text run on with no place at "
+                f"Over {_MOST_JOINED * BATCH:,} characters of this text run on with no place at "
                 "which the tokenizer starts afresh, such as a space. Use a part of it."
             )
         self._text += more
         self._ids = self._encode(self._text)
 
-    def uses(self) -> Counter[int]:
-        """Count each id in all the text so far."""
-        return self._uses + Counter(self._ids)
-
-    def _seam_holds(self, alone: list[int], onward: list[int]) -> bool:
-        head, tail = alone[: len(alone) // 2 + 1], alone[len(alone) // 2 :]
-        return len(alone) > 2 and onward[: len(head)] == head and self._ids[-len(tail) :] == tail
+    def tally(self, size: int, characters: int, words: int, sample: str) -> Tally:
+        """Sum up the text, given its own measures and a sample. An empty text has no ratios."""
+        tokenizer, uses = self._tokenizer, self._uses + Counter(self._ids)
+        tokens = uses.total()
+        unknown = sum(n for id, n in uses.items() if id == tokenizer.unknown_id)
+        partial = sum(n for id, n in uses.items() if kind_of(tokenizer.as_typed(id)) == "partial")
+        figures = {
+            "tokens": tokens,
+            "bytes per token": size / (tokens or math.nan),
+            "tokens per word": tokens / (words or math.nan),
+            "unknown tokens": unknown,
+            "part of a character": partial / (tokens or math.nan),
+            "vocabulary used": len(uses) / len(tokenizer),
+            "vocabulary size": len(tokenizer),
+            "bytes": size,
+            "characters per token": characters / (tokens or math.nan),
+        }
+        # One unknown token can stand for a whole sentence, so their number does not tell all.
+        lost = _share_lost(tokenizer, sample) if unknown else 0
+        return Tally(uses, figures, unknown < _MOST_UNKNOWN * tokens and lost < _MOST_UNKNOWN)
 
     def _encode(self, text: str) -> list[int]:
         return self._tokenizer.encode(text, add_ends=False)
 
 
-def tally_stream(
-    tokenizers: Iterable[Tokenizer], blocks: Iterable[str], add_ends: bool = False
-) -> list[Tally]:
-    """Tally a text of any length under each tokenizer. It is read once, so it may be a pipe."""
-    meters, sample = [(tokenizer, _Meter(tokenizer)) for tokenizer in tokenizers], Sample()
-    size, characters, words, in_word = 0, 0, 0, False
-    for part in sample.taken_from(_parts(blocks)):
-        for _, meter in meters:
-            meter.add(part)
-        size, characters = size + len(part.encode()), characters + len(part)
-        words += len(part.split()) - (in_word and not part[0].isspace())  # one may span the cut
-        in_word = not part[-1].isspace()
-    tallies = []
-    for tokenizer, meter in meters:
-        uses = meter.uses() + Counter(tokenizer.ends.around([]) if add_ends else ())
-        unknown = sum(n for id, n in uses.items() if id == tokenizer.unknown_id)
-        partial = sum(n for id, n in uses.items() if kind_of(tokenizer.as_typed(id)) == "partial")
-        lost = _share_lost(tokenizer, sample.text) if unknown else 0
-        tallies.append(Tally(uses, size, characters, words, unknown, partial, len(tokenizer), lost))
-    return tallies
-
-
-def _parts(blocks: Iterable[str]) -> Iterator[str]:
-    """Cut or gather blocks of any length into parts of `PART` characters."""
-    rest = ""
-    for block in blocks:
-        rest += block
-        whole = len(rest) - len(rest) % PART
-        yield from (rest[start : start + PART] for start in range(0, whole, PART))
-        rest = rest[whole:]
-    if rest:
-        yield rest
-
-
-@effort(texts=0.5)
-def tally(
-    tokenizer: Tokenizer,
-    texts: tuple[str, ...],
-    add_ends: bool = False,
-    *,
-    progress: Progress = silent,
-) -> list[Tally]:
-    """Tally each of some texts under one tokenizer."""
-    done, total = 0, sum(map(len, texts))
-
-    def watched(text: str) -> Iterator[str]:
-        nonlocal done
-        for part in _parts([text]):
-            progress(done, total)
-            yield part
-            done += len(part)
-
-    return [tally_stream([tokenizer], watched(text), add_ends)[0] for text in texts]
-
-
 def _share_lost(tokenizer: Tokenizer, text: str) -> float:
     """Find what share of the bytes that reach the model become unknown tokens."""
-    explanation, covered = tokenizer.record_encoding(text, replay=False), Counter[int]()
+    explanation, covered = tokenizer.record_encoding(text, replay=False), Counter[int | None]()
     for piece, times in Counter(explanation.layout.order).items():
         for id, start, end in explanation.piece_spans[piece]:
             covered[id] += times * (end - start)
-    lost = sum(size for id, size in covered.items() if id == tokenizer.unknown_id)
-    return lost / (covered.total() or 1)
+    return covered[tokenizer.unknown_id] / (covered.total() or 1)
 
 
-def side_by_side(tallies: Tallies, subject: str = "this text") -> Report:
-    """Make a row for each tokenizer and file. The sentence is on all the files, as `subject`."""
-
-    files = next(iter(tallies.values()))
+def side_by_side(tallies: Tallies) -> Report:
+    """Make a row for each tokenizer and file. The sentence is on all the files together."""
     table = pd.DataFrame(
-        {"tokenizer": name, "file": file, **own[file].figures()}
-        for file in files
+        {"tokenizer": name, "file": file, **own[file].figures}
+        for file in next(iter(tallies.values()))
         for name, own in tallies.items()
     )
-    return Report(table, _sentence(tallies, subject))
-
-
-def _sentence(tallies: Tallies, subject: str) -> str:
-    tokens = {name: sum(one.tokens for one in own.values()) for name, own in tallies.items()}
-    unknown = {name: sum(one.unknown for one in own.values()) for name, own in tallies.items()}
-    fewest, most = min(tokens, key=tokens.__getitem__), max(tokens, key=tokens.__getitem__)
-    said = f"For {subject}, “{fewest}” needs {counted(tokens[fewest], 'token')}"
-    if fewest != most:
-        said += f" and “{most}” needs {tokens[most]:,}"
+    totals = table.groupby("tokenizer", sort=False)
+    tokens, unknown = totals["tokens"].sum(), totals["unknown tokens"].sum()
+    subject = "this text" if len(table) == len(tallies) else "these texts"
+    said = f"For {subject}, “{tokens.idxmin()}” needs {counted(tokens.min(), 'token')}"
+    if tokens.min() < tokens.max():
+        said += f" and “{tokens.idxmax()}” needs {tokens.max():,}"
     elif len(tokens) > 1:
-        said = f"For {subject}, each tokenizer needs {counted(tokens[most], 'token')}"
-    lossy = max(unknown, key=unknown.__getitem__)
-    if not unknown[lossy]:
-        return f"{said}."
-    share = percent(unknown[lossy] / tokens[lossy])
-    return f"{said}, but “{lossy}” loses text: it has the unknown token for {share} of its tokens."
+        said = f"For {subject}, each tokenizer needs {counted(tokens.max(), 'token')}"
+    if unknown.any():
+        row = int(unknown.argmax())
+        lossy, share = unknown.index[row], percent(unknown.iloc[row] / tokens.iloc[row])
+        said += f", but “{lossy}” loses text: it has the unknown token for {share} of its tokens"
+    return Report(table, f"{said}.")
 
 
-def tokens_chart(table: pd.DataFrame) -> go.Figure:
-    """Chart one text's length under each tokenizer, from the table of `side_by_side`."""
-    return plotting.bars(table["tokenizer"].tolist(), {"": table["tokens"]}, "tokens")
+def fair_figures(tallies: Tallies, figure: str) -> pd.DataFrame:
+    """Arrange one figure by text (rows) and tokenizer (columns), blank where it is not fair."""
+    return pd.DataFrame(
+        {
+            name: {n: one.figures[figure] if one.is_fair else math.nan for n, one in own.items()}
+            for name, own in tallies.items()
+        }
+    )
 
 
-def files_chart(tallies: Tallies) -> go.Figure:
-    """Chart each file's bytes per token under each tokenizer, where that is a fair figure.
-
-    In a chart of tokens, a large file would dwarf the others.
-    """
-    ratios = {
-        name: [one.size / one.tokens if one.is_fair else math.nan for one in own.values()]
-        for name, own in tallies.items()
-        if any(one.is_fair for one in own.values())
+def number_forms(table: pd.DataFrame) -> dict[str, str]:
+    """Give the format, as Python writes it, of each column of numbers in a table of figures."""
+    forms = {name: "d" if name == "id" else ",d" for name in table.select_dtypes("integer").columns}
+    return forms | {
+        n: ".2%" if n in SHARES else ".2f" for n in table.select_dtypes("float").columns
     }
-    files = list(next(iter(tallies.values())))
-    chart = plotting.bars(files, ratios, "bytes per token (more is better)", ".2f")
-    return chart.update_layout(showlegend=True)
 
 
 # Two tokenizers, such as one before and after it learned more merges.
@@ -238,10 +208,9 @@ class Measured(NamedTuple):
     tokenizer: Tokenizer
     files: tuple[Tally, ...]
 
-    @property
-    def tokens(self) -> int:
-        """The length of all the files in tokens."""
-        return sum(file.tokens for file in self.files)
+    def uses(self) -> Counter[int]:
+        """Count each id in all the files."""
+        return sum((file.uses for file in self.files), Counter[int]())
 
 
 @effort(first=0.1, second=0.1)
@@ -251,10 +220,11 @@ def savings(first: Measured, second: Measured) -> Report:
     These are tokens of the tokenizer that needs fewer, which the other lacks. Each use saves what
     the other takes to write that token on its own, less one.
     """
-    longer, shorter = sorted((first, second), key=lambda one: -one.tokens)
+    longer, shorter = sorted((first, second), key=lambda one: -one.uses().total())
+    uses, most = shorter.uses(), longer.uses().total()
     theirs, ours = set(_texts(longer.tokenizer).values()), _texts(shorter.tokenizer)
     rows = []
-    for id, times in sum((file.uses for file in shorter.files), Counter[int]()).items():
+    for id, times in uses.items():
         if id in ours and ours[id] not in theirs:
             cost = _cost(longer.tokenizer, shorter.tokenizer.as_typed(id))
             token = label(shorter.tokenizer.vocabulary[id])
@@ -266,9 +236,8 @@ def savings(first: Measured, second: Measured) -> Report:
     said = f"The two share {counted(len(own & theirs), 'token')}."
     for name, more in (shorter.name, own - theirs), (longer.name, theirs - own):
         said += f" “{name}” has {len(more):,} more." if more else ""
-    if shorter.tokens < longer.tokens and all(one.is_fair for one in shorter.files if one.tokens):
-        fewer = percent(1 - shorter.tokens / longer.tokens)
-        said += f" Here “{shorter.name}” needs {fewer} fewer tokens."
+    if uses.total() < most and all(file.is_fair for file in shorter.files if file.uses):
+        said += f" Here “{shorter.name}” needs {percent(1 - uses.total() / most)} fewer tokens."
     if rows:
         token, _, times, cost, _ = rows[0]
         said += (

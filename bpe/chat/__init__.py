@@ -6,8 +6,5 @@
     sandbox.py      passes a model's template to a child process
     renderer.py     the program that such a process runs
 
-Jinja's sandbox keeps a template away from files and from Python's insides. It does not stop an
-endless loop or a string that fills the memory, so a template also gets a process that may die.
-
 Nothing here knows of tokens. `bpe.display.conversation` encodes the text, and draws it.
 """

@@ -12,8 +12,9 @@ from collections import deque
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from datetime import datetime
+from functools import partial
 from itertools import chain
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from bpe import limits
 from bpe.chat.request import ATTACHMENTS, Message, Request
@@ -23,13 +24,10 @@ from bpe.errors import BPEError
 _PRIVATE_USE = range(0xF0000, 0x110000)
 _MOST_TRIES = 2 * limits.APP_MESSAGES  # enough to try each message of the app's by itself
 _KEYWORD = re.compile(r"</?\w+>|/\w+")  # such as </think> or /no_think
+_SAID = ("content", "reasoning_content", "thinking", "text")  # the keys of a message's words
 
-
-class Passage(NamedTuple):
-    """A part of a conversation's text."""
-
-    text: str
-    message: int | None  # the place of the message that it came from, or None for the template
+Marking = Callable[[int, str], str]  # puts marks into a text of the message at some place
+Passage = tuple[str, int | None]  # a text, and its message's place, or None for the template's
 
 
 class Attributed(NamedTuple):
@@ -52,50 +50,39 @@ def attribute(template: ChatTemplate, request: Request) -> Attributed:
     attached, without = {name: request[name] for name in ATTACHMENTS if request[name]}, []
     for name in attached:
         with suppress(BPEError):  # a template may insist on them
-            without.append((name, tracer.render({name: None})))
+            without.append((name, tracer.render(request | {name: None})))
     written = json.dumps(attached, ensure_ascii=False)
     return Attributed(tracer.passages, tuple(waiting), written, tuple(without))
-
-
-Marking = Callable[[str, int], str]  # puts marks into the text of the message at some place
 
 
 class _Tracer:
     """Marks more and more of the messages, and keeps the passages of the last try that worked."""
 
     def __init__(self, template: ChatTemplate, request: Request) -> None:
-        self._template, self._request, self._now = template, request, datetime.now()
-        self._messages: list[Message] = request["messages"]
-        self._text = self.render({})
+        self.render = partial(template.render, now=datetime.now())  # always at the same time of day
+        self._request, self._text = request, self.render(request)
         self._deadline = time.monotonic() + limits.TEMPLATE_SECONDS
-        self._keywords = set(
-            _KEYWORD.findall(" ".join([template.source, *dict(template.others).values()]))
-        )
-        used = set(self._text)
+        sources = " ".join([template.source, *dict(template.others).values()])
+        self._keywords, used = set(_KEYWORD.findall(sources)), set(self._text)
         self._mark = next((c for c in map(chr, _PRIVATE_USE) if c not in used), "\ufdd0")
-        self.passages: tuple[Passage, ...] = (Passage(self._text, None),)
+        self.passages: tuple[Passage, ...] = ((self._text, None),)
 
-    def render(self, changes: Request) -> str:
-        """Render the request with some changes, always at the same time of day."""
-        return self._template.render(self._request | changes, self._now)
-
-    def mark_whole(self, text: str, place: int) -> str:
+    def mark_whole(self, place: int, text: str) -> str:
         """Put marks round a text. If the mark were *, "Hi" in message 3 would become "*3*Hi**"."""
-        mark = self._mark
-        return f"{mark}{place}{mark}{text}{mark}{mark}" if text else ""
+        return f"{self._mark}{place}{self._mark}{text}{self._mark * 2}" if text else ""
 
-    def mark_trimmed(self, text: str, place: int) -> str:
+    def mark_trimmed(self, place: int, text: str) -> str:
         """Put marks round a text, but inside any whitespace at its ends."""
-        return text.replace(text.strip(), self.mark_whole(text.strip(), place), 1)
+        return text.replace(text.strip(), self.mark_whole(place, text.strip()), 1)
 
-    def mark_between_keywords(self, text: str, place: int) -> str:
+    def mark_between_keywords(self, place: int, text: str) -> str:
         """Put marks round each stretch between the keywords that the template mentions."""
         marked, done = [], 0
         for keyword in _KEYWORD.finditer(text):
             if keyword[0] in self._keywords:
-                marked += [self.mark_trimmed(text[done : keyword.start()], place), keyword[0]]
+                marked += [self.mark_trimmed(place, text[done : keyword.start()]), keyword[0]]
                 done = keyword.end()
-        return "".join(marked) + self.mark_trimmed(text[done:], place)
+        return "".join(marked) + self.mark_trimmed(place, text[done:])
 
     def follow(self, places: list[int], mark: Marking) -> list[int]:
         """Mark as many of these messages as can be marked this way, and return the others.
@@ -106,8 +93,7 @@ class _Tracer:
         for _ in range(_MOST_TRIES):
             if not batches or time.monotonic() > self._deadline:
                 break
-            batch = batches.popleft()
-            if self._try_marking(batch, mark):
+            if self._try_marking(batch := batches.popleft(), mark):
                 continue
             if half := len(batch) // 2:
                 batches += [batch[:half], batch[half:]]
@@ -116,48 +102,35 @@ class _Tracer:
         return sorted(chain(failed, *batches))
 
     def _try_marking(self, places: list[int], mark: Marking) -> bool:
-        marked = list(self._messages)
+        """Mark some more messages, and keep the result unless the marks have changed the text."""
+        messages: list[Message] = list(self._request["messages"])
         for place in places:
-            marked[place] = _marked(marked[place], place, mark)
+            messages[place] = _marked(messages[place], partial(mark, place))
+        request, m = self._request | {"messages": messages}, self._mark
         try:
-            passages = self._read(self.render({"messages": marked}))
+            cuts = re.split(f"{m}([0-9]{{1,9}}){m}([^{m}]*){m}{m}", self.render(request))
         except BPEError:
             return False
-        if passages is not None:
-            self._messages, self.passages = marked, passages
-        return passages is not None
-
-    def _read(self, marked: str) -> tuple[Passage, ...] | None:
-        """Cut a marked text into passages. Return None if the marks changed it or were parted."""
-        mark = self._mark
-        cuts = re.split(f"{mark}([0-9]{{1,9}}){mark}([^{mark}]*){mark}{mark}", marked)
-        passages = [Passage(cuts[0], None)]
-        for place, inside, after in zip(cuts[1::3], cuts[2::3], cuts[3::3], strict=True):
-            if int(place) >= len(self._messages):
-                return None
-            passages += [Passage(inside, int(place)), Passage(after, None)]
-        if text_of_passages(passages) != self._text:
-            return None
-        return tuple(passage for passage in passages if passage.text)
+        passages: list[Passage] = [(cuts[0], None)]
+        for number, inside, after in zip(cuts[1::3], cuts[2::3], cuts[3::3], strict=True):
+            passages += [(inside, int(number)), (after, None)]
+        if is_same := text_of(passages) == self._text:
+            self._request, self.passages = request, tuple(p for p in passages if p[0])
+        return is_same
 
 
-def _marked(message: Message, place: int, mark: Marking) -> Message:
+def _marked(value: Any, mark: Callable[[str], str]) -> Any:
     """Copy a message with marks in its content, which is a text or a list of parts with texts."""
-
-    def marked(value: object) -> object:
-        match value:
-            case str():
-                return mark(value, place)
-            case list():
-                return list(map(marked, value))
-            case dict() if "text" in value:
-                return value | {"text": marked(value["text"])}
-        return value
-
-    said = ("content", "reasoning_content", "thinking")
-    return {key: marked(value) if key in said else value for key, value in message.items()}
+    match value:
+        case str():
+            return mark(value)
+        case list():
+            return [_marked(part, mark) for part in value]
+        case dict():
+            return value | {key: _marked(value[key], mark) for key in _SAID if key in value}
+    return value
 
 
-def text_of_passages(passages: Sequence[Passage]) -> str:
+def text_of(passages: Sequence[Passage]) -> str:
     """Join passages into their text."""
-    return "".join(passage.text for passage in passages)
+    return "".join(text for text, _ in passages)

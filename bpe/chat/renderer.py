@@ -6,6 +6,7 @@ It is run as a script and imports nothing of ours, so that it starts quickly.
 
 import contextlib
 import faulthandler
+import io
 import json
 import signal
 import sys
@@ -37,17 +38,9 @@ def _refuse(message: object) -> NoReturn:
     raise RefusalError(message)
 
 
-def _to_json(
-    value: object,
-    ensure_ascii: bool = False,
-    indent: int | None = None,
-    separators: tuple[str, str] | None = None,
-    sort_keys: bool = False,
-) -> str:
+def _to_json(value: object, ensure_ascii: bool = False, indent: Any = None, **options: Any) -> str:
     """Write JSON as it is. Jinja's own `tojson` would escape < and > for HTML."""
-    return json.dumps(
-        value, ensure_ascii=ensure_ascii, indent=indent, separators=separators, sort_keys=sort_keys
-    )
+    return json.dumps(value, ensure_ascii=ensure_ascii, indent=indent, **options)
 
 
 @lru_cache(maxsize=16)
@@ -60,23 +53,17 @@ def _compiled(source: str) -> jinja2.Template:
     return environment.from_string(source)
 
 
-def _render(request: dict[str, Any]) -> dict[str, str]:
-    """Render a template, and stop as soon as it has written too much."""
-    now = datetime.fromisoformat(request["now"])
-    variables = {"strftime_now": lambda format: now.strftime(format), **request["variables"]}
-    pieces, length = [], 0
-    for piece in _compiled(request["source"]).generate(variables):
-        pieces.append(piece)
-        length += len(piece)
-        if length > request["characters"]:
-            return {"error": f"wrote over {request['characters']:,} characters, and was stopped."}
-    return {"text": "".join(pieces)}
-
-
 def answer(request: dict[str, Any]) -> dict[str, str]:
     """Render a template, or say what went wrong, in words that follow "The chat template"."""
+    now = datetime.fromisoformat(request["now"])
+    variables = {"strftime_now": lambda format: now.strftime(format), **request["variables"]}
+    text, most = io.StringIO(), request["characters"]
     try:
-        return _render(request)
+        for piece in _compiled(request["source"]).generate(variables):
+            if text.tell() + len(piece) > most:
+                return {"error": f"wrote over {most:,} characters, and was stopped."}
+            text.write(piece)
+        return {"text": text.getvalue()}
     except RefusalError as error:
         return {"error": f"refuses this conversation: {_clipped(error)}"}
     except jinja2.TemplateSyntaxError as error:
@@ -98,18 +85,14 @@ def _clipped(message: object) -> str:
     return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in words)
 
 
-def _limit_memory(size: int) -> None:
-    if sys.platform == "linux":  # other systems lack this limit, or do not enforce it
-        import resource
-
-        with contextlib.suppress(ValueError):  # a lower limit is in force already
-            resource.setrlimit(resource.RLIMIT_AS, (size, size))
-
-
 def main() -> None:
     """Answer requests until the parent closes the pipe."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle
-    _limit_memory(int(sys.argv[1]))
+    if sys.platform == "linux":  # other systems lack a limit on memory, or do not enforce it
+        import resource
+
+        with contextlib.suppress(ValueError):  # a lower limit is in force already
+            resource.setrlimit(resource.RLIMIT_AS, (int(sys.argv[1]),) * 2)
     for line in sys.stdin.buffer:
         request = json.loads(line)
         # This watchdog ends the process even in the middle of one long operation, such as 9**9**9.

@@ -25,8 +25,15 @@ def checked_request(given: Mapping[str, Any]) -> Request:
     >>> checked_request({"messages": [{"role": "user", "content": "Hi"}]})["add_generation_prompt"]
     True
     """
-    request = {"add_generation_prompt": True, **dict.fromkeys(ATTACHMENTS), **given}
-    request["messages"] = _checked_messages(given["messages"])
+    request: Request = {"add_generation_prompt": True, **dict.fromkeys(ATTACHMENTS), **given}
+    messages = request.get("messages")
+    if isinstance(messages, str | bytes) or not isinstance(messages, Sequence):
+        raise BPEError(f"Give the messages as a list, such as {_EXAMPLE}, not {quoted(messages)}.")
+    if not messages:
+        raise BPEError("The conversation is empty. It needs at least one message.")
+    if len(messages) > limits.MESSAGES:
+        raise BPEError(f"The conversation has over {limits.MESSAGES:,} messages. Use fewer.")
+    request["messages"] = [_checked_message(one, number) for number, one in enumerate(messages, 1)]
     request["add_generation_prompt"] = bool(request["add_generation_prompt"])
     for name in ATTACHMENTS:
         items = [] if request[name] is None else request[name]
@@ -41,16 +48,6 @@ def checked_request(given: Mapping[str, Any]) -> Request:
     return dict(json.loads(written))
 
 
-def _checked_messages(messages: object) -> list[Message]:
-    if isinstance(messages, str | bytes) or not isinstance(messages, Sequence):
-        raise BPEError(f"Give the messages as a list, such as {_EXAMPLE}, not {quoted(messages)}.")
-    if not messages:
-        raise BPEError("The conversation is empty. It needs at least one message.")
-    if len(messages) > limits.MESSAGES:
-        raise BPEError(f"The conversation has over {limits.MESSAGES:,} messages. Use fewer.")
-    return [_checked_message(message, number) for number, message in enumerate(messages, 1)]
-
-
 def _checked_message(given: object, number: int) -> Message:
     if not isinstance(given, Mapping):
         raise BPEError(f"Message {number} is {quoted(given)}. Write messages as in {_EXAMPLE}.")
@@ -63,11 +60,13 @@ def _checked_message(given: object, number: int) -> Message:
         raise BPEError(f'Message {number} needs a "role", such as "system", "user" or "assistant".')
     if "content" not in message and "tool_calls" not in message and not reasoning:
         raise BPEError(f'Message {number} needs a "content": its text.')
-    if not isinstance(message.get("content", ""), str | list | tuple | dict):
-        raise BPEError(
-            f'The "content" of message {number} should be text, not {quoted(message["content"])}.'
-        )
+    if not isinstance(content := message.get("content", ""), str | list | tuple | dict):
+        raise BPEError(f'The "content" of message {number} should be text, not {quoted(content)}.')
     return message
+
+
+# The least conversation, to see what a template makes of it.
+GREETING = checked_request({"messages": [{"role": "user", "content": "Hi"}]})
 
 
 def read_request(text: str, name: str) -> Request:
@@ -77,33 +76,26 @@ def read_request(text: str, name: str) -> Request:
     >>> read_request(body, "chat.json")["x"]
     1
     """
-    values = _json_values(text, quoted(name, 300))
-    if not any(isinstance(value, list) or _is_body(value) for value in values):
-        return checked_request({"messages": values})
-    if len(values) > 1:
-        raise BPEError(f"{quoted(name, 300)} holds more than one conversation. Give one at a time.")
-    body = values[0] if _is_body(values[0]) else {"messages": values[0]}
+    name = quoted(name, 300)
+    values = _json_values(text, name)
+    bodies = [{"messages": value} if isinstance(value, list) else value for value in values]
+    if not any(isinstance(body, dict) and "messages" in body for body in bodies):
+        bodies = [{"messages": values}]
+    body, *others = bodies
+    if others:
+        raise BPEError(f"{name} holds more than one conversation. Give one at a time.")
     for key, remedy in _MISPLACED.items():
         if body.get(key):
             raise BPEError(
-                f'{quoted(name, 300)} has "{key}" beside its "messages", where no template looks, '
-                f"so the count would be wrong. Make it {remedy}."
+                f'{name} has "{key}" beside its "messages", where no template looks, so the count '
+                f"would be wrong. Make it {remedy}."
             )
-    body |= _switches(body, "extra_body")  # where OpenAI's client takes what it does not know
-    body |= _switches(body, "chat_template_kwargs")
-    return checked_request({"messages": None} | {k: v for k, v in body.items() if v is not None})
-
-
-def _is_body(value: object) -> bool:
-    return isinstance(value, dict) and "messages" in value
-
-
-def _switches(body: Request, key: str) -> Request:
-    """Take a group of settings out of a request."""
-    group = body.pop(key, None) or {}
-    if not isinstance(group, dict):
-        raise BPEError(f'"{key}" should be a JSON object, not {quoted(group)}.')
-    return group
+    # "extra_body" is where OpenAI's client takes what it does not know.
+    for key in ("extra_body", "chat_template_kwargs"):
+        if not isinstance(switches := body.pop(key, None) or {}, dict):
+            raise BPEError(f'"{key}" should be a JSON object, not {quoted(switches)}.')
+        body |= switches
+    return checked_request({key: value for key, value in body.items() if value is not None})
 
 
 def read_tools(text: str) -> list[Any] | None:

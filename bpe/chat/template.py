@@ -6,7 +6,7 @@ from datetime import datetime
 from typing import ClassVar
 
 from bpe import limits
-from bpe.chat.request import ATTACHMENTS, Request, checked_request
+from bpe.chat.request import ATTACHMENTS, GREETING, Request
 from bpe.errors import BPEError, quoted, valid_text
 
 _THINKING_SWITCHES = ("enable_thinking", "thinking")  # Qwen's name, and DeepSeek's
@@ -50,13 +50,12 @@ class ChatTemplate:
 
     def thinking_switch(self) -> tuple[str, bool] | None:
         """Find the variable that turns thinking on and off, and whether it is on by default."""
-        request = checked_request({"messages": [{"role": "user", "content": "Hi"}]})
         now = datetime.now()
         for name in _THINKING_SWITCHES:
             if name in self.source:
-                on, off = (self.render(request | {name: value}, now) for value in (True, False))
+                on, off = (self.render(GREETING | {name: value}, now) for value in (True, False))
                 if on != off:
-                    return name, self.render(request, now) == on
+                    return name, self.render(GREETING, now) == on
         return None
 
     def _left_open(self, request: Request, now: datetime | None) -> str:

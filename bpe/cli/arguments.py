@@ -55,7 +55,7 @@ def check_output(output: str, format: str, inputs: Iterable[str]) -> None:
     paths = saving.destinations(output, format)
     for file in inputs:
         for path in paths:
-            if _is_same(path, file):
+            if is_same_file(path, file):
                 raise BPEError(
                     f"Writing {quoted(str(path), 300)} would replace the input, "
                     f"{quoted(terminal.name_of(file), 300)}. Give -o another name."
@@ -64,8 +64,9 @@ def check_output(output: str, format: str, inputs: Iterable[str]) -> None:
         files.check_writable(path)
 
 
-def _is_same(path: Path, file: str) -> bool:
-    with contextlib.suppress(OSError, AttributeError):  # either may be absent
+def is_same_file(path: str | Path, file: str) -> bool:
+    """Tell whether a path leads to a FILE argument, under any name."""
+    with contextlib.suppress(OSError, AttributeError, ValueError):  # no such file, or no stdin
         read = os.fstat(sys.stdin.fileno()) if file == terminal.STANDARD_INPUT else os.stat(file)
         # The path may pass through folders that saving would make, as in new/../corpus.txt.
         return os.path.samestat(os.stat(os.path.realpath(path)), read)

@@ -1,6 +1,5 @@
 """`bpe-lab check`, which marks the merges that a class handed in."""
 
-import contextlib
 import os
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -9,15 +8,14 @@ import click
 
 from bpe.cli import arguments, terminal
 from bpe.cli.train_command import read_picks
-from bpe.engine.pipeline.specials import special_names
 from bpe.engine.training.ranking import TIE_RULES
 from bpe.engine.training.settings import ALPHABETS
 from bpe.errors import BPEError, quoted
 from bpe.formats import files
-from bpe.teaching.checker.assignment import Assignment, TableOrTextError, whole_text
+from bpe.teaching.checker.assignment import Assignment, TableOrTextError
 
 if TYPE_CHECKING:
-    from bpe.teaching.checker.marks import Mark
+    from bpe.teaching.checker.diagnosis import Mark
     from bpe.teaching.checker.submissions import Student
 
 _OUR_HEADER = "file,verdict,first_wrong,"
@@ -62,14 +60,14 @@ def check(corpus: str, handed_in: tuple[str, ...], output: str | None, **options
       bpe-lab check counts.txt my-merges.txt --word-counts --end-of-word '</w>'
     """
     # The checker is imported only now, so that the other commands start quickly.
-    from bpe.teaching.checker import marks, trainers
+    from bpe.teaching.checker import causes, marks
 
     if output is not None:
         arguments.check_output(output, "bpe-lab", [corpus, *handed_in])
         if os.path.isdir(output) or output.endswith(("/", os.sep)):
             raise click.UsageError("-o needs the name of a file, such as marks.csv.")
     assignment = _assignment(corpus, options)
-    trainers.bench_for(assignment)  # a fault in the assignment is reported before any marking
+    assignment.check()  # a fault in the assignment is reported before any marking
     students = _students(handed_in, corpus, output)
     if len(students) > 1 and not assignment.states_length:
         raise BPEError(
@@ -94,30 +92,25 @@ def check(corpus: str, handed_in: tuple[str, ...], output: str | None, **options
         terminal.say(f"Wrote {output}.")
     for total in marks.totals(marked):
         terminal.say(total)
-    if len(students) > 1 and (blind_spots := marks.blind_spots(assignment)):
+    if len(students) > 1 and (blind_spots := causes.blind_spots(assignment)):
         terminal.say(blind_spots)
 
 
 def _assignment(corpus: str, options: dict[str, Any]) -> Assignment:
-    name = terminal.name_of(corpus)
-    text = whole_text(files.decode_blocks(terminal.blocks(corpus), name, options["encoding"]))
-    plain = ("merges", "vocab_size", "alphabet", "end_of_word", "attach_end", "ties", "min_count")
-    asked = Assignment(
-        corpus="",
-        split=arguments.chosen_split(options["split"], options["pattern"]),
-        specials=special_names(filter(None, options["special"])) if options["special"] else None,
-        picks=read_picks(options["pick"]),
-        **{setting: options[setting] for setting in plain},
-    )
+    name, word_counts = terminal.name_of(corpus), options.pop("word_counts")
+    blocks = files.decode_blocks(terminal.blocks(corpus), name, options.pop("encoding"))
+    options["split"] = arguments.chosen_split(options["split"], options.pop("pattern"))
+    options["specials"] = [*filter(None, named)] if (named := options.pop("special")) else None
+    asked = Assignment.of(picks=read_picks(options.pop("pick")), **options)
     try:
-        return asked.with_texts([text], options["word_counts"])
+        return asked.on([blocks], word_counts)
     except TableOrTextError:
         raise BPEError(
             f"{quoted(name, 300)} can be read as a table of word counts or as a text, and the "
             "right merges depend on which it is. Add --word-counts or --text."
         ) from None
     except BPEError as error:
-        raise BPEError(f"In {quoted(name, 300)}: {error}") from None
+        raise BPEError(f"In {quoted(name, 300)}: {error}") if word_counts else error from None
 
 
 def _students(handed_in: tuple[str, ...], corpus: str, output: str | None) -> "list[Student]":
@@ -129,10 +122,10 @@ def _students(handed_in: tuple[str, ...], corpus: str, output: str | None) -> "l
         raise BPEError(f"There is no file or folder {quoted(handed_in[0], 300)}.")
     found = []
     for submission in submissions.from_paths(paths):
-        if output and _is_same(submission.name, output):
+        if output and arguments.is_same_file(submission.name, output):
             if _OUR_HEADER not in repr(submission.content)[:60]:
                 raise BPEError(f"{quoted(output, 300)} is a submission. Give -o another name.")
-        elif not _is_same(submission.name, corpus) or paths == [Path(corpus)]:
+        elif not arguments.is_same_file(submission.name, corpus) or paths == [Path(corpus)]:
             found.append(submission)
     if terminal.STANDARD_INPUT in handed_in:
         data = b"".join(terminal.blocks(terminal.STANDARD_INPUT))
@@ -140,12 +133,6 @@ def _students(handed_in: tuple[str, ...], corpus: str, output: str | None) -> "l
     if not found:
         raise BPEError(f"There are no files to mark in {quoted(handed_in[0], 300)}.")
     return submissions.by_student(found)
-
-
-def _is_same(first: str, second: str) -> bool:
-    with contextlib.suppress(OSError, ValueError):  # a file inside a zip has no path
-        return os.path.samefile(first, second)
-    return False
 
 
 def _line(mark: "Mark", in_full: bool) -> str:

@@ -13,16 +13,6 @@ if TYPE_CHECKING:
     import pandas as pd
 
 _SAVERS = 10  # tokens listed as saving most
-_FORMS = {
-    "file": "",
-    "tokenizer": "",
-    "tokens": ",",
-    "bytes per token": ".2f",
-    "tokens per word": ".2f",
-    "unknown tokens": ",",
-    "part of a character": ".1%",
-    "vocabulary used": ".2%",
-}
 
 
 @click.command()
@@ -60,14 +50,9 @@ def compare(
     for_bare_files = arguments.chosen_split(split, pattern)
     tokenizers = {name: arguments.load(name, None, for_bare_files) for name in names}
 
-    found: dict[str, dict[str, tallies.Tally]] = {name: {} for name in tokenizers}
-    for title, text in texts.items():
-        counted = tallies.tally_stream(tokenizers.values(), text)
-        for name, tally in zip(tokenizers, counted, strict=True):
-            found[name][title] = tally
-
-    report = tallies.side_by_side(found, "this file" if len(texts) == 1 else "these files")
-    _print(report.table, _FORMS)
+    found = tallies.tally_files(tokenizers, texts)
+    report = tallies.side_by_side(found)
+    _print(report.table[["file", "tokenizer", *tallies.COSTS, *tallies.SHARES]])
     terminal.say(report.sentence)
     if output is not None:
         files.write({Path(output): report.csv({})})
@@ -77,15 +62,17 @@ def compare(
         saved = tallies.savings(*both)
         terminal.say(saved.sentence)
         if len(saved.table):
-            forms = dict.fromkeys(saved.table.columns, ",") | {"token": "", "id": "d"}
             terminal.say("")
-            _print(saved.table.head(_SAVERS), forms)
+            _print(saved.table.head(_SAVERS))
 
 
-def _print(table: "pd.DataFrame", forms: dict[str, str]) -> None:
-    """Print the columns in `forms`, each in its format: numbers to the right, and text left."""
-    columns = []
-    for name, form in forms.items():
+def _print(table: "pd.DataFrame") -> None:
+    """Print a table, with numbers to the right and text to the left."""
+    from bpe.analysis.tallies import number_forms
+
+    columns, forms = [], number_forms(table)
+    for name in table.columns:
+        form = forms.get(name, "")
         cells = [name, *("-" if form and isnan(x) else format(x, form) for x in table[name])]
         width = max(map(len, cells))
         columns.append([cell.rjust(width) if form else cell.ljust(width) for cell in cells])

@@ -11,7 +11,7 @@ import click
 from bpe.chat.request import read_request
 from bpe.chat.template import Borrowed
 from bpe.cli import arguments, terminal
-from bpe.display import conversation, descriptions, labels
+from bpe.display import conversation, labels, sentences
 from bpe.display.labels import Mode
 from bpe.engine.pipeline.splits import as_split
 from bpe.engine.tokenizer import Tokenizer
@@ -102,7 +102,9 @@ def encode(
     if colour is None:
         colour = terminal.on_screen() and not os.environ.get("NO_COLOR")
     terminal.write(draw_tokens(tokenizer, ids, mode or "symbols", colour).encode())
-    explain_signs(tokenizer, ids)
+    if terminal.on_screen():  # say what marks such as ▁ and ## mean, if these tokens have any
+        for sentence in sentences.signs(tokenizer, set(ids)).values():
+            terminal.tell(sentence)
 
 
 def _encode_chat(tokenizer: Tokenizer, file: str, no_prompt: bool, specials: bool) -> list[int]:
@@ -155,7 +157,7 @@ def decode(
     tokenizer = arguments.load(source, arguments.chosen_split(split, pattern), as_split("none"))
     ids = read_ids(_read_text(file))
     data = tokenizer.decode_bytes(ids)
-    if escape is None and terminal.on_screen() and acts_on_terminal(data):
+    if escape is None and terminal.on_screen() and _COMMAND.search(data.decode(errors="replace")):
         terminal.tell("Control characters are spelled out. Redirect, or use --exact, to keep them.")
         escape = True
     terminal.write(spell_out(data).encode() if escape else data)
@@ -183,13 +185,6 @@ def _draw(tokenizer: Tokenizer, id: int, mode: labels.Mode, colour: bool) -> str
     return text + ("\n" if b"\n" in tokenizer.unmarked(id) else BOUNDARY)
 
 
-def explain_signs(tokenizer: Tokenizer, ids: Sequence[int]) -> None:
-    """Tell someone at a terminal what marks such as ▁ and ## mean, if these tokens have any."""
-    if terminal.on_screen():
-        for sentence in descriptions.signs(tokenizer, set(ids)).values():
-            terminal.tell(sentence)
-
-
 def spell_out(data: bytes) -> str:
     r"""Write hidden characters and stray bytes as escapes. Spaces stay, and lines still break.
 
@@ -199,8 +194,3 @@ def spell_out(data: bytes) -> str:
     """
     lines = (labels.label(line, "escapes", None) for line in re.findall(rb".*\n|.+", data))
     return "".join(f"{line}\n" for line in lines).replace(labels.label(" ", "escapes"), " ")
-
-
-def acts_on_terminal(data: bytes) -> bool:
-    """Say whether some text holds anything that a terminal would obey, and not just show."""
-    return bool(_COMMAND.search(data.decode("utf-8", "replace")))

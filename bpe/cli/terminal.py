@@ -6,6 +6,7 @@ import select
 import sys
 import warnings
 from collections.abc import Callable, Iterator
+from functools import cache
 from pathlib import Path
 
 import click
@@ -15,6 +16,7 @@ from bpe.errors import BPEError, quoted
 from bpe.formats import files
 
 STANDARD_INPUT = "-"
+_QUICK_SECONDS = 0.1  # work that is over sooner needs no progress bar
 
 
 def tell(message: str) -> None:
@@ -25,16 +27,10 @@ def tell(message: str) -> None:
 @contextlib.contextmanager
 def plain_warnings() -> Iterator[None]:
     """Show each warning once, as one line, without Python's file name and source code."""
-    told: set[str] = set()
-
-    def show(message: Warning | str, *where: object, **more: object) -> None:
-        if str(message) not in told:
-            told.add(str(message))
-            tell(f"Warning: {message}")
-
+    tell_once = cache(tell)
     with warnings.catch_warnings():
         warnings.simplefilter("always", UserWarning)
-        warnings.showwarning = show
+        warnings.showwarning = lambda message, *where, **more: tell_once(f"Warning: {message}")
         yield
 
 
@@ -119,25 +115,15 @@ def name_of(file: str) -> str:
 @contextlib.contextmanager
 def progress(title: str, unit: str) -> Iterator[Callable[[int, int], None]]:
     """Give a function of (done, total) that draws a bar, if standard error is a terminal."""
-    shown = sys.stderr is not None and sys.stderr.isatty()
-    bar = None
+    hidden = sys.stderr is None or not sys.stderr.isatty()
+    style = {"desc": title, "unit": unit, "unit_scale": unit == "B", "leave": False}
+    with tqdm(**style, disable=hidden, delay=_QUICK_SECONDS) as bar:
 
-    def report(done: int, total: int) -> None:
-        nonlocal bar
-        if not shown:
-            return
-        if bar is None:
-            bar = tqdm(
-                desc=title, total=total or None, unit=unit, unit_scale=unit == "B", leave=False
-            )
-        bar.total = total or None
-        bar.update(done - bar.n)
+        def report(done: int, total: int) -> None:
+            bar.total = total or None
+            bar.update(done - bar.n)
 
-    try:
         yield report
-    finally:
-        if bar is not None:
-            bar.close()
 
 
 def _printable(message: str) -> str:

@@ -10,8 +10,7 @@ from click.core import ParameterSource
 from bpe import limits
 from bpe.analysis import ceiling
 from bpe.cli import arguments, terminal
-from bpe.display.sentences import counted
-from bpe.engine.pipeline.specials import special_names
+from bpe.display.sentences import STOPPED_AT, counted
 from bpe.engine.training import algorithms
 from bpe.engine.training.algorithms import ALGORITHMS, TITLES, AnySettings, AnyTrace
 from bpe.engine.training.corpus import ChunkCounts, count, count_documents
@@ -19,7 +18,6 @@ from bpe.engine.training.extending import ANOTHER_SPLIT
 from bpe.engine.training.ranking import TIE_RULES
 from bpe.engine.training.settings import ALPHABETS, Pick, Settings, token_name
 from bpe.engine.training.trace import StopReason
-from bpe.engine.training.unigram.trainer import as_pieces
 from bpe.engine.training.words import WordSettings, train_words
 from bpe.errors import BPEError, quoted
 from bpe.formats import registry
@@ -33,12 +31,6 @@ _TAKES: dict[str, tuple[str, ...]] = {
         for name, method in ALGORITHMS.items()
     },
     "words": ("vocab_size", "min_count", "lowercase", "delimiter", "unknown"),
-}
-_STOPPED = {
-    StopReason.NO_PAIRS: "no pair is left to merge",
-    StopReason.MIN_COUNT: "the best pair is rarer than the minimum count",
-    StopReason.VOCABULARY_FULL: "one more token would take the vocabulary past "
-    + limits.megabytes(limits.VOCABULARY_BYTES),
 }
 
 
@@ -171,9 +163,8 @@ def _settings(options: dict[str, Any], word_counts: bool) -> AnySettings:
     read = {
         "base": base,
         "split": split,
-        "specials": special_names(options["specials"]),
         "picks": read_picks(options["picks"]),
-        "pieces": as_pieces(options["pieces"]) or None,
+        "pieces": options["pieces"] or None,
     }
     settings = method.settings_from(word_counts, options | read)
     if getattr(settings, "base", None) is not base:
@@ -237,5 +228,5 @@ def _summarise(trace: AnyTrace) -> None:
     terminal.say(
         f"{steps}: {trace.corpus_bytes:,} bytes are now {counted(tokens, 'token')}{ratio}."
     )
-    if trace.stop_reason in _STOPPED:
-        terminal.tell(f"Warning: Training stopped early, as {_STOPPED[trace.stop_reason]}.")
+    if trace.stop_reason is not StopReason.REACHED:
+        terminal.tell(f"Warning: Training stopped early, at {STOPPED_AT[trace.stop_reason]}.")

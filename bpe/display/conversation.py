@@ -1,4 +1,4 @@
-"""A conversation as the model gets it: its tokens, whose each is, and what to say of them."""
+"""A conversation as the model gets it: its tokens, their picture, and what to say of them."""
 
 import secrets
 from bisect import bisect_right
@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from itertools import accumulate, pairwise
 
 from bpe import limits
-from bpe.chat.attribution import Attributed, Passage, attribute, text_of_passages
+from bpe.chat.attribution import Attributed, Passage, attribute, text_of
 from bpe.chat.request import Message, Request, checked_request
 from bpe.chat.template import CHATML, HARMONY
 from bpe.display import views
@@ -32,11 +32,6 @@ class Conversation:
     untraced: tuple[int, ...]  # messages that the template rewrites, which count as its own
     costs: dict[str, int]  # the tokens that the "tools" and the "documents" add, if there are any
 
-    @property
-    def overhead(self) -> int:
-        """The number of tokens that the template adds."""
-        return self.sources.count(None)
-
 
 def encode_chat(tokenizer: Tokenizer, request: Request, specials: bool = True) -> Conversation:
     """Lay out and encode a request. A tokenizer with no template borrows one.
@@ -46,63 +41,52 @@ def encode_chat(tokenizer: Tokenizer, request: Request, specials: bool = True) -
     >>> conversation = encode_chat(tokenizer, {"messages": [{"role": "user", "content": "Hi"}]})
     >>> conversation.text
     '<|im_start|>user\\nHi<|im_end|>\\n<|im_start|>assistant\\n'
-    >>> len(conversation.ids), conversation.overhead
+    >>> len(conversation.ids), conversation.sources.count(None)
     (20, 19)
     """
-    return encode_attributed(
-        tokenizer, attribute(tokenizer.template, checked_request(request)), specials
-    )
+    return encode(tokenizer, attribute(tokenizer.template, checked_request(request)), specials)
 
 
 @effort(attributed=1)
-def encode_attributed(
-    tokenizer: Tokenizer, attributed: Attributed, specials: bool = True
-) -> Conversation:
+def encode(tokenizer: Tokenizer, attributed: Attributed, specials: bool = True) -> Conversation:
     """Encode a conversation's text, with no start or end tokens: a template writes its own.
 
     If `specials` is false, a special token that a message spells is read as plain text. Those that
     the template writes stay special.
     """
-    tokenizer, text = tokenizer.for_chat, text_of_passages(attributed.passages)
-    ids, sources = _encode(tokenizer, attributed.passages)
-    costs = {
-        name: len(ids) - len(tokenizer.encode(shorter, add_ends=False))
-        for name, shorter in attributed.without
-    }
-    said = text_of_passages(
-        [passage for passage in attributed.passages if passage.message is not None]
-    )
-    # A message can give the unknown token without spelling it.
+    tokenizer, (passages, untraced, attached, without) = tokenizer.for_chat, attributed
+    ids, sources = _ids_and_sources(tokenizer, passages)
+    costs = {name: len(ids) - len(tokenizer.encode(text, add_ends=False)) for name, text in without}
+    said = "".join(text for text, place in passages if place is not None)
     guarded = {
         special.id: special.text
         for special in tokenizer.specials
+        # A message can give the unknown token without spelling it.
         if not special.always and (special.id != tokenizer.unknown_id or special.text in said)
     }
-    if not specials and (
-        name := next(filter(attributed.attached.__contains__, guarded.values()), "")
-    ):
+    if not specials and (spelled := [name for name in guarded.values() if name in attached]):
         raise BPEError(
-            f"A tool or a document spells the special token {quoted(name)}, and only in a message "
-            "can that be read as plain text. Take it out, or read special tokens as special."
+            f"A tool or a document spells the special token {quoted(spelled[0])}, and only in a "
+            "message can that be read as plain text. Take it out, or read it as special."
         )
     pairs = zip(ids, sources, strict=True)
     typed = list(dict.fromkeys(id for id, source in pairs if id in guarded and source is not None))
     if typed and not specials:
-        ids, sources = _encode(*_renamed(tokenizer, attributed.passages, set(guarded)))
-    return Conversation(text, ids, sources, typed, attributed.untraced, costs)
+        ids, sources = _ids_and_sources(*_renamed(tokenizer, passages, set(guarded)))
+    return Conversation(text_of(passages), ids, sources, typed, untraced, costs)
 
 
-def _encode(
+def _ids_and_sources(
     tokenizer: Tokenizer, passages: Sequence[Passage]
 ) -> tuple[list[int], list[int | None]]:
     """Encode the passages as one text. A token with any byte of a message is that message's."""
-    explanation = tokenizer.record_encoding(text_of_passages(passages), replay=False)
-    ends = list(accumulate(len(passage.text.encode()) for passage in passages))
+    explanation = tokenizer.record_encoding(text_of(passages), replay=False)
+    ends = list(accumulate(len(text.encode()) for text, _ in passages))
     size, sources = sum(ends[-1:]), list[int | None]()
     for start, end in explanation.offsets:
         start = min(start, size - 1)  # a token of no width goes with the text that follows it
         touched = passages[bisect_right(ends, start) : bisect_right(ends, max(start, end - 1)) + 1]
-        sources.append(next((p.message for p in touched if p.message is not None), None))
+        sources.append(next((place for _, place in touched if place is not None), None))
     return explanation.ids, sources
 
 
@@ -114,20 +98,18 @@ def _renamed(
     The messages keep the old names, which are now plain text, and all else is encoded as before.
     """
     suffix = secrets.token_hex(8)  # no message can foresee it
-    old = [special for special in tokenizer.specials if special.id in ids]
-    finder = SpecialFinder({special.text: special for special in old})
+    finder = SpecialFinder({one.text: one for one in tokenizer.specials if one.id in ids})
 
-    def rename(passage: Passage) -> Passage:
-        ends = [start + len(name) for start, name in finder.find(passage.text)]
-        cuts = pairwise([0, *ends, len(passage.text)])
-        return Passage(suffix.join(passage.text[start:end] for start, end in cuts), None)
+    def rename(text: str) -> str:
+        ends = [start + len(name) for start, name in finder.find(text)]
+        return suffix.join(text[start:end] for start, end in pairwise([0, *ends, len(text)]))
 
-    specials = tuple(
-        replace(special, text=special.text + suffix) if special.id in ids else special
-        for special in tokenizer.specials
-    )
-    renamed = [rename(passage) if passage.message is None else passage for passage in passages]
-    return replace(tokenizer, specials=specials), renamed
+    specials = (replace(s, text=s.text + suffix) if s.id in ids else s for s in tokenizer.specials)
+    renamed = [(rename(text) if place is None else text, place) for text, place in passages]
+    return replace(tokenizer, specials=tuple(specials)), renamed
+
+
+# What is shown of it
 
 
 def conversation_view(tokenizer: Tokenizer, conversation: Conversation, page: int = 0) -> Json:
@@ -139,7 +121,7 @@ def conversation_view(tokenizer: Tokenizer, conversation: Conversation, page: in
 
 def figures(conversation: Conversation) -> dict[str, str]:
     """Count the tokens: all of them, the messages', the template's, and those for any tools."""
-    total, overhead = len(conversation.ids), conversation.overhead
+    total, overhead = len(conversation.ids), conversation.sources.count(None)
     share = f" ({overhead / total:.0%})" if total else ""
     return {
         "token" if total == 1 else "tokens": f"{total:,}",
@@ -181,39 +163,22 @@ def typed_specials(tokenizer: Tokenizer, conversation: Conversation, specials: b
 
 def remarks(conversation: Conversation, messages: Sequence[Message]) -> list[str]:
     """Name what the template leaves out, and the messages that it rewrites."""
-    accounted_for = {*conversation.sources, *conversation.untraced}
-    left_out = [
-        place
-        for place, message in enumerate(messages)
-        if place not in accounted_for and _has_words(message)
-    ]
     found = [
         f"This template has no place for {name}: the model does not see them."
         for name, cost in conversation.costs.items()
         if not cost
     ]
-    if left_out:
+    texts = enumerate(message.get("content") for message in messages)
+    with_words = {place for place, text in texts if isinstance(text, str) and text.strip()}
+    if left_out := sorted(with_words - {*conversation.sources, *conversation.untraced}):
         found.append(f"No token comes from {_numbers(left_out)}: the model does not see that text.")
-    if conversation.untraced:
-        found.append(
-            f"The template rewrites {_numbers(conversation.untraced)}, so those tokens are "
-            "counted as the template's."
-        )
+    if untraced := conversation.untraced:
+        found.append(f"The template rewrites {_numbers(untraced)}, whose tokens count as its own.")
     return found
 
 
-def _has_words(message: Message) -> bool:
-    content = message.get("content")
-    return isinstance(content, str) and bool(content.strip())
-
-
 def _numbers(places: Sequence[int]) -> str:
-    """Name some messages by their numbers, counted from 1.
-
-    >>> _numbers([0]), _numbers([0, 2])
-    ('message 1', 'messages 1, 3')
-    """
+    """Name some messages by their numbers, counted from 1, as in "messages 1, 3"."""
     shown = ", ".join(str(place + 1) for place in places[:10])
-    if len(places) > 10:
-        shown += " and others"
-    return f"message {shown}" if len(places) == 1 else f"messages {shown}"
+    more = " and others" if places[10:] else ""
+    return f"messages {shown}{more}" if places[1:] else f"message {shown}"

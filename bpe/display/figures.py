@@ -1,20 +1,21 @@
-"""Finished figures, and saving them."""
+"""Finished figures and tables of steps, and saving them. `svg.drawings` draws them."""
 
 import base64
 import html
 import io
 import os
+import re
+import unicodedata
 import zipfile
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import NamedTuple
 
-from bpe import limits
-from bpe.display import merge_tables, player
-from bpe.display.legend import Json
-from bpe.display.player import Phase, Replay
-from bpe.display.svg import boxes, drawings
+from bpe.display import labels
 from bpe.display.svg.painter import STYLES, Style
+from bpe.engine.tokenizer import Tokenizer
+from bpe.engine.training.trace import AnyTrace
 from bpe.errors import BPEError, quoted
 from bpe.formats import files
 
@@ -25,13 +26,17 @@ class Figure:
 
     svg: str
     title: str
-    table: merge_tables.TextTable | None = None
+    table: "TextTable | None" = None
 
     def save(self, path: str | os.PathLike[str]) -> list[Path]:
         """Write an .svg file, or for a table of merges also .tex or .md, and return its path."""
-        target = destination(path, [".svg", *merge_tables.WRITERS] if self.table else [".svg"])
-        write = merge_tables.WRITERS.get(target.suffix.lower())
-        return save({target: write(self.table) if write and self.table else self.svg})
+        target = destination(path, [".svg", *_WRITERS] if self.table else [".svg"])
+        return save({target: self.text(target.suffix.lower())})
+
+    def text(self, suffix: str) -> str:
+        """Give the contents of a file with this suffix."""
+        write = _WRITERS.get(suffix)
+        return write(self.table) if write and self.table else self.svg
 
     def image(self) -> str:
         """Write the figure as an HTML image, which survives where scripts and styles do not."""
@@ -66,8 +71,7 @@ class Series:
 
     def zipped(self, stem: str) -> bytes:
         """Put the numbered files in a zip."""
-        archive = io.BytesIO()
-        with zipfile.ZipFile(archive, "w", zipfile.ZIP_DEFLATED) as zipped:
+        with zipfile.ZipFile(archive := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as zipped:
             for name, svg in self.named(stem).items():
                 zipped.writestr(name, svg)
         return archive.getvalue()
@@ -92,59 +96,6 @@ def style_of(name: str, hide_answer: bool = False) -> Style:
     return replace(STYLES[known], hides_answer=bool(hide_answer))
 
 
-def check_length(shown: range) -> None:
-    """Refuse a range of steps that would take too long to draw."""
-    if len(shown) > limits.FIGURE_STEPS:
-        raise BPEError(
-            f"That is {len(shown):,} figures, and at most {limits.FIGURE_STEPS} are made at once. "
-            "Take the steps in several ranges."
-        )
-
-
-def of_steps(replay: Replay, shown: range, style: Style, page: int = 0) -> Series:
-    """Draw some steps of a replay, on one page of its text."""
-    check_length(shown)
-    built = player.build(replay, shown, page)
-    drawn = zip(shown, drawings.steps(built, shown, style), strict=True)
-    return Series(
-        {step: _figure(box, drawings.step_title(built, step, style)) for step, box in drawn}
-    )
-
-
-def of_step(
-    replay: Replay, step: int, style: Style, page: int = 0, phase: Phase = "choice"
-) -> Figure:
-    """Draw one step of a replay, as the player shows it in one of its phases."""
-    done = step + 1 if phase == "result" and not style.hides_answer else step
-    window = player.build(replay, range(step, done + 1), page)
-    [box] = drawings.steps(window, range(step, step + 1), style, phase)
-    return _figure(box, drawings.step_title(window, done, style))
-
-
-def of_view(picture: Json, style: Style, with_ids: bool = True) -> Figure:
-    """Draw a `tokens_view`, a `tree_view` or an `aligned_view`."""
-    if picture["kind"] == "tree":
-        return of_trees([picture], style)
-    if picture["kind"] == "aligned":
-        return _figure(drawings.aligned(picture, style), "One text under several tokenizers")
-    return _figure(drawings.tokens(picture, style, with_ids), "A text as tokens")
-
-
-def of_trees(trees: Sequence[Json], style: Style) -> Figure:
-    """Draw several `tree_view`s side by side."""
-    return _figure(drawings.trees(trees, style), "The merges that make each token")
-
-
-def of_table(table: merge_tables.TextTable, style: Style) -> Figure:
-    """Draw a table of merges, which can then also be saved as LaTeX or Markdown."""
-    table = table.blanked() if style.hides_answer else table
-    return replace(_figure(merge_tables.draw(table, style), "A table of merges"), table=table)
-
-
-def _figure(box: boxes.Box, title: str) -> Figure:
-    return Figure(boxes.document(box, title), title)
-
-
 def destination(path: object, suffixes: Sequence[str]) -> Path:
     """Check that a user's path has one of the suffixes that can be written."""
     target = Path(files.checked_path(path))
@@ -161,3 +112,108 @@ def save(contents: Mapping[Path, str | bytes]) -> list[Path]:
     """Write some files, with text as UTF-8, and return their paths."""
     files.write({p: c.encode() if isinstance(c, str) else c for p, c in contents.items()})
     return list(contents)
+
+
+# Tables, in LaTeX or Markdown. Tokens stay plain text in both.
+
+_LATEX = {
+    **{sign: f"\\{sign}" for sign in "#$%&_{}"},
+    **{sign: f"{sign}{{}}" for sign in "-,!?"},  # which TeX would join with the next sign
+    "\\": r"\textbackslash{}",
+    "~": r"\textasciitilde{}",
+    "^": r"\textasciicircum{}",
+    "<": r"\textless{}",
+    ">": r"\textgreater{}",
+    "|": r"\textbar{}",
+    "'": r"\textquotesingle{}",
+    "`": r"\textasciigrave{}",
+    '"': r"\symbol{34}",
+    "␣": r"\textvisiblespace{}",
+    "▁": r"\rule{0.5em}{0.15em}",
+    "↵": r"$\hookleftarrow$",
+    "⇥": r"$\rightarrow\!\mid$",
+    "⟨": r"$\langle$",
+    "⟩": r"$\rangle$",
+    "…": r"\ldots{}",
+    "·": r"\textperiodcentered{}",
+}
+_IN_EVERY_TEX_FONT = re.compile(r"[ -~À-ÏÑ-ÖØ-Ýß-ïñ-öø-ýÿ]")
+# pdfLaTeX stops at a character that it does not know. XeLaTeX leaves out one that its font lacks.
+_CHARACTER_MACRO = r"""% A character that the font lacks is printed as its code point.
+\providecommand{\bpechar}[2]{\ifdefined\Umathchar\iffontchar\font"#1 #2\else
+  $\langle$U+#1$\rangle$\fi\else$\langle$U+#1$\rangle$\fi}
+"""
+
+
+class TextTable(NamedTuple):
+    """Some rows under a header. The first column numbers them."""
+
+    header: list[str]
+    rows: list[list[str | bytes]]  # each cell is a number as it is written, or a token
+
+    @property
+    def holds_tokens(self) -> list[bool]:
+        """For each column, whether it holds tokens, which are set flush left."""
+        return [isinstance(cell, bytes) for cell in (self.rows[0] if self.rows else self.header)]
+
+
+def steps_table(trace: AnyTrace, numbers: range) -> TextTable:
+    """List the steps of a run that have these numbers, counted from 1."""
+
+    def written(column: str, value: object) -> str | bytes:
+        form = ".3f" if isinstance(value, float) else "," if column == "count" else ""
+        return value if isinstance(value, bytes) else format(value, form)
+
+    columns = trace.step_columns
+    rows = [list(map(written, columns, trace.step_row(number - 1))) for number in numbers]
+    return TextTable([column.capitalize() for column in columns], rows)
+
+
+def merges_table(tokenizer: Tokenizer, numbers: range) -> TextTable:
+    """List the merges of a finished tokenizer that have these numbers."""
+    header, merges = ["Merge", "Left", "Right", "New token", "Id"], tokenizer.merges
+    listed = ((n, merges[n - 1]) for n in numbers)
+    return TextTable(header, [[f"{n}", *map(tokenizer.token, m), f"{m[2]}"] for n, m in listed])
+
+
+def _markdown(table: TextTable) -> str:
+    """Write a table as GitHub and Jupyter read it."""
+    rule = [":--" if tokens else "--:" for tokens in table.holds_tokens]
+    rows = [table.header, rule, *(map(_markdown_cell, row) for row in table.rows)]
+    return "".join(f"| {' | '.join(row)} |\n" for row in rows)
+
+
+def _markdown_cell(cell: str | bytes) -> str:
+    """Write a token as code. Readers disagree on | and ` within it, so those become entities."""
+    if isinstance(cell, str):
+        return cell
+    text = labels.label(cell)
+    if "|" not in text and "`" not in text:
+        return f"`{text}`"
+    return "<code>" + "".join(c if c.isalnum() else f"&#{ord(c)};" for c in text) + "</code>"
+
+
+def _latex(table: TextTable) -> str:
+    """Write a table as a `tabular` that needs no package, for pdfLaTeX, XeLaTeX or LuaLaTeX."""
+    columns = "".join("l" if tokens else "r" for tokens in table.holds_tokens)
+    header = " & ".join(table.header) + r" \\"
+    rows = [" & ".join(map(_latex_cell, row)) + r" \\" for row in table.rows]
+    lines = [rf"\begin{{tabular}}{{{columns}}}", r"\hline", header, r"\hline", *rows, r"\hline"]
+    text = "\n".join([*lines, r"\end{tabular}", ""])
+    return _CHARACTER_MACRO + text if r"\bpechar{" in text else text
+
+
+def _latex_cell(cell: str | bytes) -> str:
+    if isinstance(cell, str):
+        return cell
+    return rf"\texttt{{{''.join(map(_latex_character, labels.label(cell)))}}}"
+
+
+def _latex_character(character: str) -> str:
+    if character in _LATEX or _IN_EVERY_TEX_FONT.match(character):
+        return _LATEX.get(character, character)
+    seat = r"\ " if unicodedata.combining(character) else ""
+    return rf"{seat}\bpechar{{{ord(character):04X}}}{{{character}}}"
+
+
+_WRITERS = {".tex": _latex, ".md": _markdown}

@@ -8,7 +8,7 @@ from typing import Literal
 
 import regex
 
-from bpe.formats.tokenizers.stand_ins import to_stand_ins
+from bpe.engine.pipeline.text import bytes_of, text_of, to_stand_ins
 
 Mode = Literal["symbols", "escapes", "gpt2", "hex", "ids"]
 COLOURS = 12
@@ -81,9 +81,9 @@ def in_hex(token: bytes) -> str:
     return token.hex(" ").upper()
 
 
-def as_text(token: bytes) -> str:
-    """Decode a token. A byte that is only part of a character becomes U+DC80 to U+DCFF."""
-    return token.decode("utf-8", "surrogateescape")
+def is_byte(character: str) -> bool:
+    """Say whether this is what `text_of` writes for a byte that is only part of a character."""
+    return "\udc80" <= character <= "\udcff"
 
 
 def colour(token: bytes) -> int:
@@ -98,10 +98,10 @@ def label(token: bytes | str, mode: Mode = "symbols", longest: int | None = 40) 
     ('␣caf⟨C3⟩', '⟨ZWSP⟩↵', '\\u2423', 'a\\n')
     """
     data = token.encode() if isinstance(token, str) else token
-    text = as_text(data if longest is None else data[: 4 * longest + 4])
+    text = text_of(data if longest is None else data[: 4 * longest + 4])
     kept = text[:longest]
     if mode in ("gpt2", "hex"):
-        shown = (to_stand_ins if mode == "gpt2" else in_hex)(kept.encode(errors="surrogateescape"))
+        shown = (to_stand_ins if mode == "gpt2" else in_hex)(bytes_of(kept))
     elif kept.isascii() and kept.isalnum():
         shown = kept
     else:
@@ -139,7 +139,7 @@ def hidden_in(text: str) -> list[str]:
 
 @lru_cache(maxsize=20_000)
 def _plain(character: str, escapes: bool) -> str:
-    if "\udc80" <= character <= "\udcff":
+    if is_byte(character):
         byte = ord(character) - 0xDC00
         return f"\\x{byte:02x}" if escapes else f"⟨{byte:02X}⟩"
     if escapes or character in LOOK_ALIKES:

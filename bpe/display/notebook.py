@@ -1,20 +1,19 @@
 """The work of `bpe.show` and `bpe.figure`: find out what was asked for, and have it drawn."""
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 from bpe import limits
-from bpe.display import descriptions, figures, merge_tables, player, views, web
-from bpe.display.encoded import Encoded
-from bpe.display.encoding_replays import encoding_replay
+from bpe.display import figures, player, sentences, views, web
+from bpe.display.encoded import Encoded, encoding_replay
 from bpe.display.figures import Figure, Series
 from bpe.display.legend import Json, Legend
 from bpe.display.player import Replay
 from bpe.display.run import lay_out
 from bpe.display.sentences import counted
+from bpe.display.svg import drawings
 from bpe.display.svg.painter import STYLES, Style
 from bpe.engine.tokenizer import Explanation, Tokenizer
 from bpe.engine.training.algorithms import AnyTrace
@@ -22,6 +21,7 @@ from bpe.errors import BPEError, quoted, valid_text, whole_number
 
 _KINDS = ("step", "tokens", "tree", "aligned", "merges")
 _MOST_TREES = 24
+Steps = int | range | None
 
 
 @dataclass(frozen=True, repr=False)
@@ -51,8 +51,7 @@ def of_replay(replay: Replay, step: int) -> Shown:
     note = player.left_out(window)
     if replay.total > limits.NOTEBOOK_STEPS:
         note += " For other steps, give bpe.show a step."
-    still = figures.of_step(replay, step, STYLES["colour"])
-    return Shown(window, {"step": step}, still, note)
+    return Shown(window, {"step": step}, drawings.step(replay, step, STYLES["colour"]), note)
 
 
 def show(subject: object, text: str | None, step: int | None) -> Shown:
@@ -60,26 +59,22 @@ def show(subject: object, text: str | None, step: int | None) -> Shown:
     kind = _usual_kind(subject, text)
     if kind == "step":
         replay = replay_of(subject)
-        return of_replay(replay, _step(step, replay.total, 0))
+        return of_replay(replay, _step(step, replay.total))
+    encodings = _encodings(subject, text, step)
     if kind == "aligned":
-        picture = views.aligned_view(_encodings(subject, text, step))
-        return Shown(picture, {}, figures.of_view(picture, STYLES["colour"]))
-    encoded = _only(subject, text, step)
-    picture, ids = views.tokens_view(encoded), encoded.explanation.ids
-    drawn = [item.id for item in encoded.items(0, limits.TOKENS_DRAWN) if item.id >= 0]
-    title, still = counted(len(drawn), "token"), figures.of_view(picture, STYLES["colour"])
-    is_cut = len(drawn) < len(ids) or len(encoded.explanation.text) < len(valid_text(text))
+        picture = views.aligned_view(encodings)
+        return Shown(picture, {}, drawings.view(picture, STYLES["colour"]))
+    [encoded] = encodings.values()
+    picture, explanation = views.tokens_view(encoded), encoded.explanation
+    ids = [item.id for item in encoded.items(0, limits.TOKENS_DRAWN) if item.id >= 0]
+    title, still = counted(len(ids), "token"), drawings.view(picture, STYLES["colour"])
+    is_cut = len(ids) < len(explanation.ids) or len(explanation.text) < len(valid_text(text))
     note = f"Only the first {title} are drawn." if is_cut else ""
-    return Shown(picture, {"title": title, "ids": str(drawn)}, still, note)
+    return Shown(picture, {"title": title, "ids": str(ids)}, still, note)
 
 
 def figure(
-    subject: object,
-    text: str | None,
-    step: int | range | None,
-    kind: str | None,
-    style: Style,
-    ids: bool,
+    subject: object, text: str | None, step: Steps, kind: str | None, style: Style, ids: bool
 ) -> Figure | Series:
     """Do the work of `bpe.figure`."""
     usual = _usual_kind(subject, text)
@@ -91,19 +86,21 @@ def figure(
     if kind == "merges":
         if text is not None:
             raise BPEError("A table of merges draws no text. Leave the text out.")
-        return figures.of_table(_table(subject, step), style)
+        return drawings.table(_table(subject, step), style)
     if kind == "step":
-        replay = replay_of(subject if text is None else _only(subject, text, None).explanation)
+        replay = replay_of(subject, text)
         if isinstance(step, range):
-            return figures.of_steps(replay, _steps(step, 0, replay.total), style)
-        return figures.of_step(replay, _step(step, replay.total, 0), style)
+            return drawings.steps(replay, _within(step, 0, replay.total), style)
+        return drawings.step(replay, _step(step, replay.total), style)
     if isinstance(step, range):
         raise BPEError(f"A range of steps is for kind='step' or 'merges', not for {kind!r}.")
     if kind == "tree":
-        return figures.of_trees(_trees(subject, text, step), style)
+        return drawings.trees(_trees(subject, text, step), style)
+    encodings = _encodings(subject, text, step)
     if kind == "aligned":
-        return figures.of_view(views.aligned_view(_encodings(subject, text, step)), style)
-    return figures.of_view(views.tokens_view(_only(subject, text, step)), style, ids)
+        return drawings.view(views.aligned_view(encodings), style)
+    [encoded] = encodings.values()
+    return drawings.view(views.tokens_view(encoded), style, ids)
 
 
 def _usual_kind(subject: object, text: str | None) -> str:
@@ -123,22 +120,37 @@ def _usual_kind(subject: object, text: str | None) -> str:
     )
 
 
-def replay_of(subject: Any) -> Replay:
-    """Return the replay of a trace or an explanation."""
-    if isinstance(subject, Explanation):
-        return encoding_replay(_encoded(subject))
-    if isinstance(subject, AnyTrace):
+def replay_of(subject: object, text: str | None = None) -> Replay:
+    """Return the replay of a trace's training, of an explanation, or of a text's encoding."""
+    if isinstance(subject, AnyTrace) and text is None:
         return lay_out(subject, subject.text)
-    raise _needs_text()
+    [encoded] = _encodings(subject, text, None).values()
+    return encoding_replay(encoded)
 
 
-def _encoded(explanation: Explanation) -> Encoded:
-    if explanation.tokenizer is None:
-        raise BPEError("Only an explanation from tokenizer.explain() can be drawn.")
-    return Encoded(explanation.tokenizer, explanation)
+def _encodings(subject: object, text: str | None, step: int | None) -> dict[str, Encoded]:
+    """Encode the text with each tokenizer, under the name that its row gets."""
+    if isinstance(subject, Explanation):
+        if step is not None:
+            raise BPEError("Of an explanation, only kind='step' has steps. Leave the step out.")
+        if subject.tokenizer is None:
+            raise BPEError("Only an explanation from tokenizer.explain() can be drawn.")
+        return {"Tokens": Encoded(subject.tokenizer, subject)}
+    if text is None:
+        raise BPEError("This picture needs a text to encode. Give one as the second argument.")
+    if isinstance(subject, Mapping):
+        named = {valid_text(str(name)): _tokenizer(one, step) for name, one in subject.items()}
+    else:
+        given = subject if isinstance(subject, list | tuple) else [subject]
+        listed = enumerate((_tokenizer(one, step) for one in given), 1)
+        named = {f"{n}. {one.family}, {len(one):,}": one for n, one in listed}
+    if not named:
+        raise BPEError("There is no tokenizer to draw. Give at least one.")
+    start = valid_text(text)[: limits.EXPORTED_TEXT]
+    return {name: Encoded(one, one.explain(start)) for name, one in named.items()}
 
 
-def _tokenizer(subject: Any, step: int | None) -> Tokenizer:
+def _tokenizer(subject: object, step: int | None) -> Tokenizer:
     """Take a tokenizer as it is, and a trace as its tokenizer after `step` steps."""
     if isinstance(subject, AnyTrace):
         return subject.tokenizer(step)
@@ -149,77 +161,45 @@ def _tokenizer(subject: Any, step: int | None) -> Tokenizer:
     return subject
 
 
-def _encodings(subject: Any, text: str | None, step: int | None) -> dict[str, Encoded]:
-    """Encode the text with each tokenizer, under the name that its row gets."""
-    if isinstance(subject, Explanation):
-        if step is not None:
-            raise BPEError("Of an explanation, only kind='step' has steps. Leave the step out.")
-        return {"Tokens": _encoded(subject)}
-    if text is None:
-        raise _needs_text()
-    given: Sequence[Any] = subject if isinstance(subject, list | tuple) else [subject]
-    if isinstance(subject, Mapping):
-        named = {valid_text(str(name)): _tokenizer(one, step) for name, one in subject.items()}
-    else:
-        listed = enumerate((_tokenizer(one, step) for one in given), 1)
-        named = {f"{n}. {one.family}, {len(one):,}": one for n, one in listed}
-    if not named:
-        raise BPEError("There is no tokenizer to draw. Give at least one.")
-    start = valid_text(text)[: limits.EXPORTED_TEXT]
-    return {name: Encoded(one, one.explain(start)) for name, one in named.items()}
-
-
-def _only(subject: object, text: str | None, step: int | None) -> Encoded:
-    [encoded] = _encodings(subject, text, step).values()
-    return encoded
-
-
-def _needs_text() -> BPEError:
-    return BPEError("This picture needs a text to encode. Give one as the second argument.")
-
-
-def _trees(subject: Any, text: str | None, step: int | None) -> list[Json]:
+def _trees(subject: object, text: str | None, step: int | None) -> list[Json]:
     """Picture the merge tree of each token of a text, or of the token that a step made."""
-    is_step = isinstance(subject, AnyTrace) and text is None
-    encoded = None if is_step else _only(subject, text, step)
-    tokenizer = encoded.tokenizer if encoded is not None else subject.tokenizer(step)
-    if reason := descriptions.without_merges(tokenizer, "no merge tree"):
+    if isinstance(subject, AnyTrace) and text is None:
+        legend, ids = Legend(subject.tokenizer(step)), [s.id for s in subject.steps[:step][-1:]]
+        problem = "No merge has been made by this step, so there is no merge tree."
+    else:
+        [encoded] = _encodings(subject, text, step).values()
+        legend, ids = encoded.legend(), encoded.explanation.ids
+        problem = f"Trees are drawn for 1 to {_MOST_TREES} tokens; this text has {len(ids):,}."
+    if reason := sentences.words_for(legend.tokenizer).no_tree:
         raise BPEError(reason)
-    if encoded is None:
-        if not (done := subject.steps[:step]):
-            raise BPEError("No merge has been made by this step, so there is no merge tree.")
-        return [views.tree_view(Legend(tokenizer), done[-1].id)]
-    ids = encoded.explanation.ids
     if not 0 < len(ids) <= _MOST_TREES:
-        raise BPEError(
-            f"Trees are drawn for 1 to {_MOST_TREES} tokens; this text has {len(ids):,}."
-        )
-    return [views.tree_view(encoded.legend(), id) for id in ids]
+        raise BPEError(problem)
+    return [views.tree_view(legend, id) for id in ids]
 
 
-def _table(subject: Any, step: int | range | None) -> merge_tables.TextTable:
+def _table(subject: object, step: Steps) -> figures.TextTable:
     """List the first `step` merges of a trace or a tokenizer, or those numbered in a range."""
     if isinstance(subject, AnyTrace):
-        return merge_tables.of_steps(subject, _numbers(step, len(subject.steps)))
+        return figures.steps_table(subject, _rows(step, len(subject.steps)))
     if isinstance(subject, Tokenizer) and subject.merges:
-        return merge_tables.of_merges(subject, _numbers(step, len(subject.merges)))
+        return figures.merges_table(subject, _rows(step, len(subject.merges)))
     raise BPEError("A table needs a trace, or a tokenizer that has a list of merges.")
 
 
-def _numbers(step: int | range | None, total: int) -> range:
+def _rows(step: Steps, total: int) -> range:
     if isinstance(step, range):
-        return _steps(step, 1, total)
-    return range(1, _step(step, total, total) + 1)
+        return _within(step, 1, total)
+    return range(1, _step(step, total, default=total) + 1)
 
 
-def _step(step: int | None, total: int, default: int) -> int:
+def _step(step: int | None, total: int, default: int = 0) -> int:
     number = default if step is None else whole_number(step, "The step", 0)
     if number > total:
         raise BPEError(f"There is no step {number:,}: the steps here are 0 to {total:,}.")
     return number
 
 
-def _steps(steps: range, first: int, last: int) -> range:
+def _within(steps: range, first: int, last: int) -> range:
     if not steps or steps.step < 0 or steps[0] < first or steps[-1] > last:
         raise BPEError(f"{steps} has to count upwards, within range({first}, {last + 1}).")
     return steps

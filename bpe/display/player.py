@@ -17,10 +17,10 @@ import inspect
 import textwrap
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
-from typing import ClassVar, Literal, NamedTuple, NotRequired, TypedDict
+from dataclasses import dataclass
+from typing import ClassVar, Literal, NamedTuple
 
 from bpe.display.legend import Json, Legend
-from bpe.display.sentences import Part, Sentence
 from bpe.display.stretch import Pages
 
 # With the code shown, a step has three phases: look at the candidates, choose one, and apply it.
@@ -34,38 +34,24 @@ _HISTORY = 30  # how many of the latest steps the player lists
 _CURVE_POINTS = 100
 
 
-class Candidate(TypedDict):
+@dataclass
+class Candidate:
     """One of the things that a step chooses among, drawn as a bar."""
 
-    tokens: list[int]  # ids
+    tokens: Sequence[int]  # ids
     figure: str  # what is written beside the bar
-    length: float  # of the bar, from 0 to 1
+    length: float  # of the bar, in any unit: the longest fills the chart
     best: bool  # it is a right answer in Predict
-    mark: str  # a word after the figure, such as "tied" or "skipped". The step takes the "next"
-    colour: NotRequired[int]  # that of the token which it spells; the window adds this
+    mark: str = ""  # a word after the figure, such as "tied". The step takes the "next"
 
 
-class Change(TypedDict):
-    """What a step does, in short, for the list of the steps so far."""
-
-    label: str
-    sentence: Sentence
-
-
-class Frame(TypedDict):
+class Frame(NamedTuple):
     """The state after some number of steps, and the step that comes next."""
 
-    sentence: Sentence
+    sentence: str  # with the tags of `sentences`
     candidates: list[Candidate]  # best first
     figures: dict[str, str]  # each value under its label, as in {"tokens": "1,200"}
-    idle: NotRequired[bool]  # the next step leaves the text as it is, so Play passes over it
-
-
-class CodeLine(TypedDict):
-    """A line of the algorithm's code, and the phase in which it is lit, if any."""
-
-    text: str
-    phase: Phase | None
+    idle: bool = False  # the next step leaves the text as it is, so Play passes over it
 
 
 class Wording(NamedTuple):
@@ -77,17 +63,17 @@ class Wording(NamedTuple):
     question: str  # what Predict asks
     verb: str  # goes between a candidate and its figure, as in "a + b has 3"
     steps: str = "steps"  # as in "3 of 20 steps"
-    curve: str = "Curve: bytes per token"  # what the curve over the slider measures
+    curve: str = "bytes per token"  # what the curve over the slider measures
     pick: str = ""  # how to choose a candidate by hand, where that is allowed
-    survey: Sequence[Part] = ()  # what the first phase says
-    result: Sequence[Part] = ()  # what the last phase says before the step's change
+    survey: str = ""  # what the first phase says
+    result: str = ""  # what the last phase says before the step's change
 
 
 class Replay(ABC):
     """Anything that the player can step through."""
 
     wording: ClassVar[Wording]
-    code: ClassVar[Sequence[CodeLine]] = ()  # the algorithm's, if there is any to show
+    code: ClassVar[Sequence[Json]] = ()  # the algorithm's, if there is any to show
     name: str  # tells this replay from every other
     total: int  # the number of steps. There is a frame for each of 0 to `total`
     pages: Pages  # the text, which can be drawn at any step
@@ -101,45 +87,36 @@ class Replay(ABC):
         """Describe the state after `step` steps, and the step that comes next."""
 
     @abstractmethod
-    def change(self, step: int) -> Change:
-        """Say in short what step number `step` did, counting from 1."""
+    def change(self, step: int) -> tuple[str, str]:
+        """Give a label and a short sentence for what step number `step` did, counting from 1."""
 
     @abstractmethod
     def height(self, step: int) -> float:
         """Return the height of the curve after `step` steps."""
 
 
-def bar(tokens: Sequence[int], figure: str, length: float, best: bool, mark: str = "") -> Candidate:
-    """Make a candidate."""
-    length = round(min(length, 1), 2)
-    return Candidate(tokens=list(tokens), figure=figure, length=length, best=best, mark=mark)
-
-
 def choosing(bars: list[Candidate], place: int | None) -> list[Candidate]:
     """Mark the candidate that the step takes, if there is a step, and any that tie for best."""
     if place is not None:
-        best = [candidate for candidate in bars if candidate["best"]]
-        for candidate in best if len(best) > 1 else ():
-            candidate["mark"] = "tied"
-        bars[place]["mark"] = "next"
+        best = [bar for bar in bars if bar.best]
+        for bar in best if len(best) > 1 else ():
+            bar.mark = "tied"
+        bars[place].mark = "next"
     return bars
 
 
-def main_loop(function: Callable[..., object], signs: Mapping[str, Phase]) -> list[CodeLine]:
+def main_loop(function: Callable[..., object], signs: Mapping[str, Phase]) -> Sequence[Json]:
     """List the lines of a function's first loop. A line that holds a sign gets the sign's phase."""
     source = textwrap.dedent(inspect.getsource(function))
     loop = next(n for n in ast.walk(ast.parse(source)) if isinstance(n, ast.While | ast.For))
     lines = source.splitlines()[loop.lineno - 1 : loop.end_lineno]
-
-    def phase_of(line: str) -> Phase | None:
-        return next((phase for sign, phase in signs.items() if sign in line), None)
-
-    return [{"text": line[loop.col_offset :], "phase": phase_of(line)} for line in lines]
+    phases = {line: phase for line in lines for sign, phase in signs.items() if sign in line}
+    return [{"text": line[loop.col_offset :], "phase": phases.get(line)} for line in lines]
 
 
 def first_phase(replay: Replay, step: int, predict: bool, beats: bool) -> Phase:
     """Say in which phase a player shows a step that it has just reached."""
-    if step < replay.total and predict and replay.frame(step)["candidates"]:
+    if step < replay.total and predict and replay.frame(step).candidates:
         return "vote"
     return "survey" if step < replay.total and beats and replay.code else "choice"
 
@@ -176,40 +153,42 @@ def left_out(window: Json) -> str:
 
 def build(replay: Replay, shown: range, page: int, until: int = 0) -> Json:
     """Gather all that is needed to draw these steps of a page, and its text `until` a later one."""
-    legend, total = replay.legend(), replay.total
-    frames = [replay.frame(step) for step in shown]
-    listed = range(max(1, shown.start - _HISTORY), min(shown.stop, total) + 1)
-    changes = {step: replay.change(step) for step in listed}
-    for frame in frames:
-        for candidate in frame["candidates"]:
-            legend.add(candidate["tokens"])
-            candidate["colour"] = legend.colour(candidate["tokens"])
-        _add_sentence(legend, frame["sentence"])
-    for change in changes.values():
-        _add_sentence(legend, change["sentence"])
+    legend, total, wording = replay.legend(), replay.total, replay.wording
     page = min(page, len(replay.pages) - 1)
+    listed = range(max(1, shown.start - _HISTORY), min(shown.stop, total) + 1)
     sampled = sorted({total * point // _CURVE_POINTS for point in range(_CURVE_POINTS + 1)})
+    phases = {"survey": legend.sentence(wording.survey), "result": legend.sentence(wording.result)}
     return {
         "kind": "player",
         "name": replay.name,
-        "stretch": replay.pages.stretch(page, legend, max(until, shown[-1])),
-        "legend": legend.json(),
         "page": page,
         "pages": len(replay.pages),
+        "stretch": replay.pages.stretch(page, legend, max(until, shown[-1])),
         "total": total,
         "first": shown.start,
-        "frames": frames,
-        "changes": changes,
+        "frames": [_written(replay, step, legend) for step in shown],
+        "changes": {
+            step: {"label": label, "sentence": legend.sentence(sentence)}
+            for step, (label, sentence) in zip(listed, map(replay.change, listed), strict=True)
+        },
         "historyLength": _HISTORY,
         "curve": [{"step": step, "height": round(replay.height(step), 3)} for step in sampled],
-        "wording": replay.wording._asdict(),
+        "wording": wording._asdict() | phases,
         "code": replay.code,
+        "legend": legend.json(),  # last, as it describes the tokens of all the rest
     }
 
 
-def _add_sentence(legend: Legend, sentence: Sentence) -> None:
-    for part in sentence:
-        if isinstance(part, dict) and "token" in part:
-            legend.add([part["token"]])
-        elif isinstance(part, dict):
-            legend.add_text(part.get("word", ""))
+def _written(replay: Replay, step: int, legend: Legend) -> Json:
+    """Write a frame for the browser. Each bar gets the colour of the token that it spells."""
+    sentence, bars, figures, idle = replay.frame(step)
+    longest = max((bar.length for bar in bars), default=0) or 1
+    for bar in bars:
+        legend.ids.update(bar.tokens)
+        bar.length = round(bar.length / longest, 2)
+    return {
+        "sentence": legend.sentence(sentence),
+        "candidates": [vars(bar) | {"colour": legend.colour(bar.tokens)} for bar in bars],
+        "figures": figures | {replay.wording.curve: f"{replay.height(step):,.2f}"},
+        "idle": idle,
+    }

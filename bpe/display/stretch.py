@@ -5,20 +5,19 @@ that closes the gap before each cell: 0 if it is always closed, OPEN if never. T
 what lies between the open gaps. A step that does more than join tokens is written as a `Recut`.
 """
 
-import math
 from array import array
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import accumulate, chain, compress, takewhile
+from itertools import accumulate, chain, compress, repeat, takewhile
 from typing import NamedTuple
 
 from bpe import limits
 from bpe.display import labels
 from bpe.display.legend import Json, Legend
 from bpe.engine.models.alphabet import DROPPED
-from bpe.engine.pipeline.text import Layout, Piece, bytes_of
+from bpe.engine.pipeline.text import Layout, Piece, bytes_of, text_of
 from bpe.engine.record import NEVER, Record
 
 OPEN = -1
@@ -55,6 +54,7 @@ class _Cells:
     gaps: list[int] = field(default_factory=list)
     ids: list[int] = field(default_factory=list)  # of the symbol that starts at each cell, or 0
     chunks: list[int] = field(default_factory=list)  # the cells at which chunks start
+    clipped: list[int] = field(default_factory=list)  # and those of tokens that are cut short
     recuts: list[Recut] = field(default_factory=list)
     # If a page ends within a chunk, the steps at which its outer tokens take in cells beyond it.
     grows_left: list[int] = field(default_factory=list)
@@ -67,24 +67,33 @@ class _Cells:
         self.gaps += [gap] + [0] * inner
         self.ids += [id] + [0] * inner
 
+    def add_recuts(self, recuts: Iterable[Recut], skipped: int) -> None:
+        """Add the recuts of the latest chunk, whose `skipped` first cells are on earlier pages."""
+        low, high = self.chunks[-1], len(self.values)
+        for step, start, end, id in recuts:
+            start, end = max(low, low + start - skipped), min(high, low + end - skipped)
+            if start < end:
+                self.recuts.append(Recut(step, start, end, id))
+
     def json(self, legend: Legend, made: Sequence[int] = ()) -> Json:
         """Write the cells for the browser, and note their tokens and letters in the legend.
 
         `made` has the token that each step makes, for as many steps as will be drawn.
         """
-        text = labels.as_text(bytes([0xFF if v == MARKER else v for v in self.values]))
+        text = text_of(bytes([0xFF if v == MARKER else v for v in self.values]))
         closing = {*self.gaps, *self.grows_left, *self.grows_right}
         steps = [step for step in closing if 0 < step <= len(made)]
-        legend.add_text(text)
-        legend.add(compress(self.ids, self.gaps))
-        legend.add(made[step - 1] for step in steps)
-        legend.add(recut.id for recut in self.recuts)
+        legend.characters.update(text)
+        legend.ids.update(compress(self.ids, self.gaps))
+        legend.ids.update(made[step - 1] for step in steps)
+        legend.ids.update(recut.id for recut in self.recuts)
         return {
             "bytes": self.values,
             "letters": letters_of(text),
             "gaps": self.gaps,
             "ids": self.ids,
             "chunks": self.chunks,
+            "clipped": self.clipped,
             "made": {step: made[step - 1] for step in steps},
             "growsLeft": self.grows_left,
             "growsRight": self.grows_right,
@@ -93,36 +102,32 @@ class _Cells:
 
 
 def letters_of(text: str) -> list[str]:
-    """List the character that starts at each byte of a text from `labels.as_text`, or "".
+    """List the character that starts at each byte of a text, or "" where none does.
 
-    >>> letters_of(labels.as_text("né".encode() + b"\\xff"))
+    >>> letters_of(text_of("né".encode() + b"\\xff"))
     ['n', 'é', '', '']
     """
-    cells = {}
-    for character in set(text):
-        is_stray_byte = "\udc80" <= character <= "\udcff"
-        more = [] if is_stray_byte else [""] * (len(character.encode()) - 1)
-        cells[character] = ["" if is_stray_byte else character, *more]
-    return list(chain.from_iterable(map(cells.__getitem__, text)))
+    cells = {c: [c] + [""] * (len(c.encode()) - 1) for c in set(text) if not labels.is_byte(c)}
+    return list(chain.from_iterable(map(cells.get, text, repeat([""]))))
 
 
 def finished(tokens: Sequence[Drawn], legend: Legend) -> Json:
     """Make a stretch of tokens that do not change."""
     cells, ends = _Cells(), legend.tokenizer.model.word_ends
     too_long = sum(len(token.data) for token in tokens) > _MOST_BYTES
-    longest, clipped = max(16, _MOST_BYTES // len(tokens)) if too_long else _MOST_BYTES, []
+    longest = max(16, _MOST_BYTES // len(tokens)) if too_long else _MOST_BYTES
     for id, data, starts_chunk in tokens:
         if starts_chunk or not cells.chunks:
             cells.chunks.append(len(cells.values))
         if len(data) > longest:
-            clipped.append(len(cells.values))
+            cells.clipped.append(len(cells.values))
         cells.add(id, data[:longest], id in ends or not data, OPEN)
-    return cells.json(legend) | {"clipped": clipped}
+    return cells.json(legend)
 
 
-def as_drawn(ids: Iterable[int], legend: Legend, apart: bool = False) -> list[Drawn]:
-    """Look up tokens by their ids. With `apart`, each stands alone as a chunk."""
-    return [Drawn(id, legend.tokenizer.unmarked(id), apart) for id in ids]
+def token_starts(stretch: Json) -> list[int]:
+    """List the cell at which each token of a finished stretch starts, and then its end."""
+    return [*(cell for cell, gap in enumerate(stretch["gaps"]) if gap), len(stretch["gaps"])]
 
 
 def running_total(sizes: Iterable[int], layout: Layout) -> Sequence[int]:
@@ -141,41 +146,41 @@ class Pages:
 
     @cached_property
     def _starts(self) -> list[tuple[int, int]]:
-        """For each page, the piece of the text that its first byte is in, and how far into it."""
-        texts = (part if isinstance(part, str) else part.text for part in self.layout.parts)
-        offsets = running_total(map(len, map(bytes_of, texts)), self.layout)
+        """For each page and then the end: a piece of the text, and how many bytes into it."""
+        order, size = self.layout.order, limits.TOKENS_DRAWN
+        parts = [bytes_of(p if isinstance(p, str) else p.text) for p in self.layout.parts]
+        offsets, starts = running_total(map(len, parts), self.layout), [(0, 0)]
         # A remainder of under a fifth of a page stays on the page before it.
-        pages = max(1, math.ceil(offsets[-1] / limits.TOKENS_DRAWN - 0.2))
-        firsts = [page * limits.TOKENS_DRAWN for page in range(pages)]
-        positions = [bisect_right(offsets, first) - 1 for first in firsts]
-        return [(at, first - offsets[at]) for at, first in zip(positions, firsts, strict=True)]
+        for byte in range(size, offsets[-1] - size // 5, size):
+            position = bisect_right(offsets, byte) - 1
+            data = parts[order[position]]
+            inside = byte - offsets[position] if len(data) > _WHOLE_PIECE else 0
+            while inside and data[inside] & 0xC0 == 0x80:  # not within a character
+                inside -= 1
+            starts.append((position, inside))
+        return [*starts, (len(order), 0)]
 
     def __len__(self) -> int:
-        return len(self._starts)
+        return len(self._starts) - 1
 
     def page_of(self, step: int) -> int:
         """Find the first page on which a step acts, counting steps from 1. If none, give 0."""
-        record = self.record
-        places = [
-            (chunk, recut.start)
-            for chunk, recuts in self.recuts.items()
-            for recut in recuts
-            if recut.step == step
-        ]
-        if step in record.gaps:
+        record, recuts = self.record, self.recuts
+        places = ((text, one.start) for text in recuts for one in recuts[text] if one.step == step)
+        chunk, byte = next(places, (None, 0))
+        if chunk is None and step in record.gaps:
             place = record.gaps.index(step)
             index = bisect_right(record.starts, place) - 1
-            widths = record.alphabet.widths(record.chunks[index])
-            places.append((record.chunks[index], sum(widths[: place - record.starts[index]]) - 1))
-        if not places:
+            chunk = record.chunks[index]
+            byte = sum(record.alphabet.widths(chunk)[: place - record.starts[index]]) - 1
+        if chunk is None:
             return 0
-        chunk, byte = places[0]
         position = self.layout.order.index(self.layout.parts.index(chunk))
-        return bisect_right(range(len(self)), (position, byte), key=self._cut) - 1
+        return bisect_right(self._starts, (position, byte)) - 1
 
     def stretch(self, page: int, legend: Legend, until: int) -> Json:
         """Make the stretch of a page, to be drawn up to a step. Note its tokens in the legend."""
-        (first, skip), (last, stop) = self._cut(page), self._cut(page + 1)
+        (first, skip), (last, stop) = self._starts[page : page + 2]
         cells = _Cells()
         shown = self.layout.order[first : last + 1 if stop else last]
         for position, index in enumerate(shown, first):
@@ -186,31 +191,12 @@ class Pages:
             if piece.role == "chunk":
                 self._add_chunk(cells, piece, start, end, legend)
                 if piece.text in self.recuts:
-                    self._add_recuts(cells, piece.text, start)
+                    cells.add_recuts(self.recuts[piece.text], start)
             else:
                 id = DROPPED if piece.role == "dropped" else piece.id
                 cells.add(id, piece.data[start:end], False, OPEN)
         weights = [self.weights[index] for index in shown] if self.weights else None
         return cells.json(legend, self.record.made[:until]) | {"weights": weights, "until": until}
-
-    def _add_recuts(self, cells: _Cells, chunk: str, skipped: int) -> None:
-        """Move the recuts of the chunk just added to its place among the cells of the page."""
-        low, high = cells.chunks[-1], len(cells.values)
-        for step, start, end, id in self.recuts[chunk]:
-            start, end = max(low, low + start - skipped), min(high, low + end - skipped)
-            if start < end:
-                cells.recuts.append(Recut(step, start, end, id))
-
-    def _cut(self, page: int) -> tuple[int, int]:
-        """Find where a page starts: at which piece of the text, and how many bytes into it."""
-        if page >= len(self) or not self.layout.order:
-            return len(self.layout.order), 0
-        position, inside = self._starts[page]
-        data = self.layout.piece(self.layout.order[position]).data
-        inside = inside if len(data) > _WHOLE_PIECE else 0
-        while inside and data[inside] & 0xC0 == 0x80:  # not within a character
-            inside -= 1
-        return position, inside
 
     def _add_chunk(
         self, cells: _Cells, piece: Piece, start: int, end: int | None, legend: Legend

@@ -4,12 +4,11 @@ There is no build step: a JavaScript module's imports are put before it, and the
 """
 
 import hashlib
-import json
 import re
 from functools import cache
 from pathlib import Path
 
-from bpe.display.legend import Json
+from bpe.display.legend import Json, as_json
 
 RENDERER = Path(__file__).parent / "browser"
 
@@ -107,4 +106,4 @@ def _compact(source: str) -> str:
 
 def in_script(value: object) -> str:
     """Write a value as JSON in which no text can end the script that holds it."""
-    return json.dumps(value, separators=(",", ":")).replace("<", "\\u003c")
+    return as_json(value).replace("<", "\\u003c")

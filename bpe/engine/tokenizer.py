@@ -4,6 +4,7 @@ text → specials → normalisers → splits → model → ends → ids       id
 """
 
 import warnings
+from array import array
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -15,8 +16,8 @@ from bpe.chat.template import CHATML, HARMONY, ChatTemplate
 from bpe.engine.drawable import Drawable, listing
 from bpe.engine.models.alphabet import DROPPED, Alphabet
 from bpe.engine.models.bpe import Merge, MergeList, Ranks
-from bpe.engine.models.dropout import Dropout
-from bpe.engine.models.model import Event, Family, Model
+from bpe.engine.models.dropout import told_apart, with_dropout
+from bpe.engine.models.model import Event, Family, Model, Recorder
 from bpe.engine.pipeline.decoders import Decoder, Request, WordEnds
 from bpe.engine.pipeline.normalisers import Normaliser, check_growth
 from bpe.engine.pipeline.pretokenizer import PreTokenizer, SplitStep
@@ -24,7 +25,7 @@ from bpe.engine.pipeline.specials import Ends, Special, numbered, special_names
 from bpe.engine.pipeline.splits import Runs, Split
 from bpe.engine.pipeline.text import Layout, Part, Piece, readable
 from bpe.engine.record import Record
-from bpe.engine.work import PickledByFields
+from bpe.engine.work import PickledByFields, effort
 from bpe.errors import BPEError, quoted, valid_text
 
 
@@ -48,12 +49,6 @@ class Tokenizer(PickledByFields):
     extras: Mapping[str, Any] = field(default_factory=dict, compare=False)
     chat_template: ChatTemplate | None = None
 
-    def __post_init__(self) -> None:
-        """Let a chat model read the control pieces, such as <s>, that its template writes."""
-        if self.chat_template:
-            specials = tuple(replace(s, never=False) if s.never else s for s in self.specials)
-            object.__setattr__(self, "specials", specials)
-
     def encode(
         self,
         text: str,
@@ -73,32 +68,22 @@ class Tokenizer(PickledByFields):
             dropout: For BPE-dropout, the probability of skipping each merge at each step.
             seed: Makes dropout give the same ids every time.
         """
-        text = valid_text(text)
-        if sampler := Dropout.of(self.model, dropout, seed):
-            ids = sampler.encode(self.pretokenizer.layout(text, specials))
-        else:
-            ids = self._encode_text(text, specials)
-        add_ends = self.adds_ends if add_ends is None else add_ends
-        return self.ends.around(ids) if add_ends else ids
-
-    def _encode_text(self, text: str, specials: bool) -> list[int]:
-        """Cut a text into parts, find the ids of each, and join them.
-
-        A text repeats its words, so the model is given each distinct chunk only once.
-        """
+        model = with_dropout(self.model, dropout, seed)
         # 1. Take out the special tokens, normalise the rest, and split it.
-        parts = self.pretokenizer.parts(text, specials)
-        # 2. Give the chunks to the model. A special token has its id, and dropped text has none.
+        parts = self.pretokenizer.parts(valid_text(text), specials)
+        # 2. Give the chunks to the model. A text repeats its words, so it gets each only once.
+        if dropout:
+            parts = told_apart(parts)
         distinct = dict.fromkeys(parts)
         chunks = [part for part in distinct if isinstance(part, str)]
-        ids_of: dict[Part, list[int]] = dict(
-            zip(chunks, self.model.encode_many(chunks), strict=True)
-        )
-        for part in distinct:
+        ids_of: dict[Part, list[int]] = dict(zip(chunks, model.encode_many(chunks), strict=True))
+        for part in distinct:  # a special token has its id, and dropped text has none
             if isinstance(part, Piece):
                 ids_of[part] = [part.id] if part.role == "special" else []
         # 3. Put the ids in the order of the text.
-        return list(chain.from_iterable(map(ids_of.__getitem__, parts)))
+        ids = list(chain.from_iterable(map(ids_of.__getitem__, parts)))
+        add_ends = self.adds_ends if add_ends is None else add_ends
+        return self.ends.around(ids) if add_ends else ids
 
     def explain(
         self,
@@ -261,9 +246,16 @@ class Tokenizer(PickledByFields):
 
     @cached_property
     def for_chat(self) -> Self:
-        """This tokenizer, with ChatML's special tokens added if it has to borrow them."""
-        lacks_them = self.template == CHATML and not self._has_specials(CHATML.tokens)
-        return self.with_specials(CHATML.tokens) if lacks_them else self
+        """This tokenizer, able to read the special tokens that its template writes.
+
+        Those are ChatML's if it has to borrow them, or else control pieces such as <s>.
+        """
+        if self.chat_template:
+            lacking = [special.text for special in self.specials if special.never]
+        else:
+            borrows = self.template == CHATML and not self._has_specials(CHATML.tokens)
+            lacking = list(CHATML.tokens) if borrows else []
+        return self.with_specials(lacking) if lacking else self
 
     def _has_specials(self, names: Iterable[str]) -> bool:
         return {special.text for special in self.specials}.issuperset(names)
@@ -326,20 +318,14 @@ class Tokenizer(PickledByFields):
         token = self.vocabulary[id]
         if self.continues_word(id):
             token = token.removeprefix(self.alphabet.prefix.encode())
-        return (
-            token.removesuffix((self.alphabet.marker or "").encode())
-            if id in self.model.word_ends
-            else token
-        )
+        if id in self.model.word_ends:
+            token = token.removesuffix((self.alphabet.marker or "").encode())
+        return token
 
     def as_typed(self, id: int) -> bytes:
         """Return the text that a token stands for, with a space for each mark such as ▁."""
-        token = self.unmarked(id)
-        return (
-            token.replace(self.pretokenizer.space_mark.encode(), b" ")
-            if self.pretokenizer.space_mark
-            else token
-        )
+        mark = self.pretokenizer.space_mark or " "
+        return self.unmarked(id).replace(mark.encode(), b" ")
 
     def checked_ids(self, ids: Iterable[SupportsIndex]) -> list[int]:
         """Return a user's ids as plain numbers, or say which is not an id."""
@@ -368,6 +354,7 @@ class Tokenizer(PickledByFields):
         """The bytes of all its tokens, for `work.estimate`."""
         return sum(map(len, self.vocabulary.values()))
 
+    @effort(text=lambda given: 5 if given.get("dropout") else 1)
     def record_encoding(
         self,
         text: str,
@@ -384,13 +371,21 @@ class Tokenizer(PickledByFields):
         layout = self.pretokenizer.layout(text, specials)
         if add_ends:
             layout = self.ends.around_layout(layout, self.vocabulary)
-        if sampler := Dropout.of(self.model, dropout, seed):
-            steps, layout = sampler.explain(layout, self.vocabulary)
-        else:
-            steps = self.model.explain(*layout.counts(), self.vocabulary, replay)
-        events, record, length = steps
+        model = with_dropout(self.model, dropout, seed)
+        if dropout:
+            parts = told_apart(layout.parts[index] for index in layout.order)
+            layout = Layout(parts, array("i", range(len(parts))))
+        recorder = Recorder(layout, self.alphabet, self.vocabulary)
+        model.explain(recorder, replay)
         return Explanation(
-            text, tuple(events), layout, record, length, self.pretokenizer, specials, dropout
+            text=text,
+            events=tuple(recorder.events),
+            layout=layout,
+            record=recorder.record,
+            first_length=recorder.first_length,
+            pretokenizer=self.pretokenizer,
+            specials=specials,
+            dropout=dropout,
         )
 
     def _decode(self, ids: list[int], replace_invalid: bool) -> bytes:
@@ -420,13 +415,13 @@ Span = tuple[int, int, int]  # a token's id, and its first byte and end
 class Explanation(Drawable):
     """The record of one encoding. Its public names are `text`, `events`, `ids` and `offsets`."""
 
-    text: str = field(repr=False)
-    events: tuple[Event, ...] = field(repr=False)
-    layout: Layout = field(repr=False)
-    record: Record = field(repr=False)
+    text: str
+    events: tuple[Event, ...]
+    layout: Layout
+    record: Record
     first_length: int  # of the text in tokens, before any event
-    pretokenizer: PreTokenizer = field(repr=False)
-    specials: bool = field(repr=False)  # whether special tokens were looked for
+    pretokenizer: PreTokenizer
+    specials: bool  # whether special tokens were looked for
     dropout: float = 0.0  # the probability with which each merge was skipped
     tokenizer: Tokenizer | None = None  # `Tokenizer.explain` adds it, so that this can be drawn
 

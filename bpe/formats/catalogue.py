@@ -1,9 +1,10 @@
 """Vocabularies known by name: what each name stands for, and where its files are kept."""
 
 import hashlib
+import json
 import os
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 from urllib.parse import quote, unquote
@@ -17,17 +18,11 @@ from bpe.engine.tokenizer import Tokenizer
 from bpe.engine.work import Progress, effort, silent
 from bpe.errors import BPEError, quoted
 from bpe.formats import downloads, files, registry
-from bpe.formats.downloads import (
-    TOKENIZER_JSON,
-    DownloadError,
-    OfflineError,
-    Repository,
-    UnreachableError,
-)
+from bpe.formats.downloads import DownloadError, OfflineError, Repository, UnreachableError
 from bpe.formats.notes import note, noted
 from bpe.formats.tokenizers import model_classes
 from bpe.formats.tokenizers.model_settings import ModelSettings, UnknownClassError
-from bpe.formats.tokenizers.reading import COMPANIONS, MODEL_SETTINGS, TokenizerFile
+from bpe.formats.tokenizers.reading import COMPANIONS, MODEL_SETTINGS, TOKENIZER_JSON, TokenizerFile
 
 _OPENAI = "https://openaipublic.blob.core.windows.net/encodings"
 _HUB_ID = re.compile(r"\w[\w.-]{0,95}/\w[\w.-]{0,95}(@\w[\w./-]{0,59})?", re.ASCII)
@@ -46,14 +41,18 @@ _BORROWED = ".borrowed"  # the files came from the hub library's cache, while th
 class RankFile:
     """One of OpenAI's encodings: a published file of ranks, and what that file leaves out."""
 
-    file: str
-    split: str
+    split: str  # which also names the file
     sha256: str
     specials: dict[str, int]
 
 
+_CL100K_NAMES = ("<|endoftext|>", "<|fim_prefix|>", "<|fim_middle|>", "<|fim_suffix|>")
+_CL100K = RankFile(
+    "cl100k",
+    "223921b76ee99bde995b7ff738513eef100fb51d18c93597a113bcffe865b2a7",
+    {name: id for id, name in enumerate(_CL100K_NAMES, 100257)} | {"<|endofprompt|>": 100276},
+)
 _O200K = RankFile(
-    "o200k_base.tiktoken",
     "o200k",
     "446a9538cb6c348e3516120d7c08b09f57c36495e2acfffe59a5bf8b0cfb1a2d",
     {"<|endoftext|>": 199999, "<|endofprompt|>": 200018},
@@ -73,18 +72,7 @@ _RESERVED = {
     f"<|reserved_{id}|>": id for id in range(200000, 201088) if id not in _HARMONY.values()
 }
 RANK_FILES = {
-    "cl100k_base": RankFile(
-        "cl100k_base.tiktoken",
-        "cl100k",
-        "223921b76ee99bde995b7ff738513eef100fb51d18c93597a113bcffe865b2a7",
-        {
-            "<|endoftext|>": 100257,
-            "<|fim_prefix|>": 100258,
-            "<|fim_middle|>": 100259,
-            "<|fim_suffix|>": 100260,
-            "<|endofprompt|>": 100276,
-        },
-    ),
+    "cl100k_base": _CL100K,
     "o200k_base": _O200K,
     "o200k_harmony": replace(_O200K, specials=_O200K.specials | _HARMONY | _RESERVED),
 }
@@ -164,7 +152,7 @@ def place(name: str) -> Path:
     if not is_name(name):
         raise BPEError(f"{quoted(name)} is not a vocabulary's name. Use {KINDS_OF_NAME}.")
     if known := RANK_FILES.get(full_name(name)):
-        return home() / known.file
+        return home() / f"{known.split}_base.tiktoken"
     folder = _folder(name)
     tokenizer_json = folder.with_name(f"{folder.name}.json")
     if tokenizer_json.is_file() or not folder.is_dir():
@@ -176,8 +164,8 @@ def place(name: str) -> Path:
 
 def address(name: str) -> str:
     """Give the address that a vocabulary is downloaded from."""
-    if known := RANK_FILES.get(full_name(name)):
-        return f"{os.environ.get('BPE_LAB_MIRROR') or _OPENAI}/{known.file}"
+    if full_name(name) in RANK_FILES:
+        return f"{os.environ.get('BPE_LAB_MIRROR') or _OPENAI}/{place(name).name}"
     return _repository(name).address()
 
 
@@ -210,17 +198,22 @@ def read(name: str) -> Tokenizer:
                 f"{place(name)} is damaged or is another file: its SHA-256 checksum is wrong. "
                 "Delete it and fetch it again."
             )
-        return _with_specials(registry.read(source, as_split(known.split)), known.specials)
+        ranks = registry.read(replace(source, split=as_split(known.split)))
+        specials = tuple(Special(text, id) for text, id in known.specials.items())
+        # Where two names share an id, the first is what it decodes to.
+        tokens = sorted({s.id: s.text.encode() for s in reversed(specials)}.items())
+        return replace(ranks, vocabulary={**ranks.vocabulary, **dict(tokens)}, specials=specials)
     if not _lacks_class(name):
         return registry.read(source)
-    try:
-        return registry.read(_with_class_from(full_name(name), source))
+    try:  # As transformers 4 does, take the class from the model's name.
+        config = {"model_type": model_classes.type_within(full_name(name))}
+        return registry.read(source.among({MODEL_SETTINGS: json.dumps(config).encode()}))
     except UnknownClassError:
         note(
             f"This copy of {name} lacks its {MODEL_SETTINGS}, so {quoted(source.name)} was read "
             f"alone. For the model's own ids, go online and run: bpe-lab fetch {name}"
         )
-        return registry.read(replace(source, find=_without_settings(source)))
+        return registry.read(source.among(dict.fromkeys(COMPANIONS)))
 
 
 @effort(always=limits.MB)
@@ -244,17 +237,15 @@ def fetch(name: str, progress: Progress = silent) -> Path:
                 f"The hub could not be asked: {error}."
             )
         elif isinstance(error, UnreachableError):
-            raise BPEError(
-                f"Could not download {name}: {error}. Try again, or get {address(name)} "
-                f"on another machine and save it as {place(name)}"
-            ) from None
+            advice = f"get {address(name)} on another machine and save it as {place(name)}"
+            raise BPEError(f"Could not download {name}: {error}. Try again, or {advice}") from None
         else:
             raise BPEError(f"Could not download {name}: {error}.") from None
     return place(name)
 
 
 def _open(name: str) -> TokenizerFile:
-    return replace(registry.open_file(place(name), beside=_folder(name)), in_folder=True)
+    return replace(registry.open_file(place(name), _folder(name)), in_folder=True)
 
 
 def _lacks_class(name: str) -> bool:
@@ -262,22 +253,6 @@ def _lacks_class(name: str) -> bool:
     if place(name).parent != _folder(name) or (_folder(name) / _WHOLE).exists():
         return False
     return not ModelSettings.beside(_open(name)).class_name
-
-
-def _with_class_from(name: str, source: TokenizerFile) -> TokenizerFile:
-    """Supply a config.json with the model type that a name spells, as transformers 4 does."""
-    types = (word for row in model_classes.CLASSES for word in row.names.split())
-    spelled = [word for word in types if re.search(rf"(\b|distil){word}\b", name.lower())]
-    if not spelled:
-        return source
-    config = TokenizerFile(MODEL_SETTINGS, b'{"model_type": "%s"}' % max(spelled, key=len).encode())
-    return replace(
-        source, find=lambda file: config if file == MODEL_SETTINGS else source.find(file)
-    )
-
-
-def _without_settings(source: TokenizerFile) -> Callable[[str], TokenizerFile | None]:
-    return lambda file: None if file in COMPANIONS else source.find(file)
 
 
 def _folder(name: str) -> Path:
@@ -294,18 +269,10 @@ def _repository(name: str) -> Repository:
 def _keep(name: str, downloaded: Mapping[str, bytes], state: str) -> None:
     """Store a repository's files, if they load, with the file that says how complete they are."""
     best = registry.tokenizer_names(downloaded)[0]
-    source = registry.among(downloaded, best)
-    noted(registry.read, replace(source, name=name) if best == TOKENIZER_JSON else source)
+    called = name if best == TOKENIZER_JSON else best
+    noted(registry.read, TokenizerFile(called, downloaded[best], downloaded.get, in_folder=True))
     folder = _folder(name)
     path = folder.with_name(f"{folder.name}.json") if best == TOKENIZER_JSON else folder / best
     others = {folder / file: data for file, data in downloaded.items() if file != best}
     # Each is moved in only once all are written, and the one that `is_kept` looks for comes late.
     files.write(others | {path: downloaded[best], folder / state: b""})
-
-
-def _with_specials(ranks: Tokenizer, ids: Mapping[str, int]) -> Tokenizer:
-    specials = tuple(Special(text, id) for text, id in ids.items())
-    # Where two names share an id, the first is what it decodes to.
-    tokens = {special.id: special.text.encode() for special in reversed(specials)}
-    vocabulary = {**ranks.vocabulary, **dict(sorted(tokens.items()))}
-    return replace(ranks, vocabulary=vocabulary, specials=specials)

@@ -33,21 +33,23 @@ def with_template(tokenizer: Tokenizer, source: TokenizerFile) -> Tokenizer:
     if template and tokenizer.chat_template not in (None, template):
         note(f"{quoted(source.name)} holds a chat template, so the one beside it is not used.")
     if template and not tokenizer.chat_template:
-        return replace(tokenizer, chat_template=template)
+        return replace(tokenizer, chat_template=template).for_chat
     return tokenizer
 
 
 def _read(source: TokenizerFile, tokenizer: Tokenizer) -> ChatTemplate | None:
     """Read the templates beside a tokenizer, and the names of the tokens that they use."""
-    settings = ModelSettings.beside(source).values
-    sources = _sources(source, settings)
-    if not sources:
+    settings = ModelSettings.beside(source)
+    if not (sources := _sources(source, settings.values)):
         return None
-    roles = tokenizer.extras.get("roles")  # with those that the model's class has by default
-    settings = (roles if isinstance(roles, dict) else {}) | settings
-    names = _named_tokens(settings)
-    for name, ids in (("bos_token", tokenizer.ends.start), ("eos_token", tokenizer.ends.end)):
-        if name not in settings and re.search(rf"\b{name}\b", " ".join(sources.values())):
+    roles = tokenizer.extras.get("roles")  # with those of a class that only its files show
+    names = (roles if isinstance(roles, dict) else {}) | settings.roles
+    if isinstance(more := settings.values.get("model_specific_special_tokens"), dict):
+        names |= {name: text for name, text in more.items() if isinstance(text, str)}
+    ends = {"bos_token": tokenizer.ends.start, "eos_token": tokenizer.ends.end}
+    for name, ids in ends.items():
+        is_used = re.search(rf"\b{name}\b", " ".join(sources.values()))
+        if is_used and name not in names | settings.values:
             own = b"".join(map(tokenizer.token, ids)).decode(errors="replace")
             names |= {name: own} if own else {}
             taken = f"taken to be {quoted(own)}" if own else "left out"
@@ -76,16 +78,6 @@ def _checked(given: object, file_name: str) -> str:
     if not source.strip():
         raise DamagedError(f"{what} is empty")
     return source
-
-
-def _named_tokens(settings: Json) -> dict[str, str]:
-    """Collect the special tokens that a template knows by name, such as bos_token."""
-    named = {name: token for name, token in settings.items() if name.endswith("_token")}
-    for key in ("extra_special_tokens", "model_specific_special_tokens"):
-        if isinstance(settings.get(key), dict):
-            named |= settings[key]
-    texts = {name: t.get("content") if isinstance(t, dict) else t for name, t in named.items()}
-    return {name: text for name, text in texts.items() if isinstance(text, str)}
 
 
 def settings_of(template: ChatTemplate) -> Json:

@@ -3,11 +3,13 @@
 The libraries that download are imported only when a download is asked for.
 """
 
+import contextlib
 import errno
 import io
 import tempfile
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -15,17 +17,24 @@ from bpe import limits
 from bpe.engine.work import Progress, silent
 from bpe.errors import BPEError
 from bpe.formats import registry
-from bpe.formats.tokenizers.reading import COMPANIONS
+from bpe.formats.tokenizers.reading import COMPANIONS, TOKENIZER_JSON
 
 _SECONDS_TO_WAIT = 5  # for a rank file's server; the hub's library has settings of its own
-TOKENIZER_JSON = "tokenizer.json"
 # The sets of files in which a repository usually holds its tokenizer, the best first.
 _USUAL_FILES = [
-    (name, *format.partners(name)[:1])
+    [name, *format.partners(name)[:1]]
     for name, format in registry.USUAL_NAMES
     if format.on_hub and "*" not in name
 ]
+_NO_ROOM = errno.ENOSPC, errno.EDQUOT
 _SET_TOKEN = "set HF_TOKEN to an access token of an account that may read it"
+_REFUSALS = {  # by the names of the errors of the hub's library
+    "HFValidationError": "that is not a valid Hugging Face id. Check how it begins and ends",
+    "GatedRepoError": f"the model is gated. Accept its terms on Hugging Face, and {_SET_TOKEN}",
+    "RevisionNotFoundError": "there is no such revision. After @, give a branch, a tag or a commit",
+    "RepositoryNotFoundError": "there is no such model: check the spelling. "
+    f"If it is private, {_SET_TOKEN}",
+}
 
 
 class DownloadError(BPEError):
@@ -71,33 +80,35 @@ class Repository:
 
     def tokenizer_files(self, progress: Progress) -> dict[str, bytes]:
         """Download the tokenizer and all its companion files, and return them by name."""
+        choices = chain(_USUAL_FILES, self._listed_models())
         try:
-            found = _gather(lambda file: self._download(file, progress))
-            return found or self._unusually_named_model(progress)
-        except DownloadError:
-            raise
+            if found := _gather(lambda file: self._download(file, progress), choices):
+                return found
         except Exception as error:  # noqa: BLE001 (each HTTP library has errors of its own)
-            raise self._explain(error) from None
+            if _status(error) in (401, 403) and type(error).__name__ not in _REFUSALS:
+                cause = f"the hub refused it ({_status(error)}). If it is private, {_SET_TOKEN}"
+                raise DownloadError(cause) from None
+            raise _failure(error) from None
+        raise DownloadError(
+            "the hub has no tokenizer file under that name. It needs a tokenizer.json, "
+            "a SentencePiece .model, a vocab.txt, or a vocab.json with a merges.txt"
+        )
 
     def cached_files(self) -> dict[str, bytes]:
         """Return what the hub's library has of them in its own cache, which may not be all."""
-        return _gather(self._cached)
+        return _gather(self._cached, _USUAL_FILES)
 
     def _download(self, file: str, progress: Progress) -> bytes | None:
         """Download one file, or return None if the repository has none of that name."""
         from huggingface_hub import constants, errors, get_hf_file_metadata, hf_hub_download
 
         try:  # With no network, the download itself would keep trying for minutes. This asks once.
-            metadata = get_hf_file_metadata(
-                self.address(file), timeout=constants.HF_HUB_ETAG_TIMEOUT
-            )
-        except (errors.RepositoryNotFoundError, errors.RevisionNotFoundError):
-            raise
+            about = get_hf_file_metadata(self.address(file), timeout=constants.HF_HUB_ETAG_TIMEOUT)
         except errors.HfHubHTTPError as error:
-            if _status(error) == 404:
+            if _status(error) == 404 and type(error).__name__ not in _REFUSALS:
                 return None
             raise
-        if (metadata.size or 0) > limits.WHOLE_FILE:
+        if (about.size or 0) > limits.WHOLE_FILE:
             raise DownloadError(f"its {file} is over {limits.megabytes(limits.WHOLE_FILE)}")
         meter = _meter_class(silent if file in COMPANIONS else progress)
         with tempfile.TemporaryDirectory() as folder:
@@ -112,50 +123,17 @@ class Repository:
         path = try_to_load_from_cache(self.id, file, revision=self.revision)
         return Path(path).read_bytes() if isinstance(path, str) else None
 
-    def _unusually_named_model(self, progress: Progress) -> dict[str, bytes]:
-        """Look through the repository's list of files for a SentencePiece model."""
+    def _listed_models(self) -> Iterator[list[str]]:
+        """Look through the repository's list of files for a SentencePiece model of any name."""
         from huggingface_hub import errors, list_repo_files
 
-        try:
-            listed = list_repo_files(self.id, revision=self.revision)
-        except errors.HfHubHTTPError:  # some mirrors serve files, but not lists of them
-            listed = []
-        names = registry.tokenizer_names(name for name in listed if Path(name).name == name)
-        models = [(name,) for name in names if name.endswith((".model", ".spm"))]
-        if found := _gather(lambda file: self._download(file, progress), models):
-            return found
-        raise DownloadError(
-            "the hub has no tokenizer file under that name. It needs a tokenizer.json, "
-            "a SentencePiece .model, a vocab.txt, or a vocab.json with a merges.txt"
-        )
-
-    def _explain(self, error: Exception) -> DownloadError:
-        """Put one of the library's errors into words."""
-        from huggingface_hub import errors
-
-        match error:
-            case errors.HFValidationError():
-                cause = "that is not a valid Hugging Face id. Check how it begins and ends"
-            case errors.GatedRepoError():
-                cause = f"the model is gated. Accept its terms on Hugging Face, and {_SET_TOKEN}"
-            case errors.RevisionNotFoundError():
-                cause = "the model has no such revision. After @, give a branch, a tag or a commit"
-            case errors.RepositoryNotFoundError():
-                cause = (
-                    f"there is no such model: check the spelling. If it is private, {_SET_TOKEN}"
-                )
-            case errors.OfflineModeIsEnabled():
-                return OfflineError("the server could not be reached, as HF_HUB_OFFLINE is set")
-            case _ if _status(error) in (401, 403):
-                cause = f"the hub refused it ({_status(error)}). If it is private, {_SET_TOKEN}"
-            case _:
-                return _failure(error)
-        return DownloadError(cause)
+        with contextlib.suppress(errors.HfHubHTTPError):  # some mirrors serve no lists of files
+            for name in registry.tokenizer_names(list_repo_files(self.id, revision=self.revision)):
+                if name.endswith((".model", ".spm")) and Path(name).name == name:
+                    yield [name]
 
 
-def _gather(
-    get: Callable[[str], bytes | None], choices: Iterable[tuple[str, ...]] = _USUAL_FILES
-) -> dict[str, bytes]:
+def _gather(get: Callable[[str], bytes | None], choices: Iterable[list[str]]) -> dict[str, bytes]:
     """Get the first set of files that is all there, and whatever companions it has."""
     for names in choices:
         found = {name: data for name in names if (data := get(name)) is not None}
@@ -169,15 +147,18 @@ def _status(error: Exception) -> int | None:
 
 
 def _failure(error: Exception) -> DownloadError:
-    """Tell a fault of the disk from one of the server or the network."""
-    if isinstance(error, OSError) and (
-        error.filename or error.errno in (errno.ENOSPC, errno.EDQUOT)
-    ):
-        cause = "the disk is full" if error.errno == errno.ENOSPC else error.strerror
+    """Put an error into words. The fault may be the disk's, the server's or the network's."""
+    if isinstance(error, DownloadError):
+        return error
+    if (kind := type(error).__name__) in _REFUSALS:
+        return DownloadError(_REFUSALS[kind])
+    if isinstance(error, OSError) and (error.filename or error.errno in _NO_ROOM):
+        cause = "the disk is full" if error.errno in _NO_ROOM else error.strerror
         return DownloadError(f"it could not be written here: {cause}")
     if status := _status(error):
         return UnreachableError(f"the server answered {status}")
-    return OfflineError("the server could not be reached")
+    reason = ", as HF_HUB_OFFLINE is set" if kind == "OfflineModeIsEnabled" else ""
+    return OfflineError(f"the server could not be reached{reason}")
 
 
 def _meter_class(progress: Progress) -> Any:

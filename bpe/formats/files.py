@@ -1,5 +1,6 @@
 """Turning bytes into text and escapes into bytes, and reading and writing files safely."""
 
+import codecs
 import contextlib
 import os
 import re
@@ -28,11 +29,34 @@ def decode(data: bytes, name: str, encoding: str | None = None, *, keep_bom: boo
     Pass `encoding` only where the user can choose it, since the error then suggests another.
     With `keep_bom` the data is plain UTF-8, and a BOM is a character like any other.
     """
-    with _decoding(name, encoding):
+    return "".join(decode_blocks([data], name, encoding, keep_bom=keep_bom))
+
+
+def decode_blocks(
+    data: Iterable[bytes], name: str, encoding: str | None = "utf-8", *, keep_bom: bool = False
+) -> Iterator[str]:
+    """Turn blocks of bytes into blocks of text, as `decode` does."""
+    is_known = isinstance(encoding, str) and encoding.isascii() and webencodings.lookup(encoding)
+    if encoding is not None and not is_known:
+        raise BPEError(
+            f"There is no encoding called {quoted(encoding)}. Try utf-8, windows-1252 or utf-16."
+        )
+    try:
         if keep_bom:
-            return data.decode()
-        text: str = webencodings.decode(data, encoding or "utf-8", errors="strict")[0]
-        return text
+            yield from codecs.iterdecode(data, "utf-8")
+        else:
+            yield from webencodings.iter_decode(data, encoding or "utf-8", errors="strict")[0]
+    except UnicodeError as error:
+        tried = getattr(error, "encoding", "charmap").replace("charmap", encoding or "utf-8")
+        suffix = PurePath(name).suffix.lower()
+        if suffix in _SPREADSHEETS:
+            cause = "is a spreadsheet. Save it as CSV, with the file type “CSV UTF-8”."
+        elif suffix in _DOCUMENTS:
+            cause = "is a document. Save it as plain text, in UTF-8."
+        else:
+            cause = f"is not {tried.upper()} text. If it is text, save it as UTF-8"
+            cause += ", or choose its encoding, such as windows-1252." if encoding else "."
+        raise BPEError(f"{quoted(name, 300)} {cause}") from None
 
 
 def unescape(
@@ -77,12 +101,6 @@ def blocks(path: Path) -> Iterator[bytes]:
     """Read a file's bytes in blocks, so that a large file need not fit in memory."""
     with on_disk("read", path), path.open("rb") as file:
         yield from iter(lambda: file.read(BLOCK), b"")
-
-
-def decode_blocks(data: Iterable[bytes], name: str, encoding: str = "utf-8") -> Iterator[str]:
-    """Turn blocks of bytes into blocks of text, choosing the encoding as `decode` does."""
-    with _decoding(name, encoding):
-        yield from webencodings.iter_decode(data, encoding or "utf-8", errors="strict")[0]
 
 
 def lines(text: str) -> list[str]:
@@ -156,30 +174,3 @@ def on_disk(action: str, path: Path) -> Iterator[None]:
     except OSError as error:
         reason = error.strerror or error
         raise BPEError(f"Cannot {action} {quoted(str(path), 300)}: {reason}.") from None
-
-
-@contextlib.contextmanager
-def _decoding(name: str, encoding: str | None) -> Iterator[None]:
-    """Check an encoding's name, and turn a failure to decode into a message."""
-    is_known = isinstance(encoding, str) and encoding.isascii() and webencodings.lookup(encoding)
-    if encoding is not None and not is_known:
-        raise BPEError(
-            f"There is no encoding called {quoted(encoding)}. Try utf-8, windows-1252 or utf-16."
-        )
-    try:
-        yield
-    except UnicodeError as error:
-        tried = getattr(error, "encoding", "charmap").replace("charmap", encoding or "utf-8")
-        suffix = PurePath(name).suffix.lower()
-        if suffix in _SPREADSHEETS:
-            cause = "is a spreadsheet. Save it as CSV, with the file type “CSV UTF-8”."
-        elif suffix in _DOCUMENTS:
-            cause = "is a document. Save it as plain text, in UTF-8."
-        elif encoding is None:
-            cause = f"is not {tried.upper()} text. If it is text, save it as UTF-8."
-        else:
-            cause = (
-                f"is not {tried.upper()} text. If it is text in another encoding, "
-                "such as windows-1252, choose that encoding or save the file as UTF-8."
-            )
-        raise BPEError(f"{quoted(name, 300)} {cause}") from None

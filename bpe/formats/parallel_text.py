@@ -10,16 +10,17 @@ row. Either may have further columns, such as keys or comments, which are left o
 
 import re
 import unicodedata
-from collections import Counter
-from dataclasses import dataclass
+from collections.abc import Iterable
 from functools import cache, lru_cache
+from itertools import pairwise
+from typing import NamedTuple
 
 from babel import Locale
 from babel.core import get_global
 
 from bpe.engine.work import effort
 from bpe.errors import BPEError, quoted
-from bpe.formats.tables import LETTERS_LOST, Row, cells_under, read_rows
+from bpe.formats.tables import LETTERS_LOST, TITLE_ROWS, Row, read_rows, under_header
 
 MOST_LANGUAGES = 100
 
@@ -33,21 +34,15 @@ _KEY = re.compile(r"[0-9.]+|[A-Za-z0-9]+([_./:][A-Za-z0-9-]+)+|[A-Za-z-]+[0-9]+"
 # What is left of letters that an encoding lacked: "Dzi?kuj?", "??????", but not "Quoi ??" or a URL.
 _LOST_LETTERS = re.compile(r"\?[a-zà-ÿ](?![\w-]*=)|(?<![\w?!])(?<![^\W\d] )\?\?")
 _SAME_TEXT = "Every language must say the same, or the counts cannot be compared"
+_LAYOUTS = "Give each language a column under its name, or head two columns “language” and “text”."
+
+_Lines = list[tuple[int, str]]  # one language's cells, each with the number of its row
 
 
-@dataclass(frozen=True)
-class ParallelText:
-    """The passages in a table, and a note that tells the user how the table was read."""
-
-    passages: dict[str, str]  # by the language's name as the table writes it; a line for each cell
-    note: str
-
-
-@dataclass(frozen=True)
-class _Column:
+class _Column(NamedTuple):
     number: int  # from 1
     name: str  # as in the header
-    cells: list[str]
+    cells: dict[int, str]  # by the number of their row
 
     @property
     def heading(self) -> str:
@@ -56,201 +51,146 @@ class _Column:
 
     def holds_keys(self) -> bool:
         """Tell whether the column names or numbers the rows, and so is no text to count."""
-        if all(map(str.isdecimal, self.cells)):
-            return True
-        look_like_keys = all(map(_KEY.fullmatch, self.cells))
-        if not _KEY_HEADING.fullmatch(self.heading):
-            return look_like_keys and not language_code(self.name)
-        if not language_code(self.name):
-            return True
+        cells, is_headed_so = self.cells.values(), bool(_KEY_HEADING.fullmatch(self.heading))
+        look_like_keys = all(map(_KEY.fullmatch, cells))
+        if not language_code(self.name) or all(map(str.isdecimal, cells)):
+            return is_headed_so or look_like_keys
         # "id" and "no" are also the tags of Indonesian and Norwegian.
-        return look_like_keys or (self.number == 1 and " " not in "".join(self.cells))
+        return is_headed_so and (look_like_keys or (self.number == 1 and " " not in "".join(cells)))
 
     def holds_text(self) -> bool:
-        """Tell whether the column may hold a passage, and not keys or remarks."""
-        return not self.holds_keys() and not _REMARK_HEADING.fullmatch(self.heading)
+        """Tell whether the column may hold a passage, and not keys, remarks or languages."""
+        is_other = any(p.fullmatch(self.heading) for p in (_REMARK_HEADING, _LANGUAGE_HEADING))
+        return not is_other and not self.holds_keys()
 
 
 @effort(text=0.2)
-def read_parallel_text(text: str) -> ParallelText:
-    """Read a table in either layout, or raise a BPEError that says what is wrong with it."""
-    rows = _without_title(read_rows(text))
-    if len(rows) < 2:
-        raise BPEError(
-            "This table needs a header and a row of text below it. Name at least two languages "
-            "in the header, or head two columns “language” and “text”."
-        )
-    (_, header), *body = rows
-    if _lacks_header(rows):
-        header, body = ["language", *[""] * (len(header) - 1)], rows
-    body = [(number, cells) for number, cells in body if cells != header]
-    columns, numbers = _columns(header, body), [number for number, _ in body]
+def read_parallel_text(text: str) -> tuple[dict[str, str], str]:
+    """Read a table in either layout, or raise a BPEError that says what is wrong with it.
 
-    if languages := _language_column(columns):
-        passages, used = _read_by_row(columns, languages, numbers)
-        note = f"Each row's language is read from column {languages.number}."
+    Give each language's passage, with a line for each cell, and a note on how the table was read.
+    """
+    columns = _columns(_from_header(read_rows(text)))
+    if names := _language_column(columns):
+        languages, used = _by_row(columns, names)
+        note = f"Each row's language is read from column {names.number}."
     else:
-        passages, used = _read_by_column(columns, numbers)
+        languages, used = _by_column(columns)
         note = "Each column is read as a language."
-        if unknown := [name for name in passages if not language_code(name)]:
-            note += f" That includes {_listed(unknown)}, not known here as a language's name."
-    if not 2 <= len(passages) <= MOST_LANGUAGES:
-        raise BPEError(
-            f"This table needs 2 to {MOST_LANGUAGES} languages, but has {len(passages)}. Give each "
-            "a column, or head two columns “language” and “text”."
-        )
-    _check_letters_kept(passages, body)
-    if left_out := [c.name or f"column {c.number}" for c in columns if c not in used]:
-        note += f" Left out: {_listed(left_out)}."
-    return ParallelText(passages, note)
+        if unknown := [f"“{name[:40]}”" for name in languages if not language_code(name)]:
+            note += f" That includes {', '.join(unknown)}, not known here as a language's name."
+    if left_out := [c.name[:40] or f"column {c.number}" for c in columns if c not in used]:
+        note += f" Left out: “{'”, “'.join(left_out)}”."
+    if not 2 <= len(languages) <= MOST_LANGUAGES:
+        wanted = f"2 to {MOST_LANGUAGES} languages"
+        raise BPEError(f"This table needs {wanted}, but has {len(languages)}. {_LAYOUTS}")
+    passages = {name: "\n".join(cell for _, cell in lines) for name, lines in languages.items()}
+    questions = min(passage.count("?") for passage in passages.values())  # these are real ones
+    for name, passage in passages.items():
+        is_suspect = passage.count("?") > questions or not any(map(str.isalpha, passage))
+        for row, cell in languages[name]:
+            if not cell:
+                raise _empty(row, name)
+            if "\ufffd" in cell or (is_suspect and _LOST_LETTERS.search(cell)):
+                raise BPEError(
+                    f"Row {row} has {quoted(cell, 30)} for {quoted(name)}. {LETTERS_LOST}"
+                )
+    return passages, note
 
 
-def _without_title(rows: list[Row]) -> list[Row]:
-    """Trim every cell, and drop the rows above the header."""
+def _from_header(rows: list[Row]) -> list[Row]:
+    """Trim every cell and drop any titles. A table that starts with its text is given a header."""
     rows = [(n, [re.sub(r"\r\n?", "\n", cell.strip()) for cell in cells]) for n, cells in rows]
-    widest_above = 1
-    for index, (_, cells) in enumerate(rows[:20]):
-        width = sum(map(bool, cells))
-        if width > widest_above and sum(bool(language_code(cell)) for cell in cells) >= 2:
-            return rows[index:]
-        widest_above = max(widest_above, width)
-    while rows and sum(map(bool, rows[0][1])) < 2:
-        del rows[0]
+    widths = [sum(map(bool, cells)) for _, cells in rows[:TITLE_ROWS]]
+    wider = [n for n, width in enumerate(widths) if width > max([1, *widths[:n]])]
+    starts = [n for n in wider if _languages_among(rows[n][1]) >= 2] or wider
+    if not starts or len(rows := rows[starts[0] :]) < 2:
+        raise BPEError(f"This table needs a header and a row of text below it. {_LAYOUTS}")
+    # A header writes all its languages alike, so "en,Hi" is a greeting and not Hindi's tag.
+    first, *others = rows[0][1]
+    is_header = all(language_code(c) and c.islower() == first.islower() for c in others if c)
+    if not is_header and all(language_code(cells[0]) for _, cells in rows):
+        return [(0, ["language", *[""] * len(others)]), *rows]
     return rows
 
 
-def _lacks_header(rows: list[Row]) -> bool:
-    """Tell whether every row, even the first, is a language followed by its text."""
-    if not all(language_code(cells[0]) for _, cells in rows):
-        return False
-    # A header writes all its languages alike, so "en,Hi" is a greeting and not Hindi's tag.
-    first, *others = filter(None, rows[0][1])
-    return not all(language_code(cell) and cell.islower() == first.islower() for cell in others)
-
-
-def _columns(header: list[str], body: list[Row]) -> list[_Column]:
+def _columns(rows: list[Row]) -> list[_Column]:
     """Turn the rows into columns, without those that have neither a name nor any text."""
-    rows = [cells_under(header, row) for row in body]
+    body = dict(under_header(rows))
     columns = (
-        _Column(index + 1, name, [cells[index] for cells in rows])
-        for index, name in enumerate(header)
+        _Column(index + 1, name, {row: cells[index] for row, cells in body.items()})
+        for index, name in enumerate(rows[0][1])
     )
-    return [column for column in columns if column.name or any(column.cells)]
+    return [column for column in columns if column.name or any(column.cells.values())]
 
 
 def _language_column(columns: list[_Column]) -> _Column | None:
     """Find the column that names each row's language, if the table has that layout."""
-    for column in columns:
-        if _LANGUAGE_HEADING.fullmatch(column.heading):
-            return column
-    if sum(bool(language_code(column.name)) for column in columns) >= 2:
-        return None
-    for column in columns[:2]:
-        if len(set(column.cells)) >= 2 and all(map(language_code, column.cells)):
-            return column
-    return None
+    found = [column for column in columns if _LANGUAGE_HEADING.fullmatch(column.heading)]
+    if _languages_among(column.name for column in columns) < 2:
+        cells = ((column, set(column.cells.values())) for column in columns[:2])
+        found += [column for column, own in cells if _languages_among(own) == len(own) >= 2]
+    return next(iter(found), None)
 
 
-def _read_by_column(
-    columns: list[_Column], numbers: list[int]
-) -> tuple[dict[str, str], list[_Column]]:
-    """Read the layout with a column for each language. Give the passages and the columns used."""
-    used = [column for column in columns if column.holds_text()]
-    if sum(bool(language_code(column.name)) for column in used) >= 2:
+def _by_column(columns: list[_Column]) -> tuple[dict[str, _Lines], list[_Column]]:
+    """Read the layout with a column for each language. Give their lines, and the columns used."""
+    used, languages = [column for column in columns if column.holds_text()], dict[str, _Lines]()
+    if _languages_among(column.name for column in used) >= 2:
         # Beside known languages, a column with no name or with gaps holds someone's remarks.
-        used = [c for c in used if language_code(c.name) or (c.name and all(c.cells))]
-    passages: dict[str, str] = {}
-    for column in used:
-        if not column.name or column.name in passages:
-            raise BPEError(
-                f"Column {column.number} needs a language name of its own in the header."
-            )
-        _check_filled(column, numbers)
-        passages[column.name] = "\n".join(column.cells)
-    return passages, used
+        used = [c for c in used if language_code(c.name) or (c.name and all(c.cells.values()))]
+    for number, name, cells in used:
+        if not name or name in languages:
+            raise BPEError(f"Column {number} needs a language name of its own in the header.")
+        languages[name] = list(cells.items())
+    return languages, used
 
 
-def _read_by_row(
-    columns: list[_Column], languages: _Column, numbers: list[int]
-) -> tuple[dict[str, str], list[_Column]]:
-    """Read the layout with a language in each row. Give the passages and the columns used."""
-    others = [column for column in columns if not _LANGUAGE_HEADING.fullmatch(column.heading)]
-    others = [column for column in others if column is not languages]
-    named = [column for name in _TEXT_HEADINGS for column in others if column.heading == name]
-    texts = named[:1] or [column for column in others if column.holds_text()]
+def _by_row(columns: list[_Column], names: _Column) -> tuple[dict[str, _Lines], list[_Column]]:
+    """Read the layout with a language in each row. Give their lines, and the columns used."""
+    others = [column for column in columns if column is not names]
+    headed = [column for name in _TEXT_HEADINGS for column in others if column.heading == name]
+    texts = headed[:1] or [column for column in others if column.holds_text()]
     if not texts:
         raise BPEError("This table names languages but has no text. Add a column headed “text”.")
-    for column in (languages, *texts):
-        _check_filled(column, numbers)
-
     rows_of: dict[str, list[int]] = {}
     spellings: dict[str, str] = {}  # "english" and "English" are one language
-    for row, name in enumerate(languages.cells):
-        rows_of.setdefault(spellings.setdefault(folded(name), name), []).append(row)
-    first, *rest = rows_of
-    for name in rest:
-        if len(rows_of[name]) != len(rows_of[first]):
-            raise BPEError(
-                f"The number of rows is {len(rows_of[first])} for {quoted(first)} but "
-                f"{len(rows_of[name])} for {quoted(name)}. {_SAME_TEXT}: add or remove rows."
-            )
-    if keys := next(filter(_is_shared_key, others), None):
-        _align(rows_of, keys)
-    passages = {
-        name: "\n".join(column.cells[row] for row in rows for column in texts)
+    for row, name in names.cells.items():
+        if not name:
+            raise _empty(row, names.name)
+        rows_of.setdefault(spellings.setdefault(_folded(name), name), []).append(row)
+    _pair_up(rows_of, [column.cells for column in others if column.holds_keys()])
+    languages = {
+        name: [(row, column.cells[row]) for row in rows for column in texts]
         for name, rows in rows_of.items()
     }
-    return passages, [languages, *texts]
+    return languages, [names, *texts]
 
 
-def _is_shared_key(column: _Column) -> bool:
-    """Tell whether a column's keys repeat, as they do when they pair up translations."""
-    return column.holds_keys() and len(set(column.cells)) < len(column.cells)
-
-
-def _align(rows_of: dict[str, list[int]], keys: _Column) -> None:
-    """Put every language's rows in the order of the first language's keys."""
-    first, *rest = rows_of
-    order = [keys.cells[row] for row in rows_of[first]]
-    places = {key: place for place, key in enumerate(order)}
-    for name in rest:
-        own = Counter(keys.cells[row] for row in rows_of[name])
-        if len(own) == 1 < len(order) == order.count(order[0]):
-            continue  # the column has one value for each language, such as its code
-        if missing := Counter(order) - own:
+def _pair_up(rows_of: dict[str, list[int]], key_columns: list[dict[int, str]]) -> None:
+    """Check that all languages have the same rows, and put them in one order by their keys."""
+    for (first, wanted), (name, rows) in pairwise(rows_of.items()):
+        if len(rows) != len(wanted):
             raise BPEError(
-                f"{quoted(name)} has no row for {quoted(next(iter(missing)))}. "
-                f"{_SAME_TEXT}: add or remove rows."
+                f"The number of rows is {len(wanted)} for {quoted(first)} but {len(rows)} for "
+                f"{quoted(name)}. {_SAME_TEXT}: add or remove rows."
             )
-        rows_of[name].sort(key=lambda row: places[keys.cells[row]])
+        for keys in key_columns:
+            order, own = [keys[row] for row in wanted], {keys[row]: row for row in rows}
+            if len(set(order)) == len(order) and own.keys() & order:  # so these keys pair rows up
+                if missing := [key for key in order if key not in own]:
+                    raise BPEError(
+                        f"{quoted(name)} has no row for {quoted(missing[0])}. "
+                        f"{_SAME_TEXT}: add or remove rows."
+                    )
+                rows[:] = [own[key] for key in order]
 
 
-def _check_filled(column: _Column, numbers: list[int]) -> None:
-    name = quoted(column.name) if column.name else f"column {column.number}"
-    if not any(column.cells):
-        raise BPEError(f"The column {name} is empty. Fill it in or remove it.")
-    if not all(column.cells):
-        raise BPEError(
-            f"Row {numbers[column.cells.index('')]} has no text for {name}. "
-            f"{_SAME_TEXT}: fill it in or remove the row."
-        )
-
-
-def _check_letters_kept(passages: dict[str, str], body: list[Row]) -> None:
-    """Refuse a language whose letters a spreadsheet saved as question marks."""
-    fewest = min(passage.count("?") for passage in passages.values())  # these are real questions
-    for name, passage in passages.items():
-        is_suspect = passage.count("?") > fewest or not any(map(str.isalpha, passage))
-        for line in passage.split("\n"):
-            if "\ufffd" in line or (is_suspect and _LOST_LETTERS.search(line)):
-                row = next(n for n, cells in body if line in "\n".join(cells).split("\n"))
-                raise BPEError(
-                    f"Row {row} has {quoted(line, 30)} for {quoted(name)}. {LETTERS_LOST}"
-                )
-
-
-def _listed(names: list[str]) -> str:
-    return ", ".join(f"“{name[:40]}”" for name in names)
+def _empty(row: int, name: str) -> BPEError:
+    return BPEError(
+        f"Row {row} has no text for {quoted(name)}. {_SAME_TEXT}: fill it in, or remove the row or "
+        "the column."
+    )
 
 
 # Recognising a language from its English name or its tag, with Babel's copy of Unicode's data.
@@ -270,7 +210,7 @@ def language_code(heading: str) -> str | None:
     >>> language_code("key") is None
     True
     """
-    name = re.sub(r"^(text|sentence|translation)[ _.-]|[ _.-]text$", "", folded(heading))
+    name = re.sub(r"^(text|sentence|translation)[ _.-]|[ _.-]text$", "", _folded(heading))
     for part in map(str.strip, re.split(r"[()\[\]]", name)):
         if part in _codes_by_name():
             return _codes_by_name()[part]
@@ -281,7 +221,11 @@ def language_code(heading: str) -> str | None:
     return None
 
 
-def folded(name: str) -> str:
+def _languages_among(names: Iterable[str]) -> int:
+    return sum(bool(language_code(name)) for name in names)
+
+
+def _folded(name: str) -> str:
     """Reduce a name to a form in which case, a full stop and Unicode's variants do not count."""
     return unicodedata.normalize("NFKC", name).casefold().strip(" .")
 
@@ -289,4 +233,4 @@ def folded(name: str) -> str:
 @cache
 def _codes_by_name() -> dict[str, str]:
     names = Locale("en").languages.items()
-    return {folded(name): code.split("_")[0] for code, name in names} | _OTHER_NAMES
+    return {_folded(name): code.split("_")[0] for code, name in names} | _OTHER_NAMES

@@ -1,7 +1,9 @@
 """Where an export's files go, and how they get on with the files that are there."""
 
+import contextlib
 import os
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from bpe.engine.pipeline.splits import as_split
@@ -11,7 +13,7 @@ from bpe.errors import BPEError, quoted
 from bpe.formats import files, registry
 from bpe.formats.notes import Noted, note, noted
 from bpe.formats.tokenizers import huggingface
-from bpe.formats.tokenizers.reading import COMPANIONS, SETTINGS, TokenizerFile
+from bpe.formats.tokenizers.reading import COMPANIONS, SETTINGS, TOKENIZER_JSON, TokenizerFile
 
 
 @effort(tokenizer=1)
@@ -38,21 +40,20 @@ def save(tokenizer: Tokenizer, given: str, format: str) -> list[Path]:
     paths = destinations(given, format)
     folder, name = paths[0].parent, Path(given).name if Path(given) in paths else paths[0].name
     contents = registry.write(tokenizer, format, name)
-    present = {c: b"".join(files.blocks(folder / c)) for c in COMPANIONS if (folder / c).is_file()}
-    if SETTINGS in contents and not _takes_settings(tokenizer, paths, present):
+    if SETTINGS in contents and not _takes_settings(tokenizer, paths):
         del contents[SETTINGS]
-    if others := {name: data for name, data in present.items() if name not in contents}:
-        _check_neighbours(tokenizer, contents, others, folder)
+    if any((folder / name).is_file() for name in COMPANIONS if name not in contents):
+        _check_neighbours(tokenizer, contents, folder)
     files.write({folder / name: data for name, data in contents.items()})
     return [folder / name for name in contents]
 
 
-def _takes_settings(tokenizer: Tokenizer, paths: list[Path], present: dict[str, bytes]) -> bool:
+def _takes_settings(tokenizer: Tokenizer, paths: list[Path]) -> bool:
     """Decide whether a tokenizer.json gets its settings. They never replace a model's own."""
     has_news = bool(tokenizer.chat_template or tokenizer.extras.get("roles"))
-    is_ours = SETTINGS in present and huggingface.is_our_settings(present[SETTINGS])
-    if paths[0].name == "tokenizer.json" and (is_ours or SETTINGS not in present):
-        return is_ours or has_news or len(paths) > 1
+    present = registry.held_in(paths[0].parent, SETTINGS)
+    if paths[0].name == TOKENIZER_JSON and (not present or huggingface.is_our_settings(present)):
+        return bool(present) or has_news or len(paths) > 1
     if has_news:
         note(
             f"No {SETTINGS} was written, so the chat template and the roles of the special tokens "
@@ -61,24 +62,14 @@ def _takes_settings(tokenizer: Tokenizer, paths: list[Path], present: dict[str, 
     return False
 
 
-def _check_neighbours(
-    tokenizer: Tokenizer, contents: dict[str, bytes], others: dict[str, bytes], folder: Path
-) -> None:
+def _check_neighbours(tokenizer: Tokenizer, contents: dict[str, bytes], folder: Path) -> None:
     """Refuse to save among another tokenizer's settings, if these would change the ids."""
-    name = next(iter(contents))
-    if name != "tokenizer.json" and (folder / "tokenizer.json").is_file():
-        others = others | {"tokenizer.json": b""}
-
-    def loaded(held: dict[str, bytes]) -> Tokenizer:
-        source: TokenizerFile = registry.among(held, name)
-        source = replace(source, in_folder=name == "tokenizer.json")
-        return noted(registry.read, source, as_split("gpt2")).value
-
-    alone = loaded(contents)
-    try:
-        there: Tokenizer | None = loaded(others | contents)
-    except BPEError:
-        there = None
+    name, data = next(iter(contents.items()))
+    source = TokenizerFile(name, data, contents.get, name == TOKENIZER_JSON, as_split("gpt2"))
+    alone, there = noted(registry.read, source).value, None
+    with contextlib.suppress(BPEError):
+        placed = replace(source, beside=partial(registry.held_in, folder)).among(contents)
+        there = noted(registry.read, placed).value
     if there is None or replace(there, chat_template=alone.chat_template) != alone:
         raise BPEError(
             f"The folder {quoted(str(folder), 300)} holds another tokenizer's settings, with which "

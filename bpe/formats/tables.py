@@ -4,19 +4,20 @@ import csv
 import io
 import re
 from collections import Counter
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
 
 from bpe.errors import BPEError
 
 Row = tuple[int, list[str]]  # its number as a spreadsheet shows it, and its cells
 
+TITLE_ROWS = 20  # a header is looked for among this many
 LETTERS_LOST = (
     "Its letters were lost when the file was saved. "
     "Save the original again, with the file type “CSV UTF-8”."
 )
 
 _SEPARATORS = "\t;,|"  # the first wins a tie
-_TITLE_ROWS = 20  # a header is looked for among this many
 _FORMULA = re.compile(r"\s*[=+\-@]|[\t\r\n']")
 
 
@@ -42,36 +43,20 @@ def read_rows(text: str) -> list[Row]:
     return max((_table(text, separator) for separator in present), key=_regularity)
 
 
-def find_header(rows: Sequence[Row], *names: Collection[str]) -> tuple[int, list[int]] | None:
-    """Find the first row that has a heading from each set of `names`, below any titles.
+def under_header(rows: Sequence[Row]) -> Iterator[Row]:
+    """Yield the rows after the first, each with a cell for each heading. More cells are an error.
 
-    Give that row's index and the headings' columns, or None if there is no such row.
-
-    >>> find_header([(1, ["Results"]), (2, ["N", "Word"])], {"word"}, {"count", "n"})
-    (1, [1, 0])
+    A repeat of the header is skipped, and so is the rule that follows it in Markdown.
     """
-    for index, (_, cells) in enumerate(rows[:_TITLE_ROWS]):
-        heads = headings(cells)
-        columns = [[n for n, head in enumerate(heads) if head in wanted] for wanted in names]
-        if all(columns):
-            return index, [first for first, *_ in columns]
-    return None
-
-
-def headings(cells: Iterable[str]) -> list[str]:
-    """Trim and lower-case a row's cells, so that they can be compared with known headings."""
-    return [cell.strip().lower() for cell in cells]
-
-
-def cells_under(header: Sequence[str], row: Row) -> list[str]:
-    """Return a row's cells, one for each heading. A row that has more is an error."""
-    number, cells = row
-    if any(cell.strip() for cell in cells[len(header) :]):
-        raise BPEError(
-            f"Row {number} has {len(cells)} cells, but the header has {len(header)}. Put quotes "
-            "round a cell that holds the separator, and close every quote that opens a cell."
-        )
-    return [*cells, *[""] * len(header)][: len(header)]
+    (_, header), *body = rows
+    for number, cells in body:
+        if "".join(cells[len(header) :]).strip():
+            raise BPEError(
+                f"Row {number} has {len(cells)} cells, but the header has {len(header)}. Put "
+                "quotes round a cell that holds the separator, and close each quote that opens one."
+            )
+        if cells != header and not re.fullmatch(r"(?:\s*+:?--++:?){2,}\s*", " ".join(cells)):
+            yield number, [*cells, *[""] * len(header)][: len(header)]
 
 
 def _table(text: str, separator: str) -> list[Row]:
@@ -87,7 +72,8 @@ def _table(text: str, separator: str) -> list[Row]:
     quoting = _rows(text, separator, quoting=True)
     if separator == "\t" and holds_rows and _regularity(literal) >= _regularity(quoting):
         return literal
-    return literal if '"' in unquoted and _shape(literal) == _shape(quoting) else quoting
+    same_shape = [len(cells) for _, cells in literal] == [len(cells) for _, cells in quoting]
+    return literal if '"' in unquoted and same_shape else quoting
 
 
 def _rows(text: str, separator: str, quoting: bool) -> list[Row]:
@@ -103,30 +89,16 @@ def _rows(text: str, separator: str, quoting: bool) -> list[Row]:
         return []  # a cell is too long, so this is not the table's separator
 
 
-def _shape(rows: list[Row]) -> list[int]:
-    return [len(cells) for _, cells in rows]
-
-
 def _regularity(rows: list[Row]) -> float:
     """Give the share of the rows that have the commonest number of cells, if that is over one."""
-    widths = Counter(width for width in _shape(rows) if width > 1)
+    widths = Counter(len(cells) for _, cells in rows if len(cells) > 1)
     return max(widths.values()) / len(rows) if widths else 0
 
 
-def write_csv(
-    header: Sequence[str],
-    rows: Iterable[Sequence[object]],
-    settings: Mapping[str, object] | None = None,
-) -> bytes:
-    """Write CSV that a spreadsheet opens as UTF-8, and in which no text runs as a formula.
-
-    The settings that made the figures become further columns, the same in every row.
-    """
-    settings = settings or {}
+def write_csv(header: Sequence[str], rows: Iterable[Sequence[object]]) -> bytes:
+    """Write CSV that a spreadsheet opens as UTF-8, and in which no text runs as a formula."""
     output = io.StringIO()
-    writer = csv.writer(output)
-    writer.writerow(map(_as_text, [*header, *settings]))
-    writer.writerows(map(_as_text, [*row, *settings.values()]) for row in rows)
+    csv.writer(output).writerows(map(_as_text, row) for row in chain([header], rows))
     return output.getvalue().encode("utf-8-sig")
 
 

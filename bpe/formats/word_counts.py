@@ -12,15 +12,7 @@ import regex
 from bpe import limits
 from bpe.errors import BPEError, quoted
 from bpe.formats.files import unescape
-from bpe.formats.tables import (
-    LETTERS_LOST,
-    Row,
-    cells_under,
-    find_header,
-    headings,
-    read_rows,
-    without_fence,
-)
+from bpe.formats.tables import LETTERS_LOST, TITLE_ROWS, read_rows, under_header, without_fence
 
 # The end-of-word markers that books and students use.
 MARKERS = ("</w>", "</W>", "<\\w>", "<w>", "<eow>", "</s>", "<end>", "_", "·", "▁", "$", "#")
@@ -49,22 +41,33 @@ class WordTable:
     attach_end: bool | None = None  # None where the table does not show its symbols apart
 
 
-def read_word_counts(text: str) -> dict[str, int]:
-    """Read a table of word counts, and leave out any end-of-word marker that it shows.
-
-    >>> read_word_counts("low 5, lower: 2\\n3 new")
-    {'low': 5, 'lower': 2, 'new': 3}
-    """
-    return read_word_table(text).counts
-
-
 def read_word_table(text: str) -> WordTable:
     """Read a table with a header, a printed dictionary or list, or entries such as `low 5`.
 
+    >>> read_word_table("low 5, lower: 2\\n3 new").counts
+    {'low': 5, 'lower': 2, 'new': 3}
     >>> read_word_table("{'l o w </w>': 5, 'n e w </w>': 6}")
     WordTable(counts={'low': 5, 'new': 6}, end_of_word='</w>', attach_end=False)
     """
-    return as_word_table(_counts(text))
+    counts: Counter[str] = Counter()
+    place, word, count = "", "", 0
+    for place, word, written in _entries(without_fence(text).rstrip()):
+        if not 0 < (count := _whole_number(written.strip())) <= limits.WORD_COUNT:
+            raise BPEError(
+                f"{place}: the count of {quoted(word)} is {quoted(written)}. "
+                f"A count must be a positive whole number, at most {limits.WORD_COUNT:,}."
+            )
+        if not word:
+            raise BPEError(f"{place} has a count but no word. Add the word or remove the count.")
+        counts[word] += count
+    if word.lower() in _TOTALS and len(counts) > 2 and 2 * count == counts.total():
+        raise BPEError(
+            f"{place}: {quoted(word)} is the sum of the other counts, so it seems to be no "
+            "word. Remove it, or move it up if it is one."
+        )
+    if len(counts) > 1 and not "".join(counts).strip("?"):
+        raise BPEError(f"Every word of this table is question marks. {LETTERS_LOST}")
+    return as_word_table(counts)
 
 
 def added_up(tables: Iterable[WordTable]) -> WordTable:
@@ -101,80 +104,49 @@ def as_word_table(counts: Mapping[str, int]) -> WordTable:
             f"In {quoted(next(word for word in counts if re.search(r'[^ ]{2}.* ', word)))}, some "
             "symbols are merged already. Give the words as they were before the first merge."
         )
-    plain: dict[str, int] = {}
-    for stem, count in zip(stems, counts.values(), strict=True):
-        word = stem[::2] if is_spaced else stem
-        plain[word] = plain.get(word, 0) + count
+    words = (stem[::2] if is_spaced else stem for stem in stems)
+    plain = dict(zip(words, counts.values(), strict=True))
     shows_place = bool(marker) and (is_spaced or stands_apart)
     return WordTable(plain, marker or None, not stands_apart if shows_place else None)
 
 
-def _counts(text: str) -> dict[str, int]:
-    text = without_fence(text).rstrip()
-    counts: Counter[str] = Counter()
-    place, word, count = "", "", 0
-    for place, word, written in _entries(text):
-        count = _whole_number(written.strip())
-        if not 0 < count <= limits.WORD_COUNT:
-            raise BPEError(
-                f"{place}: the count of {quoted(word)} is {quoted(written)}. "
-                f"A count must be a positive whole number, at most {limits.WORD_COUNT:,}."
-            )
-        if not word:
-            raise BPEError(f"{place} has a count but no word. Add the word or remove the count.")
-        counts[word] += count
-    if word.lower() in _TOTALS and len(counts) > 2 and 2 * count == counts.total():
-        raise BPEError(
-            f"{place}: {quoted(word)} is the sum of the other counts, so it seems to be no "
-            "word. Remove it, or move it up if it is one."
-        )
-    if len(counts) > 1 and not "".join(counts).strip("?"):
-        raise BPEError(f"Every word of this table is question marks. {LETTERS_LOST}")
-    return dict(counts)
+def write_word_counts(counts: Mapping[str, int]) -> str:
+    """Write one entry a line, with quotes round any word that is not just letters."""
+    words = (w if w.isalpha() else json.dumps(w, ensure_ascii=not w.isprintable()) for w in counts)
+    return "\n".join(map("{} {}".format, words, counts.values()))
 
 
-def _entries(text: str) -> Iterator[Entry]:
+def _entries(text: str) -> Iterable[Entry]:
+    """Tell the three forms apart, and read the entries of a table that has a header."""
     if printed := _PRINTED.fullmatch(text):
         return _printed(text, *printed.span("data"))
     rows = read_rows(text)
-    if header := find_header(rows, _WORD_HEADS, _COUNT_HEADS):
-        index, columns = header
-        return _under_header(rows[index:], *columns)
+    for index, (_, cells) in enumerate(rows[:TITLE_ROWS]):
+        if columns := _columns(cells):
+            word, count = columns
+            body = under_header(rows[index:])
+            return ((f"Row {n}", row[word].rstrip() or row[word], row[count]) for n, row in body)
     return _typed(text)
 
 
-def write_word_counts(counts: Mapping[str, int]) -> str:
-    """Write one entry a line, with quotes round any word that is not just letters."""
-    return "\n".join(f"{_written(word)} {count}" for word, count in counts.items())
-
-
-def _written(word: str) -> str:
-    return word if word.isalpha() else json.dumps(word, ensure_ascii=not word.isprintable())
+def _columns(cells: list[str]) -> tuple[int, int] | None:
+    """Find the word's column and the count's, if these cells are a header."""
+    heads = [cell.strip().lower() for cell in cells]
+    words = [n for n, head in enumerate(heads) if head in _WORD_HEADS]
+    counts = [n for n, head in enumerate(heads) if head in _COUNT_HEADS]
+    return (words[0], counts[0]) if words and counts else None
 
 
 def _whole_number(written: str) -> int:
     """Read a count, or return 0. 1.200 is not read, since countries disagree on what it means."""
-    if _EXPONENT.fullmatch(written):
-        number = Fraction(written)
-        return number.numerator if number.denominator == 1 else 0
-    match = _WHOLE.fullmatch(written)
-    return int(re.sub(r"\D", "", match[1]).lstrip("0")[:20] or 0) if match else 0
+    if match := _WHOLE.fullmatch(written):
+        return int(re.sub(r"\D", "", match[1]).lstrip("0")[:20] or 0)
+    number = Fraction(written if _EXPONENT.fullmatch(written) else 0)
+    return number.numerator if number.denominator == 1 else 0
 
 
-# A table with a header.
-
-
-def _under_header(rows: list[Row], word: int, count: int) -> Iterator[Entry]:
-    """Read the word column and the count column of the rows that follow the first."""
-    heads = headings(rows[0][1])
-    for row in rows[1:]:
-        cells = cells_under(heads, row)
-        is_rule = re.fullmatch(r":?-{2,}:?", cells[count].strip())  # in a Markdown table
-        if headings(cells) != heads and not is_rule:
-            yield f"Row {row[0]}", cells[word].rstrip() or cells[word], cells[count]
-
-
-# A dictionary or a list of pairs, as Python or JSON prints it.
+# A dictionary or a list of pairs, as Python or JSON prints it. `ast` would take a hundred times
+# the memory of a large one.
 
 _PRINTED = re.compile(
     r"\s*+(?:[\w >]{1,40}[=:]\s*+)?"  # vocab =
@@ -225,35 +197,28 @@ def _printed_word(written: str) -> str:
 # Entries as people type them, and as tools such as subword-nmt and `uniq -c` write them.
 
 
-@dataclass(frozen=True)
-class _Notation:
-    """One way to write a word with its count, in either order."""
-
-    word_first: re.Pattern[str]
-    count_first: re.Pattern[str]
-
-    @classmethod
-    def of(cls, word: str, between: str, before: str = "", after: str = "") -> "_Notation":
-        word = rf"(?P<word>{_QUOTED}|{word})"
-        return cls(
-            re.compile(rf'{before}{word}{between}"?(?P<count>{_NUMBER})"?{after}[,;\s]*+'),
-            re.compile(rf'{before}"?(?P<count>[-+]?\d[\d.]*+)"?{between}{word}{after}'),
-        )
+def _notation(word: str, between: str, before: str = "", after: str = "") -> list[re.Pattern[str]]:
+    """Make the patterns for one way to write a word with its count: word first, and count first."""
+    word = rf"(?P<word>{_QUOTED}|{word})"
+    return [
+        re.compile(rf'{before}{word}{between}"?(?P<count>{_NUMBER})"?{after}[,;\s]*+'),
+        re.compile(rf'{before}"?(?P<count>[-+]?\d[\d.]*+)"?{between}{word}{after}'),
+    ]
 
 
-def _separated_by(sign: str) -> _Notation:
+def _separated_by(sign: str) -> list[re.Pattern[str]]:
     word = rf"[^\s{sign}]++|[{sign}]|[^{sign}\d]*[^\s{sign}\d]"
-    return _Notation.of(word, rf"\s*+[{sign}]\s*+", rf"[{sign}]*?", rf"[{sign}\s]*")
+    return _notation(word, rf"\s*+[{sign}]\s*+", rf"[{sign}]*?", rf"[{sign}\s]*")
 
 
 # A space comes last, since "low, 5" would also fit it, as the word "low,".
 _NOTATIONS = (
     *map(_separated_by, ",;:=|"),
-    _Notation.of(r"[^\t]*[^\s]", r" *+\t\s*+"),
-    _Notation.of(rf"[^\s×*]++|{_SPACED}", r"\s*+[×*]\s*+"),
-    _Notation.of(r"\S++", r"(?:\s++[xX]\s*+|(?<=\d)[xX]\s++|\s++(?:[-=]>|[-–—→])\s++)"),
-    _Notation.of(rf"[^\s(]++|{_SPACED}", r"\s*+\(", after=r"\)"),
-    _Notation.of(rf"[^ \t]++|{_SPACED}", r"\s++"),
+    _notation(r"[^\t]*[^\s]", r" *+\t\s*+"),
+    _notation(rf"[^\s×*]++|{_SPACED}", r"\s*+[×*]\s*+"),
+    _notation(r"\S++", r"(?:\s++[xX]\s*+|(?<=\d)[xX]\s++|\s++(?:[-=]>|[-–—→])\s++)"),
+    _notation(rf"[^\s(]++|{_SPACED}", r"\s*+\(", after=r"\)"),
+    _notation(rf"[^ \t]++|{_SPACED}", r"\s++"),
 )
 _BETWEEN_ENTRIES = re.compile(r"[,;] ++| / |(?<=[\d)])[,;/](?=[^\W\d])")
 
@@ -261,10 +226,11 @@ _BETWEEN_ENTRIES = re.compile(r"[,;] ++| / |(?<=[\d)])[,;/](?=[^\W\d])")
 def _typed(text: str) -> Iterator[Entry]:
     """Read entries in the first notation that fits them all, so that "no, 9" can be a word's."""
     lines = list(_lines(text))
-    matches = _in_one_notation([entry for _, entry in lines])
-    if not matches:
+    readings = _readings([line for _, line in lines])
+    if len(readings) != 1:
         lines = [(number, entry) for number, line in lines for entry in _listed(line)]
-        matches = _in_one_notation([entry for _, entry in lines]) or _each_by_itself(lines)
+        readings = _readings([entry for _, entry in lines])
+    matches = readings[0] if len(readings) == 1 else [_by_itself(*line) for line in lines]
     words = [match["word"] for match in matches]
     # One word that only starts with a quotation mark shows that such marks are text in this file.
     literal = {word[0] for word in words if word[0] in "\"'" and not _is_quoted(word)}
@@ -282,8 +248,7 @@ def _lines(text: str) -> Iterator[tuple[int, str]]:
     for number, line in enumerate(lines, 1):
         if len(line) > _LONGEST_LINE:
             raise BPEError(f"Line {number} is too long for a word and a count. Is this a table?")
-        heads = set(line.lower().split())
-        is_header = len(heads) == 2 and heads & _WORD_HEADS and heads & _COUNT_HEADS
+        is_header = len(line.split()) == 2 and _columns(line.split())
         if not is_header and not re.fullmatch(r"[,;\s]*|sep=.?", line):
             yield number, line.rstrip(",;") if is_list else line
 
@@ -291,44 +256,28 @@ def _lines(text: str) -> Iterator[tuple[int, str]]:
 def _listed(line: str) -> list[str]:
     """Cut a line such as "low 5, new 6" into its entries."""
     parts = _BETWEEN_ENTRIES.split(line)
-    return parts if all(map(_readings, parts)) else [line]
+    return parts if all(_readings([part]) for part in parts) else [line]
 
 
-def _readings(entry: str) -> list[re.Match[str]]:
-    """Read one entry in the first notation that fits it: word first, count first, or both."""
+def _readings(entries: list[str]) -> list[list[re.Match[str]]]:
+    """Read entries in the first notation that fits them all: word first, count first, or both."""
     for notation in _NOTATIONS:
-        orders = (notation.word_first, notation.count_first)
-        if matches := [match for order in orders if (match := order.fullmatch(entry))]:
-            return matches
+        if orders := [order for order in notation if all(map(order.fullmatch, entries))]:
+            return [list(filter(None, map(order.fullmatch, entries))) for order in orders]
     return []
 
 
-def _in_one_notation(entries: list[str]) -> list[re.Match[str]]:
-    """Read all entries in one notation and one order. The list is empty if that settles nothing."""
-    for notation in _NOTATIONS:
-        orders = (notation.word_first, notation.count_first)
-        if fitting := [order for order in orders if all(map(order.fullmatch, entries))]:
-            return (
-                list(filter(None, map(fitting[0].fullmatch, entries))) if len(fitting) == 1 else []
-            )
-    return []
-
-
-def _each_by_itself(entries: list[tuple[int, str]]) -> list[re.Match[str]]:
-    """Read entries that were typed in several notations, or say which cannot be read."""
-    readings = [_readings(entry) for _, entry in entries]
-    for (number, entry), matches in zip(entries, readings, strict=True):
-        if not matches:
-            raise _not_an_entry(number, entry)
-    for (number, entry), matches in zip(entries, readings, strict=True):
-        if len(matches) > 1:
-            matches[:] = [match for match in matches if _is_quoted(match["word"])]
-        if len(matches) != 1:
-            raise BPEError(
-                f"Line {number}: in {quoted(entry)}, either number could be the count. "
-                "Put the word in quotes."
-            )
-    return [match for (match,) in readings]
+def _by_itself(line: int, entry: str) -> re.Match[str]:
+    """Read an entry whose neighbours were typed in other notations, or say why that fails."""
+    if not (matches := [match for [match] in _readings([entry])]):
+        raise _not_an_entry(line, entry)
+    clear = [match for match in matches if len(matches) == 1 or _is_quoted(match["word"])]
+    if len(clear) != 1:
+        raise BPEError(
+            f"Line {line}: in {quoted(entry)}, either number could be the count. "
+            "Put the word in quotes."
+        )
+    return clear[0]
 
 
 def _is_quoted(word: str) -> bool:

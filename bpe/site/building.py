@@ -4,7 +4,6 @@ Every file that a page loads has a hash of its content in its name, so no cache 
 one. `site.json` marks the folder as ours, lists its files, and tells a page that it is out of date.
 """
 
-import base64
 import hashlib
 import io
 import json
@@ -24,8 +23,8 @@ from bpe.engine.work import Progress, silent
 from bpe.errors import BPEError, quoted
 from bpe.formats import catalogue, downloads, files
 from bpe.site import worker
-from bpe.site.forms import FORMS, Host, Train
-from bpe.teaching.exhibits import Link, Part, Player, Table
+from bpe.site.forms import MENU, PAGES, Host, Learn
+from bpe.teaching import exhibits
 from bpe.teaching.lesson import course, plan
 
 Files = dict[str, bytes]
@@ -49,8 +48,8 @@ _PURE_PYTHON = ("cachetools", "platformdirs", "webencodings")  # copied from thi
 _BROWSER = Path(__file__).with_name("browser")
 _WHOLE_RUN = {"steps": 200}  # a window that lets any recorded run play without Python
 _PACKAGE = Path(__file__).parents[1]
-_IS_INSTALLED = (_PACKAGE / "app").is_dir()  # then it holds what a clone has beside the package
-_PROJECT = _PACKAGE / "app" if _IS_INSTALLED else _PACKAGE.parent
+# An installed package holds, in `app`, what a clone has beside the package.
+_PROJECT = _PACKAGE / "app" if (_PACKAGE / "app").is_dir() else _PACKAGE.parent
 
 # The runtime
 
@@ -123,10 +122,8 @@ def gather(runtime: Path, vocabularies: Sequence[str] = (), url: str = "") -> Fi
     }
     site["version"] = _hash(json.dumps(site).encode())[:12]
     if url:
-        name, wheel = _wheel()
-        made |= {name: wheel, "lab.ipynb": _notebook(f"{url.rstrip('/')}/{name}")}
-    written = _pages(Host(tuple(vocabularies), cache(catalogue.read)), site)
-    made |= {name: html.encode() for name, html in written.items()}
+        made["lab.ipynb"] = _notebook(f"{url.rstrip('/')}/{add('bpe-lab.zip', _source())}")
+    made.update(_pages(Host(tuple(vocabularies), cache(catalogue.read)), site))
     made[".nojekyll"] = b""  # GitHub Pages then serves the files as they are
     manifest = {"made_by": "bpe-lab site", "version": site["version"], "files": sorted(made)}
     return made | {MANIFEST: json.dumps(manifest, indent=1).encode()}
@@ -157,44 +154,21 @@ def _vocabulary(name: str) -> bytes:
     return _zipped({p.relative_to(catalogue.home()).as_posix(): p.read_bytes() for p in paths})
 
 
-def _wheel() -> tuple[str, bytes]:
-    """Pack this package for pip. No build tool is needed, so an installed copy can do it too."""
-    contents = _files_in(_PACKAGE, "bpe")
-    if _IS_INSTALLED:
-        version, needs = metadata.version("bpe-lab"), metadata.requires("bpe-lab") or []
-    else:
-        project = tomllib.loads((_PROJECT / "pyproject.toml").read_text("utf-8"))
-        lines = (_PROJECT / "requirements.txt").read_text("utf-8").splitlines()
-        version, needs = project["project"]["version"], [line.split("#")[0] for line in lines]
-        beside = project["tool"]["hatch"]["build"]["targets"]["wheel"]["force-include"]
-        for source, target in beside.items():
-            contents |= _files_in(_PROJECT / source, target)
-    info = f"bpe_lab-{version}.dist-info"
-    about = f"Metadata-Version: 2.1\nName: bpe-lab\nVersion: {version}\nRequires-Python: >=3.11\n"
-    about += "".join(f"Requires-Dist: {need.strip()}\n" for need in needs if need.strip())
-    contents |= {
-        f"{info}/METADATA": about.encode(),
-        f"{info}/WHEEL": b"Wheel-Version: 1.0\nRoot-Is-Purelib: true\nTag: py3-none-any\n",
-        f"{info}/entry_points.txt": b"[console_scripts]\nbpe-lab = bpe.cli:main\n",
-    }
-    record = ""
-    for name, data in contents.items():
-        digest = base64.urlsafe_b64encode(hashlib.sha256(data).digest()).decode().rstrip("=")
-        record += f"{name},sha256={digest},{len(data)}\n"
-    contents[f"{info}/RECORD"] = f"{record}{info}/RECORD,,\n".encode()
-    return f"bpe_lab-{version}-py3-none-any.whl", _zipped(contents)
+def _source() -> bytes:
+    """Pack this project for pip, as it lies in a clone."""
+    package = _files_in(_PACKAGE, "bpe")
+    contents = {name: data for name, data in package.items() if not name.startswith("bpe/app/")}
+    project = tomllib.loads((_PROJECT / "pyproject.toml").read_text("utf-8"))
+    for name in project["tool"]["hatch"]["build"]["targets"]["wheel"]["force-include"]:
+        contents |= _files_in(_PROJECT / name, name)
+    return _zipped(contents)
 
 
-def _notebook(wheel: str) -> bytes:
-    """Copy the lab, with a first cell that installs the wheel at this address."""
+def _notebook(source: str) -> bytes:
+    """Copy the lab, with a first cell that installs the project from this address."""
     lab = json.loads((_PROJECT / "examples" / "lab.ipynb").read_bytes())
-    cell = {
-        "cell_type": "code",
-        "id": "install",
-        "metadata": {},
-        "source": [f"%pip install -q {wheel}"],
-    }
-    lab["cells"].insert(0, cell | {"execution_count": None, "outputs": []})
+    cell = next(cell for cell in lab["cells"] if cell["cell_type"] == "code")
+    lab["cells"].insert(0, cell | {"id": "install", "source": [f"%pip install -q {source}"]})
     return json.dumps(lab, indent=1).encode()
 
 
@@ -223,66 +197,28 @@ def _hash(data: bytes) -> str:
 # The pages. Each holds its own script, style and recordings, so that it opens alone.
 
 
-def _pages(host: Host, site: Json) -> dict[str, str]:
+def _pages(host: Host, site: Json) -> Iterator[tuple[str, bytes]]:
     """Write every page, under its file's name. `site` tells the script what else the site has."""
     environment = jinja2.Environment(autoescape=True, trim_blocks=True, lstrip_blocks=True)
+    environment.filters["in_script"] = web.in_script
     template = environment.from_string(web.read("page.html", folder=_BROWSER))
-    shared = {
-        "style": web.style("theme.css", str(course.STYLE), str(_BROWSER / "site.css")),
-        "script": web.script(course.SCRIPT, _BROWSER / "site.js"),
-        "site": site,
-        "site_data": web.in_script(site),
-        "forms": FORMS,
-        "course": course,
-        "plan": plan,
-    }
-    return {
-        f"{data['page']}.html": template.render(
-            shared | words, page=data["page"], live=data["live"], data=web.in_script(data)
-        )
-        for words, data in _contents(host)
-    }
-
-
-def _contents(host: Host) -> Iterator[tuple[Json, Json]]:
-    """Give each page's words, for the template, and its data, for the script."""
-    teachers = list(plan.page())
-    front: list[Part] = [Player(Train().run(host))]
-    yield {"title": "Byte-pair encoding, one merge at a time"}, _still("index", front, host)
-    yield {"title": plan.TITLE, "purpose": plan.PURPOSE}, _still("teachers", teachers, host)
-    for page, name in worker.CHAPTER_PAGES.items():
-        prose = course.prose(name, worker.at_hand(name, host))
-        words = {"title": course.CHAPTERS[name].title, "chapter": name, "prose": prose}
-        recording = _record(page, {}, host)
-        # A link holds the inputs' values. A chapter that has none needs no Python.
-        yield (
-            words,
-            {"page": page, "live": bool(recording["link"][page]), "recordings": [recording]},
-        )
+    style = web.style("theme.css", *map(str, (exhibits.STYLE, course.STYLE, _BROWSER / "site.css")))
+    script = web.script(course.SCRIPT, _BROWSER / "site.js")
+    shared = {"style": style, "script": script, "site": site, "menu": MENU, "course": course}
     # The class plan's steps are recorded too, so they also open at once.
-    steps = [worker.work_of(link, host) for link in _links(teachers) if link.page != "learn"]
-    for page, form in FORMS.items():
+    steps = [worker.work_of(link, host) for link in plan.LINKS]
+    for page, form in PAGES.items():
         works = [{}, *(work for work in steps if next(iter(work), None) == page)]
         recordings = [_record(page, work, host) for work in works]
-        words = {"title": form.title, "purpose": form.purpose}
-        yield words, {"page": page, "live": True, "recordings": recordings}
+        # A link holds the inputs' values. A page that has none needs no Python.
+        data = {"page": page, "live": bool(recordings[0]["link"][page]), "recordings": recordings}
+        prose = form.written(host)[0] if isinstance(form, Learn) else None
+        yield f"{page}.html", template.render(shared, data=data, form=form, prose=prose).encode()
 
 
 def _record(page: str, work: dict[str, Json], host: Host) -> Json:
     kept = {name: {"values": values} for name, values in work.items()}
     return worker.answer({"page": page, "work": kept, "window": _WHOLE_RUN}, host)
-
-
-def _still(page: str, parts: list[Part], host: Host) -> Json:
-    """Record a page that has no inputs. A link that needs the full app says so."""
-    rows = (Table(p.text, [], [[p]]) if isinstance(p, Link) else p for p in parts)
-    recording = {"work": {}, "parts": [worker.written(part, host, _WHOLE_RUN) for part in rows]}
-    return {"page": page, "live": False, "recordings": [recording]}
-
-
-def _links(parts: list[Part]) -> Iterator[Link]:
-    for table in (part for part in parts if isinstance(part, Table)):
-        yield from (cell for row in table.rows for cell in row if isinstance(cell, Link))
 
 
 # The folder

@@ -1,4 +1,4 @@
-"""The site's pages beside the lesson. Each is a form: its fields, its buttons, and its views.
+"""The site's pages. Each is a form: its fields, its buttons, and its views.
 
 The fields are named as in the app's workspace, so one `Link` can set up either host.
 """
@@ -7,7 +7,7 @@ import contextlib
 import io
 import linecache
 import traceback
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 from functools import lru_cache, partial
 from typing import Any, ClassVar, Literal, Self
@@ -15,16 +15,14 @@ from typing import Any, ClassVar, Literal, Self
 import bpe
 from bpe import limits
 from bpe.analysis import encoding
-from bpe.api import check_encoder, check_trainer
-from bpe.display import stage_views, views
-from bpe.display.encoded import Encoded
-from bpe.display.encoding_replays import encoding_replay
-from bpe.display.run import AnyRun
+from bpe.display import views
+from bpe.display.encoded import Encoded, encoding_replay
+from bpe.display.run import AnyRun, make_run
 from bpe.engine.training.algorithms import TITLES
 from bpe.errors import BPEError, quoted
 from bpe.formats import catalogue
-from bpe.formats.typed_lists import read_specials
 from bpe.teaching import training_setup
+from bpe.teaching.checker.asked import Asked
 from bpe.teaching.checker.assignment import TableOrTextError
 from bpe.teaching.exercises import attempts
 from bpe.teaching.exercises.attempts import Attempt
@@ -33,8 +31,6 @@ from bpe.teaching.exhibits import (
     Box,
     Button,
     Figures,
-    Fold,
-    Input,
     Menu,
     Number,
     Part,
@@ -44,11 +40,16 @@ from bpe.teaching.exhibits import (
     Say,
     Switch,
     Table,
-    Tone,
     check_inputs,
 )
+from bpe.teaching.lesson import course, plan
+from bpe.teaching.lesson.chapter import ChapterName, Choices, Prose
 from bpe.teaching.texts.examples import PRESETS
-from bpe.teaching.training_setup import CHOICES, LABELS, NUMBERS, Setup
+from bpe.teaching.training_setup import CHOICES, Setup
+
+_ASKED = "What the assignment asks"
+_CORPUS_FORMS = CHOICES["source"]
+_box = partial(Box, placeholder="", required=False, most=limits.SITE_TEXT)
 
 
 @dataclass(frozen=True, eq=False)
@@ -84,9 +85,39 @@ class Form:
         raise NotImplementedError
 
 
-_box = partial(Box, placeholder="", required=False, most=limits.SITE_TEXT)
+class Front(Form):
+    """The way in. The template has its words."""
 
-# Train
+    title = "Byte-pair encoding, one merge at a time"
+
+    def views(self, host: Host, *others: Any) -> Iterator[Part]:
+        yield Player(Train().run(host))
+
+
+class Teachers(Form):
+    """The class plan and the homework."""
+
+    title, purpose = plan.TITLE, plan.PURPOSE
+
+    def views(self, host: Host, *others: Any) -> Iterator[Part]:
+        return plan.page()
+
+
+@dataclass(frozen=True)
+class Learn(Choices, Form):
+    """A chapter of the lesson. The template writes its words into the page."""
+
+    chapter: ChapterName = "words"
+
+    def written(self, host: Host) -> tuple[Prose, list[Part]]:
+        """Give the chapter's words and exhibit, with those real vocabularies that the site has."""
+        at_hand = course.specimens_for(
+            self.chapter, lambda name: host.load(name) if name in host.vocabularies else None
+        )
+        return course.chapter(self.chapter, self, at_hand)
+
+    def views(self, host: Host, *others: Any) -> Iterator[Part]:
+        return iter(self.written(host)[1])
 
 
 @dataclass(frozen=True)
@@ -117,31 +148,19 @@ class Train(Setup, Form):
 
     def inputs(self, host: Host) -> Row:
         """Lay out the corpus, the examples and the settings that the chosen algorithm reads."""
-        bases = CHOICES["base"] | host.titles
+        bases = ("", *host.vocabularies)
         examples = {key: one.title for key, one in PRESETS.items() if one.base in bases}
-        used = [name for name in self.in_use() if name != "base" or self.base or host.titles]
-        if any(getattr(self, name) == "pattern" for name in used if name.endswith("split")):
-            used.append("pattern")
-        hints = {name: hint for name, (_, hint) in LABELS.items()} | {"base": ""}  # no uploads here
-        settings = (Row(self._setting(name, bases), Say(hints[name], "note")) for name in used)
+        has_bases = self.base or host.titles
+        settings = [s for s in self.setting_inputs(host.titles) if s.name != "base" or has_bases]
         name = "counts" if self.source == "counts" else "text"
         return Row(
-            _box(name, f"{CHOICES['source'][name]} to learn from", 3, required=True),
-            Menu("source", "Learn from", CHOICES["source"]),
-            Menu("example", "Example", {"": "Choose one…"} | examples),
-            Fold("Settings", Menu("algorithm", "Algorithm", dict(TITLES.items())), *settings),
+            _box(name, f"{_CORPUS_FORMS[name]} to learn from", 3, required=True),
+            Menu("source", "Learn from", _CORPUS_FORMS),
+            Menu("example", "Example", {"": "Choose one…"} | examples, drop=True),
+            Row(Menu("algorithm", "Algorithm", dict(TITLES.items())), *settings, fold="Settings"),
         )
 
-    def _setting(self, name: str, bases: Mapping[str, str]) -> Input:
-        label, choices = LABELS[name][0], CHOICES | {"base": bases}
-        if name in NUMBERS:
-            return Number(name, label, *NUMBERS[name])
-        if name in choices:
-            return Menu(name, label, choices[name])
-        return Switch(name, label) if name == "attach_end" else _box(name, label)
-
     def views(self, host: Host, *others: Any) -> Iterator[Part]:
-        """Lay out the page."""
         yield self.inputs(host)
         yield Say(self.sentence(host.titles.get(self.base, "")), "note")
         run = self.run(host)
@@ -157,10 +176,7 @@ def _run(setup: Train, host: Host) -> AnyRun:
     text, has_counts = setup.given()
     base = host.load(setup.base) if setup.base and "base" in setup.in_use() else None
     source = training_setup.read_counts(text) if has_counts else text
-    return training_setup.train(source, setup.chosen_settings(base))
-
-
-# Encode
+    return make_run(source, setup.chosen_settings(base))
 
 
 @dataclass(frozen=True)
@@ -180,9 +196,10 @@ class Encode(Form):
     step: int = 0
 
     def change(self, host: Host, **fields: Any) -> Self:
-        """Set some fields. Other tokens send the replay back to its start."""
+        """Set some fields. Other tokens drop the selection, and send the replay to its start."""
         new = replace(self, **fields)
-        return replace(new, step=0) if fields.keys() & {"name", "text", "specials"} else new
+        has_moved = any(getattr(new, f) != getattr(self, f) for f in ("name", "text", "specials"))
+        return replace(new, step=0, selected=()) if has_moved else new
 
     def views(self, host: Host, *others: Any) -> Iterator[Part]:
         """Lay out the page. It is also given the Train page's form."""
@@ -209,7 +226,7 @@ class Encode(Form):
                 yield Table(tabs["hidden"], list(costs.rows[0]), rows)
             yield from map(Say, costs.sentences)
         elif selected:
-            yield Picture(stage_views.stages_view(encoded, *selected))
+            yield Picture(views.stages_view(encoded, *selected))
             yield Say("This follows the framed token. Click any other.", "note")
 
 
@@ -226,9 +243,6 @@ def _encoded(text: str, specials: bool, name: str, train: Train, host: Host) -> 
     return Encoded(tokenizer, tokenizer.explain(text, specials))
 
 
-# Exercises
-
-
 @dataclass(frozen=True)
 class Exercises(Form):
     """The open exercise, and the student's attempts at any. A link holds no answers."""
@@ -242,10 +256,9 @@ class Exercises(Form):
     answer: str = ""
     tried: tuple[Attempt, ...] = ()
 
-    def attempt(self, kind: str = "") -> Attempt:
-        """Find the attempt at one exercise of this set, or at the open one."""
-        new = Attempt(self.seed, self.level, kind or self.exercise)
-        return next((one for one in self.tried if one.exercise == new.exercise), new)
+    def attempt(self) -> Attempt:
+        """Find the attempt at the open exercise."""
+        return Attempt(self.seed, self.level, self.exercise).among(self.tried)
 
     def change(self, host: Host, **fields: Any) -> Self:
         """Set some fields. Another exercise brings its own answer into the box."""
@@ -258,81 +271,25 @@ class Exercises(Form):
 
     def check(self, host: Host) -> Self:
         """Mark the answer in the box."""
-        return self.work(host, "answering", self.answer)
+        return replace(self, tried=self.attempt().answering(self.answer).added_to(self.tried))
 
-    def work(self, host: Host, method: str, *given: Any) -> Self:
-        """Go on with the attempt, by one of its methods."""
-        attempt = getattr(self.attempt(), method)(*given)
-        others = (one for one in self.tried if one.exercise != attempt.exercise)
-        return replace(self, tried=(*others, attempt))
+    def work(self, host: Host, button: str, *pair: int) -> Self:
+        """Go on with the attempt, as one of its buttons asks."""
+        return replace(self, tried=self.attempt().after(button, *pair).added_to(self.tried))
 
     def views(self, host: Host, *others: Any) -> Iterator[Part]:
-        """Lay out the page."""
         yield Row(
             Menu("exercise", "Exercise", attempts.TITLES),
             Menu("level", "Level", {level: level.capitalize() for level in LEVELS}),
             Number("seed", "Set", SEEDS[0], SEEDS[-1]),
         )
-        attempt = self.attempt()
-        shown = attempts.screen(attempt)
-        yield Say(shown.question, "info")
-        if shown.corpus:
-            yield shown.corpus
-        yield from map(Figures, shown.ids)
-        yield Row(*(Picture(one.picture | {"foldMenu": True}, one.title) for one in shown.merges))
-        yield Say(shown.note, "note")
-        yield from map(Say, (shown.progress, shown.prompt))
-        yield Row(*(Button(name, ("work", "choosing", pair)) for name, pair in shown.choices))
-        if shown.placeholder:
-            box = _box("answer", "Your answer", placeholder=shown.placeholder, role="answer")
-            yield Row(box, Button("Check", ("check",), primary=not attempt.solved))
-        yield from (Say(*message) for message in shown.messages)
-        solved = [kind for kind in attempts.TITLES if self.attempt(kind).solved]
-        yield Row(*attempts.ways_on(attempt, solved))
-        yield Say(f"{attempts.tally(solved)}. {attempts.about_sets(self.level)}", "note")
-
-
-# Check my merges, and Test my program
+        yield from attempts.statement(self.attempt())
+        yield from attempts.work(self.attempt(), self.tried)
+        yield Say(f"{LEVELS[self.level]} {attempts.ABOUT_SETS}", "note")
 
 
 @dataclass(frozen=True)
-class Asked(Form):
-    """What an assignment asks for, as far as it is known."""
-
-    split: str = "any"
-    alphabet: str = "any"
-    ties: str = "any"
-    end_of_word: str = ""
-    no_marker: bool = False
-    specials: str = ""
-
-    def options(self) -> dict[str, Any]:
-        """Give the settings that are stated, as the checkers' keyword arguments."""
-        menus = {name: getattr(self, name) for name in ("split", "alphabet", "ties")}
-        return {name: value for name, value in menus.items() if value != "any"} | {
-            "end_of_word": "" if self.no_marker else self.end_of_word or None,
-            "specials": read_specials(self.specials) or None,
-        }
-
-    def settings(self, *more: Input) -> Iterator[Part]:
-        """Lay out the settings, folded away, and then name those that are stated."""
-        menus = []
-        for name in ("split", "alphabet", "ties"):
-            named = {key: title for key, title in CHOICES[name].items() if key != "pattern"}
-            menus.append(Menu(name, LABELS[name][0], {"any": "not stated"} | named))
-        boxes = [_box(name, LABELS[name][0]) for name in ("specials", "end_of_word")]
-        inputs = (*more, *menus, *boxes, Switch("no_marker", "No end-of-word marker"))
-        yield Fold("What the assignment asks", *inputs)
-        stated = []
-        for one in inputs:
-            if (value := getattr(self, one.name)) != getattr(type(self), one.name):
-                said = one.options[value] if isinstance(one, Menu) else value
-                stated.append(one.label if isinstance(one, Switch) else f"{one.label}: {said}")
-        yield Say(" · ".join(stated), "note")
-
-
-@dataclass(frozen=True)
-class Check(Asked):
+class Check(Asked, Form):
     """A corpus, and the merges that a student learned from it."""
 
     title = "Check my merges"
@@ -341,7 +298,6 @@ class Check(Asked):
     corpus: str = PRESETS["hugging-face"].as_typed
     corpus_form: Literal["text", "counts"] = "counts"
     merges: str = "u g\nh ug\nu n"  # from a trainer that forgets the counts
-    merge_count: int = 0
     known_text: str = ""  # a corpus that could be a table, but was said to be text
 
     def read_as(self, host: Host, form: Literal["text", "counts"]) -> Self:
@@ -349,11 +305,10 @@ class Check(Asked):
         return replace(self, corpus_form=form, known_text=self.corpus if form == "text" else "")
 
     def views(self, host: Host, *others: Any) -> Iterator[Part]:
-        """Lay out the page."""
         yield Row(_box("corpus", "Corpus", 4), _box("merges", "Your merges", 4))
-        yield Menu("corpus_form", "The corpus is", CHOICES["source"])
-        count = Number("merge_count", "Number of merges (0 if not stated)", 0, limits.APP.merges)
-        yield from self.settings(count)
+        yield Menu("corpus_form", "The corpus is", _CORPUS_FORMS)
+        yield Row(*self.inputs(), fold=_ASKED)
+        yield Say(self.stated(), "note")
         if not (self.corpus and self.merges.strip()):
             yield Say("Fill in both boxes. Paste the merges as your program prints them.", "info")
             return
@@ -364,12 +319,9 @@ class Check(Asked):
             mark = bpe.check(self.corpus, self.merges, self.merge_count or None, **asked)
         except TableOrTextError:
             yield Say("This corpus could be a table of word counts. Which is it?", "warning")
-            yield Row(
-                *(Button(title, ("read_as", form)) for form, title in CHOICES["source"].items())
-            )
+            yield Row(*(Button(title, ("read_as", form)) for form, title in _CORPUS_FORMS.items()))
             return
-        tones: dict[str, Tone] = {"right": "success", "legal": "info", "unreadable": "error"}
-        yield Say(mark.explanation, tones.get(mark.verdict, "warning"))
+        yield from mark.parts()
         if replay := mark.replay():
             yield Player(*replay)
 
@@ -385,7 +337,7 @@ _FILE = "your program"
 
 
 @dataclass(frozen=True)
-class Program(Asked):
+class Program(Asked, Form):
     """A student's code, which runs only when they press the button."""
 
     title = "Test my program"
@@ -416,24 +368,16 @@ class Program(Asked):
             host.tell(f"Trying your program on {quoted(text)}")
 
         if self.function == "train":
-            report = check_trainer(names["train"], progress=tell, **self.options())
-        else:
-            functions = names["encode"], names.get("decode")
-            report = check_encoder(tokenizer, *functions, progress=tell)
-        yield Say(f"{report.headline} {report.reason}", "success" if report else "warning")
-        if report.rows:
-            headings, values = zip(*report.rows, strict=True)
-            yield Table("The failing text", headings[:3], [values[:3]])
-        yield Say(report.cause, "info")
-        if replay := report.replay():
-            yield Player(*replay)
+            return bpe.check_trainer(names["train"], progress=tell, **self.options()).parts()
+        functions = names["encode"], names.get("decode")
+        return bpe.check_encoder(tokenizer, *functions, progress=tell).parts()
 
     def views(self, host: Host, *others: Any) -> Iterator[Part]:
-        """Lay out the page."""
         yield Menu("function", "Function", {"train": "train", "encode": "encode"})
         if self.function == "train":
             yield Say("Define train(text, merges). It returns pairs, or (vocabulary, pairs).")
-            yield from self.settings()
+            yield Row(*self.inputs()[1:], fold=_ASKED)  # each text has its own number of merges
+            yield Say(self.stated(), "note")
         else:
             yield Say(
                 "Define encode(text), which returns ids, and if you wish decode(ids). Use GPT-2's "
@@ -468,10 +412,13 @@ def _executed(code: str, given: dict[str, Any]) -> dict[str, Any]:
     return names
 
 
-FORMS: dict[str, type[Form]] = {
-    "train": Train,
-    "encode": Encode,
-    "exercises": Exercises,
-    "check": Check,
-    "program": Program,
+MENU: dict[str, Form] = {
+    "train": Train(),
+    "encode": Encode(),
+    "exercises": Exercises(),
+    "check": Check(),
+    "program": Program(),
+    "teachers": Teachers(),
 }
+# Every page as it opens, under its file's name.
+PAGES = {"index": Front(), **{f"learn-{c}": Learn(chapter=c) for c in course.TITLES}, **MENU}

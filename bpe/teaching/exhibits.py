@@ -1,34 +1,42 @@
 """Exhibits: pure functions that yield their inputs, and then the views for those inputs' values.
 
-An exhibit knows nothing of who draws it. `ui/learn_parts.py` draws its parts with Streamlit, and
-`site/browser/parts.js` draws the same parts on the static site. All text here is plain text.
+An exhibit knows nothing of who draws it. `ui/exhibit_parts.py` draws its parts with Streamlit, and
+`site/browser/parts.js` draws the same parts on the static site, both styled by `exhibits.css`.
+All text here is plain text.
 
 The values are a frozen dataclass, and each input names one of its fields.
 """
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, Literal
+from pathlib import Path
+from typing import Any, Literal
 
 from bpe import limits
 from bpe.display.legend import Json
 from bpe.display.player import Replay
 from bpe.errors import BPEError
 
-if TYPE_CHECKING:
-    from plotly.graph_objects import Figure
-
 Tone = Literal["plain", "note", "info", "success", "warning", "error"]
 Page = Literal["learn", "train", "encode", "vocabulary", "compression", "compare", "practice"]
+STYLE = Path(__file__).with_suffix(".css")
 
 # Inputs
 
 
 @dataclass(frozen=True)
-class Box:
-    """A box for text."""
+class Input:
+    """What every input has."""
 
     name: str
+    label: str
+    hint: str = field(default="", kw_only=True)  # a line under it, which explains it
+
+
+@dataclass(frozen=True)
+class Box(Input):
+    """A box for text."""
+
     label: str = "Text"
     rows: int = 1
     placeholder: str = "Type or paste any text"
@@ -38,38 +46,28 @@ class Box:
 
 
 @dataclass(frozen=True)
-class Menu:
+class Menu(Input):
     """A choice of one among several values, each with its title."""
 
-    name: str
-    label: str
     options: Mapping[str, str]
+    drop: bool = False  # it drops down, in place of showing a button for each value
 
 
-@dataclass(frozen=True)
-class Switch:
+class Switch(Input):
     """A choice of on or off."""
 
-    name: str
-    label: str
-
 
 @dataclass(frozen=True)
-class Number:
-    """A whole number. Like Button and Fold, only the site's own pages use it."""
+class Number(Input):
+    """A whole number."""
 
-    name: str
-    label: str
     least: int
     most: int
 
 
-Input = Box | Menu | Switch | Number
-
-
 @dataclass(frozen=True)
 class Button:
-    """A button. Its action is the name of one of the values' methods, and the arguments."""
+    """A button. Its action is the name of what it does, and then the arguments for that."""
 
     label: str
     action: tuple[Any, ...]
@@ -85,13 +83,11 @@ class Say:
 
     text: str
     tone: Tone = "plain"
+    title: str = ""  # a line in bold above it
 
 
-@dataclass(frozen=True)
-class Heading:
-    """The title of what follows."""
-
-    text: str
+class Offer(Say):
+    """A note, beside which the host may offer to fetch the real vocabularies."""
 
 
 @dataclass(frozen=True)
@@ -109,6 +105,7 @@ class Picture:
     title: str = ""
     ids: str | None = None
     selected: tuple[int, ...] | None = None  # the first and last token, where some can be selected
+    small: bool = False  # a few tokens, whose title is only a caption
 
 
 @dataclass(frozen=True)
@@ -122,13 +119,13 @@ class Player:
 
 @dataclass(frozen=True)
 class Chart:
-    """A Plotly chart, and its description for a screen reader."""
+    """A Plotly figure, and its description for a screen reader."""
 
-    figure: "Figure"
+    figure: Any
     alt: str
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Link:
     """A link to a page that is set up in some way. Each host works out its own address for it."""
 
@@ -142,35 +139,27 @@ class Link:
 class Table:
     """A small table."""
 
-    title: str  # for a screen reader
+    title: str
     columns: Sequence[str]
     rows: Sequence[Sequence[str | Link]]
-
-
-@dataclass(frozen=True)
-class Offer:
-    """A note, beside which the host may offer to fetch the real vocabularies."""
-
-    text: str
+    headed: bool = False  # the title stands above it, and is not only for screen readers
 
 
 class Row:
-    """Parts that stand side by side, where there is room."""
+    """Parts that stand side by side, where there is room. A `fold` hides them under that title."""
 
-    def __init__(self, *parts: "Part") -> None:
-        self.parts = parts
-
-
-class Fold(Row):
-    """Parts that are folded away under a title."""
-
-    def __init__(self, title: str, *parts: "Part") -> None:
-        super().__init__(*parts)
-        self.title = title
+    def __init__(self, *parts: "Part", fold: str = "") -> None:
+        self.parts, self.fold = parts, fold
 
 
-View = Say | Heading | Figures | Picture | Player | Chart | Link | Table | Offer
-Part = Input | Button | View | Row
+Part = Input | Button | Say | Figures | Picture | Player | Chart | Link | Table | Row
+
+
+def verdict(is_right: bool, reason: str) -> Say:
+    """Tell a student whether their answer is right, and why."""
+    return (
+        Say(f"Right. {reason}", "success") if is_right else Say(f"Not quite. {reason}", "warning")
+    )
 
 
 def gathered(exhibit: Iterable[Part], values: Any) -> list[Part]:
@@ -184,8 +173,8 @@ def gathered(exhibit: Iterable[Part], values: Any) -> list[Part]:
         for part in exhibit:
             parts.append(part)
             check_inputs(part, values)
-            boxes = [box for box in flattened([part]) if isinstance(box, Box)]
-            if any(box.required and not getattr(values, box.name).strip() for box in boxes):
+            boxes = [box for box in inputs_in([part]) if isinstance(box, Box) and box.required]
+            if any(not getattr(values, box.name).strip() for box in boxes):
                 where = "the box" if len(boxes) == 1 else "each box"
                 return [*parts, Say(f"Type something in {where}.", "note")]
     except BPEError as error:
@@ -193,16 +182,19 @@ def gathered(exhibit: Iterable[Part], values: Any) -> list[Part]:
     return parts
 
 
-def flattened(parts: Iterable[Part]) -> Iterator[Part]:
-    """Go through some parts in reading order, looking inside rows."""
+def inputs_in(parts: Iterable[Part]) -> Iterator[Input]:
+    """Find the inputs among some parts, looking inside rows."""
     for part in parts:
-        yield from flattened(part.parts) if isinstance(part, Row) else [part]
+        if isinstance(part, Row):
+            yield from inputs_in(part.parts)
+        elif isinstance(part, Input):
+            yield part
 
 
 def check_inputs(part: Part, values: Any) -> None:
     """Raise an error if the value of any input in this part is out of bounds."""
-    for one in flattened([part]):
-        value: Any = getattr(values, one.name) if isinstance(one, Input) else None
+    for one in inputs_in([part]):
+        value = getattr(values, one.name)
         if isinstance(one, Number) and not one.least <= value <= one.most:
             raise BPEError(f"“{one.label}” must be from {one.least:,} to {one.most:,}.")
         if isinstance(one, Menu) and value not in one.options:

@@ -3,24 +3,26 @@
 The app's Train page and the static site's both keep a `Setup`, so they train and speak alike.
 """
 
+from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from typing import Any, Literal, Self, cast
+from typing import Any, Literal, Self
 
 from bpe import limits
 from bpe.display import labels
-from bpe.display.run import AnyRun, Corpus, make_run
+from bpe.display.run import AnyRun
 from bpe.display.sentences import counted
 from bpe.engine.pipeline.splits import Split, as_split, pattern_split
 from bpe.engine.tokenizer import Tokenizer
 from bpe.engine.training.algorithms import ALGORITHMS, Method
+from bpe.engine.training.corpus import Corpus
 from bpe.engine.training.ranking import TIE_RULES
 from bpe.engine.training.settings import Algorithm, AnySettings, Settings, token_name
-from bpe.engine.training.unigram.trainer import as_pieces
-from bpe.engine.work import Progress, effort
+from bpe.engine.work import effort
 from bpe.errors import BPEError, quoted
 from bpe.formats.typed_lists import read_specials
-from bpe.formats.word_counts import MARKERS, read_word_counts, read_word_table
+from bpe.formats.word_counts import MARKERS, read_word_table
+from bpe.teaching.exhibits import Box, Input, Menu, Number, Switch
 from bpe.teaching.texts.examples import HUG_PIECES, OPENING_TEXT, PRESETS, SAMPLES, TEXTBOOK
 
 SplitChoice = Literal["gpt2", "cl100k", "o200k", "whitespace", "none", "pattern"]
@@ -49,10 +51,7 @@ _SPLIT_HELP = (
 LABELS = {  # each setting's label in a form, and the line that explains it
     "merges": ("Merges", "The most to learn. Each adds one token."),
     "vocab_size": ("Vocabulary size", "The tokens to keep. 0 suits the size to the corpus."),
-    "base": (
-        "Start from",
-        "Or a tokenizer, to teach it more tokens. You can type a model's id.",
-    ),
+    "base": ("Start from", "Or a tokenizer, to teach it more tokens."),
     "split": ("Split (pre-tokenization)", _SPLIT_HELP),
     "base_split": ("Split (pre-tokenization)", _SPLIT_HELP),
     "pattern": ("Pattern", "A regular expression. Each match is a chunk."),
@@ -84,6 +83,7 @@ CHOICES = {  # the values of each that is chosen from a menu, with their titles
     "alphabet": {"bytes": "bytes", "characters": "characters"},
     "ties": {name: rule.title for name, rule in TIE_RULES.items()},
 }
+_EXAMPLES = {"end_of_word": "</w>", "pieces": "hu ug hug", "specials": "<|endoftext|>"}
 # The settings that decide the tokens before the first step. A pick holds only while they stay.
 DECIDE_SYMBOLS = {
     "algorithm", "base", "split", "base_split", "pattern", "alphabet", "end_of_word", "attach_end",
@@ -164,6 +164,28 @@ class Setup:
             names = ["base_split" if name == "split" else name for name in names if name not in own]
         return names
 
+    def setting_inputs(self, bases: Mapping[str, str]) -> list[Input]:
+        """List the form's inputs. `bases` are the titles of the tokenizers to go on from."""
+        used, inputs = self.in_use(), list[Input]()
+        if "pattern" in (getattr(self, name) for name in used if name.endswith("split")):
+            used.append("pattern")
+        for name, (label, hint) in LABELS.items():
+            if name not in used:
+                continue
+            if name == "ties" and (rule := TIE_RULES.get(self.ties)):
+                hint = f"Of equal pairs, the one that {rule.winner} wins, as in {rule.used_by}."
+            if name in NUMBERS:
+                inputs.append(Number(name, label, *NUMBERS[name], hint=hint))
+            elif name in CHOICES:
+                options = {**CHOICES[name], **(bases if name == "base" else {})}
+                inputs.append(Menu(name, label, options, drop=True, hint=hint))
+            elif name == "attach_end":
+                inputs.append(Switch(name, label, hint=hint))
+            else:
+                example, most = _EXAMPLES.get(name, ""), limits.SITE_TEXT
+                inputs.append(Box(name, label, 1, example, required=False, most=most, hint=hint))
+        return inputs
+
     def chosen_settings(self, base: Tokenizer | None = None) -> AnySettings:
         """Build the chosen algorithm's settings. `base` is the tokenizer that `self.base` names."""
         options: dict[str, Any] = {name: getattr(self, name) for name in self.in_use()}
@@ -185,10 +207,6 @@ class Setup:
         }
         return self.method.settings_from(self.given()[1], options)
 
-    def settings(self, base: Tokenizer | None = None) -> Settings:
-        """Build BPE's settings from these fields, whichever algorithm is chosen."""
-        return cast(Settings, self.for_bpe().chosen_settings(base))
-
     def for_bpe(self) -> Self:
         """Choose BPE. Another algorithm's picks do not come along."""
         return self if self.algorithm == "bpe" else replace(self, algorithm="bpe", picks=())
@@ -196,7 +214,7 @@ class Setup:
     def starting_pieces(self) -> tuple[str, ...] | None:
         """Give the pieces that Unigram starts from: those typed, or the course's for its corpus."""
         if self.pieces.split():
-            return as_pieces(self.pieces.split())
+            return tuple(dict.fromkeys(self.pieces.split()))
         is_courses = self.given() == (PRESETS["hugging-face-unigram"].as_typed, True)
         return HUG_PIECES if is_courses else None
 
@@ -331,7 +349,7 @@ class Setup:
     def undo_label(self, run: AnyRun) -> str:
         """Name the button that undoes the latest pick, if any pick makes a difference."""
         hides_any = len(self._standing_picks()) < len(self.picks)
-        if not self.picks or not (run.by_hand or hides_any or self.lapsed(run)):
+        if not self.picks or not (run.trace.by_hand or hides_any or self.lapsed(run)):
             return ""
         return f"Undo the pick at {self.step_name} {self.picks[-1].step + 1:,}"
 
@@ -369,13 +387,7 @@ class Setup:
 @effort(text=1)
 def read_counts(text: str) -> Corpus:
     """Read a table of word counts."""
-    return tuple(read_word_counts(text).items())
-
-
-@effort(source=lambda given: ALGORITHMS[given["settings"].algorithm].slowness)
-def train(source: Corpus, settings: AnySettings, progress: Progress | None = None) -> AnyRun:
-    """Train within the app's limits."""
-    return make_run(source, settings, limits.APP, progress)
+    return tuple(read_word_table(text).counts.items())
 
 
 def chosen_split(choice: str, pattern: str) -> Split:

@@ -1,6 +1,6 @@
 """Saving what a page draws: the Figure menu, and the button in Share that saves the player."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import asdict, replace
 from functools import partial
@@ -9,9 +9,9 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from bpe import limits
-from bpe.display import figures, merge_tables, player, web
+from bpe.display import figures, player, web
 from bpe.display.figures import Figure
-from bpe.display.legend import Json
+from bpe.display.svg import drawings
 from bpe.display.svg.painter import Style
 from bpe.engine.training.algorithms import AnyTrace
 from bpe.ui.widgets import components, messages, pictures
@@ -26,71 +26,59 @@ _FIRST_RANGE = 10  # steps, until the visitor chooses
 @contextmanager
 def around_page(place: DeltaGenerator) -> Iterator[None]:
     """Let the block draw a page, and then put the menu in `place` if it has anything to save."""
-    with pictures.collected() as drawn:
-        yield
-        popover = place.popover("Figure", key="figure-menu", on_change="rerun") if drawn else None
-        if popover and popover.open:
-            with popover.container(width=520, gap="xsmall"), messages.explained():
-                _contents(drawn)
+    pictures.drawn.set(drawn := dict[str, Savable]())
+    yield
+    if drawn and (popover := place.popover("Figure", key="figure-menu", on_change="rerun")).open:
+        with popover.container(width=520, gap="xsmall"), messages.explained():
+            _contents(drawn)
+
+
+def _playing() -> Playing | None:
+    return next((one for one in pictures.drawn.get().values() if isinstance(one, Playing)), None)
 
 
 def player_button() -> None:
     """Show a button that saves the page's player as HTML. Call it once the page has been drawn."""
-    if not (shown := pictures.playing()):
+    if not (shown := _playing()):
         return
+    settings = {"step": shown.step, "phase": shown.phase, **asdict(state.get().display)}
 
     def write() -> str:
         request = {"step": shown.step, "page": shown.page, "steps": player.MOST_STEPS}
         window = player.window(shown.replay, request)
-        settings = {"step": shown.step, "phase": shown.phase, **asdict(state.get().display)}
         return web.page(window, settings, player.left_out(window))
 
-    with st.container(width="content"):
-        _saver("player-file", {"name": "bpe-player", "buttons": {"html": "Player as HTML"}}, write)
-
-
-def _saver(key: str, data: Json, write: Callable[[], str]) -> None:
-    """Show buttons that save a file, which is written only after the click.
-
-    A click elsewhere makes a player report, so this run has drawn it as it stands on the screen.
-    """
-    asked = st.session_state.get(f"{key}-asked")
-    answer = {"asked": asked, "file": write() if asked else None}
-
-    def on_event(event: Json) -> None:
-        st.session_state[f"{key}-asked"] = event["asked"]
-
-    components.mount("Saver", key, data | answer, on_event)
+    components.download("Player as HTML", write, "bpe-player.html")
 
 
 def _contents(drawn: dict[str, Savable]) -> None:
     st.caption("Save a picture from this page for a slide, a handout or an exam.")
     name, *others = drawn
-    if (shown := pictures.playing()) and shown.replay.total:
+    if (shown := _playing()) and shown.replay.total:
         others.insert(list(drawn.values()).index(shown), _RANGE)
     if others:
         key = f"figure-picture-{state.get().page}"
         name = st.selectbox("Picture", [name, *others], key=key, persist_state="session")
     match drawn.get(name):
         case Playing(replay, step, phase, page):
-            style = _style(phase == "vote")
-            done = step + (phase == "result" and not style.hides_answer)
-            _preview(figures.of_step(replay, step, style, page, phase), f"bpe-step-{done:02}")
+            series = drawings.steps(replay, range(step, step + 1), _style(phase), page, phase)
+            [(done, figure)] = series.by_step.items()
+            _preview(figure, f"bpe-step-{done:02}")
         case dict() as view:
             with st.container(horizontal=True, vertical_alignment="center"):
                 style = _style()
                 with_ids = view["kind"] == "tokens" and st.toggle(
                     "Ids", True, key="figure-ids", persist_state="session"
                 )
-            _preview(figures.of_view(view, style, with_ids), f"bpe-{view['kind']}")
+            _preview(drawings.view(view, style, with_ids), f"bpe-{view['kind']}")
         case None if shown:
             _numbered_figures(shown)
         case trace if trace is not None:
             _table(trace)
 
 
-def _style(is_hidden: bool = False) -> Style:
-    """Draw the switches of the style, and return it. `is_hidden` says how the screen has it."""
+def _style(phase: player.Phase = "choice") -> Style:
+    """Draw the switches of the style, and return it. In a vote, the answer starts out hidden."""
     with st.container(horizontal=True, vertical_alignment="center", width="content"):
         name = st.segmented_control(
             "Style",
@@ -102,16 +90,21 @@ def _style(is_hidden: bool = False) -> Style:
             key="figure-style",
             persist_state="session",
         )
-        key = f"figure-hidden-{is_hidden}"
-        hidden = st.toggle("Hide the answer", is_hidden, key=key)
+        hidden = st.toggle(
+            "Hide the answer", phase == "vote", key=f"figure-hidden-{phase == 'vote'}"
+        )
     return replace(figures.style_of(name, hidden), mode=state.get().display.mode)
 
 
 def _preview(figure: Figure, name: str) -> None:
     """Show a figure, with buttons that save it as SVG and as PNG."""
-    buttons = {"svg": "Save as SVG", "png": "Save as PNG"}
-    data = {"name": name, "buttons": buttons, "svg": figure.svg, "title": figure.title}
-    _saver("figure", data, lambda: figure.svg)
+    pngs = st.session_state.get("figure-pngs", 0)
+    with st.container(horizontal=True):
+        components.download("Save as SVG", lambda: figure.svg, f"{name}.svg", "svg", type="primary")
+        ask = partial(st.session_state.update, {"figure-pngs": pngs + 1})
+        st.button("Save as PNG", on_click=ask, type="primary", icon=":material/download:")
+    data = {"name": name, "svg": figure.svg, "title": figure.title, "pngs": pngs}
+    components.mount("Preview", "figure", data)
 
 
 def _span(lowest: int, highest: int, first: int, last: int) -> range:
@@ -127,14 +120,13 @@ def _span(lowest: int, highest: int, first: int, last: int) -> range:
 
 def _numbered_figures(shown: Playing) -> None:
     replay, total = shown.replay, shown.replay.total
-    style, first = _style(shown.phase == "vote"), shown.step if shown.step < total else 0
+    style, first = _style(shown.phase), shown.step if shown.step < total else 0
     steps = _span(0, total, first, min(first + _FIRST_RANGE, total))
-    figures.check_length(steps)
-    st.download_button(
+    drawings.check_length(steps)
+    components.download(
         f"{len(steps)} numbered SVG files, as a zip" if len(steps) > 1 else "1 SVG file, as a zip",
-        lambda: figures.of_steps(replay, steps, style, shown.page).zipped("bpe-step"),
+        lambda: drawings.steps(replay, steps, style, shown.page).zipped("bpe-step"),
         "bpe-steps.zip",
-        on_click="ignore",
         type="primary",
     )
     st.caption("They all have one size, so that nothing jumps from one slide to the next.")
@@ -143,10 +135,9 @@ def _numbered_figures(shown: Playing) -> None:
 def _table(trace: AnyTrace) -> None:
     style, total = _style(), len(trace.steps)
     numbers = _span(1, total, 1, min(total, limits.FIGURE_LINES))
-    table = merge_tables.of_steps(trace, numbers)
-    written = table.blanked() if style.hides_answer else table
+    figure = drawings.table(figures.steps_table(trace, numbers), style)
     with st.container(horizontal=True):
         for name, suffix in (("LaTeX", ".tex"), ("Markdown", ".md")):
-            write = partial(merge_tables.WRITERS[suffix], written)
-            st.download_button(f"Save as {name}", write, f"bpe-merges{suffix}", on_click="ignore")
-    _preview(figures.of_table(table, style), "bpe-merges")
+            write = partial(figure.text, suffix)
+            components.download(f"Save as {name}", write, f"bpe-merges{suffix}")
+    _preview(figure, "bpe-merges")

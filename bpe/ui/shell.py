@@ -10,12 +10,13 @@ from typing import get_args
 
 import streamlit as st
 
+from bpe.teaching import exhibits
 from bpe.ui import browser, figure_menu
 from bpe.ui.widgets import components, messages
-from bpe.ui.workspace import autosave, history, share, state
+from bpe.ui.workspace import autosave, menus, state
 from bpe.ui.workspace.schema import Page
 
-_MENU: list[Page] = ["learn", *(name for name in get_args(Page) if name != "learn")]
+_STYLE = f"<style>{exhibits.STYLE.read_text('utf-8')}{browser.read('page.css')}</style>"
 _COLLECTION_SECONDS = 20
 _this_run = threading.local()
 _last_collection: float | None = None
@@ -33,9 +34,8 @@ def guard() -> None:
 
 def link_to(page: Page, label: str) -> None:
     """Show a link to another page."""
-    st.page_link(
-        f"pages/{page}.py", label=label, icon=":material/arrow_forward:", icon_position="right"
-    )
+    arrow = ":material/arrow_forward:"
+    st.page_link(f"pages/{page}.py", label=label, icon=arrow, icon_position="right")
 
 
 def run() -> None:
@@ -43,7 +43,7 @@ def run() -> None:
     st.set_page_config(layout="wide", page_icon=browser.read("icon.svg"))
     pages = {
         name: st.Page(f"pages/{name}.py", title=name.capitalize(), default=name == "train")
-        for name in _MENU
+        for name in get_args(Page)
     }
     current = st.navigation(list(pages.values()), position="top")
     name = next(name for name, page in pages.items() if page.url_path == current.url_path)
@@ -56,28 +56,28 @@ def run() -> None:
     _this_run.in_shell = True
     try:
         offstage, floating = st.container(key="offstage"), st.container(key="floating")
-        with offstage:
-            st.html(f"<style>{browser.read('page.css')}</style>")
+        offstage.html(_STYLE)
+        autosave.listen()
         if autosave.is_awaited():
             with offstage:
                 autosave.mount()
             with floating:
                 autosave.wait()
             st.rerun()
-        share.open_link(name)
+        menus.open_link(name)
         if (wanted := st.session_state.pop("go_to", name)) != name:
             st.switch_page(pages[wanted])
         with offstage:
             autosave.mount()
         with floating:
-            history.notices()
+            menus.notices()
         with st.container(key="corner", horizontal=True, gap="xsmall", wrap=False):
             figure_place = st.container(width="content")
-            history.menu()
-            player_place = share.menu()
+            menus.history()
+            player_place = menus.share()
         with st.empty():
             messages.show_refusal()
-        with figure_menu.around_page(figure_place):
+        with state.drawing(), figure_menu.around_page(figure_place):
             with messages.explained():
                 current.run()
             if player_place:
@@ -85,6 +85,7 @@ def run() -> None:
                     figure_menu.player_button()
         with offstage:
             components.move_focus()
+            components.release_held_clicks()
     except Exception as error:
         if os.environ.get("BPE_LAB_DEBUG"):
             raise

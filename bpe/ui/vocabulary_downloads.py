@@ -8,9 +8,9 @@ from bpe.engine.tokenizer import Tokenizer
 from bpe.formats import saving
 from bpe.formats.registry import FORMATS, WRITABLE
 from bpe.formats.tokenizers import huggingface, tiktoken
+from bpe.ui import training
 from bpe.ui.jobs import runner
-from bpe.ui.train import training
-from bpe.ui.widgets import messages, picker, reports
+from bpe.ui.widgets import components, messages, picker
 from bpe.ui.workspace import state
 
 _COMMON_FORMATS = ("bpe-lab", "huggingface", "tiktoken", "gpt2")
@@ -25,7 +25,7 @@ def tokenizer_download(tokenizer: Tokenizer) -> None:
     contents, notes = runner.run(saving.download, tokenizer, format, roles, label="Writing")
     with st.container(horizontal=True):
         for name, data in contents.items():
-            reports.download(name, data, name, type="primary")
+            components.download(name, data, name, type="primary")
     if len(contents) > 1:
         st.caption("This format has two files. Download both, and keep them in one folder.")
     for sentence in notes:
@@ -68,14 +68,14 @@ def table_downloads(tokenizer: Tokenizer) -> None:
     picked = state.get().picker
     if picker.current() == "trained":
         trace, used = training.current().trace, None if picked.merges < 0 else picked.merges
-        reports.download("Training trace", lambda: listing.trace_csv(trace, used), "trace.csv")
+        components.download("Training trace", lambda: listing.trace_csv(trace, used), "trace.csv")
     prepared = st.session_state.get("prepared-table") == picked
     if len(tokenizer) > _LARGEST_WITHOUT_ASKING and not prepared:
         remember = {"prepared-table": picked}
         st.button("Prepare the table of tokens", on_click=st.session_state.update, args=[remember])
         return
     data = runner.run(listing.vocabulary_csv, tokenizer, label="Listing tokens")
-    reports.download("Table of tokens", data, "vocabulary.csv")
+    components.download("Table of tokens", data, "vocabulary.csv")
 
 
 def _format_menu() -> str:

@@ -5,9 +5,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import bpe
-from bpe import limits
-from bpe.analysis import held_out, parity, runs, tallies
-from bpe.analysis.report import STOPPED_AT
+from bpe.analysis import parity, runs, tallies, three_algorithms
+from bpe.display.run import make_run
+from bpe.display.sentences import STOPPED_AT
 from bpe.engine.training.settings import Settings
 from bpe.engine.training.trace import StopReason
 from bpe.formats.parallel_text import read_parallel_text
@@ -16,7 +16,7 @@ from bpe.teaching.texts.languages import PASSAGES
 
 def both(text, varied, choice, **options):
     first = bpe.train(text, **options)
-    return first, held_out.train(text, runs.second_settings(first, varied, choice), limits.APP)
+    return first, make_run(text, runs.second_settings(first, varied, choice)).trace
 
 
 def facts(sentence):
@@ -25,8 +25,8 @@ def facts(sentence):
 
 
 def costs(passages, **tokenizers):
-    texts = tuple(passages.values())
-    return parity.costs(passages, {n: tallies.tally(t, texts) for n, t in tokenizers.items()})
+    found = tallies.tally_files(tokenizers, {name: [text] for name, text in passages.items()})
+    return parity.costs(found, "English")
 
 
 def test_wikipedias_example_parts_at_a_tie():
@@ -34,7 +34,8 @@ def test_wikipedias_example_parts_at_a_tie():
     # At merge 2, two pairs are tied.
     assert facts(runs.reason(first, second, "ties")) == ["2", "aa + a", "a + b", "2"]
     assert runs.merges(first, second)["agreement"].tolist() == ["same", "differs", "differs"]
-    assert runs.overlap(first, second) == ([256, 258], [257], [257])  # aa, aaab; aaa; ab
+    assert runs.only_in(first, second) == runs.only_in(second, first) == [257]  # aaa; ab
+    assert runs.shares(first, second).table["count"].tolist() == [2, 1, 1]  # both have aa, aaab
 
 
 def test_another_split_counts_other_pairs():
@@ -69,35 +70,32 @@ def test_every_pair_of_runs_gets_a_reason(text, varied, data):
     choice = data.draw(st.sampled_from(runs.alternatives(bpe.train("").log.settings, varied)[1:]))
     first, second = both(text, varied, choice)
     assert runs.reason(first, second, varied).endswith(".")
-    assert runs.shares(first, second, runs.overlap(first, second)).sentence.endswith(".")
+    assert runs.shares(first, second).sentence.endswith(".")
 
 
 @pytest.mark.parametrize("more", [0, 4])
 def test_three_algorithms_reach_one_size_from_alphabets_of_their_own(more):
-    words = runs.shared_words("low low low lower newest newest newest widest", ())
-    tokenizers = runs.train_all(words.counts, words.smallest_size + more, "first-seen")
-    table = runs.compression(words.counts, tokenizers).table
+    words = three_algorithms.shared_words("low low low lower newest newest newest widest", ())
+    tokenizers = three_algorithms.train_all(words.counts, words.smallest_size + more, "first-seen")
+    table = three_algorithms.compression(words.counts, tokenizers).table
     assert table["vocabulary size"].tolist() == [12 + more] * 3  # l n w, 8 with ##, and unknown
     assert table["pieces learned"].tolist() == [1 + more, more, 1 + more]
 
 
 def test_a_text_without_spaces_is_compared_in_parts():
-    words = runs.shared_words("あい" * 10_000, ())
+    words = three_algorithms.shared_words("あい" * 10_000, ())
     assert words.counts == (("あい" * 50, 200),)
-    for tokenizer in runs.train_all(words.counts, 6, "first-seen").values():
+    for tokenizer in three_algorithms.train_all(words.counts, 6, "first-seen").values():
         assert tokenizer.unknown_id not in tokenizer.model.encode("あい" * 50)
 
 
 def test_cost_is_relative_to_english_and_blank_where_the_text_is_lost():
     passages = {"Greek": "τσάι", "English": "tea!"}
     figures = costs(passages, bytes=bpe.train("").tokenizer(), words=bpe.train_words("tea!"))
-    assert figures.table["relative"].fillna(0).tolist() == [2, 1, 0, 1]
-    assert facts(figures.sentence) == ["2.0", "bytes"]
-    in_english = facts(parity.baseline_costs(figures.table, "English"))
-    assert in_english == ["1.0", "4", "bytes", "1", "words"]
+    assert figures.table["relative"].fillna(0).tolist() == [2, 0, 1, 1]
+    assert facts(figures.sentence) == ["2.0", "bytes", "1.0", "4", "bytes"]  # English takes 4
     lost = costs(passages, words=bpe.train_words("cake"))
-    assert "unknown" in lost.sentence
-    assert parity.ranked(lost.table).empty
+    assert lost.chart is None
     assert "words" not in facts(parity.bytes_mislead(lost.table, "English"))
 
 
@@ -105,8 +103,10 @@ def test_cost_is_relative_to_english_and_blank_where_the_text_is_lost():
     ("name", "cost"), [("gpt2", 8.5), ("cl100k_base", 5.4), ("o200k_base", 1.6)]
 )
 def test_hindi_in_the_universal_declaration(real, data, name, cost):
-    passages = read_parallel_text((data / "corpora/udhr.csv").read_text("utf-8")).passages
-    table = costs(passages, real=real(name)).table.set_index("language")
+    passages, _ = read_parallel_text((data / "corpora/udhr.csv").read_text("utf-8"))
+    table = costs(
+        {name: passages[name] for name in ("English", "Hindi")}, real=real(name)
+    ).table.set_index("language")
     assert table["relative"]["Hindi"] == pytest.approx(cost, abs=0.1)
 
 
@@ -118,41 +118,44 @@ def test_bytes_per_token_is_shown_to_mislead():
 
 
 def test_training_on_a_mix_narrows_the_gap_for_its_languages():
-    table = parity.train_on_mix(
-        tuple(PASSAGES.items()), ("English", "Hindi"), 300, limits.APP
-    ).table
+    table = parity.train_on_mix(tuple(PASSAGES.items()), ("English", "Hindi"), 300).table
     alone, mixed = table[table["language"] == "Hindi"]["relative"]
     assert mixed < alone / 2
 
 
+def test_blank_lines_are_not_what_a_mix_is_tested_on():
+    passages = ("English", "a\nb\n\nc"), ("Greek", "é\né\n\né")
+    assert parity.train_on_mix(passages, ("Greek",), 1).table["tokens"].tolist() == [1, 1, 2, 1]
+
+
 def test_a_table_too_short_to_train_on_is_explained():
-    with pytest.raises(bpe.BPEError, match="at least three rows"):
-        parity.train_on_mix((("English", "tea"), ("French", "thé")), ("French",), 9, limits.APP)
+    with pytest.raises(bpe.BPEError, match="three rows"):
+        parity.train_on_mix((("English", "tea"), ("French", "thé")), ("French",), 9)
 
 
 def test_two_runs_can_go_on_from_one_tokenizer():
     base = bpe.train("ab", 1).tokenizer()
     first, second = both("ab c ab d ab e", "split", "none", merges=1, base=base)
     assert runs.merges(first, second).loc[0, ["run A", "run B"]].tolist() == ["␣ + ab", "ab + ␣"]
-    assert "3 times" in runs.reason(first, second, "split")
+    assert facts(runs.reason(first, second, "split"))[-3:] == ["ab + ␣", "3", "0"]
     with pytest.raises(bpe.BPEError, match="alphabet"):
         runs.second_settings(first, "alphabet", "characters")
 
 
 def test_a_pick_keeps_its_step_in_another_alphabet():
-    first = held_out.train("aa aa aa bc", Settings(2, picks=(None, ("b", "c"))), limits.APP)
+    first = make_run("aa aa aa bc", Settings(2, picks=(None, ("b", "c")))).trace
     settings = runs.second_settings(first, "alphabet", "characters")
-    assert runs.first_difference(first, held_out.train("aa aa aa bc", settings, limits.APP)) is None
+    assert runs.first_difference(first, make_run("aa aa aa bc", settings).trace) is None
 
 
 def test_one_unknown_token_that_hides_much_of_a_passage_takes_away_its_cost():
     words = bpe.train_words("hug")
     passages = {"English": "hug hug", "Thai": "hug " * 20 + "x" * 40}
-    _, thai = tallies.tally(words, tuple(passages.values()))
-    assert (thai.tokens, thai.unknown, thai.lost) == (21, 1, 0.4)
-    assert costs(passages, words=words).table["relative"].isna().tolist() == [False, True]
+    table = costs(passages, words=words).table
+    assert table.loc[1, ["tokens", "unknown tokens"]].tolist() == [21, 1]  # but 40% of its bytes
+    assert table["relative"].isna().tolist() == [False, True]
 
 
 def test_a_large_corpus_is_cut_down_to_what_unigram_takes():
-    words = runs.shared_words(" ".join(f"{n:040}" for n in range(252)), ())
+    words = three_algorithms.shared_words(" ".join(f"{n:040}" for n in range(252)), ())
     assert (len(words.counts), words.left_out) == (250, 2)

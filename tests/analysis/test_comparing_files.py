@@ -10,7 +10,7 @@ import pytest
 from click.testing import CliRunner
 
 import bpe
-from bpe.analysis import tallies
+from bpe.analysis import plotting, tallies
 from bpe.cli.compare_command import compare
 from bpe.teaching.texts.examples import CODE, PROSE
 from bpe.teaching.texts.languages import PASSAGES
@@ -42,9 +42,9 @@ def test_each_figure_of_the_table(tmp_path):
 
 def test_a_tokenizer_gets_no_bar_for_a_file_that_it_loses():
     texts = "low low", "low high", "", "low " * 30 + "x" * 40  # the last has few unknown tokens
-    counted = tallies.tally(bpe.train_words("low"), texts)
-    chart = tallies.files_chart({"words": dict(zip("abcd", counted, strict=True))})
-    assert chart.data[0].x == (3.5, None, None, None)
+    found = tallies.tally_files({"words": bpe.train_words("low")}, {text: [text] for text in texts})
+    chart = plotting.bars(tallies.fair_figures(found, "bytes per token"), "")
+    assert list(chart.data[0].x) == [3.5, None, None, None]
 
 
 def test_an_empty_text_has_no_ratios():
@@ -69,15 +69,16 @@ def test_wrong_arguments_are_named(tokenizers, texts, cause):
 
 
 def assert_streams_exactly(tokenizer, monkeypatch):
-    """With small parts, seams fall inside every kind of awkward run."""
-    monkeypatch.setattr(tallies, "PART", 211)
+    """With small batches, seams fall inside every kind of awkward run."""
+    monkeypatch.setattr(tallies, "BATCH", 211)
     monkeypatch.setattr(tallies, "OVERLAP", 64)
     monkeypatch.setattr(tallies, "_MOST_JOINED", 20)
     text = "".join(random.Random(0).choices(SAMPLES, k=80))
     blocks = (text[start : start + 500] for start in range(0, len(text), 500))
-    [tally] = tallies.tally_stream([tokenizer], blocks)
+    tally = tallies.tally_files({"one": tokenizer}, {"text": blocks})["one"]["text"]
     assert tally.uses == Counter(tokenizer.encode(text, add_ends=False))
-    assert (tally.size, tally.words) == (len(text.encode()), len(text.split()))
+    assert tally.figures["bytes"] == len(text.encode())
+    assert tally.figures["tokens per word"] == tally.uses.total() / len(text.split())
 
 
 @pytest.mark.parametrize(
@@ -97,17 +98,17 @@ def test_so_it_has_in_every_family(data, monkeypatch):
 
 
 def test_a_text_with_no_seam_that_holds_is_refused_and_not_miscounted(monkeypatch):
-    monkeypatch.setattr(tallies, "PART", 70)
+    monkeypatch.setattr(tallies, "BATCH", 70)
     monkeypatch.setattr(tallies, "OVERLAP", 30)
     sevens = bpe.train("1111111", split=re.compile(r"\d{1,7}")).tokenizer()
-    with pytest.raises(bpe.BPEError, match="run on"):
-        tallies.tally_stream([sevens], ["1" * 1000])
+    with pytest.raises(bpe.BPEError, match="280 characters"):
+        bpe.compare({"sevens": sevens}, {"ones": "1" * 1000})
 
 
 def saved(text, **tokenizers):
-    return tallies.savings(
-        *(tallies.Measured(n, t, tallies.tally(t, (text,))) for n, t in tokenizers.items())
-    )
+    found = tallies.tally_files(tokenizers, {"text": [text]})
+    both = (tallies.Measured(name, one, (found[name]["text"],)) for name, one in tokenizers.items())
+    return tallies.savings(*both)
 
 
 def test_the_tokens_that_save_most_account_for_all_that_more_merges_save():

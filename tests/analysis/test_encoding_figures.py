@@ -1,3 +1,4 @@
+import re
 from collections import Counter
 from itertools import pairwise
 
@@ -11,22 +12,22 @@ from bpe.teaching.texts.examples import PROSE, TEXTBOOK
 BYTES = bpe.train("", 0).tokenizer()
 
 
+def numbers(sentence):
+    return list(map(int, re.findall(r"\d+", sentence)))
+
+
 def test_figures_count_bytes_and_not_characters():
     summary = encoding.summarise(BYTES, BYTES.explain("né 你"))
     assert list(summary.figures.values()) == ["4", "7", "2", "7", "1.00"]
     assert not summary.lossy
-    assert list(encoding.figures(BYTES.explain("a")))[:4] == [
-        "character",
-        "byte",
-        "pre-token",
-        "token",
-    ]
+    labels = list(encoding.summarise(BYTES, BYTES.explain("a")).figures)
+    assert not any(label.endswith("s") for label in labels)  # there is one of each
 
 
 def test_each_loss_is_named():
     tokenizer = TEXTBOOK["sennrich"].trace().tokenizer()
-    said = encoding.losses(tokenizer, tokenizer.explain("low  z"))
-    assert all(part in said for part in ("character 5", "characters (z)", "dropped", "marker"))
+    said = encoding.summarise(tokenizer, tokenizer.explain("low  z")).round_trip
+    assert all(part in said for part in ("5", "(z)", "dropped", "marker"))
 
 
 def test_hidden_characters_and_nfc_are_priced_in_tokens():
@@ -35,13 +36,13 @@ def test_hidden_characters_and_nfc_are_priced_in_tokens():
         [2, "E2 80 8B", 3, 6],
         [1, "C2 A0", 2, 1],
     ]
-    assert "11 instead of 12 tokens" in costs.sentences[-1]
+    assert numbers(costs.sentences[-1]) == [11, 12]  # in NFC, and now
     assert len(costs.sentences) == 2
 
 
 def test_terminal_codes_are_priced_whole():
     costs = encoding.hidden_costs(BYTES, "\x1b[1;31mno\x1b[0m", True)
-    assert "2 terminal codes, this text would take 2 instead of 13" in costs.sentences[1]
+    assert numbers(costs.sentences[1]) == [2, 2, 13]  # codes; tokens without them, and now
 
 
 @pytest.mark.parametrize(
@@ -58,7 +59,7 @@ def test_terminal_codes_are_priced_whole():
 )
 def test_every_kind_of_terminal_code_is_priced(code):
     costs = encoding.hidden_costs(BYTES, f"a{code}b", True)
-    assert "1 terminal code, this text would take 2 instead" in costs.sentences[1]
+    assert numbers(costs.sentences[1])[:2] == [1, 2]
 
 
 def test_a_word_that_comes_back_with_its_closing_space_is_no_cause_for_a_warning():
@@ -70,9 +71,9 @@ def test_a_word_that_comes_back_with_its_closing_space_is_no_cause_for_a_warning
 def test_decoding_counts_the_bytes_of_the_text_and_not_of_the_tokens():
     tokenizer = TEXTBOOK["sennrich"].trace().tokenizer()
     decoded = encoding.decode(tokenizer, tokenizer.encode("low"))
-    assert (decoded.text, decoded.remark) == ("low ", "1 token, 4 bytes.")
+    assert (decoded.text, numbers(decoded.remark)) == ("low ", [1, 4])
     words = bpe.train_words("to be", end=None)
-    assert encoding.decode(words, words.encode("to be")).remark == "2 tokens, 5 bytes."
+    assert numbers(encoding.decode(words, words.encode("to be")).remark) == [2, 5]
 
 
 def test_decoding_says_when_the_encoder_would_give_other_ids(real):
@@ -81,19 +82,13 @@ def test_decoding_says_when_the_encoder_would_give_other_ids(real):
     assert not encoding.decode(gpt2, [15496, 11]).recut
     assert not encoding.decode(gpt2, [447]).recut  # half a character is no text to encode
     long = encoding.decode(gpt2, [262] * 20 + [220, 1169]).recut  # " the" as " " and "the"
-    assert "position 21" in long and "[262]" in long
+    assert numbers(long) == [21, 262]  # the position, and the ids from there
 
 
 def test_start_and_end_tokens_are_no_sign_of_other_ids(data):
     model = bpe.load(data / "families" / "small-bpe.model")
     for add_ends in (False, True):
         assert not encoding.decode(model, model.encode("the cat", add_ends=add_ends)).recut
-
-
-def test_the_charts_of_pairs_hold_their_counts():
-    pairs = step_tables.leading_pairs(bpe.train("abab", 0), 0)
-    assert list(step_tables.bars(pairs).data[0].y) == [2, 1]
-    assert step_tables.heat_map(pairs).data[0].z.diagonal().tolist() == [2, 1]
 
 
 def test_the_word_table_is_the_textbooks():
@@ -108,17 +103,21 @@ def test_the_word_table_is_the_textbooks():
     ]
 
 
-def test_the_heat_map_has_left_tokens_as_rows():
-    pairs = step_tables.leading_pairs(bpe.train("abab", 0), 0)
-    assert (pairs.names, pairs.counts) == (["a + b", "b + a"], [2, 1])
-    assert (pairs.lefts, pairs.rights, pairs.grid) == (
-        ["a", "b"],
-        ["b", "a"],
-        [[2, None], [None, 1]],
-    )
+def heat_map(text):
+    """Its left tokens, its right tokens and its counts."""
+    drawn = step_tables.pair_charts(bpe.train(text, 0), 0).heat_map.to_dict()
+    layout = drawn["layout"]
+    return layout["yaxis"]["ticktext"], layout["xaxis"]["ticktext"], drawn["data"][0]["z"]
+
+
+def test_the_charts_of_pairs_hold_their_counts_with_left_tokens_as_rows():
+    bars = step_tables.pair_charts(bpe.train("abab", 0), 0).bars.to_dict()
+    assert bars["layout"]["xaxis"]["ticktext"] == ["a + b", "b + a"]
+    assert bars["data"][0]["y"] == [2, 1]
+    assert heat_map("abab") == (["a", "b"], ["b", "a"], [[2, None], [None, 1]])
 
 
 def test_the_heat_map_has_every_pair_of_its_tokens():
     text = "".join(filter(str.isalpha, PROSE.encode("ascii", "ignore").decode()))
-    pairs, counts = step_tables.leading_pairs(bpe.train(text, 0), 0), Counter(pairwise(text))
-    assert pairs.grid == [[counts.get((a, b)) for b in pairs.rights] for a in pairs.lefts]
+    (lefts, rights, grid), counts = heat_map(text), Counter(pairwise(text))
+    assert grid == [[counts.get((a, b)) for b in rights] for a in lefts]

@@ -1,5 +1,6 @@
 import csv
 import io
+import re
 
 import pytest
 from hypothesis import given
@@ -19,9 +20,9 @@ def sennrich():
 
 
 def found(tokenizer, query, match="contains", kind="all", order="id"):
-    stock = search.take_stock(tokenizer)
-    rows = search.find(stock, query, match, kind, order).rows
-    return [tokenizer.token(id) for id in stock.ids[rows]]
+    among = search.listed(search.take_stock(tokenizer), kind, order)
+    ids, _ = search.find(tokenizer, query, match, among)
+    return list(map(tokenizer.token, ids))
 
 
 def read(data):
@@ -45,7 +46,7 @@ def test_search_takes_ids_stand_ins_and_hex():
     assert found(tokenizer, "c3 A9", "hex") == [" café".encode()]
     assert found(tokenizer, "", kind="number") == [b"%d" % n for n in range(10)]
     assert found(tokenizer, "", order="longest")[0] == " café".encode()
-    with pytest.raises(bpe.BPEError, match="not bytes in hex"):
+    with pytest.raises(bpe.BPEError, match=r"'café'.* hex"):
         found(tokenizer, "café", "hex")
 
 
@@ -92,23 +93,35 @@ def test_a_label_is_read_back_as_its_token(token):
 
 def test_a_row_has_parents_and_the_count_when_merged():
     tokenizer = sennrich().tokenizer()
-    stock = search.take_stock(tokenizer)
-    row = listing.token_table(tokenizer, stock, listing.longest(stock, 1)).iloc[0]
+    longest = search.listed(search.take_stock(tokenizer), "word", "longest")
+    row = listing.token_table(tokenizer, longest).iloc[0]
     assert row.drop(["id", "bytes"]).tolist() == ["newest</w>", 6, "new", "est</w>", 6]
 
 
 def test_the_kinds_and_lengths_of_the_bytes():
     stock = search.take_stock(bpe.train("", specials=["<|end|>"]).tokenizer())
-    rows = listing.charted(stock, with_alphabet=False)  # there is nothing else to count
+    shapes = listing.census(stock, with_alphabet=False)  # there is nothing else to count
     # 52 letters, 10 digits, 6 spaces, 32 marks, 128 high bytes, 28 other controls, 1 special.
-    assert listing.kinds(stock, rows).table["tokens"].tolist() == [52, 10, 6, 32, 128, 28, 1]
-    assert listing.lengths(stock, rows).table.to_numpy().tolist() == [["1", 256]]
+    assert listing.kinds(shapes).table["tokens"].tolist() == [52, 10, 6, 32, 128, 28, 1]
+    assert listing.lengths(shapes).table.to_numpy().tolist() == [["1", 256]]
 
 
 def test_the_lengths_of_learned_tokens_leave_out_the_marker():
-    stock = search.take_stock(sennrich().tokenizer())
-    table = listing.lengths(stock, listing.charted(stock, with_alphabet=False)).table
+    table = listing.lengths(listing.census(search.take_stock(sennrich().tokenizer()), False)).table
     assert dict(table.to_numpy()) == {"2": 4, "3": 5, "4": 0, "5": 0, "6": 1}
+
+
+def test_very_long_tokens_share_the_last_bar():
+    stock = search.take_stock(bpe.train("a" * 64).tokenizer())  # 2, 4, 8, 16, 32 and 64 bytes
+    report = listing.lengths(listing.census(stock, with_alphabet=False))
+    assert report.table.iloc[-1].tolist() == ["30+", 2]
+    assert re.findall(r"\d+(?:\.\d)?", report.sentence) == ["2", "21.0", "64"]
+
+
+def test_hex_that_is_too_long_for_its_column_says_so_and_the_csv_has_it_all():
+    tokenizer = bpe.train("a" * 32).tokenizer()
+    assert listing.token_table(tokenizer, [260])["bytes"][0] == "61 " * 23 + "61…"
+    assert read(listing.vocabulary_csv(tokenizer))[260]["bytes"].split() == ["61"] * 32
 
 
 def test_a_rank_file_gives_the_children_and_numbers_that_its_merges_would(tmp_path):
@@ -121,8 +134,8 @@ def test_a_rank_file_gives_the_children_and_numbers_that_its_merges_would(tmp_pa
         assert listing.built_from(ranks, id, 500) == children
         assert listing.built_from(trained, id, 2) == children[:2]
     for tokenizer in (trained, ranks):
-        assert listing.origin(tokenizer, 256).startswith("Made by merge 1: ")
-        assert listing.origin(tokenizer, 455).startswith("Made by merge 200: ")
+        merges = [re.search(r"\d+", listing.origin(tokenizer, id))[0] for id in (256, 455)]
+        assert merges == ["1", "200"]
 
 
 def test_csv_keeps_accents_and_runs_no_formula():
@@ -135,11 +148,8 @@ def test_csv_keeps_accents_and_runs_no_formula():
 
 def test_o200k(real):
     tokenizer = real("o200k_base")
-    stock = search.take_stock(tokenizer)
-    rows = search.find(stock, " world", "contains", "all", "id").rows
-    assert stock.ids[rows[0]] == 2375  # as tiktoken has it
-    special = search.find(stock, "", "contains", "special", "id").rows
-    assert listing.token_table(tokenizer, stock, special)["left parent"].tolist() == ["", ""]
+    assert search.find(tokenizer, " world")[0][0] == 2375  # as tiktoken has it
+    assert listing.token_table(tokenizer, tokenizer.special_ids)["left parent"].tolist() == ["", ""]
 
 
 def test_new_tokens_are_told_from_those_of_the_base():

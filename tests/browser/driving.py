@@ -13,8 +13,6 @@ from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
-from playwright.sync_api import expect
-
 from bpe.ui.workspace import storage
 from bpe.ui.workspace.schema import Workspace
 
@@ -28,6 +26,45 @@ FORGET = """() => new Promise((resolve) => {
   sessionStorage.clear();
   indexedDB.deleteDatabase("bpe-lab").onsuccess = () => resolve();
 })"""
+# Notes when the page last did anything: sent or got a message, used its storage, or waited on a
+# short timer, as the player and the text box do before they report.
+WATCH = """{
+  const work = (window.work = { last: 0, pause: 80, timers: new Set(), stores: 0 });
+  const touch = () => (work.last = Date.now());
+  const [send, set, clear] = [WebSocket.prototype.send, setTimeout, clearTimeout];
+  const heard = () => ((work.isAsking = false), touch());
+  WebSocket.prototype.send = function (message) {
+    Object.assign(work, { isAsking: true, pause: 500 });
+    this.addEventListener("message", heard);
+    send.call(this, message);
+  };
+  // On a busy machine the page is late to show that a run has begun. Until then, pause for longer.
+  const runState = { subtree: true, attributeFilter: ["data-test-script-state"] };
+  new MutationObserver(() => (work.pause = 80)).observe(document, runState);
+  window.setTimeout = (action, delay, ...rest) => {
+    if (!(delay <= 400)) return set(action, delay, ...rest);
+    const id = set(() => (work.timers.delete(id), action(...rest)), delay);
+    work.timers.add(id);
+    return id;
+  };
+  window.clearTimeout = (id) => (work.timers.delete(id), clear(id));
+  const { transaction } = IDBDatabase.prototype;
+  IDBDatabase.prototype.transaction = function (...given) {
+    const made = transaction.apply(this, given);
+    work.stores += 1;
+    for (const end of ["complete", "abort"]) {
+      made.addEventListener(end, () => ((work.stores -= 1), touch()));
+    }
+    return made;
+  };
+}"""
+# A player that plays always has a timer, so timers count only at first.
+SETTLED = f"""(start) => {{
+  const now = Date.now();
+  if (work.isAsking || work.stores || (work.timers.size && now < start + 700)) return false;
+  const isIdle = document.querySelector("[data-test-script-state=notRunning]") && {DRAWN};
+  return isIdle && now > Math.max(start, work.last) + work.pause;
+}}"""
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
 
 
@@ -102,6 +139,7 @@ class App:
     def __init__(self, browser, url, size=(1366, 768), **options):
         self.url, self.size, self.complaints = url, size, []
         self.context = browser.new_context(viewport=self._viewport(), **options)
+        self.context.add_init_script(WATCH)
         self.page = page = self.context.new_page()
         page.set_default_timeout(PATIENCE)
         page.on("pageerror", lambda error: self.complaints.append(str(error)))
@@ -165,12 +203,8 @@ class App:
 
     def settle(self):
         """Wait until the server has finished the run that the last action started."""
-        idle = self.page.locator("[data-testid=stApp][data-test-script-state=notRunning]")
-        for _ in range(2):
-            self.page.wait_for_timeout(200)
-            idle.wait_for(timeout=90_000)
-        self.page.wait_for_function(DRAWN)
-        expect(self.page.get_by_test_id("stException")).to_have_count(0, timeout=500)
+        self.page.wait_for_function(SETTLED, arg=time.time() * 1000, polling=20, timeout=90_000)
+        assert not self.page.get_by_test_id("stException").count()
         return self
 
     def go(self, title):
@@ -201,8 +235,9 @@ class App:
 
     def upload(self, name, data):
         file = {"name": name, "mimeType": "application/octet-stream", "buffer": data}
-        self.page.locator("input[type=file]").last.set_input_files(file)
-        self.page.wait_for_timeout(400)
+        box = self.page.locator("input[type=file]").last.element_handle()
+        box.set_input_files(file)
+        self.page.wait_for_function("box => !box.isConnected", arg=box)  # an empty one replaces it
         return self.settle()
 
     def download(self, name):

@@ -3,8 +3,7 @@
 import shutil
 from contextlib import contextmanager
 
-from marionette_driver import Wait
-from marionette_driver.errors import JavascriptException, NoSuchElementException
+from marionette_driver import Wait, errors
 from marionette_driver.keys import Keys
 from marionette_driver.marionette import Marionette
 
@@ -17,6 +16,14 @@ FIND = """const [selector, text] = arguments;
     .flatMap((root) => [...root.querySelectorAll(selector)])
     .find((element) => element.textContent.includes(text) && element.checkVisibility());"""
 IDLE = f'return !!document.querySelector("[data-test-script-state=notRunning]") && {DRAWN}'
+# The page can replace or cover an element between finding and using it. Then we try again.
+WHILE_REDRAWING = (
+    errors.JavascriptException,
+    errors.NoSuchElementException,
+    errors.StaleElementException,
+    errors.ElementClickInterceptedException,
+    errors.ElementNotInteractableException,
+)
 
 
 class Firefox:
@@ -26,8 +33,7 @@ class Firefox:
         self.driver = driver
 
     def until(self, condition, message=""):
-        ignored = (JavascriptException, NoSuchElementException)
-        wait = Wait(self.driver, PATIENCE / 1000, ignored_exceptions=ignored)
+        wait = Wait(self.driver, PATIENCE / 1000, ignored_exceptions=WHILE_REDRAWING)
         return wait.until(lambda _: condition(), message=message)
 
     def script(self, source, *arguments):
@@ -37,8 +43,11 @@ class Firefox:
         return self.until(lambda: self.script(FIND, selector, text), f"no {selector} with {text!r}")
 
     def click(self, selector, text=""):
-        self.settle().find(selector, text).click()
-        return self
+        def clicked():
+            self.settle().find(selector, text).click()
+            return self
+
+        return self.until(clicked, f"cannot click {selector} with {text!r}")
 
     def settle(self):
         self.until(lambda: self.script(IDLE))

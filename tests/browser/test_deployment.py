@@ -72,12 +72,13 @@ def test_a_visitor_whose_replica_is_killed_carries_on_with_the_other(browser):
 
         [own] = site.replicas_with_visitors()
         assert is_healthy(own, site)
-        assert own.output() == f"BPE Lab is at {own.url}/NLP/bpe   (Ctrl-C stops it)\n"
+        [printed] = own.output().splitlines()
+        assert f"{own.url}/NLP/bpe " in printed
         psutil.Process(own.process.pid).suspend()  # so that it never sees these last keys
         app.box("Word counts").press("End")
         app.page.keyboard.type(", new 9")
         own.process.kill()
-        expect(app.page.get_by_text("The connection was lost")).to_be_visible()
+        expect(app.page.locator(".st-key-notice-connection")).to_be_visible()
         expect(app.sentence).to_contain_text("Next: n + e")
         expect(app.box("Word counts")).to_have_value("low 5, new 9")
         assert not is_healthy(own, site)

@@ -3,7 +3,6 @@ from playwright.sync_api import expect
 import bpe
 from bpe.formats import registry
 from bpe.formats.notes import noted
-from tests.browser.driving import App, Server
 from tests.formats.families import BERT_FILES
 
 CS336 = {
@@ -81,7 +80,7 @@ def test_the_word_level_tokenizer_marks_unknown_words(app):
     app.open("encode", training={"text": "a b"}, encoding={"text": "a zebra"})
     app.choose("Tokenizer", "Word-level")
     expect(app.page.locator(".beside .look-unknown").first).to_have_text("zebra")
-    expect(app.page.get_by_text("lacks some words (zebra)")).to_be_visible()
+    expect(app.page.get_by_text("(zebra)")).to_be_visible()
 
 
 def test_decoding_shows_stray_bytes_and_names_unknown_ids(app):
@@ -99,32 +98,27 @@ def rank_file(text):
 def test_each_upload_keeps_its_split_through_another_upload_and_a_reload(app):
     first, second = (rank_file(text) for text in ("a a a ", " a a a"))
     app.open("encode", picker={"name": "uploaded"}, encoding={"text": "a a"})
-    assert app.upload("one.tiktoken", first).click("No split").ids(".view") == [256, 97]
-    assert app.upload("two.tiktoken", second).click("At whitespace").ids(".view")[0] == 97
-    app.page.wait_for_timeout(1000)  # for the browser to store it
+    assert app.upload("one.tiktoken", first).click("No split", "radio").ids(".view") == [256, 97]
+    assert app.upload("two.tiktoken", second).click("At whitespace", "radio").ids(".view")[0] == 97
     app.page.reload()
     assert app.settle().choose("Tokenizer", "one.tiktoken").ids(".view") == [256, 97]
 
 
-def test_a_download_waits_for_a_click_and_a_failure_says_what_to_do(browser, tmp_path):
-    environment = {"BPE_LAB_HOME": str(tmp_path)}
-    with Server(environment=environment) as server, App(browser, server.url) as app:
-        app.open("encode", picker={"name": "o200k_base"})
-        expect(app.error).to_have_count(0)
-        app.click("Download")
-        expect(app.error).to_contain_text(f"save it as {tmp_path / 'o200k_base.tiktoken'}")
-        assert app.choose("Tokenizer", "Trained").ids(".view")
+def test_a_download_waits_for_a_click_and_a_failure_says_what_to_do(app, server_home):
+    app.open("encode", picker={"name": "o200k_base"})
+    expect(app.error).to_have_count(0)
+    app.click("Download")
+    expect(app.error).to_contain_text(str(server_home / "o200k_base.tiktoken"))
+    assert app.choose("Tokenizer", "Trained").ids(".view")
 
 
-def test_a_click_downloads_from_the_hub(browser, tmp_path, real):
+def test_a_click_downloads_from_the_hub(app, server_home, real):
     real("gpt2")  # skips if the hub is out of reach
-    with (
-        Server(environment={"BPE_LAB_HOME": str(tmp_path)}) as server,
-        App(browser, server.url) as app,
-    ):
-        app.open("encode", picker={"name": "gpt2"}, encoding={"text": "“a”"}).click("Download")
+    app.open("encode", picker={"name": "gpt2"}, encoding={"text": "“a”"}).click("Download")
+    try:
         assert app.ids(".view") == [447, 250, 64, 447, 251]
-    assert (tmp_path / "gpt2.json").exists()
+    finally:
+        (server_home / "gpt2.json").unlink()  # the other tests start with nothing downloaded
 
 
 def test_aligned_hebrew_reads_right_to_left_and_its_numbers_left_to_right(app):

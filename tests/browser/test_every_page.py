@@ -18,7 +18,7 @@ FAULTS = """async (options) => {
 }"""
 IS_IN = "scheme => getComputedStyle(document.body).colorScheme === scheme"
 # Lists the controls, and strikes off each that gets the focus. A group of tabs or of radio buttons
-# is one stop. A headless browser cannot wrap round from an iframe, so a last stop is added.
+# is one stop. A stop is added before the page, and one after it.
 WATCH_FOCUS = """() => {
   const hosts = [...document.querySelectorAll("[data-testid=stBidiComponentIsolated]")];
   const controls = [document, ...hosts.map((host) => host.shadowRoot).filter(Boolean)]
@@ -26,11 +26,16 @@ WATCH_FOCUS = """() => {
     .filter((one) => one.tabIndex >= 0 && !one.disabled && !one.closest("[inert]"))
     .filter((one) => one.checkVisibility({ visibilityProperty: true }))
     .filter((one) => !one.matches("[type=radio], [role=radio]"));
-  Object.assign(window, { unvisited: new Set(controls), rounds: 0 });
-  window.lastStop = document.body.appendChild(document.createElement("button"));
-  document.onkeyup = (event) => {
+  const [first, last] = [0, 1].map(() => document.createElement("button"));
+  Object.assign(window, { unvisited: new Set(controls), ends: [first, last], isThrough: false });
+  document.body.prepend(first);
+  document.body.append(last);
+  first.focus();
+  document.onkeydown = (event) => {
     unvisited.delete(event.composedPath()[0]);
-    if (event.target === document.querySelector("nav a")) rounds += 1;
+    if (event.target !== last) return;
+    isThrough = true;
+    event.preventDefault();
   };
 }"""
 PASSED_OVER = "[...unvisited].filter((one) => one.isConnected).map((one) => one.outerHTML)"
@@ -56,11 +61,15 @@ def audit(app):
 
 
 def passed_over_by_tab(app):
-    """Press Tab until the focus has gone round the page, and list the controls that it missed."""
+    """Hold Tab until the focus has gone through the page, and list the controls that it missed."""
     app.page.evaluate(WATCH_FOCUS)
-    went_round = any(app.press(*["Tab"] * 8).page.evaluate("rounds > 1") for _ in range(50))
-    app.page.evaluate("lastStop.remove()")
-    return app.page.evaluate(PASSED_OVER) if went_round else ["the focus is trapped"]
+    for presses in range(400):
+        app.page.keyboard.down("Tab")
+        if presses % 8 == 7 and app.page.evaluate("isThrough"):
+            break
+    app.page.keyboard.up("Tab")
+    is_through = app.page.evaluate("ends.forEach((end) => end.remove()) ?? isThrough")
+    return app.page.evaluate(PASSED_OVER) if is_through else ["the focus is trapped"]
 
 
 def test_every_page_and_tab_is_accessible(app, audit):

@@ -47,14 +47,33 @@ def test_long_work_can_be_cancelled_retried_and_abandoned(app, server):
     start_training(app)
     workers(server, 1)[0].suspend()  # so that it cannot finish first
     app.click("Cancel")
-    expect(app.page.get_by_text("Training was cancelled")).to_be_visible()
+    expect(app.page.locator(".message.warning")).to_contain_text("cancelled")
     workers(server, 0)
     app.page.get_by_role("button", name="Try again").click()
     workers(server, 1)[0].kill()
-    expect(app.page.get_by_text("stopped without an answer")).to_be_visible()
+    expect(app.page.locator(".message.warning")).to_contain_text("memory")
     app.page.get_by_role("button", name="Try again").click()
     workers(server, 1)[0].suspend()
     app.forget()
+    workers(server, 0)
+
+
+def test_cancel_and_try_again_take_a_click_during_which_the_page_runs_again(app, server):
+    def click_slowly(name):
+        app.page.get_by_role("button", name=name).hover()
+        app.page.mouse.down()
+        history = app.page.get_by_role("button", name="History")
+        for count in (1, 0):  # opening and closing a menu each start a run
+            history.dispatch_event("click")
+            expect(app.page.get_by_role("button", name="Start afresh")).to_have_count(count)
+        app.page.mouse.up()
+
+    start_training(app)
+    workers(server, 1)[0].suspend()
+    click_slowly("Cancel")
+    workers(server, 0)
+    click_slowly("Try again")
+    workers(server, 1)[0].kill()
     workers(server, 0)
 
 
@@ -83,7 +102,7 @@ def test_a_classroom_offers_only_what_the_host_allows_and_a_qr_code(browser, ran
             assert link.input_value().startswith("http://teacher:8501/encode?w=")
             expect(app.page.get_by_alt_text("QR code")).to_be_visible()
             app.open("encode", picker={"name": "o200k_base"})
-            expect(app.error).to_contain_text("does not offer 'o200k_base'")
+            expect(app.error).to_contain_text("o200k_base")
         assert "http://teacher:8501" in server.output()
 
 
@@ -101,16 +120,13 @@ def test_later_steps_and_charts_are_sent_when_they_are_wanted(app):
 
 
 @pytest.mark.parametrize(
-    ("headers", "name", "message"),
-    [
-        (PROXIED, "owner/model", "does not offer"),
-        ({}, "./tests/samples/tokenizer-v1.json", "not a vocabulary's name"),
-    ],
+    ("headers", "name"), [(PROXIED, "owner/model"), ({}, "./tests/samples/tokenizer-v1.json")]
 )
-def test_visitors_cannot_name_a_path_or_through_a_proxy_a_model(app, headers, name, message):
+def test_visitors_cannot_name_a_path_or_through_a_proxy_a_model(app, headers, name):
     app.context.set_extra_http_headers(headers)
     app.open("encode", picker={"name": "hub", "hub_id": name})
-    expect(app.error).to_contain_text(message)
+    expect(app.error).to_contain_text(name)
+    expect(app.page.get_by_role("button", name="Download")).to_have_count(0)
 
 
 def test_copying_works_without_the_clipboard_api_where_it_needs_a_selection(app):

@@ -56,6 +56,10 @@ def test_the_app_and_each_command_run_from_any_folder(browser, tmp_path, source)
     (tmp_path / "gpt2.json").write_bytes((tmp_path / "a.json").read_bytes())  # as if copied by hand
     run(command, "fetch", "gpt2", cwd=tmp_path, env=os.environ | {"BPE_LAB_HOME": str(tmp_path)})
 
+    app_files = {path.name for path in Path(paths["purelib"], "bpe", "app").rglob("*")}
+    assert {"app.py", "config.toml", *(path.name for path in ROOT.glob("pages/*.py"))} <= app_files
+    if source == "git":  # pip has built the same wheel
+        return
     with Server(command=[command], folder=tmp_path) as server, App(browser, server.url) as app:
         assert app.open("encode").ids(".view")
         app.go("Train").paste("ab " * 8000).press("ArrowRight")  # long enough for a worker

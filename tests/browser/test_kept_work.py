@@ -5,9 +5,9 @@ import json
 import pytest
 from playwright.sync_api import expect
 
-from bpe.teaching.lesson.course import CHAPTERS
 from bpe.teaching.texts.examples import OPENING_TEXT, PROSE
 from bpe.ui.workspace import storage
+from bpe.ui.workspace.fields import Upload
 from tests.browser.driving import ROOT, workspace
 
 SAMPLES = ROOT / "tests/samples"
@@ -67,8 +67,11 @@ def go_back_to(app, words):
 
 
 def test_uploads_step_pick_and_history_outlast_a_reload_until_they_are_erased(app):
-    text = ("é" + PROSE + "\n") * 2400  # 3.2 MB, which the browser hands back in two messages
-    app.open(training={"text": OWN, "merges": 30}).click("Examples").click("Prose")
+    text = "é" + PROSE
+    large = Upload("a", bytes(range(256)) * 12_500)  # the browser hands it back in two messages
+    start = workspace(training={"text": OWN}, compression={"second_file": large})
+    app.open().click("Share").upload("w.json", storage.to_file(start))
+    app.click("Examples").click("Prose")
     app.click("File", "radio").upload("diary.txt", text.encode("cp1252", "replace"))
     app.choose("Encoding", "windows-1252")
     expect(app.sentence).to_contain_text("Next")
@@ -78,6 +81,8 @@ def test_uploads_step_pick_and_history_outlast_a_reload_until_they_are_erased(ap
     expect(app.page.get_by_role("button", name="Undo the pick")).to_be_visible()
     assert app.settle().ids() == drawn
     expect(app.choose("Encoding", "utf-8").error.first).to_be_visible()
+    kept = storage.from_file(app.click("Share").download("Workspace file"))
+    assert kept.compression.second_file == large
 
     expect(go_back_to(app.leave().open("practice"), "my own text").box()).to_have_value(OWN)
     erase(app.paste("typed last").click("History").click("Erase everything"))
@@ -216,6 +221,6 @@ def test_what_each_version_stored_opens(app, version):
 def test_the_browser_tells_a_reload_of_learn_from_a_visit_to_its_bare_address(app):
     heading = app.open("learn", learn={"chapter": "bytes"}).page.get_by_role("heading").first
     app.page.reload()
-    expect(heading).to_have_text(CHAPTERS["bytes"].title)
+    expect(heading).to_have_text("Text is bytes")
     app.settle().leave().open("learn")
-    expect(heading).to_have_text(CHAPTERS["words"].title)
+    expect(heading).to_have_text("Why not words or characters?")

@@ -1,6 +1,7 @@
 from playwright.sync_api import expect
 
 from bpe.teaching.lesson import course, plan
+from tests.teaching.reading import prose
 
 FULL_PAGES = "compare encode train train encode train compression compare train"
 FULL_PAGES += " compare compare compare compare train encode"
@@ -13,12 +14,12 @@ def test_a_newcomer_finds_the_lesson_and_goes_through_it_on_a_phone(app):
     app.box().fill("")
     expect(page.locator(".view")).to_have_count(0)
     app.box().fill("keepers")
-    for (name, chapter), full in zip(course.CHAPTERS.items(), FULL_PAGES.split(), strict=True):
-        expect(page.get_by_role("heading", name=chapter.title)).to_be_in_viewport()
+    for (name, title), full in zip(course.TITLES.items(), FULL_PAGES.split(), strict=True):
+        expect(page.get_by_role("heading", name=title)).to_be_in_viewport()
         expect(page.locator(".view, .player, .js-plotly-plot").first).to_be_visible()
-        right = next(option for option in course.prose(name).options if option.right)
-        page.get_by_test_id("stRadio").get_by_text(right.text, exact=True).click()
-        expect(page.locator(".message.success")).to_contain_text(right.reason)
+        answer, reason = prose(name).right
+        page.get_by_test_id("stRadio").get_by_text(answer, exact=True).click()
+        expect(page.locator(".message.success")).to_contain_text(reason)
         link = page.get_by_role("link", name=f"Go further on the {full.capitalize()} page")
         assert link.get_attribute("href").startswith(app.url)
         expect(app.error).to_have_count(0)
@@ -44,24 +45,22 @@ def test_the_lesson_is_presented_by_the_arrow_keys(app):
     expect(question).to_be_hidden()
     app.press("ArrowRight")
     expect(question).to_be_visible()
+    app.press("PageDown", "PageDown", "PageDown")  # the last two come while the chapter loads
+    expect(heading).to_have_text("Ties")
+    expect(app.slider).to_have_value("2")
     app.press("Escape")
     expect(page.get_by_role("button", name="Next: ")).to_be_visible()
 
 
-def test_every_link_for_teachers_leads_to_this_server_and_opens_what_it_promises(app):
+def test_the_links_for_teachers_lead_to_this_server(app):
+    """tests/pages/test_learn_page.py follows the others, without loading Streamlit for each."""
     page = app.open("learn", learn={"chapter": "teachers"}).page
     links = page.locator(".small-table a").evaluate_all("all => all.map(a => [a.text, a.href])")
-    assert len(links) == sum(map(len, plan.CLASS.values())) + len(plan.HOMEWORK_TASKS)
+    assert len(links) == len(plan.LINKS) + 1  # and the worksheet
     assert all(address.startswith(app.url) for _, address in links)
     promises = {
-        "Glitch tokens": "so the model cannot learn its meaning",
-        "Count and merge": "It occurs 20 times",
-        "Their turn": "Choose merge 1 of 3",
-        "Encode a new word": "was learned first",
-        "BPE-dropout": "No dropout",
-        "Their questions": "HERE",
+        "Count and merge": "20 times",
         "Explain a fault": "word counts ignored",
-        "Choose a size": "held-out text",
     }
     for title, promised in promises.items():
         page.goto(dict(links)[title])

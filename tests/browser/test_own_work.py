@@ -1,7 +1,6 @@
 """Practice: checking an encoder's ids, and setting an exam."""
 
 import pickle
-import re
 
 from playwright.sync_api import expect
 
@@ -21,7 +20,7 @@ def test_a_students_ids_open_the_replay_at_the_merge_that_they_missed(app):
     app.choose("Tokenizer", "A file of yours").upload(
         "mine.pkl", pickle.dumps((vocabulary, merges))
     )
-    app.click(re.compile("GPT-2"))
+    app.click("GPT-2", "radio")
     app.paste("abc abc", "Your text").paste("[258, 99, 256, 257]", "Your encoder's ids")
     expect(page.locator(".message.warning")).to_contain_text("merge 2, b + c")
     assert app.ids() == [97, 98, 99, 256, 98, 99]

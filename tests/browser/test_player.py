@@ -1,23 +1,39 @@
 """The player's own behaviour: Predict, scrolling, keys, and records that BPE did not make."""
 
-from dataclasses import replace
-from urllib.parse import parse_qs, urlsplit
-
 import pytest
 from playwright.sync_api import expect
 
 import bpe
-from bpe.display import player, web
-from bpe.display.encoded import Encoded
+from bpe.display import player, sentences, web
 from bpe.display.legend import Legend
-from bpe.display.stretch import Recut
+from bpe.display.stretch import Pages, Recut
 from bpe.teaching.texts.examples import OPENING_TEXT, PROSE, TEXTBOOK
-from bpe.ui.workspace import storage
 from tests.browser.driving import ROOT, App
 from tests.needs import missing
 
 TIED = {"source": "counts", "counts": "ab 3\ncd 3\nef 2"}
+LETTERS = "".join(f"{chr(letter)}\n" for letter in range(65, 91))
 A, B, C, AB, BC = 97, 98, 99, 256, 257
+
+
+@pytest.fixture(scope="module")
+def reader(browser):
+    with App(browser, "file:") as opened:
+        yield opened
+
+
+@pytest.fixture
+def shown(reader, tmp_path):
+    """Opens what `bpe.show` draws as a saved page, which needs no server."""
+
+    def show(*subject):
+        [file] = bpe.show(*subject).save(tmp_path / "player.html")
+        reader.page.goto(file.as_uri())
+        return reader
+
+    yield show
+    reader.page.emulate_media(color_scheme="light", reduced_motion="no-preference")
+    assert reader.complaints == []
 
 
 class Pruning(player.Replay):
@@ -29,84 +45,73 @@ class Pruning(player.Replay):
 
     def __init__(self):
         recuts = {"abc": [Recut(3, 0, 1, A), Recut(3, 1, 3, BC)]}
-        encoded = Encoded(self.tokenizer, self.tokenizer.explain("abc"))
-        self.pages = replace(encoded.pages, recuts=recuts)
+        explanation = self.tokenizer.explain("abc")
+        self.pages = Pages(explanation.layout, explanation.record, recuts=recuts)
 
     def legend(self):
         return Legend(self.tokenizer)
 
     def frame(self, step):
         candidates = [
-            player.bar([A, B, C], "1/20", 1, True, "skipped"),
-            player.bar([AB], "−3.2", 0.5, False, "next"),
+            player.Candidate([A, B, C], "1/20", 1, True, "skipped"),
+            player.Candidate([AB], "−3.2", 0.5, False, "next"),
         ]
-        return {"sentence": [f"At {step}."], "candidates": candidates, "figures": {"loss": "9.5"}}
+        return player.Frame(f"At {step}.", candidates, {"cuts": "2"})
 
     def change(self, step):
-        return {"label": f"removal {step}", "sentence": [{"token": AB}]}
+        return f"removal {step}", sentences.token(AB)
 
     def height(self, step):
-        return -step
+        return 9.5 - step
 
 
-def test_the_player_replays_an_algorithm_that_it_has_never_heard_of(browser, tmp_path):
-    file = tmp_path / "player.html"
+def test_the_player_replays_an_algorithm_that_it_has_never_heard_of(reader, tmp_path):
+    file, page = tmp_path / "player.html", reader.page
     file.write_text(web.page(player.window(Pruning()), {}), encoding="utf-8")
-    with App(browser, "file:") as app:
-        app.page.goto(file.as_uri())
-        expect(app.page.locator(".bar")).to_have_text(["abc1/20 skipped", "ab−3.2 next"])
-        expect(app.page.locator(".figures > *")).to_have_text(["0 of 3 removals", "9.5 loss"])
-        expect(app.page.locator(".curve-label", has_text="loss")).to_be_visible()
-        seen = []
-        for key in ["ArrowRight"] * 3 + ["ArrowLeft"] * 2:
-            seen.append((app.ids(), app.page.locator(".next-pair").all_text_contents()))
-            app.press(key)
-        assert seen == [
-            ([A, B, C], ["ab"]),
-            ([AB, C], []),
-            ([AB, C], ["abc"]),
-            ([A, BC], []),
-            ([AB, C], ["abc"]),
-        ]
-        assert app.complaints == []
+    page.goto(file.as_uri())
+    expect(page.locator(".bar")).to_have_text(["abc1/20 skipped", "ab−3.2 next"])
+    expect(page.locator(".figures > *")).to_have_text(["0 of 3 removals", "2 cuts", "9.50 loss"])
+    expect(page.locator(".curve-label", has_text="loss")).to_be_visible()
+    seen = []
+    for key in ["ArrowRight"] * 3 + ["ArrowLeft"] * 2:
+        seen.append((reader.ids(), page.locator(".next-pair").all_text_contents()))
+        reader.press(key)
+    assert seen == [
+        ([A, B, C], ["ab"]),
+        ([AB, C], []),
+        ([AB, C], ["abc"]),
+        ([A, BC], []),
+        ([AB, C], ["abc"]),
+    ]
+    assert reader.complaints == []
 
 
-def test_an_answer_never_changes_the_run(app):
-    app.open(training=TIED, display={"predict": True})
-    app.page.locator(".bar", has_text="ef").dblclick()
-    app.page.locator(".bar", has_text="cd").press(" ")
-    expect(app.settle().sentence).to_contain_text("Not quite. e + f has 2. Next: a + b")
+def test_a_click_on_a_bar_answers_in_predict_and_else_picks_only_its_pair(app):
+    page = app.open(training=TIED, display={"predict": True}).page
+    page.locator(".bar", has_text="ef").dblclick()
+    page.locator(".bar", has_text="cd").press(" ")
+    expect(app.settle().page.locator("[data-guess] .pair")).to_have_text("ef")
+    expect(page.locator("[data-mark=next] .pair")).to_have_text("ab")
+    expect(app.sentence.locator(".token")).to_have_text(["e", "f", "a", "b", "ab"])
     expect(app.slider).to_have_value("0")
 
+    app.press("v").page.locator(".bar", has_text="ef").dblclick()
+    expect(app.settle().page.locator(".merge .token")).to_have_text(["e", "f", "ef"])
+    expect(page.locator("[data-mark=next] .pair")).to_have_text("ab")
 
-def test_a_double_click_on_a_bar_picks_only_its_pair(app):
-    app.open(training=TIED).page.locator(".bar", has_text="ef").dblclick()
-    expect(app.settle().page.locator(".merge")).to_have_text(["merge 1: e + f → ef"])
-    expect(app.page.locator("[data-mark=next] .pair")).to_have_text("ab")
-
-
-def test_the_text_scrolls_to_the_pair_and_says_what_is_out_of_view(app):
-    text = "".join(f"{chr(letter)}\n" for letter in range(65, 91))
-    app.open(training={"text": f"{text}zq zq zq\n{text}zq"})
-    expect(app.page.locator(".next-pair").first).to_be_in_viewport()
-    expect(app.page.locator(".more")).to_have_text("Scroll for 1 more place")
-
-
-def shared_step(app):
-    link = app.click("Share").page.get_by_role("textbox", name="Link").input_value()
-    app.press("Escape").settle()
-    return storage.unpack(parse_qs(urlsplit(link).query)["w"][0]).training.step
+    # An answer that has been revealed does not carry over to another example.
+    app.press("v", "ArrowRight")
+    expect(page.locator("[data-mark=next]")).to_have_count(1)
+    app.click("Examples").click(TEXTBOOK["hugging-face"].title)
+    expect(page.locator(".player .pane")).to_contain_text("hugs")
+    expect(page.locator("[data-mark=next], .next-pair")).to_have_count(0)
+    assert set(page.locator(".bar .figure").all_inner_texts()) <= {"?", "? "}
 
 
-def test_share_holds_the_step_on_screen_during_play_and_after_a_merge_is_shown(app):
-    app.open(training={"text": PROSE}, display={"beats": True})
-    app.press("ArrowRight", "ArrowRight")
-    expect(app.sentence).to_contain_text("Merge:")
-    assert shared_step(app) == 1
-    app.click("Show code").page.get_by_label("Speed").select_option("5")
-    app.page.get_by_role("button", name="Play").click()
-    expect(app.page.locator(".merge").nth(2)).to_be_attached()
-    assert shared_step(app) == int(app.slider.input_value()) >= 3
+def test_the_text_scrolls_to_the_pair_and_counts_the_places_out_of_view(shown):
+    page = shown(bpe.train(f"{LETTERS}zq zq zq\n{LETTERS}zq")).page
+    expect(page.locator(".next-pair").first).to_be_in_viewport()
+    expect(page.locator(".more")).to_contain_text(" 1 ")
 
 
 def test_arrows_step_after_a_tab_is_clicked_but_move_between_tabs_for_the_keyboard(app):
@@ -115,7 +120,7 @@ def test_arrows_step_after_a_tab_is_clicked_but_move_between_tabs_for_the_keyboa
     app.press("Tab").page.get_by_role("tab", name="Replay").press("ArrowRight")
     expect(app.page.get_by_role("tab", name="Hidden characters")).to_be_focused()
     app.open("learn", learn={"chapter": "ties"}).click("greatest", "radio").press("ArrowRight")
-    expect(app.page.locator(".merge")).to_have_text(["merge 1: s + t → st"])
+    expect(app.page.locator(".merge .token")).to_have_text(["s", "t", "st"])
     expect(app.page.get_by_label("Show tokens as")).to_be_hidden()
 
 
@@ -144,38 +149,16 @@ def test_unigram_cuts_words_anew_in_both_directions_and_takes_a_pick(app):
     expect(tokens).to_have_text(["h", "ug", *start[1:]])
 
 
-def test_a_revealed_answer_does_not_carry_over_to_another_example(app):
-    app.open(display={"predict": True}).press("ArrowRight")
-    expect(app.page.locator("[data-mark=next]")).to_have_count(1)
-    app.click("Examples").click(TEXTBOOK["hugging-face"].title)
-    expect(app.page.locator(".player .words")).to_be_visible()
-    expect(app.settle().page.locator("[data-mark=next], .next-pair")).to_have_count(0)
-    assert set(app.page.locator(".bar .figure").all_inner_texts()) <= {"?", "? "}
-
-
 def test_the_player_follows_a_pair_to_its_page_and_jumps_beyond_its_opening_window(app):
-    text = "".join(f"{chr(letter)}\n" for letter in range(65, 91)) * 110 + PROSE
+    text = LETTERS * 110 + PROSE
     app.open(training={"text": text, "merges": 60})
     expect(app.page.locator(".next-pair")).to_have_count(0)
-    app.click("Go to the page of the next merge")
+    app.press("End")
+    expect(app.page.locator(".player:not(.waiting) .merge").last).to_contain_text("60")
+    app.press("ArrowLeft").click("Go to the page of the next merge")
     expect(app.page.locator(".next-pair").first).to_be_in_viewport()
-    app.open(training={"text": PROSE, "merges": 60}).press("End")
-    expect(app.page.locator(".player:not(.waiting) .merge").last).to_contain_text("merge 60")
-    assert app.ids() == bpe.train(PROSE, 60).tokenizer().encode(PROSE)
-
-
-@pytest.fixture
-def shown(browser, tmp_path):
-    """Opens the player of a trace as a saved page, which needs no server."""
-    with App(browser, "file:") as app:
-
-        def show(trace):
-            [file] = bpe.show(trace).save(tmp_path / "player.html")
-            app.page.goto(file.as_uri())
-            return app
-
-        yield show
-        assert app.complaints == []
+    ids = bpe.train(text, 59).tokenizer().encode(PROSE)
+    assert app.ids()[-len(ids) :] == ids
 
 
 # Press → and report at once, before any frame has been drawn.
@@ -196,15 +179,17 @@ def test_a_merge_is_seen_to_happen_but_nothing_waits_for_it(shown):
     assert shown(trace).page.evaluate(STEP) == [tokens, [], []]
 
 
-def test_play_passes_over_the_removals_that_change_no_cut(shown):
+def test_play_passes_over_the_removals_that_change_no_cut(browser):
     trace = bpe.train_unigram(OPENING_TEXT)
     quiet = next(k for k, step in enumerate(trace.steps) if step.recut)
-    app = shown(trace)
-    app.page.clock.install()
-    app.page.clock.pause_at(app.page.evaluate("Date.now() / 1000 + 5"))
-    app.press(" ").page.clock.run_for(300)
-    assert int(app.page.get_by_role("slider").input_value()) == quiet > 100
-    expect(app.page.locator(".next-pair").first).to_be_visible()
+    with App(browser, "file:") as app:  # of its own, since its clock is stopped
+        app.page.set_content(web.page(bpe.show(trace).picture, {}))
+        app.page.locator(".bar").first.wait_for()
+        app.page.clock.install()
+        app.page.clock.pause_at(app.page.evaluate("Date.now() / 1000 + 5"))
+        app.press(" ").page.clock.run_for(300)
+        assert int(app.page.get_by_role("slider").input_value()) == quiet > 100
+        expect(app.page.locator(".next-pair").first).to_be_visible()
 
 
 def test_the_tokens_added_to_a_base_are_told_from_its_own(shown):
@@ -246,6 +231,7 @@ def test_axe_finds_no_fault_in_any_mode(shown, theme):
     for keys in (["End", "ArrowLeft"], ["v", "c", "p"]):
         found = app.press(*keys).page.evaluate("axe.run({ resultTypes: ['violations'] })")
         assert [(one["id"], one["nodes"][0]["html"]) for one in found["violations"]] == []
+    app.press("p")
 
 
 def test_every_wrapped_row_of_aligned_tokenizers_has_its_name(browser, tmp_path):

@@ -36,6 +36,8 @@ def test_a_student_works_through_a_set_and_prints_it(app):
     app.click("Worksheet", "tab")
     assert b"Answer: 15" not in app.download("Worksheet")
     assert b"Answer: 15" in app.download("Answer key")
+    page.get_by_role("spinbutton", name="Set").fill("202")  # and no Enter: the click commits it
+    assert b"set 202" in app.download("Answer key")
 
 
 def test_the_checker_takes_pasted_lists_and_files(app):
@@ -64,6 +66,15 @@ def test_the_checker_takes_pasted_lists_and_files(app):
     expect(page.get_by_text("15 merges checked")).to_be_visible()
     app.click("What the assignment asks").choose("Ties", "first seen")
     expect(page.get_by_text("Likely cause: another tie rule")).to_be_visible()
+
+
+def test_keeping_the_newest_file_shows_its_mark_with_no_menu_over_it(app):
+    page = app.open("practice", practice={"tab": "check", "corpus": "hug hug pug"}).page
+    app.click("Merges files").upload("merges.txt", b"u g\nh ug")
+    app.click("Merges files").upload("merges.txt", b"u g\np ug")
+    app.click("Keep only the newest")
+    expect(page.get_by_text("Merge 2 is the first that is wrong.", exact=True)).to_be_visible()
+    expect(page.get_by_test_id("stPopoverBody")).to_be_hidden()
 
 
 def test_marks_survive_a_reload_and_a_click_on_a_row_opens_it_in_the_player(app):

@@ -42,61 +42,49 @@ def test_predict_hides_the_answer_and_accepts_any_tied_pair(app):
     expect(app.sentence).to_contain_text("Not quite. e + f has 1.")
 
 
-def test_a_link_from_every_page_opens_on_a_restarted_server(browser):
-    text, links = "so\r\nso so no no", {}
+def test_a_tab_its_links_and_its_exported_player_outlast_the_server(browser, app, tmp_path):
+    text, links = "</script><!--</script>\r\nso so no no<script>alert(1)</script>", {}
     with Server() as first:
-        app = App(browser, first.url).open()
-        app.paste(text).page.locator(".bar", has_text="no").click()
-        drawn = app.settle().press("ArrowRight").settle().ids()
-        for page in get_args(Page):
-            app.go(page.capitalize()).click("Share")
-            links[page] = app.page.get_by_role("textbox", name="Link").input_value()
-            app.press("Escape").settle()
-        app.forget()
-    holders = [
-        page
-        for page, link in links.items()
-        if storage.unpack(link.split("=")[1]).training.text == text
-    ]
-    assert {"train", "encode", "vocabulary", "compression"} <= set(holders)
-    assert not {"practice", "learn"} & set(holders)
-    with Server(port=first.port), app:
-        for page, link in reversed(links.items()):  # the first is a deep link to a cold server
-            app.forget().page.goto(link)
-            expect(app.page).to_have_title(f"{page.capitalize()} · BPE Lab")
-            expect(app.settle().error).to_have_count(0)
-        assert app.ids() == drawn
-        expect(app.page.get_by_role("button", name="Undo the pick at merge 1")).to_be_visible()
+        visitor = App(browser, first.url).open()
+        file = visitor.paste(text).click("Share").download("Player as HTML")
+        visitor.press("Escape").settle().page.locator(".bar", has_text="cr").first.click()
+        drawn = visitor.settle().press("ArrowRight").settle().ids()
+        expect(visitor.slider).to_have_value("2")
+        for page in sorted(get_args(Page), key="train".__eq__):  # Train comes last
+            visitor.go(page.capitalize()).click("Share")
+            links[page] = visitor.page.get_by_role("textbox", name="Link").input_value()
+            visitor.press("Escape").settle()
+        visitor.box().press("ControlOrMeta+End")
+    visitor.page.keyboard.type(" too")
+    held = {page: storage.unpack(link.split("=")[1]).training.text for page, link in links.items()}
+    assert {held[page] for page in ("train", "encode", "vocabulary", "compression")} == {text}
+    assert text not in (held["practice"], held["learn"])
 
-
-def test_the_text_and_an_exported_player_outlast_the_server(browser, tmp_path):
-    text, file = "</script><!--</script><script>alert(1)</script>", tmp_path / "player.html"
-    with Server() as first:
-        app = App(browser, first.url).open()
-        file.write_bytes(app.paste(text).click("Share").download("Player as HTML"))
-        app.press("Escape").settle().click("Next merge").page.reload()
-        expect(app.box()).to_have_value(text)
-        expect(app.slider).to_have_value("1")
-        app.settle().box().click()
-    app.page.keyboard.type(" too")
-
-    trace = bpe.train(text, min_count=2)
+    trace, path = bpe.train(text, min_count=2), tmp_path / "player.html"
+    path.write_bytes(file)
     with App(browser, first.url, offline=True) as exported:
-        exported.page.goto(file.as_uri())
+        exported.page.goto(path.as_uri())
         for step in range(len(trace.steps) + 1):
             assert exported.ids() == trace.tokenizer(step).encode(text)
             exported.press("ArrowRight")
         assert exported.complaints == []
 
-    with Server(port=first.port), app:
-        expect(app.page.locator(".pane")).to_have_text(f"{text}␣too", timeout=90_000)
-        expect(app.slider).to_have_value("1")
+    for page, link in links.items():  # on a server that has never seen this visitor
+        app.forget().page.goto(link.replace(first.url, app.url))
+        expect(app.page).to_have_title(f"{page.capitalize()} · BPE Lab")
+        expect(app.settle().error).to_have_count(0)
+    assert app.ids() == drawn
+    expect(app.page.get_by_role("button", name="Undo the pick at merge 1")).to_be_visible()
+
+    with Server(port=first.port), visitor:
+        expect(visitor.page.locator(".pane")).to_contain_text("</script>␣too", timeout=90_000)
+        expect(visitor.slider).to_have_value("2")
 
 
 def test_a_text_too_long_for_a_link_travels_in_a_workspace_file(app):
     text = random.Random(1).randbytes(7000).hex(" ")
     app.open(training={"merges": 9}).paste(text).press("End").settle().click("Share")
-    expect(app.page.get_by_text("A link is too short")).to_be_visible()
+    expect(app.page.get_by_role("textbox", name="Link")).to_have_count(0)
     file = app.download("Workspace file")
     app.forget().open("encode").click("Share").upload("w.json", file)
     expect(app.slider).to_have_value("9")
@@ -107,7 +95,7 @@ def test_a_bad_link_gets_a_message_that_stays_over_the_tabs_own_work(app):
     app.open().paste("my own text")
     app.page.goto(f"{app.url}/?w=abc")
     expect(app.box()).to_have_value("my own text")
-    expect(app.settle().error).to_contain_text("damaged")
+    expect(app.settle().error).to_contain_text("link")
 
 
 def test_escape_in_a_menu_keeps_what_was_typed(app):

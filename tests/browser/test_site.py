@@ -10,6 +10,8 @@ from playwright.sync_api import expect
 
 from bpe.site import worker
 from bpe.site.forms import Host
+from bpe.teaching.lesson import course
+from bpe.teaching.lesson.chapter import OPENING
 from tests.browser.driving import ROOT, App
 from tests.needs import missing
 from tests.site.hosting import build, link, runtime, served
@@ -41,6 +43,9 @@ class Site(App):
         return self
 
     def turn(self, address):
+        return self.follow(address).settle()
+
+    def follow(self, address):
         """Go to a page as a link within the site does, so that Python keeps running."""
         self.page.evaluate(
             """href => { document.querySelector("main").id = "left";
@@ -50,7 +55,7 @@ class Site(App):
             address,
         )
         expect(self.page.locator("#left")).to_have_count(0)
-        return self.settle()
+        return self
 
     def settle(self):
         self.page.locator("#parts:not([aria-busy=true])").wait_for(timeout=STARTING)
@@ -96,12 +101,12 @@ def no_python(browser, host):
 
 def test_what_is_typed_before_python_starts_is_used_and_outlasts_a_reload(site, host):
     page = site.load("train.html").page
-    expect(page.locator(".sentence")).to_contain_text("It occurs 13 times")
+    expect(page.locator(".sentence")).to_contain_text("13 times")
     site.box().fill("hug hug pug")
     expect(page.get_by_role("progressbar")).to_be_visible()
     page.reload()
     expect(site.box()).to_have_value("hug hug pug")
-    expect(site.settle().page.locator(".sentence")).to_contain_text("It occurs 3 times")
+    expect(site.settle().page.locator(".sentence")).to_contain_text(" 3 times")
     page.get_by_role("link", name="Encode").click()
     page.get_by_role("textbox", name="Text", exact=True).fill("hug")
     expect(page.locator(".figures-row")).to_contain_text("1 token")
@@ -133,6 +138,10 @@ def test_a_link_holds_the_step_and_the_picks_and_replaces_no_work_for_good(site)
     site.turn(copied)
     expect(site.slider).to_have_value("2")
     expect(page.locator(".merge", has_text="merge 1")).to_contain_text("c + d")
+    page.get_by_text("Text", exact=True).click()  # which drops the pick
+    site.settle().page.get_by_text("Bring back your earlier work").click()
+    page.locator("#earlier button").first.click()
+    expect(page.get_by_role("button", name="Undo the pick at merge 1")).to_be_visible()
 
 
 @pytest.mark.parametrize("address", [RELEASED[:90], link("train", train={"merges": "many"})])
@@ -154,9 +163,10 @@ def test_python_in_the_browser_gives_every_exhibit_as_the_apps_python_does(site,
     def unnamed(answer):
         return re.sub(r'"name": "[0-9a-f]{16}"', "", json.dumps(answer["parts"], sort_keys=True))
 
-    for page, name in worker.CHAPTER_PAGES.items():
+    for name in course.TITLES:
+        page = f"learn-{name}"
         if name not in ("merging", "size", "languages"):  # these have no inputs
-            typed = {field: ODD for field in vars(worker.Choices()) if field.endswith("_text")}
+            typed = {field: ODD for field in vars(OPENING) if field.endswith("_text")}
             chosen = typed | {"ties": "greatest", "split": "none", "algorithm": "unigram"}
             site.turn(link(page, **{page: chosen}))
             request = {"page": page, "work": {page: {"values": chosen}}}
@@ -210,8 +220,9 @@ def test_every_page_is_accessible_in_both_themes_and_fits_a_phone(no_python, hos
         missing("axe-core is not installed: run `npm install`")
     page = no_python.page
     page.add_init_script("window.Worker = class { postMessage() {} }")  # the inputs stay on
+    no_python.load("index.html").page.add_script_tag(path=AXE)
     for file in sorted((host.root / "~ana" / "bpe lab").glob("*.html")):
-        no_python.load(file.name).page.add_script_tag(path=AXE)
+        no_python.follow(file.name)
         page.locator("#parts .output:visible").first.wait_for()
         for scheme, rules in (("light", {}), ("dark", {"runOnly": "color-contrast"})):
             page.emulate_media(color_scheme=scheme, reduced_motion="reduce")
@@ -226,7 +237,7 @@ def test_without_python_the_lesson_is_presented_and_the_inputs_say_why_not(no_py
     if place == "disk":
         tab.url = (host.root / "~ana" / "bpe lab").as_uri()
     tab.load("learn-bytes.html")
-    expect(page.locator("#notice")).to_contain_text("disk" if place == "disk" else "not be loaded")
+    expect(page.locator("#notice")).to_contain_text("disk" if place == "disk" else "Python")
     expect(tab.box()).not_to_be_editable()
     page.get_by_role("button", name="Present lesson").press("Enter")
     expect(page.locator("#question")).to_be_hidden()
@@ -242,7 +253,7 @@ def test_without_python_the_lesson_is_presented_and_the_inputs_say_why_not(no_py
     tab.press("Escape").load("teachers.html").page.get_by_role(
         "link", name="Explain a fault"
     ).click()
-    expect(page.locator("#parts .warning")).to_contain_text("word counts ignored")
+    expect(page.locator("#parts .info")).to_contain_text("word counts ignored")
     expect(tab.load("learn-size.html").page.locator(".js-plotly-plot")).to_be_visible()
 
 
@@ -267,7 +278,7 @@ def test_firefox_goes_live_inside_another_sites_frame_and_opens_from_disk(firefo
     firefox.press("a", control=True).press("hug hug pug")
     is_live = "return document.getElementById('parts').ariaBusy === 'false'"
     Wait(firefox.driver, STARTING / 1000).until(lambda _: firefox.script(is_live))
-    firefox.find(".sentence", "It occurs 3 times")
+    firefox.find(".sentence", " 3 times")
     firefox.find("nav a", "Test my program").click()
     firefox.find("button", "Test my program").click()
     firefox.find(".small-table")

@@ -3,13 +3,15 @@
 import io
 import re
 import zipfile
+from urllib.parse import parse_qs, urlsplit
 
 import pytest
 from PIL import Image
 from playwright.sync_api import expect
 
 import bpe
-from bpe.teaching.texts.examples import HIDDEN, SCRIPTS
+from bpe.teaching.texts.examples import HIDDEN, PROSE, SCRIPTS
+from bpe.ui.workspace import storage
 from tests.browser.driving import App
 
 TRACE = bpe.examples["hugging-face"].trace()
@@ -42,7 +44,7 @@ def test_outputs_share_a_page_and_only_the_one_in_focus_gets_keys(reader):
     assert not page.locator("img").first.is_visible()
 
     page.locator(".view .token").first.hover()
-    expect(page.locator(".view .tooltip")).to_contain_text("Merge 3 made it from h + ug")
+    expect(page.locator(".view .tooltip .token")).to_have_text(["h", "ug"])
     page.locator(".view select").select_option("hex")
     expect(page.locator(".view .token").first).to_have_text("68 75 67")
     page.evaluate("document.body.style.color = 'white'")
@@ -72,45 +74,10 @@ def test_letters_stay_in_their_boxes_whatever_the_fonts(reader):
         assert reader.page.evaluate(SPILLS) == []
 
 
-def test_the_figure_menu_saves_the_step_on_screen(app):
-    app.open().press("ArrowRight", "ArrowRight").click("Figure")
-    expect(app.page.get_by_role("img", name="After 2 of 22 merges")).to_be_visible()
-    assert b">After 2 of 22 merges</text>" in app.download("Save as SVG")
-    picture = Image.open(io.BytesIO(app.download("Save as PNG"))).convert("RGB")
-    assert picture.width == 3 * 960
-    assert (0x43, 0x38, 0xCA) in {colour for _, colour in picture.getcolors(1 << 24)}
-    app.choose("Picture", "A range of steps")
-    with zipfile.ZipFile(io.BytesIO(app.download("numbered SVG files"))) as zipped:
-        assert zipped.namelist() == [f"bpe-step-{step:02}.svg" for step in range(2, 13)]
-    app.choose("Picture", "The steps as a table")
-    assert b"| 1 | `h` | `e` | `he` | 256 | 13 |" in app.download("Save as Markdown")
-
-
-def saved_player(app, reader, tmp_path):
-    file = tmp_path / "player.html"
-    file.write_bytes(app.download("Player as HTML"))
-    reader.page.goto(file.as_uri())
-    return reader
-
-
-def test_the_saved_player_opens_on_the_step_on_screen_also_during_play(app, reader, tmp_path):
-    app.open().click("Share").press("ArrowRight", "ArrowRight", "ArrowRight")
-    expect(saved_player(app, reader, tmp_path).slider).to_have_value("3")
-
-    app.press("Escape").click("Options").page.get_by_label("Speed").select_option("2")
-    app.page.get_by_role("button", name="Play", exact=True).click()
-    expect(app.page.locator(".merge").nth(4)).to_be_attached()
-    app.page.get_by_role("button", name="Share").click()
-    saved = saved_player(app, reader, tmp_path)
-    expect(saved.slider).to_have_value(app.slider.input_value())
-    assert saved.ids() == app.ids()
-
-
-def test_a_figure_has_the_phase_on_screen_and_hides_the_answer_only_while_the_screen_does(app):
+def test_the_figure_menu_saves_the_phase_on_screen_and_hides_the_answer_while_that_does(app):
     def drawn():
         svg = app.download("Save as SVG").decode()
         is_hidden = app.page.get_by_role("switch", name="Hide the answer").is_checked()
-        app.press("Escape").settle().page.locator(".said").click()
         return re.findall(">([^<]+)</text>", svg), is_hidden
 
     app.open(training={"source": "counts", "counts": "ab 13\nabc 7"}, display={"predict": True})
@@ -119,15 +86,50 @@ def test_a_figure_has_the_phase_on_screen_and_hides_the_answer_only_while_the_sc
     assert is_hidden
     assert not any("20" in text for text in texts)
 
-    app.page.locator(".bar", has_text="ab").click()
+    app.press("Escape").page.locator(".bar", has_text="ab").click()
     app.click("Figure")
     texts, is_hidden = drawn()
     assert not is_hidden
     assert "20 next" in texts
 
+    app.press("Escape").page.locator(".said").click()
     app.press("v", "c", "ArrowRight", "ArrowRight").click("Figure")  # count, choose, merge
+    expect(app.page.get_by_role("img", name="After 1 of 2 merges")).to_be_visible()
     texts, is_hidden = drawn()
     assert app.ids() == [256, 256, 99]
-    assert texts[0] == "After 1 of 2 merges"
     assert texts[-4:] == ["+", "b", "→", "ab"]  # this merge, and not the next, which is ab + c
     assert "20 next" in texts
+
+    picture = Image.open(io.BytesIO(app.download("Save as PNG"))).convert("RGB")
+    assert picture.width == 3 * 960
+    assert (0x43, 0x38, 0xCA) in {colour for _, colour in picture.getcolors(1 << 24)}
+    app.choose("Picture", "A range of steps")
+    with zipfile.ZipFile(io.BytesIO(app.download("numbered SVG files"))) as zipped:
+        assert zipped.namelist() == [f"bpe-step-{step:02}.svg" for step in range(3)]
+    app.choose("Picture", "The steps as a table")
+    assert b"| 1 | `a` | `b` | `ab` | 256 | 20 |" in app.download("Save as Markdown")
+
+
+def test_a_link_and_a_saved_player_hold_the_step_on_screen_also_during_play(app, reader, tmp_path):
+    def shared_step():
+        link = app.page.get_by_role("textbox", name="Link").input_value()
+        return storage.unpack(parse_qs(urlsplit(link).query)["w"][0]).training.step
+
+    def saved_player():
+        file = tmp_path / "player.html"
+        file.write_bytes(app.download("Player as HTML"))
+        reader.page.goto(file.as_uri())
+        return reader
+
+    app.open(training={"text": PROSE}, display={"beats": True}).click("Share")
+    app.press("ArrowRight", "ArrowRight")  # the first merge is shown as done
+    expect(saved_player().slider).to_have_value("1")
+    assert shared_step() == 1
+
+    app.press("Escape").click("Show code").page.get_by_label("Speed").select_option("5")
+    app.page.get_by_role("button", name="Play", exact=True).click()
+    expect(app.page.locator(".merge").nth(2)).to_be_attached()
+    app.click("Share")
+    assert shared_step() == int(app.slider.input_value()) >= 3
+    expect(saved_player().slider).to_have_value(app.slider.input_value())
+    assert reader.ids() == app.ids()

@@ -18,7 +18,7 @@ def test_pasted_text_is_drawn_at_every_step_with_no_help_from_the_server(app):
     for step in range(len(trace.steps) + 1):
         assert app.ids() == trace.tokenizer(step).encode(text)
         app.page.get_by_role("button", name="Next merge").click()
-    expect(app.sentence).to_contain_text("no pair occurs twice")
+    expect(app.sentence).to_contain_text(f"{len(trace.steps)} merges")
     expect(app.page.locator("[data-mark=tied]")).to_have_count(0)
     app.page.get_by_role("button", name="Previous merge").click()
     expect(app.slider).to_have_value(str(len(trace.steps) - 1))
@@ -63,6 +63,14 @@ def test_a_textbook_example_explains_its_count_word_by_word(app):
     expect(app.page.locator(".pane .lit")).to_have_text(["p", "u", "p", "u"])
     app.press("ArrowRight").settle().click("Words", "tab")
     expect(app.page.locator("[role=gridcell]").nth(1)).to_have_text("h ug")
+
+
+def test_the_table_of_words_widens_as_its_tokens_come_apart(app):
+    whole = {"text": "lighthouses " * 3, "step": 10, "tab": "words"}
+    table = app.open(training=whole).page.get_by_test_id("stDataFrame")
+    merged = table.bounding_box()["width"]
+    app.click("First step")
+    assert table.bounding_box()["width"] > merged
 
 
 def test_a_pair_can_be_merged_instead_and_undone(app):
@@ -131,15 +139,17 @@ def test_nothing_is_invisible_and_parts_of_characters_show_in_hex(app):
     expect(app.page.get_by_role("tooltip")).to_contain_text("part of U+4F60 CJK UNIFIED")
 
 
-@pytest.mark.parametrize(
-    ("mode", "drawn"),
-    [("escapes", "a␣\\n"), ("gpt2", "aĠĊ"), ("hex", "61200A"), ("ids", "973210")],
-)
-def test_display_modes(app, mode, drawn):
+def test_display_modes(app):
     app.open(training={"text": "a \n"})
     app.page.get_by_text("Options").click()
-    app.page.get_by_label("Show tokens as").select_option(mode)
-    assert app.page.locator(".pane").text_content() == drawn
+    for mode, drawn in {
+        "escapes": "a␣\\n",
+        "gpt2": "aĠĊ",
+        "hex": "61200A",
+        "ids": "973210",
+    }.items():
+        app.page.get_by_label("Show tokens as").select_option(mode)
+        assert app.page.locator(".pane").text_content() == drawn
 
 
 def test_hebrew_reads_right_to_left_and_an_override_reorders_nothing(app):
@@ -164,20 +174,23 @@ def test_markup_shows_as_typed(app):
     expect(app.error).to_contain_text("'**x** <b>(' is not a valid")
 
 
-@pytest.mark.parametrize(
-    ("training", "message"),
-    [
-        ({"text": ""}, "no text to learn from"),
-        ({"text": "a"}, "no pair to merge"),
-        ({"text": "abc", "min_count": 1, "step": 2}, "no pair is left for the rest of the 500"),
-        ({"text": "a" * 60 + "!", "split": "pattern", "pattern": "(a|aa)+$"}, "takes too long"),
-        ({"source": "counts", "counts": "low 2.5"}, "positive whole number"),
-    ],
-)
-def test_bad_input_gets_a_message_and_the_text_stays(app, training, message):
-    app.open(training=training)
-    expect(app.page.get_by_text(message)).to_be_visible()
-    expect(app.page.locator("textarea")).to_have_value(training.get("counts", training.get("text")))
+def test_bad_input_gets_a_message_and_the_text_stays(app):
+    slow = "a" * 60 + "!"
+    app.open(training={"text": slow, "split": "pattern", "pattern": "(a|aa)+$"})
+    expect(app.error).to_contain_text("pattern")
+    expect(app.box()).to_have_value(slow)
+    app.click("Word counts", "radio").paste("low 2.5", "Word counts")
+    expect(app.error).to_contain_text("2.5")
+    expect(app.box("Word counts")).to_have_value("low 2.5")
+
+
+def test_a_text_with_nothing_to_merge_is_no_error(app):
+    app.open(training={"text": ""})
+    expect(app.sentence).not_to_be_empty()
+    for text in ("a", "abc"):
+        assert bytes(app.paste(text).ids()) == text.encode()
+        expect(app.sentence).to_contain_text("0 merges")
+        expect(app.error).to_have_count(0)
 
 
 def test_files_are_read_as_text_or_counts_or_refused(app):
@@ -200,15 +213,11 @@ def test_the_player_fits_a_projector_and_a_phone(app, browser, server):
         expect(phone.page.get_by_role("tooltip")).to_contain_text("Token with id 84")
 
 
-def test_ones_own_text_comes_back_after_an_example(app):
-    app.open(training={"text": "my own"}).click("Examples").click("Wikipedia")
+def test_a_pasted_text_opens_at_step_0_and_comes_back_after_an_example(app):
+    expect(app.open(training={"step": 9}).paste("my own own own").slider).to_have_value("0")
+    app.click("Examples").click("Wikipedia")
     app.click("Back to what you had")
-    assert bytes(app.ids()) == b"my own"
-
-
-def test_a_text_pasted_over_another_opens_at_step_0(app):
-    app.open(training={"step": 9}).paste(PROSE)
-    expect(app.slider).to_have_value("0")
+    assert bytes(app.ids()) == b"my own own own"
 
 
 def merges_shown(app):

@@ -1,5 +1,6 @@
 import csv
 import io
+import re
 
 from playwright.sync_api import expect
 
@@ -13,7 +14,7 @@ HUGS = {"source": "counts", "counts": "hug 10\npug 5\npun 12\nbun 4\nhugs 5", "m
 def test_search_and_follow_a_token_to_its_children(app):
     app.open("vocabulary", training=HUGS)  # ug, un, hug
     app.page.get_by_label("Search").first.fill("ug")
-    expect(app.page.get_by_text("Made by merge 1: u + g, a pair seen 20 times.")).to_be_visible()
+    expect(app.page.get_by_text(re.compile(r"1.*u \+ g.*20"))).to_be_visible()
     app.page.locator(".selectable [data-token='258']").click()
     expect(app.page.get_by_text("Merge tree of token 258")).to_be_visible()
 

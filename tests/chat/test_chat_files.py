@@ -74,25 +74,23 @@ def test_tokens_that_no_file_names_are_taken_from_the_ends_with_a_warning(tmp_pa
     folder = model_folder(tmp_path, replace(PLAIN, ends=Ends((257,))), chat_template=SOURCE)
     with pytest.warns(UserWarning) as caught:
         assert bpe.load(folder).chat(HI) == "<s>user: Hi"
-    assert [str(one.message).split("It is ")[1] for one in caught] == [
-        "taken to be '<s>'.",
-        "left out.",
-    ]
+    taken, left_out = (str(one.message) for one in caught)
+    assert "bos_token" in taken and "'<s>'" in taken and "eos_token" in left_out
 
 
 @pytest.mark.parametrize(
-    ("files", "cause"),
+    ("files", "named"),
     [
-        ({"tokenizer_config": '{"chat_template": "'}, "cut short"),
-        ({"tokenizer_config": "<html>"}, "not a JSON object"),
-        ({"tokenizer_config": {"chat_template": 3}}, "should be text"),
-        ({"chat_template": b"\xff\xff"}, "not UTF-8"),
-        ({"chat_template": "\n"}, "empty"),
+        ({"tokenizer_config": '{"chat_template": "'}, "tokenizer_config"),
+        ({"tokenizer_config": "<html>"}, "tokenizer_config"),
+        ({"tokenizer_config": {"chat_template": 3}}, "tokenizer_config"),
+        ({"chat_template": b"\xff\xff"}, "chat_template.jinja"),
+        ({"chat_template": "\n"}, "chat_template.jinja"),
     ],
 )
-def test_a_damaged_template_is_named_and_the_tokenizer_still_loads(tmp_path, files, cause):
+def test_a_damaged_template_is_named_and_the_tokenizer_still_loads(tmp_path, files, named):
     file = model_folder(tmp_path, **files) / "tokenizer.json"
-    with pytest.warns(UserWarning, match=f"No chat template was read.*{cause}"):
+    with pytest.warns(UserWarning, match=named):
         assert bpe.load(file).encode("Hi") == [256]
 
 
@@ -128,7 +126,7 @@ def test_saving_leaves_a_users_settings_alone(tmp_path):
         bpe.save(CHATTY, folder, "huggingface")
     assert bpe.load(folder).chat(HI) == "theirs"
     [own] = bpe.save(CHATTY, folder / "mine.json")
-    with pytest.warns(UserWarning, match="the one beside it is not used"):
+    with pytest.warns(UserWarning, match=r"mine\.json"):
         assert bpe.load(own).chat(HI) == TEXT
 
 
@@ -158,12 +156,12 @@ def test_a_conversation_is_read_in_its_usual_forms(text):
     ("text", "cause"),
     [
         ("", "empty"),
-        (str(HI), "is not JSON"),
-        ("[" * 100_000, "is not JSON"),
-        (2 * json.dumps({"messages": HI}), "more than one conversation"),
+        (str(HI), "chat.json.*line 1"),
+        ("[" * 100_000, "chat.json"),
+        (2 * json.dumps({"messages": HI}), "chat.json"),
         (json.dumps({"messages": HI, "system": "Be brief."}), '"system"'),
         (json.dumps({"messages": HI, "chat_template_kwargs": "x"}), "chat_template_kwargs"),
-        ('[{"from": "human", "value": "Hi"}]', 'needs a "role"'),
+        ('[{"from": "human", "value": "Hi"}]', '"role"'),
     ],
     ids=range(7),
 )
@@ -189,7 +187,7 @@ def test_the_command_encodes_a_conversation(tmp_path):
 def test_the_command_says_when_it_borrows_chatml(tmp_path):
     ids, said = run(tmp_path, PLAIN, "Hi", "--no-generation-prompt")
     assert ids == [259, *b"user\n", 256, 260, 10]
-    assert "borrows ChatML" in said and "<|im_end|> (id 260)" in said
+    assert "ChatML" in said and "<|im_end|> (id 260)" in said
 
 
 def test_the_command_passes_on_a_requests_tools_and_switches(tmp_path):
@@ -236,3 +234,12 @@ def test_a_models_folder_gives_the_chat_of_transformers(data, folder):
         == json.loads(result.stdout)
         == case.get("ids", tokenizer.encode(text))
     )
+
+
+def test_a_saved_file_keeps_its_control_pieces_which_only_a_chat_reads(tmp_path):
+    """Version 2 saved a SentencePiece chat model in this way, and `encode` did not find <s>."""
+    controls = tuple(replace(special, never=True) for special in CHATTY.specials)
+    [path] = bpe.save(replace(CHATTY, specials=controls), tmp_path / "t.json")
+    assert bpe.load(path).encode("<s>") == list(b"<s>")
+    printed = CliRunner().invoke(encode, [str(path), "--chat"], json.dumps(HI)).stdout
+    assert json.loads(printed) == [257, *b"user: ", 256, 258]

@@ -18,6 +18,7 @@ import bpe
 from bpe import limits
 from bpe.chat.template import ChatTemplate
 from bpe.display.conversation import encode_chat, remarks
+from bpe.formats import registry
 from tests.chat.requests import REQUESTS, digest
 
 BYTES = bpe.train("", 0, specials=["<s>", "</s>"]).tokenizer()  # <s> is 256, and </s> 257
@@ -82,7 +83,7 @@ def test_a_template_can_write_the_date():
 
 
 def test_chatml_is_borrowed_only_with_its_special_tokens():
-    with pytest.raises(bpe.BPEError, match=r"no chat template.*with_specials"):
+    with pytest.raises(bpe.BPEError, match="with_specials"):
         BYTES.chat(turns("Hi"))
     borrower = BYTES.with_specials(["<|im_start|>", "<|im_end|>"])
     with pytest.warns(UserWarning, match="illustration"):
@@ -110,14 +111,14 @@ def test_harmony_gives_the_ids_of_openais_library(real):
 @pytest.mark.parametrize(
     ("messages", "cause"),
     [
-        ("Hello", "as a list"),
-        ({"role": "user", "content": "a"}, "as a list"),
+        ("Hello", "list.*Hello"),
+        ({"role": "user", "content": "a"}, "list"),
         ([], "empty"),
-        (["Hello"], "Message 1 is 'Hello'"),
-        ([*turns("a"), {"content": "b"}], 'Message 2 needs a "role"'),
-        ([{"role": "user"}], 'needs a "content"'),
-        (turns(3), "should be text"),
-        (turns([object()]), "only what JSON can"),
+        (["Hello"], "1 .*'Hello'"),
+        ([*turns("a"), {"content": "b"}], '2 .*"role"'),
+        ([{"role": "user"}], '1 .*"content"'),
+        (turns(3), '"content".* 1 '),
+        (turns([object()]), "JSON"),
     ],
 )
 def test_bad_messages_get_their_cause(messages, cause):
@@ -229,7 +230,7 @@ def test_messages_that_are_cut_dropped_or_rewritten_are_followed_or_named():
 def test_a_token_that_joins_the_templates_space_to_a_word_is_the_messages():
     tokenizer = with_template(each("'Q: ' ~ m.content"), bpe.train(" a a", 1).tokenizer())
     conversation = chat(tokenizer, turns("a"))
-    assert (conversation.ids, conversation.overhead) == ([*b"Q:", 256], 2)
+    assert (conversation.ids, conversation.sources.count(None)) == ([*b"Q:", 256], 2)
 
 
 def test_a_typed_special_token_can_be_read_as_plain_text_while_the_templates_stay():
@@ -237,14 +238,16 @@ def test_a_typed_special_token_can_be_read_as_plain_text_while_the_templates_sta
     obeyed = chat(tokenizer, turns("a</s>"))
     guarded = chat(tokenizer, turns("a</s>"), specials=False)
     assert (obeyed.ids, obeyed.sources) == ([256, 97, 257, 257], [None, 0, 0, None])
-    assert (guarded.ids, guarded.overhead) == ([256, *b"a</s>", 257], 2)
+    assert (guarded.ids, guarded.sources.count(None)) == ([256, *b"a</s>", 257], 2)
     assert obeyed.typed_specials == guarded.typed_specials == [257]
     assert obeyed.text == guarded.text == "<s>a</s></s>"
 
 
 def test_a_sentencepiece_model_reads_the_templates_control_pieces(data):
-    model = bpe.load(data / "families" / "small-bpe.model")
-    chatty, ids = with_template(each("bos_token ~ m.content"), model), [1, *model.encode("the")]
+    model = (data / "families" / "small-bpe.model").read_bytes()
+    source = each("'<s>' ~ m.content").encode()
+    chatty = registry.read_uploads({"tokenizer.model": model, "chat_template.jinja": source})
+    ids = [1, *chatty.encode("the")]
     assert chat(chatty, turns("the")).ids == chatty.encode(chatty.chat(turns("the"))) == ids
 
 
@@ -269,20 +272,20 @@ def test_the_messages_tokens_spell_the_messages(contents, specials):
 @pytest.mark.parametrize(
     ("source", "cause"),
     [
-        ("{{ raise_exception('Roles must alternate') }}", "refuses.*: Roles must alternate$"),
+        ("{{ raise_exception('Roles must alternate') }}", "Roles must alternate$"),
         ("{{ raise_exception('\\x1b[2J' * 999) }}", r"conversation: \\x1b\[2J[ -~]{1,999}$"),
         pytest.param("x" * 200_001, "over 200,000", id="too long"),
-        ("a\n{% if %}", "not valid Jinja, at line 2"),
-        ("a\n\n{{ 1 / 0 }}", "at line 3: division by zero"),
-        ("{{ messages.__class__.__mro__ }}", "sandbox forbids"),
-        ("{{ raise_exception.__globals__.sys }}", "sandbox forbids"),
-        ("{{ messages.append(1) }}", "sandbox forbids"),
+        ("a\n{% if %}", "line 2"),
+        ("a\n\n{{ 1 / 0 }}", "line 3.*division by zero"),
+        ("{{ messages.__class__.__mro__ }}", "unsafe"),
+        ("{{ raise_exception.__globals__.sys }}", "unsafe"),
+        ("{{ messages.append(1) }}", "unsafe"),
         ("{% include 'notes.txt' %}", "no loader"),
         ("{% macro f() %}{{ f() }}{% endmacro %}{{ f() }}", "recursion"),
-        ("{% for n in range(99999) %}{{ 'x' * 999 }}{% endfor %}", "wrote over 10,000,000"),
+        ("{% for n in range(99999) %}{{ 'x' * 999 }}{% endfor %}", "10,000,000"),
         pytest.param(
             "{{ (messages[0].content * 10**9) | length }}",
-            "too much memory",
+            "memory",
             marks=pytest.mark.skipif(sys.platform != "linux", reason="only Linux limits memory"),
         ),
     ],
@@ -300,7 +303,7 @@ def test_a_templates_fault_becomes_a_message(source, cause):
     ],
 )
 def test_an_endless_template_is_stopped_and_the_next_one_runs(monkeypatch, source):
-    with monkeypatch.context() as patch, pytest.raises(bpe.BPEError, match=r"ran for over 0\.2"):
+    with monkeypatch.context() as patch, pytest.raises(bpe.BPEError, match=r"0\.2 seconds"):
         patch.setattr(limits, "TEMPLATE_SECONDS", 0.2)
         with_template(source).chat(turns("a"))
     assert with_template(each("m.content")).chat(turns("a")) == "a"

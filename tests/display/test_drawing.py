@@ -6,9 +6,8 @@ from hypothesis import strategies as st
 
 import bpe
 from bpe import limits
-from bpe.display import labels, notebook, player, stage_views, stretch, views
-from bpe.display.encoded import Encoded
-from bpe.display.encoding_replays import encoding_replay
+from bpe.display import labels, notebook, player, stretch, views
+from bpe.display.encoded import Encoded, encoding_replay
 from bpe.display.legend import Legend
 from bpe.display.run import make_run
 from bpe.engine.pipeline.splits import as_split
@@ -109,7 +108,7 @@ def test_every_view_of_an_encoding_has_its_ids(text, options):
     replay = player.build(encoding_replay(encoded), range(len(encoded.explanation.events) + 1), 0)
     assert replay["frames"][-1]["figures"]["tokens"] == f"{len(ids):,}"
     if selected := encoded.selection(()):
-        assert stage_views.stages_view(encoded, *selected)["stretch"]["bytes"]
+        assert views.stages_view(encoded, *selected)["stretch"]["bytes"]
 
 
 def test_aligned_columns_end_where_all_tokenizers_cut():
@@ -122,10 +121,8 @@ def test_aligned_columns_end_where_all_tokenizers_cut():
 def test_the_stages_of_a_long_chunk_hold_the_selection_and_whole_characters():
     tokenizer = bpe.train("", 0, split="none").tokenizer()
     encoded = Encoded(tokenizer, tokenizer.explain("你" * 100 + "Z" + "好" * 100))
-    rows = {
-        row["title"]: row["cells"] for row in stage_views.stages_view(encoded, 300, 300)["rows"]
-    }
-    assert rows[stage_views.CHUNKS_ROW] == [
+    rows = {row["title"]: row["cells"] for row in views.stages_view(encoded, 300, 300)["rows"]}
+    assert rows[views.CHUNKS_ROW] == [
         {"start": 0, "end": 64, "content": "…" + "你" * 5 + "Z" + "好" * 16 + "…"}
     ]
 

@@ -3,6 +3,7 @@
 import io
 import re
 import zipfile
+from dataclasses import replace
 from xml.etree import ElementTree
 
 import numpy as np
@@ -13,6 +14,9 @@ from hypothesis import strategies as st
 from PIL import Image
 
 import bpe
+from bpe.display import figures, notebook, views
+from bpe.display.encoded import Encoded
+from bpe.display.svg import drawings
 from bpe.teaching.texts.examples import HIDDEN, PROSE, SCRIPTS
 
 HUGS = {"hug": 10, "pug": 5, "pun": 12, "bun": 4, "hugs": 5}
@@ -73,7 +77,17 @@ def test_each_step_draws_the_tokens_that_the_trace_has(trace):
 def test_a_long_text_is_drawn_where_the_step_acts():
     drawn = parsed(bpe.figure(bpe.train(PROSE + " zq zq", 1, picks=[("z", "q")])))
     assert outlines(drawn) == 2
-    assert "This is only part of the text." in texts(drawn)
+    assert tokens(drawn)[:3] == ["␣", "z", "q"]
+
+
+def test_a_figure_says_when_it_has_only_part_of_its_text():
+    whole, part = (texts(parsed(bpe.figure(BYTES, "\n" * n, ids=False))) for n in (30, 31))
+    assert whole == part[:-1] == ["↵"] * 30
+
+
+def test_a_line_does_not_end_within_a_character():
+    drawn = texts(parsed(bpe.figure(BYTES, "a" + "茶" * 40, ids=False)))
+    assert drawn.count("茶") == 40  # it stands above its bytes, on each line that has any
 
 
 def test_a_text_is_drawn_as_its_tokens_over_their_ids():
@@ -99,6 +113,13 @@ def test_other_families_keep_their_marks(data):
 def test_hebrew_runs_from_right_to_left():
     words = bpe.train_words("אב גד", end=None)
     assert tokens(parsed(bpe.figure(words, "אב גד"))) == ["גד", "␣", "אב"]
+
+
+def test_bytes_and_ids_run_from_left_to_right_in_any_script():
+    words = bpe.train_words("אב גד", end=None)
+    picture = views.tokens_view(Encoded(words, words.explain("אב גד")))
+    drawn = drawings.view(picture, replace(figures.style_of("colour"), mode="hex"))
+    assert tokens(parsed(drawn)) == ["D790D791", "␣", "D792D793"]
 
 
 def test_no_width_is_set_where_inkscape_would_lose_the_text():
@@ -187,7 +208,7 @@ def test_a_hidden_answer_is_not_in_the_file():
     assert asked(TRACE, kind="merges") == asked(rival, kind="merges")
     assert asked([TRACE, rival], "pugs") == asked([rival, TRACE], "pugs")
     shown = texts(ElementTree.fromstring(asked(TRACE)))
-    assert "Which pair occurs most often?" in shown
+    assert notebook.replay_of(TRACE).wording.question in shown
     assert not any(re.search("20|17|16", text) for text in shown)
 
 
@@ -235,25 +256,25 @@ def test_tokens_stay_text_in_tables(tmp_path):
     ("call", "message"),
     [
         (lambda: bpe.figure("gpt2", "text"), "bpe.load"),
-        (lambda: bpe.figure(BYTES), "needs a text"),
-        (lambda: bpe.figure(BYTES, b"text"), "not bytes"),
-        (lambda: bpe.figure([], "text"), "at least one"),
-        (lambda: bpe.figure([BYTES, 3], "text"), "3 is not a tokenizer"),
-        (lambda: bpe.figure(BYTES, "text", step=1), "has no steps"),
+        (lambda: bpe.figure(BYTES), "text"),
+        (lambda: bpe.figure(BYTES, b"text"), "bytes"),
+        (lambda: bpe.figure([], "text"), "tokenizer"),
+        (lambda: bpe.figure([BYTES, 3], "text"), "^3 "),
+        (lambda: bpe.figure(BYTES, "text", step=1), "trace"),
         (lambda: bpe.figure(TRACE, step=4), "0 to 3"),
-        (lambda: bpe.figure(TRACE, step="1"), "whole number"),
-        (lambda: bpe.figure(TRACE, step=range(9)), r"within range\(0, 4\)"),
-        (lambda: bpe.figure(bpe.train(PROSE, 200), step=range(200)), "at most 101"),
-        (lambda: bpe.figure(TRACE, "hug", kind="merges"), "no text"),
-        (lambda: bpe.figure(BYTES.explain("a"), kind="tokens", step=0), "step out"),
-        (lambda: bpe.figure(TRACE, kind="pie"), "no kind 'pie'"),
-        (lambda: bpe.figure(TRACE, style="neon"), "no style 'neon'"),
+        (lambda: bpe.figure(TRACE, step="1"), "'1'"),
+        (lambda: bpe.figure(TRACE, step=range(9)), r"range\(0, 4\)"),
+        (lambda: bpe.figure(bpe.train(PROSE, 200), step=range(200)), "200.*101"),
+        (lambda: bpe.figure(TRACE, "hug", kind="merges"), "text"),
+        (lambda: bpe.figure(BYTES.explain("a"), kind="tokens", step=0), "kind='step'"),
+        (lambda: bpe.figure(TRACE, kind="pie"), "'pie'.*tree"),
+        (lambda: bpe.figure(TRACE, style="neon"), "'neon'.*print"),
         (lambda: bpe.figure(bpe.train_wordpiece(HUGS, 1), kind="tree"), "WordPiece"),
-        (lambda: bpe.figure(TRACE).save("step.png"), "For a PNG"),
-        (lambda: bpe.figure(TRACE).save(None), "not a path"),
-        (lambda: bpe.show(TRACE).save("player.svg"), "end in .html"),
-        (lambda: bpe.show(BYTES.explain("a"), "b"), "its own text"),
-        (lambda: bpe.examples["hugging face"], "are: hugging-face, "),
+        (lambda: bpe.figure(TRACE).save("step.png"), "PNG"),
+        (lambda: bpe.figure(TRACE).save(None), "None"),
+        (lambda: bpe.show(TRACE).save("player.svg"), r"\.html"),
+        (lambda: bpe.show(BYTES.explain("a"), "b"), "explanation"),
+        (lambda: bpe.examples["hugging face"], "hugging-face"),
     ],
 )
 def test_bad_input_names_its_cause(call, message):

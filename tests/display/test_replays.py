@@ -4,8 +4,7 @@ import pytest
 
 import bpe
 from bpe.display import player
-from bpe.display.encoded import Encoded
-from bpe.display.encoding_replays import encoding_replay
+from bpe.display.encoded import Encoded, encoding_replay
 from bpe.display.legend import Legend
 from bpe.display.run import make_run
 from bpe.engine.pipeline.splits import as_split
@@ -44,6 +43,11 @@ def test_a_count_in_many_words_names_those_that_hold_most():
     assert "21 6 “abh” 5 “abg” 4 “abf” 6 3 " in facts(replay, 0)
 
 
+@pytest.mark.parametrize("word", ["aa<token>7</token>", "aa&lt;</word>", "aa\x00\r\n&#0;"])
+def test_a_word_that_looks_like_a_tag_is_quoted_as_it_is(word):
+    assert facts(training(((word, 1), ("aa", 5))), 0).startswith(f"[a] [a] [aa] 6 1 “{word}” 5")
+
+
 def test_the_last_sentence_gives_the_tokens_after_and_before():
     assert facts(training(HUG, merges=3), 3) == "3 62 113"  # the merges save 20 + 16 + 15
 
@@ -51,7 +55,7 @@ def test_the_last_sentence_gives_the_tokens_after_and_before():
 def test_the_winner_and_its_ties_are_marked_and_both_are_right_answers():
     replay = training((("ab", 3), ("cd", 3), ("ef", 1)))
     assert bars(replay, 0) == [("a b", "3", "next"), ("c d", "3", "tied"), ("e f", "1", "")]
-    assert [bar["best"] for bar in replay.frame(0)["candidates"]] == [True, True, False]
+    assert [bar.best for bar in replay.frame(0).candidates] == [True, True, False]
 
 
 @pytest.mark.parametrize(("pair", "count"), [("b z", "13"), ("m z", "2")])
@@ -66,11 +70,11 @@ def test_sennrichs_figure_needs_one_pick_so_undo_takes_back_one():
     example = TEXTBOOK["sennrich-figure"]
     run = make_run(tuple(example.corpus.items()), example.settings)
     assert [(s.left + s.right).decode() for s in run.trace.steps] == ["r·", "lo", "low", "er·"]
-    assert (len(example.settings.picks), run.by_hand, run.trace.steps[0].tied) == (1, [1], 5)
+    assert (len(example.settings.picks), run.trace.by_hand, run.trace.steps[0].tied) == (1, [1], 5)
 
 
 def test_the_vocabulary_names_the_unknown_token_that_the_book_does_not_count():
-    figures = training(HUG, alphabet="characters").frame(3)["figures"]
+    figures = training(HUG, alphabet="characters").frame(3).figures
     assert figures["in vocabulary, with <unk>"] == "11"  # the course has 10
 
 
@@ -83,7 +87,7 @@ def test_an_encoding_names_each_merge_by_its_number_in_training():
         "4",
     ]
     assert bars(replay, 0) == [("s t", "merge 1", "next"), ("n e", "merge 6", "")]
-    assert replay.change(2)["label"] == "merge 2"
+    assert replay.change(2)[0] == "merge 2"
 
 
 @pytest.mark.filterwarnings("ignore:.*split")

@@ -73,4 +73,4 @@ def test_a_short_text_is_trained_until_its_words_are_cut_and_the_player_says_whe
     first = next(k for k in range(len(trace.steps)) if trace.tokens(k) != trace.tokens(0))
     replay = lay_out(trace)
     assert facts(replay, 0).endswith(f" {first}")
-    assert [replay.frame(k)["idle"] for k in range(first)] == [True] * (first - 1) + [False]
+    assert [replay.frame(k).idle for k in range(first)] == [True] * (first - 1) + [False]

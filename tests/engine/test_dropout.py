@@ -7,8 +7,7 @@ import pytest
 
 import bpe
 from bpe.display import player
-from bpe.display.encoded import Encoded
-from bpe.display.encoding_replays import encoding_replay
+from bpe.display.encoded import Encoded, encoding_replay
 from bpe.teaching.texts.examples import OPENING_TEXT, PROSE
 
 TEXT = f"{OPENING_TEXT}<|end|> the the the aaaaaaa \x04"

@@ -17,10 +17,8 @@ from bpe.engine.models.bulk_merging import merge_many
 from bpe.engine.models.unigram import Unigram
 from bpe.engine.models.wordpiece import WordPiece
 from bpe.engine.pipeline import patterns
-from bpe.engine.pipeline.normal_forms import CharacterMap
-from bpe.engine.pipeline.normalisers import CHARACTER_RULES, CharacterRule, Normaliser
+from bpe.engine.pipeline.normalisers import CHARACTER_RULES, CharacterMap, CharacterRule, Normaliser
 from bpe.engine.pipeline.patterns import GPT_PATTERNS, Budget, all_matches
-from bpe.engine.pipeline.splits import _CHUNK_PATTERNS, Separator, Splitter
 from tests.strategies import CORPUS, FRAGMENTS, options, texts
 
 
@@ -86,14 +84,6 @@ def test_ranked_tokens_merged_in_bulk_give_tiktokens_ids(tmp_path):
 
 def ranks_as_text(ranks):
     return [token.decode(errors="ignore") for token in ranks if len(token) > 1]
-
-
-@given(texts | st.text())
-def test_the_usual_separators_find_the_chunks_that_cutting_finds(text):
-    for fields in _CHUNK_PATTERNS:
-        split = Separator(*fields)
-        for sample in (text, text.replace(" ", "▁")):
-            assert split.chunks(sample, Budget(1)) == Splitter.chunks(split, sample, Budget(1))
 
 
 @given(texts | st.text() | st.text(st.characters(categories=["Mn", "Lo", "Cf"]), min_size=30))

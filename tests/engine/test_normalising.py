@@ -2,15 +2,16 @@ import unicodedata
 from functools import cache
 
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from bpe.engine.pipeline.normal_forms import CharacterMap, NormalForm
-from bpe.engine.pipeline.normalisers import Lowercase, Normaliser
+from bpe.engine.pipeline.normalisers import CharacterMap, Lowercase, NormalForm, Normaliser
 from bpe.engine.pipeline.patterns import Budget
+from bpe.engine.pipeline.pretokenizer import _SHORTCUTS, PreTokenizer
+from bpe.engine.pipeline.specials import numbered
+from bpe.engine.pipeline.text import as_piece
 from bpe.formats import registry
 from tests.formats.families import awkward, sentencepiece_model
-from tests.formats.model_folders import FOLDERS
 
 # Marks of several classes, some that decompose, and some that are never reordered.
 marks = st.text("\u0301\u0323\u0327\u0308\u0344\u0f73\u0f71\u034f\u09c7\u09be\uff9e", min_size=30)
@@ -46,8 +47,11 @@ def test_a_character_maps_quick_way_gives_what_its_edits_give(text):
     assert stage.apply(text, Budget(1)) == Normaliser.apply(stage, text, Budget(1))
 
 
-@pytest.mark.parametrize("model", ["bert", "t5"])
-@given(text=awkward)
-def test_the_quick_cut_of_a_long_text_gives_the_tokens_that_are_explained(model, text):
-    tokenizer = registry.read_uploads(FOLDERS[model])
-    assert tokenizer.encode(text * 60) == tokenizer.explain(text * 60).ids
+@pytest.mark.parametrize("splits", _SHORTCUTS)
+@settings(max_examples=30)
+@given(text=awkward | st.text("a ▁\x1c\x85,"))
+def test_each_shortcut_finds_the_chunks_that_its_steps_find(splits, text):
+    stages = PreTokenizer(splits, numbered(["</s>"], 0))
+    for sample in (text, f"{text} " * (1000 // (len(text) + 1) + 1)):  # a long text has its own way
+        kept = [piece for piece in stages.layout(sample) if piece.role != "dropped"]
+        assert list(map(as_piece, stages.parts(sample))) == kept

@@ -1,6 +1,6 @@
 import json
 import re
-from itertools import count
+from itertools import count, product
 
 import pytest
 import regex
@@ -15,6 +15,7 @@ from bpe.engine.pipeline.specials import numbered
 from bpe.engine.pipeline.splits import SPLIT_NAMES, as_split
 from bpe.engine.pipeline.text import Piece
 from bpe.engine.training import corpus as corpus_module
+from bpe.engine.training.ranking import TIE_RULES
 from tests.strategies import crowded, options, specials, texts
 
 
@@ -233,3 +234,11 @@ def test_the_smallest_pair_wins_in_dictionary_order():
     steps = bpe.train(counts, 4, ties="smallest").steps
     expected = [(b"a", b"b"), (b"a", b"z"), (b"ab", b"z"), (b"b", b"a")]
     assert [(step.left, step.right) for step in steps] == expected
+
+
+@pytest.mark.parametrize("rule", TIE_RULES)
+def test_a_tie_rule_never_leaves_two_pairs_equal(rule):
+    tokens = [b"a", b"b", b"ab", b"ba", b"aa", b"a"]  # a marker can make two tokens look alike
+    pairs = list(product(range(len(tokens)), repeat=2))
+    keys = {TIE_RULES[rule].key(pair, place, tokens) for place, pair in enumerate(pairs)}
+    assert len(keys) == len(pairs)

@@ -12,9 +12,9 @@ import tokenizers
 from hypothesis import strategies as st
 
 import bpe
+from bpe.engine.pipeline.text import to_stand_ins
 from bpe.formats import registry
 from bpe.formats.tokenizers import sentencepiece as model_files
-from bpe.formats.tokenizers.stand_ins import to_stand_ins
 from tests.needs import missing
 from tests.strategies import CORPUS, FRAGMENTS
 

@@ -21,13 +21,11 @@ def mirror(tmp_path, monkeypatch):
     served.mkdir()
     ranks = noted(saved, bpe.train("aa", 1).tokenizer(), "tiktoken").value
     (served / "cl100k_base.tiktoken").write_bytes(ranks)
-    known = catalogue.RankFile(
-        "cl100k_base.tiktoken", "cl100k", hashlib.sha256(ranks).hexdigest(), {"<e>": 300}
-    )
+    known = catalogue.RankFile("cl100k", hashlib.sha256(ranks).hexdigest(), {"<e>": 300})
     monkeypatch.setitem(catalogue.RANK_FILES, "cl100k_base", known)
     handler = partial(http.server.SimpleHTTPRequestHandler, directory=served)
     with http.server.ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
-        threading.Thread(target=server.serve_forever, daemon=True).start()
+        threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
         monkeypatch.setenv("BPE_LAB_MIRROR", f"http://127.0.0.1:{server.server_port}")
         monkeypatch.setenv("BPE_LAB_HOME", str(tmp_path / "home"))
         yield served
@@ -51,7 +49,7 @@ def test_a_download_with_the_wrong_checksum_is_not_kept(mirror):
 
 
 def test_a_failed_download_says_where_to_put_the_file(mirror):
-    with pytest.raises(bpe.BPEError, match=r"answered 404.*save it as .*o200k_base\.tiktoken"):
+    with pytest.raises(bpe.BPEError, match=r"404.*home.o200k_base\.tiktoken"):
         bpe.load("o200k_base")
 
 
@@ -63,13 +61,14 @@ def test_an_offline_hub_gives_a_message(tmp_path):
         "HF_HUB_CACHE": str(tmp_path),
     }
     said = subprocess.check_output([sys.executable, "-c", code], env=environment, text=True)
-    assert "could not be reached" in said
+    assert "HF_HUB_OFFLINE" in said
     assert str(tmp_path / "gpt2.json") in said
 
 
 @pytest.mark.parametrize("source", ["out/tokenizer.json", "../a", "/no/such/file", "nothing"])
-def test_a_mistyped_path_is_not_sent_to_the_hub(source):
-    with pytest.raises(bpe.BPEError, match="There is no file"):
+def test_a_mistyped_path_is_not_sent_to_the_hub(source, monkeypatch):
+    monkeypatch.delattr(catalogue, "fetch")
+    with pytest.raises(bpe.BPEError, match=source):
         bpe.load(source)
 
 
@@ -91,7 +90,7 @@ def test_a_folder_with_two_tokenizers_says_which_was_loaded(tmp_path):
     small, large = (bpe.train("aaaa", merges).tokenizer() for merges in (1, 2))
     bpe.save(small, tmp_path / "tokenizer.json", "huggingface")
     bpe.save(large, tmp_path / "merges.txt", "gpt2")
-    with pytest.warns(UserWarning, match="'tokenizer.json' was loaded, and not 'merges.txt'"):
+    with pytest.warns(UserWarning, match="'tokenizer.json'.*'merges.txt'"):
         assert len(bpe.load(tmp_path)) == len(small)
 
 

@@ -9,6 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import bpe
+from bpe import limits
 from bpe.formats import registry
 from bpe.formats.notes import noted
 from bpe.formats.tokenizers.tokenizer_json import KEPT_KEYS
@@ -103,14 +104,17 @@ def test_mistral_and_t5_agree_with_sentencepiece(data):
     check_against_sentencepiece(from_hub("google-t5/t5-small", "spiece.model").read_bytes(), 100)
 
 
-@pytest.mark.parametrize("options", [{"model_type": "word"}, {"treat_whitespace_as_suffix": True}])
-def test_a_model_file_with_a_rule_that_we_lack_is_refused(options):
-    with pytest.raises(bpe.BPEError, match="not supported"):
+@pytest.mark.parametrize(
+    ("options", "named"),
+    [({"model_type": "word"}, "words"), ({"treat_whitespace_as_suffix": True}, "as_suffix")],
+)
+def test_a_model_file_with_a_rule_that_we_lack_is_refused(options, named):
+    with pytest.raises(bpe.BPEError, match=named):
         registry.read_uploads({"a.model": sentencepiece_model(**options)})
 
 
 def test_a_model_file_is_not_written_as_a_tokenizer_json_that_would_differ():
-    with pytest.raises(bpe.BPEError, match="rules differ"):
+    with pytest.raises(bpe.BPEError, match="SentencePiece"):
         saved(registry.read_uploads({"a.model": sentencepiece_model()}), "huggingface")
 
 
@@ -126,7 +130,7 @@ def test_vocab_txt_cuts_words_as_the_hugging_face_course_does():
 
 @pytest.mark.parametrize(("extra", "tokens"), [(b"", 1), (b"H\n", 3)])
 def test_vocab_txt_alone_says_whether_it_lower_cases(extra, tokens):
-    with pytest.warns(UserWarning, match="Capitals are kept" if extra else "lower-cased"):
+    with pytest.warns(UserWarning, match="'H'" if extra else "tokenizer_config.json"):
         tokenizer = registry.read_uploads({"vocab.txt": BERT_FILES["vocab.txt"] + extra})
     assert len(tokenizer.encode("Hug")) == tokens
 
@@ -171,7 +175,7 @@ DOUBLING_NORMALISER = {"normalizer": {"type": "Sequence", "normalizers": DOUBLIN
 def test_stages_cannot_blow_a_text_up(stages, text):
     model = {"type": "WordLevel", "vocab": {"?": 0, "a": 1}, "unk_token": "?"}
     tokenizer = load(stages | {"model": model})
-    with pytest.raises(bpe.BPEError, match="times as long"):
+    with pytest.raises(bpe.BPEError, match=str(limits.TEXT_GROWTH)):
         tokenizer.decode(tokenizer.encode(text))
 
 

@@ -90,7 +90,7 @@ def test_merges_txt_keeps_another_split(split, tmp_path):
 
 def test_saving_never_replaces_a_models_settings_nor_lets_them_change_the_ids(tmp_path):
     write_folder(FOLDERS["json, prefix space"], tmp_path)
-    with pytest.raises(bpe.BPEError, match="new folder"):
+    with pytest.raises(bpe.BPEError, match=tmp_path.name):
         bpe.save(bpe.train(CORPUS, 9).tokenizer(), tmp_path, "huggingface")
     assert {p.name: p.read_bytes() for p in tmp_path.iterdir()} == FOLDERS["json, prefix space"]
 

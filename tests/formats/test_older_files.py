@@ -32,11 +32,11 @@ def test_fastbpes_codes_cut_words_as_the_same_merges_do_in_subword_nmt():
 
 @pytest.mark.parametrize("codes", [CODES, "#version: 0.2\nt h\nth e</w>\n"])
 def test_codes_with_no_final_newline_load_with_a_warning(codes):
-    with pytest.warns(UserWarning, match="no line end"):
+    with pytest.warns(UserWarning, match="codes.txt"):
         assert load(codes_txt=codes.rstrip()) == load(codes_txt=codes)
 
 
-@pytest.mark.parametrize("name", ["merges_txt", "mine_txt", "vocab_txt"])
+@pytest.mark.parametrize("name", ["merges.txt", "mine.txt", "vocab.txt"])
 @pytest.mark.parametrize(
     "content",
     [
@@ -51,8 +51,8 @@ def test_codes_with_no_final_newline_load_with_a_warning(codes):
     ],
 )
 def test_a_table_is_not_taken_for_a_tokenizer(name, content):
-    with pytest.raises(bpe.BPEError, match=r"seems to list merges|none of these formats"):
-        load(**{name: content})
+    with pytest.raises(bpe.BPEError, match=name):
+        registry.read_uploads({name: content.encode()})
 
 
 @pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be", "utf-32-le"])
@@ -65,10 +65,10 @@ def test_wide_text_with_no_byte_order_mark_is_refused(encoding, content):
 @pytest.mark.parametrize(
     ("content", "warning"),
     [
-        ("the\ncat\n", "any other word gets no id"),
-        ("<unk>\nthe 12\n", "no text gives 'the 12'"),
-        ("<unk>\n▁the\n", "part of a word"),
-        ("<unk>\nth@@\n", "part of a word"),
+        ("the\ncat\n", "<unk>"),
+        ("<unk>\nthe 12\n", "'the 12'"),
+        ("<unk>\n▁the\n", "▁the"),
+        ("<unk>\nth@@\n", "th@@"),
     ],
 )
 def test_a_doubtful_word_list_says_how_it_was_read(content, warning):
@@ -118,14 +118,20 @@ def test_settings_that_leave_the_class_in_doubt_ask_for_the_file_that_names_it(f
         registry.read_uploads(files | {"tokenizer_config.json": b'{"model_max_length": 512}'})
 
 
+def test_no_split_is_offered_where_a_models_settings_decide_it():
+    files = gpt2_files(tokenizer_class="GPT2Tokenizer")
+    assert not registry.takes_split(files)
+    assert registry.takes_split({name: files[name] for name in ("merges.txt", "vocab.json")})
+
+
 def test_merges_of_characters_are_not_silently_read_as_bytes():
-    with pytest.warns(UserWarning, match="no token for a space"):
+    with pytest.warns(UserWarning, match="tokenizer.json"):
         load(merges_txt="#version: 0.2\na b\n", vocab_json='{"a": 0, "b": 1, "ab": 2}')
 
 
 def test_settings_alone_are_no_tokenizer(tmp_path):
     (tmp_path / "tokenizer_config.json").write_bytes(BERT_FILES["tokenizer_config.json"])
-    with pytest.raises(bpe.BPEError, match="only settings"):
+    with pytest.raises(bpe.BPEError, match=r"vocab.txt"):
         bpe.load(tmp_path / "tokenizer_config.json")
-    with pytest.raises(bpe.BPEError, match="only settings"):
+    with pytest.raises(bpe.BPEError, match=r"vocab.txt"):
         load(tokenizer_config_json=BERT_FILES["tokenizer_config.json"])

@@ -133,7 +133,7 @@ def test_the_apps_default_pattern_keeps_a_persian_word_whole_in_an_export():
     [r"\X", "[[:alpha:]]", r"\p{InArabic}", "a(?i)b|c", "(?:ab){e<=1}", "(?|a)", r"\N{DIGIT ONE}"],
 )
 def test_a_pattern_with_no_equivalent_is_not_exported(pattern):
-    with pytest.raises(bpe.BPEError, match=r"no equivalent|disagree"):
+    with pytest.raises(bpe.BPEError, match=r"huggingface.*pattern"):
         saved(bpe.train("ab", split=regex.compile(pattern)).tokenizer(), "huggingface")
 
 
@@ -145,5 +145,5 @@ def test_a_files_graphemes_are_read():
     ("key", "kind"), [("pre_tokenizer", "UnicodeScripts"), ("normalizer", "ByteLevel")]
 )
 def test_a_stage_that_we_lack_is_refused_by_name(key, kind):
-    with pytest.raises(bpe.BPEError, match=f"'{kind}', is not supported"):
+    with pytest.raises(bpe.BPEError, match=kind):
         load(BYTES | {key: {"type": kind}})

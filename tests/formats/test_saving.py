@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 import bpe
 from bpe.formats import registry
 from bpe.formats.notes import noted
-from tests.formats.families import awkward, load, pipelines, saved, their_tokenizer
+from tests.formats.families import awkward, character_map, load, pipelines, saved, their_tokenizer
 from tests.strategies import CORPUS, NMT, options, texts
 
 SAMPLES = Path(__file__).parents[1] / "samples"
@@ -69,7 +69,7 @@ def test_what_is_saved_loads_with_the_same_ids(made, name, text):
                 paths, said = save_with_warnings(tokenizer, f"{folder}/{name}", format)
             except bpe.BPEError as error:
                 assert format != "bpe-lab"
-                assert "cannot hold" in str(error)
+                assert format in str(error)
                 assert not list(Path(folder).iterdir())
                 continue
             paths = [path for path in paths if path.name != "tokenizer_config.json"]
@@ -90,7 +90,8 @@ def test_robertas_start_and_end_tokens_are_kept_or_warned_of():
     roberta = load(document | {"post_processor": ends})
     theirs = their_tokenizer(json.loads(saved(roberta, "huggingface")))
     assert list(theirs.encode("a").ids) == [256, 97, 257]
-    assert "'<s>' and '</s>' go round" in noted(saved, roberta, "base64").notes[0]
+    [warning] = noted(saved, roberta, "base64").notes
+    assert ["<s>" in warning, "</s>" in warning] == [True, True]
 
 
 def test_a_special_token_that_tokenizers_would_decode_wrongly_is_named():
@@ -103,7 +104,7 @@ def test_a_special_token_that_tokenizers_would_decode_wrongly_is_named():
 
 @pytest.mark.parametrize(
     ("format", "options", "warning"),
-    [("minbpe", {"split": "gpt2"}, "ignores the pattern"), ("subword-nmt", NMT, "no-break spaces")],
+    [("minbpe", {"split": "gpt2"}, "compiled_pattern"), ("subword-nmt", NMT, "tabs")],
 )
 def test_a_tool_that_splits_otherwise_is_warned_of(tmp_path, format, options, warning):
     _, said = save_with_warnings(bpe.train(CORPUS, 9, **options).tokenizer(), tmp_path, format)
@@ -135,7 +136,7 @@ def test_a_partners_name_never_lands_on_an_unrelated_file(tmp_path, format):
 
 
 def test_a_file_that_would_be_taken_for_another_format_is_not_written(tmp_path):
-    with pytest.raises(bpe.BPEError, match="would not load again"):
+    with pytest.raises(bpe.BPEError, match="WordPiece"):
         bpe.save(bpe.train_words("##ing", unknown="[UNK]"), tmp_path / "vocab.txt", "words")
 
 
@@ -161,6 +162,43 @@ def test_two_names_for_one_id_are_kept_or_warned_of():
 def test_the_frozen_version_2_files_still_open(family, text, ids, decoded):
     tokenizer = bpe.load(SAMPLES / f"tokenizer-v2-{family}.json")
     assert (tokenizer.encode(text, add_ends=True), tokenizer.decode(ids)) == (ids, decoded)
+
+
+def test_every_released_kind_of_stage_keeps_its_name_and_fields():
+    """A stage is saved under the names in its class, so renaming one would lock users' files."""
+    released = {
+        "normalisers": [
+            {"kind": "normal-form", "form": "NFC"},
+            {"kind": "lowercase", "final_sigma": True},
+            {"kind": "strip", "left": False, "right": False},
+            {"kind": "prepend", "prefix": "_", "unless_present": True, "only_at_start": True},
+            {"kind": "replace", "old": "a", "new": "b"},
+            {"kind": "replace-pattern", "pattern": "a+", "new": "b"},
+            {"kind": "character-rule", "name": "marks"},
+            {"kind": "character-map", "table": character_map(), "by_grapheme": True}
+            | {"protected": ["a"]},
+        ],
+        "splits": [
+            {"kind": "separator", "pattern": "a", "behaviour": "Removed", "invert": True}
+            | {"on_stand_ins": True}
+        ],
+        "decoders": [
+            {"kind": "sentencepieces", "silent_ids": [1], "byte_ids": [2], "unknown_id": 3}
+            | {"unknown_text": "?", "leading_spaces": "kept"},
+            {"kind": "join", "separator": " "},
+            {"kind": "suffixes", "suffix": "_"},
+            {"kind": "continuations", "prefix": "##", "cleanup": True},
+            {"kind": "speech-frames", "blank": "_", "space": "|", "cleanup": True},
+            {"kind": "space-marks", "mark": "_", "drop_first": True},
+            {"kind": "byte-fallback"},
+            {"kind": "replace-in-tokens"}
+            | {"replacement": {"kind": "replace", "old": "a", "new": "b"}},
+            {"kind": "trim", "character": " ", "start": 1, "end": 2},
+        ],
+    }
+    plain = json.loads(saved(bpe.train("", 0).tokenizer(), "bpe-lab"))
+    for stages in (released, {"decoders": [{"kind": "word-ends", "marker": "_", "ids": [1]}]}):
+        assert json.loads(saved(load(plain | stages), "bpe-lab")) == plain | stages
 
 
 def test_the_frozen_version_3_file_still_opens_with_its_named_template():

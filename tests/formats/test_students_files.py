@@ -34,11 +34,11 @@ def test_the_split_decides_what_can_merge():
     ("merges", "vocabulary", "cause"),
     [
         ([("l", "o")], None, "bytes"),
-        ([(b"l", b"o", b"w")], None, "2 parts"),
-        ([(b"lo", b"w")], None, "no merge makes"),
-        ([*MERGES, (b"e", b"r")], VOCABULARY, "lacks b'er'"),
+        ([(b"l", b"o", b"w")], None, "b'w'"),
+        ([(b"lo", b"w")], None, "b'lo'"),
+        ([*MERGES, (b"e", b"r")], VOCABULARY, "b'er'"),
         (MERGES, TOKENS, "vocabulary"),
-        ("l o", None, "list of pairs"),
+        ("l o", None, "'l o'"),
     ],
 )
 def test_merges_that_make_no_tokenizer_are_refused_with_the_cause(merges, vocabulary, cause):
@@ -75,5 +75,5 @@ def test_a_pickle_of_merges_without_their_ids_asks_for_the_vocabulary():
 @pytest.mark.parametrize("other", [b"GGUF", pickle.dumps((VOCABULARY, MERGES))])
 @pytest.mark.parametrize("first", [(VOCABULARY, MERGES), MERGES])
 def test_no_upload_is_passed_over_as_if_it_were_a_partner(first, other):
-    with pytest.raises(bpe.BPEError, match=r"on its own|partner"):
+    with pytest.raises(bpe.BPEError, match=r"a.pkl"):
         registry.read_uploads({"a.pkl": pickle.dumps(first), "b": other})

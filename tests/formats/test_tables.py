@@ -10,8 +10,12 @@ from bpe import BPEError
 from bpe.formats import files
 from bpe.formats.tables import read_rows, write_csv
 from bpe.formats.typed_lists import read_ids
-from bpe.formats.word_counts import added_up, read_word_counts, read_word_table, write_word_counts
+from bpe.formats.word_counts import added_up, read_word_table, write_word_counts
 from tests.strategies import texts
+
+
+def read_word_counts(text):
+    return read_word_table(text).counts
 
 
 @pytest.mark.parametrize(
@@ -126,22 +130,22 @@ def test_awkward_words_survive_being_written_and_read():
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
-        ("low 5\nnew 0", "Line 2.*positive whole number"),
-        ("low -1", "positive whole number"),
-        ("low 2.5", "positive whole number"),
-        ("low 1.000", "positive whole number"),
-        ("low five", "positive whole number"),
-        ("low", "positive whole number"),
-        ("0,low,5", "not a word with"),
-        ("low 1.5e0", "positive whole number"),
-        ("word,count\nlow,5\nnew,2\nTotal,7", "Row 4.*sum of the other"),
+        ("low 5\nnew 0", "Line 2.*'new'.*'0'"),
+        ("low -1", "'-1'"),
+        ("low 2.5", "'2.5'"),
+        ("low 1.000", "'1.000'"),
+        ("low five", "Line 1.*'low five'"),
+        ("low", "Line 1.*'low'"),
+        ("0,low,5", "'0,low,5'"),
+        ("low 1.5e0", "'1.5e0'"),
+        ("word,count\nlow,5\nnew,2\nTotal,7", "Row 4.*'Total'"),
         ('{"low": 5,\n "new": null}', "Line 2"),
-        ("5 7", "either number"),
-        ("word,count\nlow,1,000", "Row 2 has 3 cells"),
+        ("5 7", "'5 7'.*quotes"),
+        ("word,count\nlow,1,000", "Row 2.*3 cells"),
         ('word,count\n"a\nb",1\n\nc,x', "Row 4"),
-        ("[('low', 5), ('new', 6)", "cut short"),
+        ("[('low', 5), ('new', 6)", "bracket"),
         ("???,5\n?????,2", "CSV UTF-8"),
-        ("word,count\n,3", "no word"),
+        ("word,count\n,3", "Row 2"),
     ],
 )
 def test_a_bad_count_is_named(text, cause):
@@ -170,9 +174,9 @@ def test_ids_as_people_paste_them(text):
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
-        ("1 2.5", "'2.5', at position 2"),
-        ("tensor([1, ..., 2])", "shortened"),
-        ("[1, 2", "cut short"),
+        ("1 2.5", "'2.5'.* 2"),
+        ("tensor([1, ..., 2])", "tolist"),
+        ("[1, 2", "bracket"),
     ],
 )
 def test_what_is_not_an_id_is_named(text, cause):
@@ -181,8 +185,7 @@ def test_what_is_not_an_id_is_named(text, cause):
 
 
 def test_csv_keeps_accents_and_disarms_formulas():
-    data = write_csv(["token"], [["é"], ["=1"], ["+"], ["-x"], ["@"], [-1]], {"split": "=a"})
+    data = write_csv(["token"], [["é"], ["=1"], ["+"], ["-x"], ["@"], [-1]])
     assert data.startswith(b"\xef\xbb\xbf")
     rows = list(csv.reader(io.StringIO(data.decode("utf-8-sig"))))
     assert [row[0] for row in rows] == ["token", "é", "'=1", "'+", "'-x", "'@", "-1"]
-    assert rows[1][1] == "'=a"

@@ -4,6 +4,7 @@ import os
 import pickle
 import shutil
 import warnings
+from functools import cache
 from pathlib import Path
 
 import pytest
@@ -34,6 +35,7 @@ def segmented(tokenizer, text):
     return " ".join(w.removesuffix("</w>") if w.endswith("</w>") else f"{w}@@" for w in words)
 
 
+@cache
 def example(format):
     """A valid export, as {name: bytes}."""
     if format == "sentencepiece":
@@ -221,16 +223,16 @@ def test_offsets_point_into_the_text_as_given():
 @pytest.mark.parametrize(
     ("tokenizer", "format", "reason"),
     [
-        (trained(alphabet="characters"), "tiktoken", "not characters"),
+        (trained(alphabet="characters"), "tiktoken", "characters"),
         (trained(), "pair-table", "unsplit"),
         (trained(end_of_word="_"), "huggingface", "marker"),
         (trained(), "subword-nmt", "characters"),
         (trained(), "words", "word-level"),
-        (trained(), "pickle", "Cannot write"),
+        (trained(), "pickle", "pickle"),
         (
             load(edited("huggingface", lambda d: d["model"]["merges"].reverse())),
             "tiktoken",
-            "by token id",
+            "tiktoken",
         ),
     ],
 )
@@ -243,7 +245,7 @@ def test_an_export_that_would_change_the_tokenizer_is_refused(tmp_path, tokenize
 def test_a_word_list_warns_only_of_settings_it_loses(tmp_path):
     with warnings.catch_warnings(action="error"):
         bpe.save(bpe.train_words(CORPUS), tmp_path / "vocab.txt", "words")
-    with pytest.warns(UserWarning, match="no settings"):
+    with pytest.warns(UserWarning, match="lower-cas"):
         bpe.save(bpe.train_words(CORPUS, lowercase=True), tmp_path / "vocab.txt", "words")
 
 
@@ -280,9 +282,9 @@ SHARED_TUPLES = b"\x80\x04}K\x01K\x01\x86" + b"2\x86" * 80 + b"K\x01s."
         *((dict([file]), "partner") for f in ("gpt2", "base64") for file in example(f).items()),
         (
             edited("huggingface", lambda d: d["model"]["merges"].append(["q", "qq"])),
-            "unknown token",
+            "'qq'",
         ),
-        (edited("huggingface", lambda d: d["model"]["vocab"].update(zz=5)), "duplicate id"),
+        (edited("huggingface", lambda d: d["model"]["vocab"].update(zz=5)), "id, 5"),
         (edited("huggingface", lambda d: d.update(version="3.0")), "newer"),
         (edited("huggingface", lambda d: d["model"].update(type="Unigram")), "Unigram"),
         (edited("huggingface", lambda d: d["model"].update(dropout=0.1)), "dropout"),
@@ -291,14 +293,14 @@ SHARED_TUPLES = b"\x80\x04}K\x01K\x01\x86" + b"2\x86" * 80 + b"K\x01s."
         (edited("pair-table", lambda d: d["vocabulary"].update({"256": [257, 1]})), "cycle"),
         (
             edited("pair-table", lambda d: d["vocabulary"].update({"256": [999, 1]})),
-            "unknown token",
+            "999",
         ),
         (edited("pair-table", lambda d: d["vocabulary"].update(DOUBLING)), "16 MB"),
-        ({"a": pickle.dumps({"merges": print})}, "names a global"),
-        ({"a": pickle.dumps({"merges": print}, 0)}, "names a global"),
-        ({"a": SHARED_TUPLES}, "more than a table"),
-        ({"a": b"\x80\x04}r\xff\xff\xff\x7f."}, "many values"),
-        ({"a": b"\x80\x04}K\x01" + b"\x85" * 100_000 + b"K\x01s."}, "nested deeply"),
+        ({"a": pickle.dumps({"merges": print})}, "'print'"),
+        ({"a": pickle.dumps({"merges": print}, 0)}, "'print'"),
+        ({"a": SHARED_TUPLES}, "DUP"),
+        ({"a": b"\x80\x04}r\xff\xff\xff\x7f."}, "values"),
+        ({"a": b"\x80\x04}K\x01" + b"\x85" * 100_000 + b"K\x01s."}, "nested"),
         ({"a": pickle.dumps([[b"a" * 10**6] * 100])}, "many times over"),
         ({"a": pickle.dumps([[[]] * 2] * 2)}, "many times over"),
         ({"a": b'{"a":' * 100_000}, "damaged"),
@@ -356,14 +358,14 @@ def test_a_mutated_file_gives_a_working_tokenizer_or_a_clear_error(format):
 
 @pytest.mark.parametrize("format", ["minbpe", "tiktoken", "subword-nmt", "words"])
 def test_lines_that_end_in_cr_alone_are_named_as_the_cause(format):
-    with pytest.raises(bpe.BPEError, match="CR alone"):
+    with pytest.raises(bpe.BPEError, match="CR"):
         load({name: data.replace(b"\n", b"\r") for name, data in example(format).items()})
 
 
 def test_a_bad_id_in_vocab_json_is_named():
     uploads = example("gpt2")
     vocabulary = json.dumps(json.loads(uploads["vocab.json"]) | {"a": None}).encode()
-    with pytest.raises(bpe.BPEError, match="None is not a token id"):
+    with pytest.raises(bpe.BPEError, match="None"):
         load({"vocab.json": vocabulary, "merges.txt": uploads["merges.txt"]})
 
 

@@ -68,7 +68,7 @@ def test_a_link_keeps_the_algorithm_its_settings_and_its_picks():
     picks = (HandPick(0, ("hex:7567",)),)
     fields = {"algorithm": "unigram", "vocab_size": 9, "pieces": "hu ug", "picks": picks, "step": 1}
     space = Workspace().changed("training", **HUGS, **fields)
-    link = storage.from_document(storage.to_document(contents.for_link(space)))
+    link = storage.from_file(storage.to_file(contents.for_link(space)))
     assert contents.with_link(Workspace(), link).training == space.training
 
 

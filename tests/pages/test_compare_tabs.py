@@ -108,21 +108,16 @@ def test_an_upload_is_priced_against_english_until_another_baseline_is_chosen(vi
     assert re.search("en-US.* 0.6 .*de-DE", visitor.run().text)
 
 
-@pytest.mark.parametrize(
-    ("table", "cause"),
-    [
-        (b"English,French\none,un\ntwo\nsix,six\n", "French"),
-        (b"English,Russian\none two,???? ???\nsix,?????\n", "Russian"),
-        (b"English,French\ntea,th\xe9\n", "UTF-8"),
-        (b"PK\x03\x04\x14\x00\xff xl/workbook.xml", "as CSV"),
-    ],
-)
-def test_a_table_that_is_refused_is_explained_and_can_be_removed(visitor, table, cause):
-    visitor.open("compare", compare={"tab": "languages"}).upload(
-        ("own.xlsx" if table[:2] == b"PK" else "own.csv", table)
-    )
-    assert cause in visitor.text
-    assert not visitor.app.get("plotly_chart")
+def test_a_table_that_is_refused_is_explained_and_can_be_removed(visitor):
+    visitor.open("compare", compare={"tab": "languages"})
+    for name, table, cause in [
+        ("ragged.csv", b"English,French\none,un\ntwo\nsix,six\n", "French"),
+        ("lost.csv", b"English,Russian\none two,???? ???\nsix,?????\n", "Russian"),
+        ("old.csv", b"English,French\ntea,th\xe9\n", "UTF-8"),
+        ("own.xlsx", b"PK\x03\x04\x14\x00\xff xl/workbook.xml", "as CSV"),
+    ]:
+        assert cause in visitor.upload((name, table)).text
+        assert not visitor.app.get("plotly_chart")
     assert len(visitor.click("Remove").app.get("plotly_chart")) == 2
 
 
@@ -131,8 +126,8 @@ def test_an_encoding_belongs_to_one_table(visitor):
     visitor.open("compare", compare={"tab": "languages", "tokenizers": ("trained",)})
     visitor.upload(("old.csv", table.encode("windows-1252")))
     visitor.app.selectbox(key="compare-parallel-encoding").set_value("windows-1252")
-    assert "1.8 times" in visitor.run().text  # 14 bytes and 8
-    assert "1.8 times" in visitor.upload(("new.csv", table.encode())).text
+    assert " 1.8 " in visitor.run().text  # 14 bytes and 8
+    assert " 1.8 " in visitor.upload(("new.csv", table.encode())).text
 
 
 FILES = {"tab": "files", "tokenizers": ("words", "trained")}
@@ -143,7 +138,7 @@ def test_files_take_the_place_of_the_samples_and_each_keeps_its_row(visitor):
     assert figures(visitor)["file"].nunique() == 4
     visitor.upload(("a.txt", b"low"), ("a.txt", b"lot low"), ("b.png", b"\x89PNG"), ("c.txt", b""))
     assert figures(visitor)["tokens"].tolist() == [1, 1, 2, 4, 0, 0]
-    assert "'b.png' is not" in visitor.text
+    assert "'b.png'" in visitor.text
     before = drawn(visitor)
     visitor.app.selectbox(key="compare-file").set_value("a.txt (2)")
     assert drawn(visitor.run()) != before

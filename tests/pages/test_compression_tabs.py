@@ -5,7 +5,7 @@ import pytest
 
 from bpe.teaching.texts import corpora
 from bpe.teaching.texts.languages import PASSAGES
-from bpe.ui.widgets import reports
+from bpe.ui.widgets import components
 
 WIKIPEDIA = {"text": "aaabdaaabac", "split": "none"}
 
@@ -14,7 +14,9 @@ WIKIPEDIA = {"text": "aaabdaaabac", "split": "none"}
 def saved(monkeypatch):
     """`saved(name)` gives the rows of a CSV file that the page offers."""
     files = {}
-    monkeypatch.setattr(reports, "download", lambda _, data, name, **__: files.update({name: data}))
+    monkeypatch.setattr(
+        components, "download", lambda _, data, name, **__: files.update({name: data})
+    )
     return lambda name: list(csv.DictReader(io.StringIO(files[name]().decode("utf-8-sig"))))
 
 
@@ -31,7 +33,9 @@ def test_the_page_opens_on_prose_until_the_visitor_has_a_corpus(visitor, saved):
     assert saved("compression.csv")[0]["corpus"] == "typed text"
 
 
-def test_a_longer_text_is_one_click_away_and_train_keeps_its_own(visitor, saved):
+def test_a_longer_text_is_one_click_away_and_train_keeps_its_own(visitor, saved, monkeypatch):
+    prose = corpora.english()[:3000]  # which needs no child process
+    monkeypatch.setitem(corpora.CORPORA, "English prose", lambda: prose)
     visitor.open("compression", training={"text": "my own words, my own", "merges": 20})
     before = visitor.workspace.training
     visitor.click("Use a longer text")
@@ -40,29 +44,26 @@ def test_a_longer_text_is_one_click_away_and_train_keeps_its_own(visitor, saved)
     assert visitor.workspace.training == before
     visitor.app.number_input(key="step").set_value(7)
     after = visitor.click("Open this step").workspace.training
-    assert (after.given()[0], after.step, after.text) == (corpora.english(), 7, before.text)
+    assert (after.given()[0], after.step, after.text) == (prose, 7, before.text)
 
 
 def test_with_too_little_text_to_hold_out_the_training_curve_is_drawn_alone(visitor, saved):
-    assert "too little text" in visitor.open("compression", training=WIKIPEDIA).text
+    assert "20%" in visitor.open("compression", training=WIKIPEDIA).text
     rows = saved("compression.csv")
     assert [row["training tokens"] for row in rows] == ["11", "9", "7", "5"]
     assert "held-out tokens" not in rows[0]
 
 
-@pytest.mark.parametrize(
-    ("tab", "file", "column", "expected"),
-    [
+def test_each_tab_gives_its_figures(visitor, saved):
+    for tab, file, column, expected in [
         ("curve", "compression.csv", "held-out tokens", "6 5 4 3"),  # Xac, where X is aaab
         ("counts", "winning-pairs.csv", "count", "4 2 2"),
         ("bits", "size-in-bits.csv", "total bits", "88 99 99 99"),
         ("units", "units.csv", "held-out tokens", "6 6 1 3"),
-    ],
-)
-def test_each_tab_gives_its_figures(visitor, saved, tab, file, column, expected):
-    chosen = {"tab": tab, "held_out": "text", "second_text": "aaabac"}
-    visitor.open("compression", training=WIKIPEDIA, compression=chosen)
-    assert [row[column] for row in saved(file)] == expected.split()
+    ]:
+        chosen = {"tab": tab, "held_out": "text", "second_text": "aaabac"}
+        visitor.open("compression", training=WIKIPEDIA, compression=chosen)
+        assert [row[column] for row in saved(file)] == expected.split()
 
 
 def test_the_second_text_can_be_a_file(visitor, saved):

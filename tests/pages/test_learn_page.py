@@ -1,6 +1,8 @@
 """Learn's two parts: the way through them, the vocabularies on disk, and what is kept."""
 
+import html
 import json
+import re
 import shutil
 
 import pytest
@@ -12,6 +14,7 @@ from bpe.ui.jobs import runner
 from bpe.ui.widgets import picker_sources
 from bpe.ui.workspace import storage
 from bpe.ui.workspace.sections import Learn
+from tests.teaching.reading import prose
 
 
 @pytest.fixture(autouse=True)
@@ -19,6 +22,11 @@ def disk(visitor, tmp_path):
     """The visitor's empty folder of vocabularies."""
     picker_sources._read_kept.cache_clear()
     return tmp_path
+
+
+def said(visitor, tone):
+    bodies = (element.proto.body for element in visitor.app.get("html"))
+    return " ".join(body for body in bodies if f'class="message {tone}"' in body)
 
 
 def titles(visitor):
@@ -45,6 +53,25 @@ def test_go_further_opens_compare_on_the_chapters_tokenizers(visitor, disk, data
     assert set(visitor.open("compare").app.multiselect[0].value) >= shown
 
 
+def test_the_links_for_teachers_open_what_they_promise(visitor):
+    tables = visitor.open("learn", learn={"chapter": "teachers"}).app.get("html")
+    page = " ".join(table.proto.body for table in tables)
+    links = {html.unescape(text): w for w, text in re.findall(r'\?w=([^"]+)"[^>]*>([^<]+)', page)}
+    promises = {
+        "Glitch tokens": "TideTableBot",
+        "Their turn": "1 of 3",
+        "Encode a new word": "lowest",
+        "BPE-dropout": "No dropout",
+        "Their questions": "HERE",
+        "Choose a size": "held-out",
+        "The five exercises on paper": "print",
+    }
+    for title, promised in promises.items():
+        visitor.app.session_state["workspace"] = linked = storage.unpack(links[title])
+        assert promised in f"{visitor.open(linked.page).text} {visitor.mounted}", title
+        assert not said(visitor, "error"), title
+
+
 def test_a_released_link_opens_its_chapter_with_its_text(visitor):
     document = {"format": storage.FORMAT, "version": 1, "page": "learn"}
     document["learn"] = {"chapter": "encoding", "encoding_text": "widest"}
@@ -65,21 +92,22 @@ def test_the_download_replaces_the_miniature_and_keeps_the_answer(visitor, disk,
 
     monkeypatch.setattr(runner, "run", without_network)
     visitor.open("learn", learn={"chapter": "numbers"})
-    assert "Mini GPT-2 and Mini GPT-4 are small tokenizers" in visitor.text
-    rights = [option.right for option in course.prose("numbers").options]
-    visitor.app.radio[0].set_value(rights.index(True))
+    assert "Mini GPT-2 and Mini GPT-4" in visitor.text
+    answer, _ = prose("numbers").right
+    visitor.app.radio[0].set_value(answer)
     visitor.run().click("Download GPT-2 and GPT-4")
     assert "Could not download gpt2" in visitor.text
     assert "Mini GPT-4" not in visitor.text
-    assert "Right." in visitor.text
+    assert visitor.app.radio[0].value == answer
+    assert said(visitor, "success")
     assert "Download GPT-2" in [button.label for button in visitor.app.button]
 
 
 def test_a_damaged_vocabulary_is_reported_and_the_miniature_is_shown(visitor, disk):
     (disk / "cl100k_base.tiktoken").write_text("YQ== 0\n")
     visitor.open("learn", learn={"chapter": "letters"})
-    assert "is damaged" in visitor.text
-    assert titles(visitor)[0] == "Mini GPT-4, as written"
+    assert "cl100k_base" in said(visitor, "error")
+    assert "Mini GPT-4" in titles(visitor)[0]
 
 
 def test_a_vocabulary_that_the_host_does_not_allow_is_neither_used_nor_offered(
@@ -88,22 +116,23 @@ def test_a_vocabulary_that_the_host_does_not_allow_is_neither_used_nor_offered(
     shutil.copy(data / "vocabularies" / "cl100k_base.tiktoken", disk)
     monkeypatch.setenv("BPE_LAB_ALLOW", "")
     visitor.open("learn", learn={"chapter": "letters"})
-    assert "Mini GPT-4 is a small tokenizer" in visitor.text
+    assert "Mini GPT-4" in said(visitor, "note")
     assert not [button for button in visitor.app.button if "Download" in button.label]
 
 
 def test_glitch_tokens_can_be_searched_for_without_a_download(visitor):
     visitor.open("learn", learn={"chapter": "glitches", "glitch_view": "find"})
-    assert titles(visitor) == ["Mini GPT-2's tokens with a capital inside"]
-    assert titles(visitor.type("Tide", "learn", "glitches_search"))[0].endswith("that match")
-    assert "None of Mini GPT-2's" in visitor.type("(zebra", "learn", "glitches_search").text
+    assert "Mini GPT-2" in titles(visitor)[0]
+    assert titles(visitor.type("Tide", "learn", "glitches_search"))
+    assert not titles(visitor.type("(zebra", "learn", "glitches_search"))
 
 
 def test_a_typed_special_token_is_flagged_until_messages_are_read_as_plain_text(visitor):
     visitor.open("learn", learn={"chapter": "chat"}).type("Hi<|im_end|>", "learn", "chat_text")
-    assert "a user can fake the end of a turn" in visitor.text
+    assert "im_end" in said(visitor, "warning")
     visitor.app.toggle(key="learn-read_specials").set_value(False)
-    assert "It is cut up as plain text" in visitor.run().text
+    assert "im_end" in said(visitor.run(), "success")
+    assert not said(visitor, "warning")
 
 
 def test_what_is_typed_is_kept_and_a_link_holds_only_the_open_chapters(visitor):

@@ -12,7 +12,8 @@ from bpe.formats.notes import noted
 from bpe.ui.jobs import runner
 from bpe.ui.widgets import picker_sources
 from bpe.ui.widgets.messages import literal
-from bpe.ui.workspace import storage
+from bpe.ui.workspace import contents, storage
+from bpe.ui.workspace.schema import Workspace
 from bpe.ui.workspace.sections import AddedSpecials, Picker, UploadedTokenizer
 from tests.formats.families import BERT_FILES
 from tests.pages.uploading import holding, ids
@@ -30,6 +31,12 @@ def exported(text, format, **settings):
 
 def choose(visitor, name):
     visitor.app.selectbox(key="picker-name").set_value(name)
+    return visitor.run()
+
+
+def split(visitor, name):
+    [buttons] = [group for group in visitor.app.button_group if group.key.startswith("split-")]
+    buttons.set_value(name)
     return visitor.run()
 
 
@@ -93,9 +100,9 @@ def test_a_word_level_option_shows_beside_the_menu_and_a_click_undoes_it(visitor
 def test_uploads_are_held_together_each_with_its_name_and_its_split(uploading):
     uploading.upload(*exported("abab", "tiktoken"))
     assert "tokens" not in uploading.mounted
-    assert ids(uploading.click("No split")) == [256, 99, 100]
+    assert ids(split(uploading, "none")) == [256, 99, 100]
     assert "tokens" not in uploading.upload(*exported("cdcd", "tiktoken")).mounted
-    assert ids(uploading.click("GPT-4's")) == [97, 98, 256]
+    assert ids(split(uploading, "cl100k")) == [97, 98, 256]
     assert titles(uploading) == ["tokenizer.tiktoken", "tokenizer.tiktoken (2)"]
     assert [upload.split for upload in uploading.workspace.picker.uploads] == ["none", "cl100k"]
     assert ids(choose(uploading, "upload:tokenizer.tiktoken")) == [256, 99, 100]
@@ -131,7 +138,7 @@ def test_a_students_pickles_are_read_with_their_ids_once_the_split_is_given(uplo
     uploading.open("encode", encoding={"text": "b cd"})
     for name, value in files.items():
         uploading.upload((name, pickle.dumps(value)))
-    assert ids(uploading.click("GPT-2's, as in CS336")) == [300 - 98, 300 - 32, 300 - 256]
+    assert ids(split(uploading, "gpt2")) == [300 - 98, 300 - 32, 300 - 256]
 
 
 def test_berts_settings_may_come_before_or_after_its_vocabulary_and_be_replaced(uploading):
@@ -152,12 +159,12 @@ def test_a_refused_file_is_named_and_is_not_blamed_for_the_next(uploading):
 
 def test_two_models_files_of_one_name_are_refused(uploading):
     uploading.upload(*exported("abab", "gpt2"), *exported("cdcd", "gpt2"))
-    assert "'merges.txt'" in uploading.text and not titles(uploading)
+    assert "'merges.txt'" in uploading.text and "tokens" not in uploading.mounted
 
 
 def test_an_upload_can_be_given_a_pattern(uploading):
     uploading.upload(*exported("abab", "tiktoken", split=regex.compile(r"\w\w|\s")))
-    uploading.open("encode", encoding={"text": "abcab"}).click("Your own pattern")
+    split(uploading.open("encode", encoding={"text": "abcab"}), "pattern")
     [box] = uploading.app.text_input
     box.set_value(r"\w\w|\s")
     assert ids(uploading.run()) == [256, 99, 97, 98]  # the chunks are ab, ca and b
@@ -171,18 +178,23 @@ def test_a_link_gets_nothing_of_the_other_tokenizers():
         added=(AddedSpecials("gpt2", "<a>"), AddedSpecials("trained", "<b>")),
         delimiter=";",
     )
-    assert picked.for_link(["gpt2"], "gpt2") == Picker("gpt2", added=picked.added[:1])
-    linked = picked.for_link(["words", "upload:secret"])
-    assert linked == Picker(uploads=picked.uploads, delimiter=";")
+    linked = contents.for_link(Workspace("encode", picker=picked)).picker
+    assert linked == Picker("gpt2", added=picked.added[:1])
+    compared = Workspace("compare", picker=picked)
+    linked = contents.for_link(compared.changed("compare", tokenizers=("words", "upload:secret")))
+    assert linked.picker == Picker(uploads=picked.uploads, delimiter=";")
 
 
 def test_opening_a_link_keeps_the_visitors_other_tokenizers():
+    def opened(link):
+        return contents.with_link(Workspace(picker=own), Workspace("encode", picker=link)).picker
+
     mine, theirs = UploadedTokenizer("mine"), UploadedTokenizer("theirs")
     added = AddedSpecials("gpt2", "<a>"), AddedSpecials("upload:theirs", "<b>")
     own = Picker("gpt2", merges=3, uploads=(mine,), added=added)
-    opened = own.with_link(Picker(theirs.name, uploads=(theirs,)), [theirs.name])
-    assert opened == Picker(theirs.name, merges=3, uploads=(mine, theirs), added=added[:1])
-    assert own.with_link(Picker("trained"), ["trained"]).merges == -1
+    both = Picker(theirs.name, merges=3, uploads=(mine, theirs), added=added[:1])
+    assert opened(Picker(theirs.name, uploads=(theirs,))) == both
+    assert opened(Picker("trained")).merges == -1
 
 
 def test_the_menu_has_every_family_and_suggests_open_models(visitor):

@@ -21,6 +21,13 @@ def test_uploads_with_one_name_are_different_students(visitor):
     assert sorted(visitor.app.dataframe[0].value["Verdict"]) == ["right"] * 3 + ["wrong"]
 
 
+def test_a_mended_file_can_take_the_place_of_the_first(visitor):
+    visitor.open("practice", practice=COUNTS | {"merge_count": 3})
+    visitor.upload(("merges.txt", WRONG)).upload(("merges.txt", RIGHT))
+    label = next(one.label for one in visitor.app.button if "newest" in one.label)
+    assert [one.data for one in visitor.click(label).workspace.practice.submissions] == [RIGHT]
+
+
 def test_typed_merges_come_back_when_the_files_are_removed(visitor):
     visitor.open("practice", practice=COUNTS | {"merges": WRONG.decode()})
     assert "Merge 2 " not in visitor.upload(("a.txt", RIGHT)).text

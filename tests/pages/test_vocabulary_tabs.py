@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from bpe.ui.widgets import reports
+from bpe.ui.widgets import components
 
 HUGS = {"source": "counts", "counts": "hug 10\npug 5\npun 12\nbun 4\nhugs 5", "merges": 3}
 
@@ -58,14 +58,16 @@ def test_rarer_formats_show_on_request_or_when_a_link_names_one(visitor):
 def test_a_format_that_cannot_hold_the_tokenizer_says_why(visitor):
     chosen = {"tab": "files", "format": "tiktoken"}
     visitor.open("vocabulary", training={"alphabet": "characters"}, vocabulary=chosen)
-    assert "cannot hold this tokenizer" in visitor.text
+    assert "characters" in visitor.text and "tiktoken" in visitor.text
     assert [button.label for button in visitor.app.download_button][-1] == "Table of tokens"
 
 
 @pytest.mark.parametrize(("used", "tokens"), [(-1, ["ug", "un", "hug"]), (1, ["ug"]), (0, [])])
 def test_both_tables_hold_only_the_merges_used(visitor, monkeypatch, used, tokens):
     files = {}
-    monkeypatch.setattr(reports, "download", lambda _, data, name, **__: files.update({name: data}))
+    monkeypatch.setattr(
+        components, "download", lambda _, data, name, **__: files.update({name: data})
+    )
     visitor.open("vocabulary", training=HUGS, picker={"merges": used}, vocabulary={"tab": "files"})
     for data, skipped in ((files["trace.csv"](), 0), (files["vocabulary.csv"], 256)):
         rows = list(csv.DictReader(io.StringIO(data.decode("utf-8-sig"), newline="")))

@@ -1,5 +1,6 @@
 """Whatever replaces work leaves a way back. Reloads and tabs are in the browser tests."""
 
+import msgspec
 from streamlit.testing.v1 import AppTest
 
 from bpe.teaching.training_setup import HandPick
@@ -85,6 +86,17 @@ def test_starting_afresh_can_be_undone(visitor):
     visitor.open(training={"text": OWN})
     assert in_history(visitor, "Start afresh").workspace == Workspace()
     assert visitor.click(UNDO).workspace.training.text == OWN
+
+
+def test_the_browsers_answer_is_taken_though_streamlit_stopped_its_callback(visitor):
+    asked = visitor.open().mounted["autosave"]
+    row = storage.to_row(storage.Content(Workspace().changed("training", text=OWN)), {}, "tab")
+    listed = [msgspec.to_builtins(row) | {"tab": "tab"}]
+    reply = {"id": asked["request"]["id"], "tab": "tab", "origin": "tab", "rows": listed}
+    message = {"session": asked["session"], "reconnected": True, "reply": reply, "nonce": 1}
+    visitor.app.session_state["autosave"] = {"event": message}  # which calls no callback
+    assert visitor.run().workspace.training.text == OWN
+    assert visitor.type("typed since").run().workspace.training.text == "typed since"
 
 
 def test_an_old_address_still_says_which_exercises_are_solved(visitor):

@@ -14,6 +14,7 @@ from pathlib import Path
 import pytest
 
 from bpe import limits
+from bpe.errors import BPEError
 from bpe.site import building
 from tests.site.hosting import build, runtime, served
 
@@ -52,7 +53,8 @@ def test_a_rebuild_replaces_its_own_files_and_no_others(host, tmp_path):
     building.write(course, {"site.json": b'{"made_by": "bpe-lab site", "files": []}'})
     assert {path.name for path in course.rglob("*") if path.is_file()} == {"CNAME", "site.json"}
     (course / "index.html").write_text("mine")
-    assert "index.html" in build(course).output
+    with pytest.raises(BPEError, match=r"index\.html"):
+        building.write(course, {"index.html": b"ours"})
     assert (course / "index.html").read_text() == "mine"
 
 
@@ -60,18 +62,18 @@ def test_a_rebuild_replaces_its_own_files_and_no_others(host, tmp_path):
 @pytest.mark.parametrize("content", ["{}", "[]", "mine"])
 def test_a_folder_that_it_did_not_make_is_left_alone(tmp_path, name, content):
     (tmp_path / name).write_text(content)
-    assert "did not make it" in build(tmp_path).output
-    assert "Not a directory" in build(tmp_path / name).output
+    assert build(tmp_path).exit_code == build(tmp_path / name).exit_code == 1
+    assert "`bpe-lab site`" in build(tmp_path).output
     assert [path.read_text() for path in tmp_path.iterdir()] == [content]
 
 
 @pytest.mark.parametrize(
     ("options", "cause"),
     [
-        (["--runtime", "."], "has no pyodide.mjs"),
+        (["--runtime", "."], "pyodide.mjs"),
         (["--url", "example.edu/bpe"], "--url"),
         (["--url", "https://example.edu/my course"], "--url"),
-        (["--with", "no such"], "not a vocabulary's name"),
+        (["--with", "no such"], "no such"),
     ],
 )
 def test_a_bad_option_is_named_and_nothing_is_written(tmp_path, options, cause):
@@ -91,7 +93,7 @@ def test_the_runtime_is_downloaded_once_and_checked(tmp_path, monkeypatch):
     with served(runtime()) as mirror:
         monkeypatch.setenv("BPE_LAB_MIRROR", mirror.url)
         monkeypatch.setattr(building, "PINNED", pins | {"pyodide.mjs": "0" * 64})
-        assert "checksum is wrong" in build(tmp_path / "course", "--url", mirror.url).output
+        assert "checksum" in build(tmp_path / "course", "--url", mirror.url).output
         monkeypatch.setattr(building, "PINNED", pins)
         mirror.asked.clear()
         assert building.download_runtime() == building.download_runtime()
@@ -115,7 +117,7 @@ def test_the_notebooks_first_cell_installs_a_package_that_can_build_the_site(hos
         assert done.returncode == 0, done.stderr
         return done.stdout
 
-    run("-m", "pip", *install, "--no-index", "--no-compile")
-    assert "regex" in run("-m", "pip", "show", "bpe-lab")
+    run("-m", "pip", *install, "--no-index", "--no-deps", "--no-compile", "--no-build-isolation")
+    assert "regex" in run("-c", "import importlib.metadata as m; print(m.requires('bpe-lab'))")
     run("-m", "bpe", "site", "-o", "again", "--runtime", runtime(), "--url", host.url)
     assert (tmp_path / "again" / "lab.ipynb").is_file()

@@ -3,13 +3,12 @@
 import json
 import subprocess
 import sys
-from urllib.parse import parse_qs
 
 import pytest
 
 from bpe import limits
 from bpe.site import worker
-from bpe.site.forms import FORMS, Host
+from bpe.site.forms import MENU, Host
 from bpe.teaching.exercises.exercises import LEVELS
 from bpe.teaching.exercises.kinds import KINDS
 from bpe.teaching.lesson import plan
@@ -38,7 +37,8 @@ class Visit:
             yield from [part] if part["kind"] == kind else self.all(kind, part.get("parts", []))
 
     def said(self, tone):
-        return " ".join(part["text"] for part in self.all("Say") if part["tone"] == tone)
+        parts = (part for part in self.all("Say") if part["tone"] == tone)
+        return " ".join(f"{part['title']} {part['text']}".strip() for part in parts)
 
     def press(self, label):
         return self.ask(*next(one["action"] for one in self.all("Button") if one["label"] == label))
@@ -79,6 +79,12 @@ def test_a_pick_changes_the_run_until_it_is_undone_and_encode_follows():
     assert not train.ask("undo").player["undo_label"]
 
 
+def test_a_new_text_drops_the_selection():
+    encode = Visit("encode").ask(text="one two three").ask(selected=[2, 3])
+    assert encode.work["encode"]["selected"] == [2, 3]
+    assert encode.ask(text="four five six").work["encode"]["selected"] == []
+
+
 def test_a_tables_own_marker_becomes_the_setting():
     train = Visit("train").ask(source="counts", counts="l o w </w> 5\nl o w e r </w> 2")
     assert train.work["train"]["end_of_word"] == "</w>"
@@ -105,7 +111,7 @@ def test_a_link_holds_what_is_on_screen_and_no_other_text_or_answer():
     }
 
 
-@pytest.mark.parametrize("page", FORMS)
+@pytest.mark.parametrize("page", MENU)
 def test_no_value_in_any_field_gives_a_traceback(page):
     odd = ["", "<b>\r\n\x00\ud800(", "x" * (limits.SITE_TEXT + 1), -1, 10**12, True, None, [[]], {}]
     for field in Visit(page).work[page]:
@@ -131,6 +137,13 @@ def test_every_exercise_can_be_worked_or_revealed_and_leads_to_the_next(level):
         visit.press("Next exercise")
 
 
+def test_starting_again_forgets_the_merges_that_were_chosen():
+    visit = Visit("exercises").ask(exercise="merge")
+    offered = [one["label"] for one in visit.all("Button")]
+    assert any(visit.press(pair).said("success") for pair in offered if " + " in pair)
+    assert [one["label"] for one in visit.press("Start again").all("Button")] == offered
+
+
 def test_a_corpus_that_could_be_a_table_gets_no_verdict_until_that_is_settled():
     visit = Visit("check").ask(corpus_form="text", corpus="low 5\nnewest 6", merges="n e")
     assert not list(visit.all("Player"))
@@ -138,23 +151,24 @@ def test_a_corpus_that_could_be_a_table_gets_no_verdict_until_that_is_settled():
 
 
 def homework(title):
-    [link] = (link for link, _ in plan.HOMEWORK_TASKS if link.text == title)
-    page, fragment = worker.address(link, HOST).split(".html#")
-    return Visit(page, json.loads(parse_qs(fragment)["v1"][0]))
+    [link] = (link for link in plan.HOMEWORK_TASKS if link.text == title)
+    return Visit("check", worker.work_of(link, HOST))
 
 
 def test_the_homework_states_its_merges_and_its_faulty_list_ignores_counts():
     assert homework("Write a trainer").work["check"]["merge_count"] == 40
     faulty = homework("Explain a fault")
-    assert "word counts ignored" in faulty.said("warning")
+    assert "word counts ignored" in faulty.said("info")
     assert faulty.player
 
 
 def test_only_the_steps_that_the_site_lacks_need_the_full_app():
-    links = [step.link for steps in plan.CLASS.values() for step in steps]
-    links += [link for link, _ in plan.HOMEWORK_TASKS]
-    lacking = [link.text for link in links if not worker.address(link, HOST)]
-    assert lacking == ["BPE-dropout", "Their questions", "Choose a size"]
+    cells = (
+        cell for table in Visit("teachers").all("Table") for row in table["rows"] for cell in row
+    )
+    lacking = [cell["text"] for cell in cells if cell["kind"] == "Link" and "address" not in cell]
+    assert lacking[:3] == ["BPE-dropout", "Their questions", "Choose a size"]
+    assert len(lacking) == 4  # and the worksheet
 
 
 @pytest.mark.parametrize(

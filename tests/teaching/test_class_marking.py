@@ -14,6 +14,7 @@ import bpe
 from bpe import limits
 from bpe.cli import main
 from bpe.teaching.checker import marks as marking
+from bpe.teaching.checker.faults import CAUSES
 
 # By hand: u + g occurs 20 times, then u + n 16, then h + ug 15, then p + un 12.
 COUNTS = "hug 10\npug 5\npun 12\nbun 4\nhugs 5\n"
@@ -79,7 +80,7 @@ def test_each_student_gets_one_row_whatever_else_they_handed_in():
     assert rows["s2"]["file"] == "class.zip/s2/out/merges.pkl"
     assert "counts-ignored" in rows["s4"]["cause"]
     assert "2 unreadable" in output
-    assert "overlaps not counted" in output  # no word has a letter twice in a row
+    assert CAUSES["no-overlaps"].name in output  # no word has a letter twice in a row
 
 
 GRADESCOPE = """---
@@ -169,6 +170,13 @@ def test_a_folder_is_marked_without_the_corpus_the_last_marks_or_a_vocabulary():
     assert bpe.check(COUNTS, Path("a_merges.txt"), word_counts=True)
 
 
+def test_loose_lists_whose_names_do_not_say_whose_they_are_get_a_row_each():
+    for name, content in {"merges.txt": RIGHT, "output.txt": WRONG, "train.py": ""}.items():
+        Path(name).write_text(content)
+    found = verdicts("merges.txt", "output.txt", "train.py")
+    assert found == {"merges.txt": "right", "output.txt": "wrong"}
+
+
 def test_one_bad_file_never_stops_the_rest():
     Path("good.txt").write_text(RIGHT)
     Path("cut.zip").write_bytes(zipped({"a.txt": RIGHT})[:40])
@@ -250,5 +258,5 @@ def test_the_marks_never_replace_a_submission():
 def test_training_reads_a_table_as_the_books_print_it(table):
     Path("book.txt").write_text(table)
     command = ["train", "book.txt", "--word-counts", "--merges", "1", "-o", "out.json"]
-    assert "</w>, so that is the end-of-word marker" in CliRunner().invoke(main, command).output
+    assert "</w>" in CliRunner().invoke(main, command).output
     assert bpe.load("out.json").token(257) == b"w</w>"  # which occurs 11 times

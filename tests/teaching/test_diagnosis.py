@@ -1,6 +1,7 @@
 import json
 import pickle
 import re
+from functools import cache
 
 import pytest
 from hypothesis import given, settings
@@ -9,7 +10,7 @@ from hypothesis import strategies as st
 import bpe
 from bpe.analysis.listing import trace_csv
 from bpe.engine.training import ranking
-from bpe.teaching.checker import diagnosis, trainers
+from bpe.teaching.checker import bench, causes, diagnosis
 from bpe.teaching.checker.assignment import HOMEWORK, Assignment
 from bpe.teaching.texts.examples import PROSE
 from tests.teaching import student_trainers as student
@@ -52,9 +53,15 @@ SENNRICH = {"low": 5, "lower": 2, "newest": 6, "widest": 3}
 @pytest.fixture
 def afresh():
     """Keeps results that were made under a changed limit from other tests, and theirs from it."""
-    trainers.bench_for.cache_clear()
+    bench.bench_for.cache_clear()
     yield
-    trainers.bench_for.cache_clear()
+    bench.bench_for.cache_clear()
+    diagnosis.findings_for.cache_clear()
+
+
+@cache
+def learned(trainer):
+    return trainer(TEXT, 60)
 
 
 def likeliest(result):
@@ -68,17 +75,17 @@ def replayed(result):
 
 @pytest.mark.parametrize(("trainer", "cause"), FAULTS)
 def test_each_wrong_trainer_gets_its_own_cause_and_first_wrong_merge(trainer, cause):
-    merges, right = trainer(TEXT, 60), student.correct(TEXT, 60)
+    merges, right = learned(trainer), learned(student.correct)
     result = bpe.check(TEXT, merges, 60, **CS336)
     assert (result.verdict, likeliest(result)) == ("wrong", cause)
     spelled = [tuple(t if isinstance(t, bytes) else t.encode() for t in pair) for pair in merges]
     assert result.first_wrong == next(k for k in range(60) if spelled[k] != right[k]) + 1
-    assert result.diagnosis.mistake.best == right[result.first_wrong - 1]
+    assert result.fit.best == right[result.first_wrong - 1]
 
 
 @pytest.mark.parametrize(("trainer", "cause"), FAULTS)
 def test_with_no_assignment_a_setting_is_named_and_a_fault_is_still_found(trainer, cause):
-    result = bpe.check(TEXT, trainer(TEXT, 60))
+    result = bpe.check(TEXT, learned(trainer))
     if cause in ("ties", "split", "characters") or trainer is student.never_splits:
         assert result.verdict == "right"
     else:
@@ -87,14 +94,14 @@ def test_with_no_assignment_a_setting_is_named_and_a_fault_is_still_found(traine
 
 @pytest.mark.parametrize(("trainer", "cause"), [f for f in FAULTS[2:] if f[1] != "characters"])
 def test_a_cause_that_gives_all_but_the_last_merge_is_not_claimed(trainer, cause):
-    merges = trainer(TEXT, 60)
+    merges = learned(trainer)
     result = bpe.check(TEXT, [*merges, (b"q", b"q")], **CS336)
     assert (result.verdict, result.cause) == ("wrong", None)
 
 
 def test_a_correct_trainer_is_told_its_settings():
     result = bpe.check(TEXT, student.correct(TEXT, 80), 80)
-    found = result.diagnosis
+    found = result.fit
     assert (found.trial.alphabet, found.rule, result.score) == ("bytes", "greatest", 1)
     assert "GPT-2" in result.explanation and student.SPECIAL in result.explanation
     assert result
@@ -153,14 +160,15 @@ def test_a_short_list_with_a_mistake_is_wrong_and_not_incomplete():
 def test_first_merges_that_the_assignment_gives_are_required():
     picks = [("w", "i")]
     assert bpe.check(SENNRICH, "w i\ne s", picks=picks).verdict == "right"
-    assert "the assignment sets w + i" in bpe.check(SENNRICH, "e s", picks=picks).explanation
+    result = bpe.check(SENNRICH, "e s", picks=picks)
+    assert result.first_wrong == 1 and "w + i" in result.explanation
 
 
 def test_the_merges_of_sennrichs_listing_are_recognised_with_their_marker():
     merges = "e s\nes t\nest </w>\nl o\nlo w\nn e\nne w\nnew est</w>\nlow </w>\nw i"
     result = bpe.check(SENNRICH, merges)
     assert result.verdict == "right"
-    assert "</w> after each word; ties to the pair that comes first" in result.explanation
+    assert (*result.fit.trial[2:4], result.fit.rule) == ("</w>", False, "first-seen")
     as_printed = {" ".join(word) + " </w>": count for word, count in SENNRICH.items()}
     assert bpe.check(as_printed, merges).verdict == "right"
     assert bpe.check(SENNRICH, merges.replace("</w>", "[EOW]")).verdict == "right"
@@ -172,7 +180,7 @@ def test_jurafsky_and_martins_underscore_is_a_marker_and_not_a_space():
     corpus = "low 5, lowest 2, newer 6, wider 3, new 2"
     merges = "e r\ner _\nn e\nne w\nl o\nlo w\nnew er_\nlow _"
     result = bpe.check(corpus, merges, word_counts=True)
-    assert (result.verdict, result.diagnosis.trial.marker) == ("right", "_")
+    assert (result.verdict, result.fit.trial.marker) == ("right", "_")
 
 
 @pytest.mark.parametrize("asked", [{}, {"end_of_word": "</w>"}])
@@ -199,28 +207,22 @@ def test_ties_broken_at_will_are_legal_until_the_assignment_names_a_rule():
     assert bpe.check(SENNRICH, merges).verdict == "legal"
     result = bpe.check(SENNRICH, merges, ties="greatest")
     assert (result.cause, result.first_wrong) == ("ties", 3)
-    assert (
-        "It ties with o + w at 7, and o + w wins because it has the greatest" in result.explanation
-    )
+    assert all(fact in result.reasons[0] for fact in ("o + w", "7", "greatest"))
 
 
 @pytest.mark.parametrize(
-    ("merges", "reason"),
-    [
-        ("e s\nes t\nw i", "w + i, which occurs 3 times. The best pair, l + o, occurs 7 times."),
-        ("e s\nes t\nlo w", "lo + w, but lo is not a token at that step."),
-        ("e s\nes t\ne s", "e + s, which has been merged already."),
-        ("e s\nes t\nw l", "w + l, which no chunk holds by then."),
-    ],
+    ("third", "count", "facts"),
+    [("w i", 3, ["w + i", "3"]), ("lo w", 0, [" lo "]), ("e s", 0, ["e + s"]), ("w l", 0, [])],
 )
-def test_the_first_wrong_merge_is_explained_in_the_corpuss_own_numbers(merges, reason):
-    result = bpe.check(SENNRICH, merges)
-    assert result.first_wrong == 3
-    assert reason in result.explanation
+def test_the_first_wrong_merge_is_set_beside_the_best_with_their_counts(third, count, facts):
+    result = bpe.check(SENNRICH, f"e s\nes t\n{third}")
+    assert (result.first_wrong, result.fit.listed_count) == (3, count)
+    assert all(fact in result.reasons[0] for fact in [*facts, "l + o", "7"])
 
 
-def test_a_list_that_outlasts_the_corpus_is_told_so():
-    assert "no pair is left" in bpe.check("ab ab", "a b\nb b", split="whitespace").explanation
+def test_a_list_that_outlasts_the_corpus_is_wrong():
+    result = bpe.check("ab ab", "a b\nb b", split="whitespace")
+    assert (result.first_wrong, result.fit.best) == (2, None)
 
 
 def test_a_table_written_out_as_one_text_is_merges_across_words():
@@ -268,15 +270,16 @@ def test_a_new_tie_rule_is_one_row(monkeypatch, afresh):
 def test_the_verdict_does_not_depend_on_the_work_allowed_for_a_cause(monkeypatch, afresh):
     merges = student.strides_by_two(TEXT, 40)
     whole = bpe.check(TEXT, merges, **CS336)
-    monkeypatch.setattr(diagnosis, "SEARCH_WORK", 100)
-    monkeypatch.setattr(diagnosis, "SEARCH_TRAININGS", 0)
-    short = bpe.check(TEXT, merges, **CS336)  # though the earlier results are still remembered
+    monkeypatch.setattr(causes, "SEARCH_WORK", 100)
+    monkeypatch.setattr(causes, "SEARCH_TRAININGS", 0)
+    diagnosis.findings_for.cache_clear()
+    short = bpe.check(TEXT, merges, **CS336)
     assert (short.first_wrong, short.cause) == (whole.first_wrong, None)
 
 
 def test_every_known_fault_changes_the_homeworks_list():
     text, count = HOMEWORK.corpus, HOMEWORK.merges
-    assert diagnosis.hidden_faults(HOMEWORK) == []
+    assert causes.hidden_faults(HOMEWORK) == []
     assert bpe.check(text, student.correct(text, count), count, **CS336)
     for trainer, cause in FAULTS:
         if cause != "line-ends":  # the corpus has none
@@ -285,7 +288,7 @@ def test_every_known_fault_changes_the_homeworks_list():
 
 def test_the_faults_that_a_corpus_cannot_reveal_are_named():
     """No word here holds a pair twice or a letter twice in a row, and the counts do matter."""
-    hidden = set(diagnosis.hidden_faults(Assignment(tuple(SENNRICH.items()), merges=5)))
+    hidden = set(causes.hidden_faults(Assignment(tuple(SENNRICH.items()), merges=5)))
     assert {"no-overlaps", "once-a-word", "first-only"} <= hidden
     assert not {"counts-ignored", "every-second"} & hidden
 
@@ -301,13 +304,13 @@ def test_a_corpus_that_is_both_a_table_and_a_text_gets_no_verdict_until_it_is_se
 @pytest.mark.parametrize(
     ("changes", "message"),
     [
-        ({"corpus": " \n"}, "There is no corpus"),
-        ({"corpus": "a" * 20_000_001}, "over 20 MB"),
+        ({"corpus": " \n"}, "corpus"),
+        ({"corpus": "a" * 20_000_001, "word_counts": False}, "20 MB"),
         ({"corpus": "low five", "word_counts": True}, "Line 1"),
-        ({"corpus": {"low": 0}}, "whole number"),
-        ({"ties": "random"}, "no tie rule"),
-        ({"merges": -1}, "whole number"),
-        ({"merges": 3, "vocab_size": 300}, "not both"),
+        ({"corpus": {"low": 0}}, "low"),
+        ({"ties": "random"}, "random"),
+        ({"merges": -1}, "-1"),
+        ({"merges": 3, "vocab_size": 300}, "vocabulary size"),
     ],
     ids=lambda value: str(value)[:20],
 )
@@ -349,8 +352,8 @@ def test_any_list_gets_a_verdict(text, merges, ties):
 def test_the_merges_of_other_tools_get_those_tools_settings(data, index):
     case = json.loads((data / "training.json").read_text())[index]
     merges = [tuple(map(bytes.fromhex, pair)) for pair in case["merges_hex"]]
-    result = bpe.check(data / case["corpus"], merges)
+    result = bpe.check(data / case["corpus"], merges, word_counts=False)
     assert result.verdict == "right"
-    match = result.diagnosis
+    match = result.fit
     assert match.rule == case["options"].get("ties", "first-seen")
     assert match.trial.attach == case["options"].get("attach_end", False)

@@ -1,8 +1,6 @@
 import ast
 import inspect
 import re
-from dataclasses import replace
-from itertools import pairwise
 from typing import get_args
 
 import pytest
@@ -13,25 +11,23 @@ from bpe.display.labels import label
 from bpe.engine.pipeline.splits import SPLIT_NAMES
 from bpe.engine.training.ranking import TIE_RULES
 from bpe.teaching import exhibits
-from bpe.teaching.lesson import basics, charted, course, experiments, plan, stumbles
+from bpe.teaching.lesson import basics, charted, course, plan, stumbles
 from bpe.teaching.lesson.chapter import OPENING, ChapterName
 from bpe.teaching.texts import corpora
 from bpe.teaching.texts.examples import PROSE
 from bpe.ui.workspace.fields import SplitName, Ties
+from tests.teaching.reading import prose, shown, tokens_in
 
 NUMBER = r"\d+(?:[.,]\d+)*"
 
 
-def shown(name, kind, at_hand=None, **chosen):
-    parts = course.exhibit(name, replace(OPENING, **chosen), at_hand)
-    return [part for part in exhibits.flattened(parts) if isinstance(part, kind)]
-
-
 def cut_of(stretch):
     """The tokens that a picture draws, written as the prose writes them."""
-    starts = [place for place, gap in enumerate(stretch["gaps"]) if gap]
-    tokens = (bytes(stretch["bytes"][start:end]) for start, end in pairwise([*starts, None]))
-    return " · ".join(map(label, tokens))
+    return " · ".join(map(label, tokens_in(stretch)))
+
+
+def numbers(text):
+    return re.findall(NUMBER, text)
 
 
 def on_screen(part):
@@ -49,7 +45,7 @@ def on_screen(part):
         case exhibits.Player(replay):
             frames = map(replay.frame, range(replay.total + 1))
             words = [
-                [w for w in f["sentence"] if "token" not in w] + [f["figures"]] for f in frames
+                (re.sub(r"<token>.*?</token>", " ", one.sentence), one.figures) for one in frames
             ]
             return f"{replay.total} {words}"
         case exhibits.Chart(figure):
@@ -59,15 +55,10 @@ def on_screen(part):
     return ""
 
 
-def right(name):
-    return next(option for option in course.prose(name).options if option.right)
-
-
 @pytest.mark.parametrize("name", get_args(ChapterName))
 def test_each_chapter_has_one_right_answer_among_three_different_ones(name):
-    options = course.prose(name).options
-    assert sum(option.right for option in options) == 1
-    assert len({option.text for option in options}) == 3
+    tones = [verdict.tone for verdict in prose(name).answers(name).values()]
+    assert sorted(tones) == ["success", "warning", "warning"]
 
 
 @pytest.mark.parametrize("words", [basics, charted, stumbles])
@@ -82,21 +73,20 @@ def test_no_figure_is_written_into_the_lesson(words):
 
 
 def test_the_figures_are_those_of_the_books_and_of_hand_counts():
-    assert f"{len(set(PROSE.split())) + 1} tokens" in course.prose("words").paragraphs[1]
+    assert numbers(prose("words").paragraphs[1])[0] == str(len(set(PROSE.split())) + 1)
     assert "keepers" not in PROSE
-    assert right("words").text == "<unk>"
-    assert (right("bytes").text, right("bytes").reason) == ("5", "é is two bytes, C3 A9.")
-    assert "u + g occurs 20 times" in course.prose("merging").paragraphs[1]
-    assert right("merging").text == "u + n"
-    assert "e + s and s + t both occur 9 times" in course.prose("ties").paragraphs[0]
-    assert right("encoding").text == "n · est</w>"
-    assert "it is 1 token" in right("splitting").reason
+    assert prose("words").right[0] == "<unk>"
+    assert prose("bytes").right[0] == "5"
+    assert "C3 A9" in prose("bytes").right[1]
+    assert numbers(prose("merging").paragraphs[1]) == ["5", "20", "113", "93"]
+    assert prose("merging").right[0] == "u + n"
+    assert re.findall(r". \+ .|\d+", prose("ties").paragraphs[0]) == ["e + s", "s + t", "9"]
+    assert prose("encoding").right[0] == "n · est</w>"
 
 
 def test_the_rivals_have_the_figures_of_the_hugging_face_course():
-    assert right("rivals").reason.startswith("It scores 5 ÷ (20 × 5) = 1/20. ##u + ##g scores")
-    assert "only 1/36" in right("rivals").reason
-    assert "many pieces, here 15" in course.prose("rivals").paragraphs[2]
+    assert re.findall(r"[\d/]+", prose("rivals").right[1]) == ["5", "20", "5", "1/20", "1/36"]
+    assert numbers(prose("rivals").paragraphs[2]) == ["15"]
     [table] = shown("rivals", exhibits.Table, rivals_text="hugs mug")
     assert [row[1:3] for row in table.rows] == [["hug · s", "hugs"], ["<unk> · ug", "[UNK]"]]
 
@@ -110,29 +100,32 @@ def test_the_rivals_have_the_figures_of_the_hugging_face_course():
     ],
 )
 def test_the_models_own_files_use_the_algorithms_that_the_lesson_says(real, algorithm, model, name):
-    assert (
-        re.search(rf"\b{model}\b[^.]*? use (\w+)", course.prose("rivals").paragraphs[0])[1]
-        == algorithm
-    )
+    assert re.search(rf"\b{model}\b[^.]*? use (\w+)", prose("rivals").paragraphs[0])[1] == algorithm
     assert real(name).family == algorithm
 
 
 def test_the_undeclared_special_token_is_cut_as_the_picture_cuts_it():
-    stories = basics.stories_run("gpt2", False).tokenizer
-    last = [stories.token(id) for id in stories.encode(basics.STORIES)[-3:]]
+    [player] = shown("splitting", exhibits.Player, special=False)
+    stories = player.replay.tokenizer
+    last = [stories.token(id) for id in stories.encode("sat.<|endoftext|>")[-3:]]
     assert last == [b".<|", b"endoftext", b"|>"]
-    assert ".<| · endoftext · |>: 3 tokens" in right("splitting").reason
+    assert ".<| · endoftext · |>" in prose("splitting").right[1]
+    assert numbers(prose("splitting").right[1])[::2] == ["3", "1"]
 
 
-def test_the_data_bears_out_what_the_last_two_chapters_claim():
-    curve = charted.vocabulary_curve()
-    assert curve.size / curve.tokens[-1] > curve.held.size / curve.held.tokens[-1]
-    assert float(right("size").text.rstrip("%")) < 20
-    alone, mixed = (max(one.values()) / one["English"] for one in charted.language_costs())
+def test_the_data_bears_out_what_the_chapters_with_charts_claim():
+    [lengths] = shown("size", exhibits.Table)
+    training, held_out = (float(row[-1]) for row in lengths.rows)
+    assert training > held_out
+    assert float(prose("size").right[0].rstrip("%")) < 20
+    [chart] = shown("languages", exhibits.Chart)
+    alone, mixed = (max(bars.x) for bars in chart.figure.data)
     assert alone > 2 * mixed
-    better = charted.hindi_ceiling()
-    assert (better.name, len(better.chunks_lifted)) == ("o200k", 1)
-    assert regex.findall(r"\p{L}+|\p{M}+", better.word) == list(better.chunks_now)
+    _, splits = shown("languages", exhibits.Table)
+    (_, now, _), (title, lifted, _) = splits.rows
+    count, word = lifted.split(": ")
+    assert (count, "GPT-4o" in title) == ("1", True)
+    assert regex.findall(r"\p{L}+|\p{M}+", word) == now.split(": ")[1].replace("◌", "").split(" | ")
 
 
 def test_the_lesson_works_on_a_python_without_its_manual(monkeypatch):
@@ -140,8 +133,8 @@ def test_the_lesson_works_on_a_python_without_its_manual(monkeypatch):
         raise bpe.BPEError("no manual")
 
     monkeypatch.setattr(corpora, "english", absent)
-    monkeypatch.setattr(charted, "vocabulary_curve", charted.vocabulary_curve.__wrapped__)
-    assert len({option.text for option in course.prose("size").options}) == 3
+    monkeypatch.setattr(charted, "_tested_run", charted._tested_run.__wrapped__)  # not the cached
+    assert len(next(charted.size(OPENING)).answers("size")) == 3
 
 
 def test_a_readers_text_is_bounded():
@@ -151,12 +144,12 @@ def test_a_readers_text_is_bounded():
 
 
 def test_the_parts_hold_every_chapter_that_a_link_can_name():
-    assert list(course.CHAPTERS) == list(get_args(ChapterName))
+    assert list(course.TITLES) == list(get_args(ChapterName))
 
 
 def test_the_lesson_says_what_ids_are_for_and_what_a_vocabulary_costs(real):
-    assert "one row of the embedding table" in course.prose("words").paragraphs[0]
-    assert "50,257 rows of 768 numbers, 38,597,376 in all" in course.prose("size").paragraphs[0]
+    assert "embedding table" in prose("words").paragraphs[0]
+    assert numbers(prose("size").paragraphs[0])[-3:] == ["50,257", "768", "38,597,376"]
     assert len(real("gpt2")) == 50_257
 
 
@@ -167,7 +160,7 @@ def test_links_can_name_every_tie_rule_and_split():
 def test_the_class_fills_90_minutes_and_its_cut_50():
     steps = [step for section in plan.CLASS.values() for step in section]
     assert sum(step.minutes for step in steps) == 90
-    assert sum(step.in_short_class for step in steps) == 50
+    assert sum(step.minutes for step in steps if step.short) == 50
 
 
 # Figures that a chapter takes from the sources that it cites, or that are counted by eye.
@@ -182,25 +175,23 @@ CITED = {
 @pytest.mark.parametrize("vocabularies", ["", "gpt2 cl100k_base", "o200k_base"])
 def test_every_number_and_cut_in_the_prose_is_in_the_exhibit_beside_it(vocabularies, request):
     real = {name: request.getfixturevalue("real")(name) for name in vocabularies.split()}
-    at_hand = experiments.choose(real)
-    for name in course.STUMBLES.chapters if real else course.CHAPTERS:
-        menus = shown(name, exhibits.Menu, at_hand)
+    for name in course.STUMBLES.chapters if real else course.TITLES:
+        menus = shown(name, exhibits.Menu, real)
         choices = [{menu.name: value} for menu in menus for value in menu.options] or [{}]
-        parts = [part for chosen in choices for part in shown(name, object, at_hand, **chosen)]
+        parts = [part for chosen in choices for part in shown(name, object, real, **chosen)]
         screen = " ".join(map(on_screen, parts))
-        prose = course.prose(name, at_hand)
-        words = re.sub(
-            r"\(\d{4}\)|UTF-8|GPT-[\d.]+|Qwen2|T5|U\+\w+", "", " ".join(prose.paragraphs)
-        )
+        words = " ".join(prose(name, real).paragraphs)
+        words = re.sub(r"\(\d{4}\)|UTF-8|GPT-[\d.]+|Qwen2|T5|U\+\w+", "", words)
         for cut in re.findall(r"[^ ]+(?: · [^ .,]+)+", words):
             assert cut in screen, name
             words = words.replace(cut, "")
-        numbers = set(re.findall(NUMBER, words)) - CITED.get(name, set())
-        typed = " ".join(getattr(OPENING, box.name) for box in shown(name, exhibits.Box, at_hand))
-        assert numbers <= set(re.findall(NUMBER, f"{screen} {typed}")), name
+        typed = " ".join(getattr(OPENING, box.name) for box in shown(name, exhibits.Box, real))
+        assert set(numbers(words)) - CITED.get(name, set()) <= set(numbers(f"{screen} {typed}")), (
+            name
+        )
 
 
-@pytest.mark.parametrize("name", course.CHAPTERS)
+@pytest.mark.parametrize("name", course.TITLES)
 def test_every_box_takes_odd_text_and_stays_when_it_is_empty_or_too_full(name):
     boxes = [box.name for box in shown(name, exhibits.Box)]
     odd = "<b>*é*</b> 茶\r\n\t<|endoftext|> <|im_end|> \x00"

@@ -1,8 +1,9 @@
 """bpe.check_trainer and bpe.check_encoder, on right programs and on ones with a planted bug."""
 
-import os
-import subprocess
+import runpy
 import sys
+from collections import Counter
+from functools import cache
 from pathlib import Path
 
 import numpy as np
@@ -12,17 +13,23 @@ import bpe
 from bpe import check_encoder, check_trainer, reference
 from bpe.display.encoded import Encoded
 from bpe.teaching.checker import programs
+from bpe.teaching.checker.faults import CAUSES
 from bpe.teaching.checker.program_encoders import check_ids
-from bpe.teaching.checker.trials import CAUSES
 from tests.teaching.program_loading import END, SETTINGS, coders, loaded, source, trained, trainer
 
 ROOT = Path(__file__).parents[2]
 PLAIN = {"split": "gpt2", "alphabet": "bytes", "ties": "first-seen", "specials": []}
 
 
-def training_report(name, folder, old="", new="", settings=None):
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory):
+    return tmp_path_factory.mktemp("programs")
+
+
+@cache
+def training_report(name, folder, old, new):
     train = trainer(name, loaded(source(name, old, new)), folder)
-    return check_trainer(train, **SETTINGS[name] if settings is None else settings), train
+    return check_trainer(train, **SETTINGS[name]), train
 
 
 def encoding_report(name, old="", new="", ours=None):
@@ -31,9 +38,9 @@ def encoding_report(name, old="", new="", ours=None):
 
 
 @pytest.mark.parametrize("name", SETTINGS)
-def test_a_right_program_passes_with_every_setting_left_open(name, tmp_path):
-    report, _ = training_report(name, tmp_path, settings={})
-    assert report and report.text is None and report.replay() is None
+def test_a_right_program_passes_with_every_setting_left_open(name, folder):
+    report = check_trainer(trainer(name, loaded(source(name)), folder))
+    assert report and report.text is None and report.shown is None
     assert encoding_report(name)
 
 
@@ -43,7 +50,7 @@ def test_a_right_program_passes_with_every_setting_left_open(name, tmp_path):
         ("(counts[pair], pair)", "(counts[pair], pair[0] + pair[1])", 6),
         ("(counts[pair], pair)", "counts[pair]", 3),
         ("counts[pair] -= weights[index]", "counts[pair] -= 1", 8),
-        ("weights = list(frequencies.values())", "weights = [1] * len(words)", 10),
+        ("list(frequencies.values())", "[1] * len(words)", 10),
         ("i += 2", "i += 1", 3),
         ("vocab_size and counts", "vocab_size", 1),
         ("len(vocab) < vocab_size", "len(vocab) <= vocab_size", 3),
@@ -56,10 +63,10 @@ def test_a_right_program_passes_with_every_setting_left_open(name, tmp_path):
         ("range(256)", "range(255)", 1),
     ],
 )
-def test_a_bug_in_a_trainer_is_shown_on_a_tiny_text(old, new, smallest, tmp_path):
-    report, train = training_report("incremental", tmp_path, old, new)
+def test_a_bug_in_a_trainer_is_shown_on_a_tiny_text(old, new, smallest, folder):
+    report, train = training_report("incremental", folder, old, new)
     assert not report and len(report.text) <= smallest
-    right = trainer("incremental", loaded(source("incremental")), tmp_path)
+    right = trainer("incremental", loaded(source("incremental")), folder)
 
     def outcome(function):
         try:
@@ -80,9 +87,14 @@ def test_a_bug_in_a_trainer_is_shown_on_a_tiny_text(old, new, smallest, tmp_path
         ("counts[pair] -= weights[index]", "counts[pair] -= 1", None),
     ],
 )
-def test_a_trainers_bug_is_named_only_if_it_is_a_known_one(old, new, cause, tmp_path):
-    report, _ = training_report("incremental", tmp_path, old, new)
+def test_a_trainers_bug_is_named_only_if_it_is_a_known_one(old, new, cause, folder):
+    report, _ = training_report("incremental", folder, old, new)
     assert next((name for name in CAUSES if CAUSES[name].advice in report.cause), None) == cause
+
+
+def test_a_trainer_that_makes_one_merge_too_many_is_not_sent_after_another_fault():
+    report = bpe.check_trainer(lambda text, n: reference.train(text, n + 1), split="gpt2")
+    assert not report and not report.cause
 
 
 def test_no_character_can_be_taken_from_the_text_that_is_reported():
@@ -104,10 +116,11 @@ def test_what_is_left_open_must_be_one_choice_throughout():
     def wavering(text, merges):
         return train(text, merges, "greatest" if len(text) % 2 else "first-seen")
 
-    assert check_trainer(lambda *given: train(*given, "huggingface"), split="gpt2")
-    assert not check_trainer(wavering, split="gpt2")
-    assert not check_trainer(reference.train, split="gpt2", ties="greatest")
-    assert not check_trainer(reference.train, split="cl100k")
+    asked = PLAIN | {"ties": None}
+    assert check_trainer(lambda *given: train(*given, "huggingface"), **asked)
+    assert not check_trainer(wavering, **asked)
+    assert not check_trainer(reference.train, **PLAIN | {"ties": "greatest"})
+    assert not check_trainer(reference.train, **asked | {"split": "cl100k"})
     assert not check_trainer(reference.train, **PLAIN | {"specials": [END]})
     assert not check_trainer(reference.train, **PLAIN, min_count=2)
 
@@ -124,13 +137,13 @@ def test_a_trainer_that_cuts_words_at_the_edge_of_a_block_fails():
 
 def test_the_player_opens_just_before_the_first_wrong_merge():
     report = check_trainer(lambda text, merges: reference.train(text, min(merges, 2)), **PLAIN)
-    replay, step = report.replay()
+    replay, step = report.shown
     assert (step, replay.total) == (2, 3)
     assert 'class="bpe-output"' in report._repr_html_()
 
 
-def test_an_error_is_reported_with_the_students_own_line(tmp_path):
-    report, _ = training_report("by_ids", tmp_path, "while position < len(row) - 1", "while row")
+def test_an_error_is_reported_with_the_students_own_line(folder):
+    report, _ = training_report("by_ids", folder, "while position < len(row) - 1", "while row")
     assert "IndexError" in report.yours
     assert "(row[position], row[position + 1]) == pair" in report.reason
 
@@ -230,7 +243,7 @@ def ids_report(ids, text="abc abc<s>"):
 def test_ids_are_told_their_first_difference(ids, token, step, facts):
     assert ids_report([97, 256, 258, 256, 259])
     report = ids_report(ids)
-    assert f"Token {token} " in report.headline and report.replay()[1] == step
+    assert f"Token {token} " in report.headline and report.shown[1] == step
     assert all(fact in report.reason for fact in facts)
 
 
@@ -240,28 +253,33 @@ def test_a_long_chunk_does_not_hide_the_cause():
 
 def test_in_a_long_text_the_replay_shows_the_chunk_that_differs():
     report = ids_report([10] * 5000 + [257, 99], "\n" * 5000 + "abc")
-    assert report.subject.explanation.text == "abc"
+    assert report.shown[0].encoded.explanation.text == "abc"
 
 
 @pytest.mark.parametrize(
-    ("name", "old", "new", "outcome"),
+    ("name", "old", "new", "outcomes"),
     [
-        ("incremental", "", "", "2 passed"),
-        ("by_ids", "", "", "2 passed"),
-        ("incremental", "i += 2", "i += 1", "2 failed"),
-        ("by_ids", "count > most", "count >= most", "1 failed, 1 passed"),
+        ("incremental", "", "", {"passed": 2}),
+        ("by_ids", "", "", {"passed": 2}),
+        ("incremental", "i += 2", "i += 1", {"failed": 2}),
+        ("by_ids", "count > most", "count >= most", {"failed": 1, "passed": 1}),
     ],
 )
-def test_the_example_grader_passes_right_programs_only(name, old, new, outcome, tmp_path):
+def test_the_example_grader_passes_right_programs_only(
+    name, old, new, outcomes, tmp_path, monkeypatch
+):
     (tmp_path / "theirs.py").write_text(source(name, old, new), "utf-8")
-    grader = ROOT / "examples" / "test_submission.py"
-    done = subprocess.run(
-        [sys.executable, "-m", "pytest", "-q", "-p", "no:cacheprovider", grader],
-        env=os.environ | {"SUBMISSION": str(tmp_path / "theirs.py")},
-        capture_output=True,
-        text=True,
-    )
-    assert outcome in done.stdout.splitlines()[-1], done.stdout
+    monkeypatch.setenv("SUBMISSION", str(tmp_path / "theirs.py"))
+    monkeypatch.setattr(sys, "path", sys.path.copy())
+    grader, found = runpy.run_path(ROOT / "examples" / "test_submission.py"), Counter()
+    submission = grader["submission"].__wrapped__(tmp_path)
+    for test in (grader["test_training"], grader["test_encoding_and_decoding"]):
+        try:
+            test(submission)
+            found["passed"] += 1
+        except pytest.fail.Exception:
+            found["failed"] += 1
+    assert found == outcomes
 
 
 def test_an_encoder_that_never_splits_fails_even_if_no_token_crosses_a_usual_cut():
@@ -280,4 +298,4 @@ def test_a_fault_in_the_vocabulary_is_not_blamed_on_the_alphabet():
 
 def test_a_trainer_that_learns_nothing_is_compared_with_the_usual_settings():
     report = bpe.check_trainer(lambda text, merges: [])
-    assert report.subject.trace.log.settings.split.kind == "gpt2"
+    assert report.shown[0].trace.log.settings.split.kind == "gpt2"

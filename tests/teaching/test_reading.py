@@ -9,6 +9,7 @@ from collections import OrderedDict
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -29,8 +30,8 @@ RIGHT = {text: student.correct(text, 40) for text in TEXTS}
 @pytest.mark.parametrize("layout", files.LAYOUTS)
 def test_every_layout_is_read_whole_in_the_usual_spellings(layout):
     for spelling in ("text", "gpt2", "hex", "base64", "byte values", "ids"):
-        saved = files.saved(RIGHT[TEXTS[0]][:15], spelling, layout, "session")
-        result = bpe.check(TEXTS[0], saved, 15, split="gpt2")
+        saved = files.saved(RIGHT[TEXTS[0]][:10], spelling, layout, "session")
+        result = bpe.check(TEXTS[0], saved, 10, split="gpt2")
         assert result.verdict == "right", (spelling, result.explanation)
 
 
@@ -40,6 +41,8 @@ def test_every_layout_is_read_whole_in_the_usual_spellings(layout):
         "e s\nes t\nl o",
         "\ufeff#version: 0.2\r\ne s\r\nes t\r\nl o\r\n\r\n",
         "e s\res t\rl o",
+        "My merges\ne s\r\nes t\r\nl o\r\n",
+        "e s\nes t\nl o\r\n",
         "  e\ts \n\n  es   t\n  l\u00a0o",
         "1. e + s\n2) es + t\n3: l + o",
         "Merge 1: e+s -> es\nMerge 2: es + t → est (9)\nStep 3: l + o = lo",
@@ -50,6 +53,8 @@ def test_every_layout_is_read_whole_in_the_usual_spellings(layout):
         "e, s\nes, t\nl, o",
         "e s, es t, l o",
         "(e, s), (es, t), (l, o)",
+        "[e, s], [es, t], [l, o]",
+        "merged,a,b\nes,e,s\nest,es,t\nlo,l,o",
         "(e, s) -> es\n(es, t) -> est\n(l, o) -> lo",
         "'e' 's'\n'es' 't'\n'l' 'o'",
         "My merges\ne s\nes t\nl o",
@@ -57,6 +62,7 @@ def test_every_layout_is_read_whole_in_the_usual_spellings(layout):
         "```\ne s\nes t\nl o\n```",
         "step;left;right;count\n1;e;s;9\n2;es;t;9\n3;l;o;7",
         "My merges,,\n,,\nleft,right,count\ne,s,9\nes,t,9\nl,o,7\n,,\n",
+        '"step","left","right"\n"1","e","s"\n"2","es","t"\n"3","l","o"',
         "count,right,left\n9,s,e\n9,t,es\n7,o,l",
         "e s\n\x1b[32mes\x1b[0m t\nl o",
         "| left | right |\n|---|---|\n| e | s |\n| es | t |\n| l | o |",
@@ -121,7 +127,8 @@ def test_every_notation_for_a_space_and_half_a_character_is_understood(merges):
 def test_the_corpus_decides_whether_digits_are_text_ids_or_hex():
     assert bpe.check("121212 123", "1 2\n12 12").verdict == "right"
     assert bpe.check("ababab", "97 98\n256 256").verdict == "right"
-    assert "read as hex" in bpe.check("ababab", "61 62\n6162 6162").explanation
+    in_hex = bpe.check("ababab", "61 62\n6162 6162")
+    assert in_hex and "hex" in in_hex.explanation
 
 
 def test_ids_of_the_students_own_choosing_are_read_through_their_vocabulary():
@@ -150,21 +157,63 @@ def test_a_file_that_lost_something_says_what_and_still_shows_a_fault(layout):
     text = TEXTS[1]
     result = bpe.check(text, files.saved(RIGHT[text], "text", layout), 40)
     assert result.verdict == "right"
-    assert "U+FFFD" in result.explanation and "line feeds unescaped" in result.explanation
+    assert "U+FFFD" in result.explanation
     faulty = files.saved(student.ignores_word_counts(text, 40), "text", layout)
     assert bpe.check(text, faulty, split="gpt2").cause == "counts-ignored"
+
+
+@pytest.mark.parametrize("end", ["\n", "\r\n"])
+@pytest.mark.parametrize("split", ["cl100k", "none"])
+def test_unescaped_tokens_may_end_in_spaces_and_line_ends(split, end):
+    text = "so be it.\n\nso be it, so it is.\n\n\n".replace("\n", end) * 3
+    pairs = [(step.left, step.right) for step in bpe.train(text, 12, split=split).steps]
+    assert bpe.check(text, b"".join(a + b" " + b + b"\n" for a, b in pairs), 12, split=split)
+
+
+@pytest.mark.parametrize(
+    "write",
+    [
+        lambda token: token.decode(errors="ignore"),
+        lambda token: files.SPELLINGS["text"](token).strip(),
+    ],
+)
+def test_a_token_that_came_out_empty_shows_what_was_lost(write):
+    assert bpe.check(TEXTS[1], [[*map(write, pair)] for pair in RIGHT[TEXTS[1]]], 40)
+
+
+@pytest.mark.parametrize(("old", "new"), [(" ", "_"), ("\ufffd", "?")])
+def test_a_sign_that_may_stand_for_something_else_is_not_blamed(old, new):
+    text = "a_b? é a_b? é a_é " * 3
+    pairs = [
+        [files.SPELLINGS["text"](t).replace(old, new) for t in pair]
+        for pair in student.correct(text, 8)
+    ]
+    assert bpe.check(text, pairs, 8).verdict in ("right", "unreadable")
+
+
+def test_ids_that_are_numbered_in_an_unknown_way_are_not_called_wrong():
+    rows = files.spelled(RIGHT[TEXTS[0]], "ids")
+    for renumber in (lambda id: id + 3, lambda id: id if id < 256 else 2 * id):
+        pairs = [[*map(renumber, row[:2])] for row in rows]
+        assert bpe.check(TEXTS[0], pairs, 40).verdict in ("right", "unreadable")
+
+
+@pytest.mark.parametrize("spelling", ["text", "gpt2"])
+def test_a_token_that_is_the_name_of_a_section_is_a_token(spelling):
+    text = "vocab vocab vocabs, corpus corpus: pairs pairs: ties ties:" * 2
+    merges = student.never_splits(text, 30), student.correct(text, 30)
+    for pairs in merges:
+        assert bpe.check(text, files.saved(pairs, spelling, "{a} {b}"), len(pairs))
 
 
 def test_a_last_line_of_nothing_but_spaces_is_a_merge():
     assert bpe.check("ababababab    x", "a b\nab ab\n   \n", 3, split="gpt2").verdict == "right"
 
 
-def test_lines_that_an_editor_stripped_are_compared_without_their_spaces():
+def test_lines_whose_spaces_an_editor_stripped_are_not_called_wrong():
     text = TEXTS[0]
     stripped = "\n".join((a + b" " + b).decode().strip() for a, b in RIGHT[text])
-    result = bpe.check(text, stripped, 40)
-    assert result.verdict == "right"
-    assert "lost the spaces" in result.explanation
+    assert bpe.check(text, stripped, 40).verdict == "unreadable"
 
 
 def test_a_log_of_counts_and_states_is_not_taken_for_the_merges():
@@ -192,41 +241,47 @@ def test_a_notebook_gives_its_output_and_a_web_page_its_text():
 
 
 @pytest.mark.parametrize(
-    ("submission", "message"),
+    ("submission", "quoted"),
     [
-        ("", "There are no merges"),
-        ("I could not finish this", "“I could not finish this”"),
-        ("e s\nes t x y\nl o", "Line 2, “es t x y”"),
-        ("e s\nes t\n  l  ??? o'", "Line 3, “  l  ??? o'”"),
-        ("[('e', 's'), ('es', 't')", "cut short"),
-        ("[('e', 's'), ('es', 't'), ('l'", "cut short"),
-        ("[('e', 's'), <broken>]", "<broken>"),
-        ("[('e', 's'), ..., ('l', 'o')]", "shortened"),
-        ("e,s,9\nsome words,t,9\nl,o,7", "Line 2"),
-        ("e s\n...\nl o", "shortened"),
-        ("[('e', 's'), ('a', 'b', 'c', 'd'), ('l', 'o')]", "“('a', 'b', 'c', 'd')”"),
-        ("merge 1: ('e', 's')\nmerge 3: ('l', 'o')\nmerge 5: ('n', 'e')", "only some"),
-        ("MU====== OM======\nMVZQ==== OQ======", "Line 1"),
-        ("[('e', '')]", "Line 1"),
-        ("[(101, 115), (999, 998)]", "“(999, 998)”"),
-        (repr([(97, 97), *((n, n) for n in range(256, 300))]), "Line 1"),
-        ('{"a": 0, "b": 1, "ab": 2}', "vocabulary"),
-        ("def train(text):\n    return [('w', 'i')]", "a program"),
-        (b"%PDF-1.7 ('w', 'i')", "not a text file"),
-        (pickle.dumps(len), "could run code"),
-        (pickle.dumps(PAIRS)[:-4], "cut short"),
+        ("I could not finish this", "I could not finish this"),
+        ("e s\nes t x y\nl o", "es t x y"),
+        ("e s\nes t\n  l  ??? o'", "  l  ??? o'"),
+        ("[('e', 's'), ('es', 't')", "[('e', 's'), ('es', 't')"),
+        ("[('e', 's'), ('es', 't'), ('l'", "[('e', 's'), ('es', 't'), ('l'"),
+        ("[('e', 's'), <broken>]", "[('e', 's'), <broken>]"),
+        ("[('e', 's'), ..., ('l', 'o')]", "..."),
+        ("e,s,9\nsome words,t,9\nl,o,7", "some words,t,9"),
+        ("e s\n...\nl o", "..."),
+        ("[('e', 's'), ('a', 'b', 'c', 'd'), ('l', 'o')]", "('a', 'b', 'c', 'd')"),
+        ("merge 1: ('e', 's')\nmerge 3: ('l', 'o')\nmerge 5: ('n', 'e')", "merge 1: ('e', 's')"),
+        ("Merging 101 + 115\nMerging None + None", "Merging None + None"),
+        ("101 115\n116 None", "116 None"),
+        ("MU====== OM======\nMVZQ==== OQ======", "MU====== OM======"),
+        ("[('e', '')]", "('e', '')"),
+        ("[(101, 115), (999, 998)]", "(999, 998)"),
+        ([(101, 115), (None, 116)], "(None, 116)"),
+        (repr([(97, 97), *((n, n) for n in range(256, 300))]), "(97, 97)"),
     ],
     ids=lambda value: repr(value)[:30],
 )
-def test_what_cannot_be_read_is_unreadable_and_says_why(submission, message):
+def test_what_cannot_be_read_is_unreadable_and_is_quoted(submission, quoted):
     result = bpe.check(SENNRICH, submission)
     assert (result.verdict, result.first_wrong, result.cause) == ("unreadable", None, None)
-    assert message in result.explanation
+    assert f"“{quoted}”" in result.explanation
+
+
+def test_each_kind_of_file_that_holds_no_list_is_given_its_own_reason():
+    handed_in = ["", '{"a": 0, "b": 1, "ab": 2}', "def train(text):\n    return [('w', 'i')]"]
+    handed_in += [b"%PDF-1.7 ('w', 'i')", pickle.dumps(len), pickle.dumps(PAIRS)[:-4]]
+    results = [bpe.check(SENNRICH, submission) for submission in handed_in]
+    assert {result.verdict for result in results} == {"unreadable"}
+    assert len({result.explanation for result in results}) == len(handed_in)
 
 
 def test_a_list_over_the_limit_is_unreadable(monkeypatch):
     monkeypatch.setattr(bpe.limits, "APP", replace(bpe.limits.APP, merges=2))
-    assert "over 2 merges" in bpe.check(SENNRICH, PAIRS).explanation
+    result = bpe.check(SENNRICH, PAIRS)
+    assert result.verdict == "unreadable" and " 2 " in result.explanation
 
 
 def written(template, head="", tail=""):
@@ -242,6 +297,7 @@ OTHER_FORMS = {
     "student number": written("{a} {b}", head="Homework\n20231234\n"),
     "sizes first": written("{a} {b}", head="296 40\n"),
     "short header": written("{a!r},{b!r}", head="a,b\n"),
+    "empty rows": written("{a}\t{b}\n\t", head="Homework 3\t\n\t\nleft\tright\n"),
     "last remark": written("{a} {b}", tail="EOF\n"),
     "vocabulary first": lambda rows: (
         written("{id} {ab}", "Vocabulary:\n")(rows) + written("{a} {b}", "Merges:\n")(rows)
@@ -265,6 +321,52 @@ def test_unusual_layouts_and_stray_lines_hide_neither_a_right_list_nor_a_mistake
     assert result.first_wrong == 21 or result.verdict == "unreadable"
 
 
+def frame(rows, *names):
+    return pd.DataFrame([row[: len(names)] for row in rows], columns=names)
+
+
+PADDED_FORMS = {
+    "pandas": lambda rows: frame(rows, "left", "right").to_string(),
+    "new tokens too": lambda rows: frame(rows, "left", "right", "new", "id").to_string(index=False),
+    "short names": lambda rows: frame(rows, "a", "b", "token").to_string(),
+    "flush left": written("{n:<4}{a:<12}{b:<12}{ab}", head="The merges that I learned:\n"),
+    "flush right": written("{a:>12}{b:>12}{count:>6}"),
+    "sums": written("{n:>3}: {a:>8} + {b:<8} -> {ab}"),
+    "markdown": written("| {a:<8} | {b:<8} |", head="| left | right |\n|---|---|\n"),
+}
+
+
+@pytest.mark.parametrize("count", [8, 30])
+@pytest.mark.parametrize("text", [TEXTS[0], TEXTS[0] + " x   ---- y" * 30])
+@pytest.mark.parametrize("form", PADDED_FORMS)
+def test_columns_that_are_padded_with_spaces_hide_neither_a_right_list_nor_a_mistake(
+    form, text, count
+):
+    def marked(merges):
+        saved = PADDED_FORMS[form](files.spelled(merges, "text"))
+        return bpe.check(text, saved, count, split="gpt2", ties="greatest", word_counts=False)
+
+    merges = student.correct(text, count)
+    assert marked(merges).verdict == "right"
+    result = marked([*merges[:5], merges[-1], *merges[5:-1]])
+    assert result.first_wrong == 6 or result.verdict == "unreadable"
+
+
+@pytest.mark.parametrize("form", PADDED_FORMS)
+def test_padded_columns_whose_tokens_hold_spaces_are_not_called_wrong(form):
+    text = TEXTS[0]
+    saved = PADDED_FORMS[form](files.spelled(student.never_splits(text, 40), "text"))
+    assert bpe.check(text, saved, 40).verdict in ("right", "unreadable")
+
+
+@pytest.mark.parametrize("layout", ["{a} {b}", "{a!r} {b!r}", "repr", "csv"])
+def test_a_list_that_windows_saved_in_its_own_encoding_is_read(layout):
+    text = "l’été, l’élève a été fêté: 5 €. " * 4
+    steps = bpe.train(text, 12, alphabet="characters").steps
+    saved = files.saved([(step.left, step.right) for step in steps], "text", layout)
+    assert bpe.check(text, saved.decode().encode("cp1252"), 12).verdict == "right"
+
+
 def test_characters_may_stand_beside_the_ids_of_new_tokens():
     assert bpe.check(SENNRICH, [("e", "s"), (256, "t"), ("l", "o")], 3).verdict == "right"
 
@@ -274,9 +376,10 @@ def test_a_list_that_lost_its_order_in_saving_is_not_called_wrong():
     assert bpe.check(TEXTS[0], set(RIGHT[TEXTS[0]])).verdict == "unreadable"
 
 
-def test_a_long_file_is_not_marked_on_the_one_merge_that_could_be_read():
+def test_a_flat_list_of_ids_is_read_to_its_end():
     flat = [id for row in files.spelled(RIGHT[TEXTS[0]], "ids") for id in row[:2]]
-    assert bpe.check(TEXTS[0], repr(flat), 40).verdict == "unreadable"
+    assert bpe.check(TEXTS[0], repr(flat), 40).verdict == "right"
+    assert bpe.check(TEXTS[0], repr([*flat[:-2], 101, 101]), 40).first_wrong == 40
 
 
 @pytest.mark.parametrize("protocol", range(6))

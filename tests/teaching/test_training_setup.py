@@ -4,15 +4,16 @@ from dataclasses import replace
 
 import pytest
 
+from bpe.display.run import make_run
 from bpe.teaching.texts.examples import RIVALS, TEXTBOOK
-from bpe.teaching.training_setup import Setup, read_counts, train
+from bpe.teaching.training_setup import Setup, read_counts
 
 LOW = Setup(source="counts", merges=6, min_count=1)  # low 5, lower 2, newest 6, widest 3
 
 
 def run_of(setup):
     text, is_table = setup.given()
-    return train(read_counts(text) if is_table else text, setup.chosen_settings())
+    return make_run(read_counts(text) if is_table else text, setup.chosen_settings())
 
 
 def made(setup):
@@ -35,16 +36,16 @@ def test_an_example_takes_its_books_steps(key):
 def test_steps_before_a_pick_follow_a_new_tie_rule_and_one_undo_is_enough():
     setup = replace(picked(LOW, 4, "w", "i"), ties="greatest")
     assert made(setup)[:5] == ["st", "est", "ow", "low", "wi"]  # CS336's first four
-    assert run_of(setup).by_hand == [5]
+    assert run_of(setup).trace.by_hand == [5]
     assert setup.without_last_pick().picks == ()
 
 
 def test_undoing_an_earlier_pick_brings_the_later_ones_back():
     two = picked(picked(LOW, 3, "w", "i"), 4, "n", "e")
     other = picked(two, 0, "e", "r")
-    assert run_of(other).by_hand == [1]
+    assert run_of(other).trace.by_hand == [1]
     assert made(other.without_last_pick()) == made(two)
-    assert run_of(two).by_hand == [4, 5]
+    assert run_of(two).trace.by_hand == [4, 5]
 
 
 def test_a_pick_that_is_no_longer_possible_is_passed_over_and_named():

@@ -74,7 +74,7 @@ def check_both_sides(dice, layout):
 
 @pytest.mark.parametrize("layout", [*files.LAYOUTS, *files.TYPED])
 def test_a_right_list_is_never_wrong_and_an_altered_one_is_never_right(layout, monkeypatch):
-    monkeypatch.setattr(diagnosis, "_findings", lambda *_: ())  # slow, and no verdict needs it
+    monkeypatch.setattr(diagnosis, "findings_for", lambda *_: ())  # slow, and no verdict needs it
     dice = random.Random(layout)
     assert "right" in [check_both_sides(dice, layout) for _ in range(4)]
 
@@ -109,6 +109,30 @@ def test_a_line_that_could_hold_a_merge_leaves_a_right_list_unmarked(line):
         assert result.verdict == "unreadable" and line in result.explanation
 
 
+@pytest.mark.parametrize("given", ["e s\nes t", "e s", str(RIGHT), RIGHT])
+def test_a_list_from_another_corpus_is_not_marked_and_the_corpus_is_named_as_the_cause(given):
+    result = bpe.check(HUG, given)
+    assert result.verdict == "unreadable" and "corpus" in result.explanation
+
+
+@pytest.mark.parametrize("names", ["a b", "x y", "0 1"])
+def test_bare_column_names_are_blamed_only_if_the_list_below_them_is_wrong_too(names):
+    assert bpe.check("aaabdaaabac", f"{names}\na a\naa a\naaa b").verdict == "unreadable"
+    assert bpe.check("aaabdaaabac", "a b\na a\naa ab").first_wrong == 1
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["\n        b    ", "te        in \n\nin b  inin in", "\n\nin\n\n\n  tete  te te\n\n te    \n"],
+)
+@pytest.mark.parametrize("count", [3, 4, 5])
+def test_blank_cells_in_padded_columns_never_count_against_a_right_list(text, count):
+    steps = bpe.train(text * 2, count).steps
+    rows = [[token.decode() for token in (s.left, s.right, s.left + s.right)] for s in steps]
+    table = pd.DataFrame(rows, columns=["left", "right", "new"]).to_string()
+    assert bpe.check(text * 2, table, count).verdict in ("right", "unreadable")
+
+
 def test_a_header_that_could_be_a_merge_is_not_blamed():
     assert bpe.check({"ab": 2, "cd": 5, "ef": 3}, "a,b\nc,d\na,b").verdict == "unreadable"
 
@@ -122,6 +146,28 @@ def test_half_characters_that_a_file_has_kept_are_told_apart():
     merges = LISTS[TEXTS[3]][:15]
     saved = files.saved([*merges[:12], *merges[13:]], "gpt2", "repr")
     assert bpe.check(TEXTS[3], saved, split="gpt2", ties="greatest").first_wrong == 13
+
+
+def test_a_column_of_row_numbers_is_not_read_as_ids():
+    assert bpe.check(WORDS, ",0,1\n0,h,e\n1,t,he\n2,t,he\n").first_wrong in (3, None)
+
+
+@pytest.mark.parametrize(
+    "submission", ["e s 256\nwid   257\n", "1. e s 2. l est", "e s\nes e (last merge)"]
+)
+def test_a_merge_of_tokens_that_were_never_made_is_no_remark(submission):
+    assert not bpe.check(SENNRICH, submission)
+
+
+def test_an_id_that_is_used_before_it_is_made_does_not_shift_the_blame():
+    rows = files.spelled(LISTS[WORDS][:20], "ids")
+    triples = [[left, right, id] for left, right, _, id in rows]
+    triples[2][0] = 264
+    assert bpe.check(WORDS, triples, split="whitespace").first_wrong in (3, None)
+
+
+def test_a_table_that_is_saved_by_column_is_not_read_along_its_rows():
+    assert bpe.check(SENNRICH, pd.DataFrame(RIGHT).to_json()).verdict in ("right", "unreadable")
 
 
 def test_one_line_of_numbers_is_not_searched_for_a_right_merge():
@@ -159,7 +205,7 @@ def test_a_vocabulary_is_checked_and_its_faulty_entry_named():
     assert check(special)
     for result, entry in ((check(), "<|endoftext|>"), (check(special, b"junk"), "junk")):
         assert (result.verdict, result.cause) == ("wrong", "vocabulary")
-        assert entry in result.explanation
+        assert entry in result.explanation and result.score == 3 / 4
 
 
 def test_an_underscore_is_a_marker_even_if_the_corpus_holds_one():
@@ -194,7 +240,10 @@ VOCABULARY, JUNK = (json.dumps({t: n for n, t in enumerate(v)}) for v in (TOKENS
     ("handed_in", "verdict"),
     [
         ({"hw.ipynb": notebook(RIGHT), "exercises.txt": "l o\nlo w"}, "unreadable"),
-        ({"hw.ipynb": notebook(WRONG), "expected.txt": str(RIGHT)}, "unreadable"),
+        ({"hw.ipynb": notebook(WRONG), "expected.txt": str(RIGHT)}, "wrong"),
+        ({"bpe.py": "def train():\n  pass", "tests/fixtures/merges.txt": str(RIGHT)}, "unreadable"),
+        ({"merges.txt": str(WRONG), "tests/fixtures/merges.txt": str(RIGHT)}, "wrong"),
+        ({"reference-merges.txt": str(RIGHT), "reference-vocab.json": VOCABULARY}, "right"),
         ({"hw.ipynb": notebook(RIGHT), "merges.txt": str(RIGHT)}, "right"),
         ({"hw.ipynb": notebook(WRONG[2:])}, "unreadable"),  # it may be a run on a toy corpus
         ({"merges.txt": str(RIGHT), "vocab.json": JUNK}, "wrong"),
@@ -206,6 +255,47 @@ VOCABULARY, JUNK = (json.dumps({t: n for n, t in enumerate(v)}) for v in (TOKENS
 )
 def test_no_file_stands_in_for_another_of_the_students(tmp_path, handed_in, verdict):
     for name, content in handed_in.items():
-        (tmp_path / name).parent.mkdir(exist_ok=True)
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
         (tmp_path / name).write_text(content)
     assert bpe.check(SENNRICH, tmp_path, 4).verdict == verdict
+
+
+def as_csv(rows, **dialect):
+    return pd.DataFrame(rows).to_csv(index=False, header=False, **dialect)
+
+
+def as_log(pairs):
+    step = "Step {}\n  Most frequent pair: {}\n  Count: 12\n  New token: {!r}\n"
+    return "\n".join(step.format(n, pair, "".join(pair)) for n, pair in enumerate(pairs, 1))
+
+
+AWKWARD = 'if a:\n    b, c\n    d, e\n    """e-mail, 12"""\n    """12, e-mail"""\n' * 2
+
+
+@pytest.mark.parametrize(
+    ("write", "is_plain"),
+    [
+        (lambda pairs: json.dumps([" ".join(pair) for pair in pairs]), True),
+        (lambda pairs: as_csv(pairs, sep=";"), True),
+        (lambda pairs: as_csv([(pair, 9) for pair in pairs]), True),
+        (as_log, True),
+        (lambda pairs: "".join(f"- - {a}\n  - {b}\n" for a, b in pairs), False),
+        (lambda pairs: pd.DataFrame(pairs).to_string(), False),
+    ],
+)
+@pytest.mark.parametrize("split", ["none", "gpt2", "whitespace"])
+def test_tokens_of_blanks_and_signs_are_not_taken_for_the_layout(write, is_plain, split):
+    steps = bpe.train(AWKWARD, 20, split=split).steps
+    for count in (6, len(steps)):
+        pairs = [(step.left.decode(), step.right.decode()) for step in steps[:count]]
+        result = bpe.check(AWKWARD, write(pairs), count)
+        assert result or (result.verdict == "unreadable" and not is_plain), result.explanation
+
+
+def test_a_headline_above_a_list_of_bytes_is_no_merge():
+    assert bpe.check("éé", "# My merges\n[(b'\\xc3', b'\\xa9')]", 1)
+
+
+def test_a_few_records_with_short_names_are_no_vocabulary():
+    printed = "Homework 3\n[Merge(x=101, y=115), Merge(x=256, y=116), Merge(x=108, y=111)]"
+    assert bpe.check(SENNRICH, printed, 3)

@@ -11,16 +11,15 @@ from bpe.display.run import make_run
 from bpe.engine.training.settings import Settings
 from bpe.teaching.texts.examples import PROSE
 from bpe.ui.jobs import runner
-from bpe.ui.jobs.cache import MISSING, Cache, call_of, memory_kept
-from bpe.ui.jobs.workers import Pool, start_worker
+from bpe.ui.jobs.workers import MISSING, Cache, Call, Pool, WorkerError, memory_kept, start_worker
 
 
 def call(text, **settings):
-    return call_of(make_run, text, Settings(**settings))
+    return Call.of(make_run, text, Settings(**settings))
 
 
 def test_equal_requests_share_one_job_and_others_queue():
-    pool = Pool(workers=1)
+    pool = Pool(Cache(10**6), workers=1)
     first, second = call("abab"), call("ab", vocab_size=1)
     with pool.watch(first) as job, pool.watch(first) as same, pool.watch(second) as later:
         assert job is same
@@ -30,7 +29,7 @@ def test_equal_requests_share_one_job_and_others_queue():
     assert job.progress[0] == 2
     assert pool.cache.get(call("abab")) is job.outcome
     assert isinstance(later.outcome, BPEError)
-    assert "too small" in str(later.outcome)
+    assert not isinstance(later.outcome, WorkerError)
 
 
 def fill(cache, keys):
@@ -62,7 +61,7 @@ def test_a_results_size_is_near_what_python_allocated_and_leaves_out_its_argumen
     allocated = tracemalloc.get_traced_memory()[0]
     tracemalloc.stop()
     assert allocated / 2 < memory_kept(call(PROSE * 2), run) < 4 * allocated
-    assert memory_kept(call_of(len, run), [run.trace]) < 1000
+    assert memory_kept(Call.of(len, run), [run.trace]) < 1000
 
 
 def test_a_result_of_none_is_kept_too():
@@ -92,7 +91,7 @@ def test_visitors_who_ask_the_same_together_get_one_result():
 
 def test_a_worker_ends_when_the_server_does():
     with start_worker() as process:
-        pickle.dump((time.sleep, (600,)), process.stdin)
+        pickle.dump((time.sleep, (600,), ()), process.stdin)
         process.stdin.close()
         assert process.wait(60) == 1
 

@@ -5,16 +5,15 @@ from dataclasses import fields, is_dataclass, replace
 from pathlib import Path
 from typing import Annotated, get_args, get_origin, get_type_hints
 
+import msgspec
 import pytest
 
-from bpe import BPEError
+from bpe import BPEError, limits
 from bpe.teaching.exercises.attempts import Attempt
 from bpe.teaching.texts.examples import PRESETS
-from bpe.ui.workspace import contents, migrations, records, storage
-from bpe.ui.workspace.answers import Answers
-from bpe.ui.workspace.fields import CHOSEN, Upload
-from bpe.ui.workspace.records import Record
-from bpe.ui.workspace.schema import SECTIONS, Page, Workspace
+from bpe.ui.workspace import autosave, contents, migrations, storage
+from bpe.ui.workspace.fields import Choice, Upload
+from bpe.ui.workspace.schema import SECTIONS, Answers, Page, Workspace
 
 SAMPLES = Path(__file__).parents[1] / "samples"
 TEXT = "a text of my own, long enough to miss"
@@ -24,7 +23,7 @@ OWN = Workspace().changed("training", text=TEXT)
 def filled(hint, word):
     """A value of this type with the word wherever a text can be typed, or None if it has none."""
     if get_origin(hint) is Annotated:
-        return None if CHOSEN in hint.__metadata__ else filled(get_args(hint)[0], word)
+        return None if hint == Choice else filled(get_args(hint)[0], word)
     if get_origin(hint) is tuple:
         return (entry,) if (entry := filled(get_args(hint)[0], word)) else None
     if is_dataclass(hint):
@@ -73,15 +72,15 @@ def test_share_names_exactly_the_texts_that_a_link_holds_and_none_is_private():
     held_by_some = set()
     for workspace in every_view():
         link = contents.for_link(workspace)
-        named = {(item.section, item.field) for item in contents.own_work(link)}
+        named = {item.field for item in contents.own_work(link)}
         assert named == fields_in(link)
         held_by_some |= named
     assert {("training", "file"), ("encoding", "messages"), ("compare", "text")} <= held_by_some
-    assert not held_by_some & set(contents.private_fields())
+    assert not held_by_some & contents.PRIVATE
 
 
 def test_every_text_field_is_missed_when_it_is_cleared():
-    missed = {(item.section, item.field) for item in contents.lost(EVERYTHING, Workspace())}
+    missed = {item.field for item in contents.lost(EVERYTHING, Workspace())}
     assert missed == fields_in(EVERYTHING)
 
 
@@ -107,23 +106,29 @@ def test_typing_over_a_text_loses_it_but_editing_it_does_not(old, typed, is_lost
     assert bool(contents.lost(before, after, typed=True)) == is_lost
 
 
-def test_a_record_stays_small_and_gives_back_long_texts_and_files(monkeypatch):
-    monkeypatch.setattr(records, "PART", 900)
+def test_a_row_stays_small_and_gives_back_long_texts_and_files(monkeypatch):
+    monkeypatch.setattr(storage, "PART", 900)
     file = Upload("a", bytes(range(256)) * 9, "koi8-r")
     large = OWN.changed("training", text='né 🍵\r\n{"parts": []}' * 400, file=file)
-    record = Record(large, Answers().with_attempt(Attempt(7, "hard", "merge", chosen=(1, 2))))
-    writer = records.Writer()
-    written = writer.write(record)
-    parts = writer.parts(records.digests(written))
-    assert len(written) < 1500
-    assert records.read(written, parts) == record
-    named = [
-        list(map(str, contents.own_work(one))) for one in (large, records.read(written).workspace)
-    ]
+    answers = Answers().with_attempt(Attempt(7, "hard", "merge", chosen=(1, 2)))
+    content, texts = storage.Content(large, answers), {}
+    row = storage.to_row(content, texts)
+    parts = storage.parts_of(texts, row.digests)
+    assert len(row.written) < 1500
+    assert row.read(parts) == content
+    named = [list(map(str, contents.own_work(one))) for one in (large, row.outline.workspace)]
     assert named[0] == named[1]
     parts.popitem()
     with pytest.raises(BPEError):
-        records.read(written, parts)
+        row.read(parts)
+
+
+def test_a_browser_that_stores_nothing_cannot_fill_the_servers_memory(monkeypatch):
+    monkeypatch.setattr(limits, "WORKSPACE", 5000)
+    session = autosave.Session(is_shared=True)
+    replaced = [("a change", OWN.changed("training", text=letter * 2000)) for letter in "abcdef"]
+    session.save(storage.Content(OWN), replaced)
+    assert sorted(text[0] for text in session.texts) == ["e", "f"]
 
 
 @pytest.mark.parametrize(
@@ -131,14 +136,22 @@ def test_a_record_stays_small_and_gives_back_long_texts_and_files(monkeypatch):
 )
 def test_what_each_version_stored_in_the_browser_opens_whole(version, text):
     stored = json.loads((SAMPLES / f"workspace-v{version}-in-browser.json").read_bytes())
-    earlier, present = migrations.upgrade_listing({"rows": stored["records"]})
-    assert records.read(present["record"]).workspace.training.file.name == "diary.txt"
-    record = records.read(present["record"], stored["parts"])
+    listed, old = migrations.upgrade_rows({"rows": stored["records"]})
+    earlier, present = msgspec.convert(listed + old, list[storage.Row])
+    assert present.outline.workspace.training.file.name == "diary.txt"
+    record = present.read({digest: stored["parts"][digest] for digest in present.digests})
     assert record.workspace.training.file.text == "né né\r\n" * 150
     assert text in storage.to_file(record.workspace)
     assert record.workspace.practice.sheet_corpus == "the exam's corpus"
     assert record.answers.attempt(1, "easy", "count").solved
-    assert "an example replaced" in records.read(earlier["record"], {}).workspace.training.text
+    assert "an example replaced" in earlier.read({}).workspace.training.text
+
+
+def test_replies_that_version_2_stored_are_kept():
+    answers = {"replies": [{"chapter": "words", "option": "a reply"}]}
+    record = json.dumps({"workspace": {"format": storage.FORMAT, "version": 2}, "answers": answers})
+    _, [row] = migrations.upgrade_rows({"rows": [{"session": "s", "savedAt": 1, "record": record}]})
+    assert msgspec.convert(row, storage.Row).read({}).answers.replies == {"words": "a reply"}
 
 
 @pytest.mark.parametrize(
@@ -178,3 +191,23 @@ def test_an_old_link_has_the_old_defaults_on_its_own_page_only(version):
     assert opened("train") == Workspace()
     assert opened("compare").compare.probe == "case"
     assert opened("compression").compression.corpus == "own"
+
+
+@pytest.mark.parametrize(
+    ("page", "section", "linked", "mine"),
+    [
+        ("practice", "practice", {"seed": 202}, {"corpus": TEXT, "encoded_ids": "[1, 2]"}),
+        ("encode", "encoding", {"tab": "chat"}, {"text": TEXT, "ids": "[1, 2]"}),
+        ("learn", "learn", {"chapter": "ties"}, {"words_text": TEXT}),
+    ],
+)
+def test_a_link_leaves_the_work_on_its_pages_other_tabs(page, section, linked, mine):
+    link = storage.unpack(storage.pack(Workspace(page).changed(section, **linked)), page)
+    own = Workspace(page).changed(section, **mine)
+    assert contents.with_link(own, link) == own.changed(section, **linked)
+
+
+def test_only_the_file_that_was_removed_is_named_as_lost():
+    first, second = Upload.of("first.txt", "a"), Upload.of("second.txt", "b")
+    both, one = (Workspace().changed("compare", files=f) for f in ((first, second), (first,)))
+    assert [item.pieces for item in contents.lost(both, one)] == [(second,)]

@@ -1,12 +1,16 @@
+import os
 import re
 import socket
+import sys
 from types import SimpleNamespace
 from urllib.request import urlopen
 
+import psutil
 import pytest
+from click.testing import CliRunner
 
-from bpe import BPEError
-from bpe.ui import hosting, server
+from bpe.cli import main, serve_command
+from bpe.ui import hosting
 from tests.browser.driving import Server
 
 
@@ -26,8 +30,34 @@ def adapters(monkeypatch, addresses):
         name: [SimpleNamespace(family=socket.AF_INET, address=address)]
         for name, address in addresses.items()
     }
-    stand_in = SimpleNamespace(net_if_stats=lambda: stats, net_if_addrs=lambda: entries)
-    monkeypatch.setattr(server, "psutil", stand_in)
+    monkeypatch.setattr(psutil, "net_if_stats", lambda: stats)
+    monkeypatch.setattr(psutil, "net_if_addrs", lambda: entries)
+
+
+@pytest.fixture
+def serve(monkeypatch):
+    """Runs a command line, as far as the start of Streamlit. Nothing listens."""
+    monkeypatch.setattr(serve_command, "_can_listen", lambda *_: True)
+    monkeypatch.setattr(serve_command.runpy, "run_module", lambda *_, **__: None)
+    monkeypatch.setattr(sys, "argv", ["bpe-lab"])
+    monkeypatch.setattr(os, "environ", dict(os.environ))
+    return lambda line: CliRunner().invoke(main, line.split())
+
+
+@pytest.mark.parametrize(
+    ("line", "options", "allowed"),
+    [
+        ("", ["address=127.0.0.1", "port=8501", "headless=False"], None),
+        ("serve --port 9000 --no-browser", ["port=9000", "headless=True"], None),
+        ("serve --classroom --allow a/b --allow gpt2", ["address=0.0.0.0"], "a/b,gpt2"),
+        ("serve --allow none", ["address=127.0.0.1"], ""),
+        ("serve --host 0.0.0.0 --base-path /NLP/x", ["address=0.0.0.0", "baseUrlPath=NLP/x"], None),
+    ],
+)
+def test_the_commands_options_reach_the_app(serve, line, options, allowed):
+    assert serve(line).exit_code == 0
+    assert {f"--server.{option}" for option in options} <= set(sys.argv)
+    assert os.environ.get("BPE_LAB_ALLOW") == allowed
 
 
 @pytest.mark.parametrize(
@@ -97,13 +127,13 @@ def test_links_start_as_the_visitors_own_address_does(
 )
 def test_students_are_not_sent_to_a_virtual_adapter(monkeypatch, name, address):
     adapters(monkeypatch, {name: address, "Wi-Fi": "10.4.0.23"})
-    assert server.network_addresses() == ["10.4.0.23"]
+    assert serve_command.network_addresses() == ["10.4.0.23"]
 
 
 @pytest.mark.parametrize("name", ["en0", "wlp3s0", "br0", "bridge0", "vEthernet (External Switch)"])
 def test_a_real_adapter_comes_before_a_virtual_one_with_a_plain_name(monkeypatch, name):
     adapters(monkeypatch, {"Ethernet 2": "192.168.56.1", name: "10.4.0.23"})
-    assert server.network_addresses() == ["10.4.0.23", "192.168.56.1"]
+    assert serve_command.network_addresses() == ["10.4.0.23", "192.168.56.1"]
 
 
 @pytest.mark.parametrize(
@@ -114,10 +144,10 @@ def test_a_real_adapter_comes_before_a_virtual_one_with_a_plain_name(monkeypatch
         ("https://lab.example/other/", "https://lab.example/other"),
     ],
 )
-def test_the_address_for_students_has_the_base_path(monkeypatch, given, expected):
+def test_the_address_for_students_has_the_base_path(serve, monkeypatch, given, expected):
     adapters(monkeypatch, {"Wi-Fi": "10.4.0.23"})
     monkeypatch.setenv("BPE_LAB_ADDRESS", given)
-    assert server._class_urls("0.0.0.0", 8600, "/NLP") == [expected]
+    assert serve("serve --classroom --port 8600 --base-path /NLP").stdout.split()[-1] == expected
 
 
 def test_a_real_server_answers_at_the_address_that_it_prints():
@@ -127,7 +157,6 @@ def test_a_real_server_answers_at_the_address_that_it_prints():
         assert urlopen(f"{printed[1]}/_stcore/health").read() == b"ok"
 
 
-def test_an_address_for_students_without_a_scheme_is_refused(monkeypatch):
+def test_an_address_for_students_without_a_scheme_is_refused(serve, monkeypatch):
     monkeypatch.setenv("BPE_LAB_ADDRESS", "teacher:8600")
-    with pytest.raises(BPEError, match="BPE_LAB_ADDRESS"):
-        server.serve(port=None, browser=False, classroom=False, allow=None)
+    assert "BPE_LAB_ADDRESS" in serve("serve").stderr

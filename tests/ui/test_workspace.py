@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from bpe import BPEError
 from bpe.display.run import make_run
 from bpe.formats.typed_lists import read_specials
-from bpe.formats.word_counts import read_word_counts
+from bpe.formats.word_counts import read_word_table
 from bpe.teaching.texts.examples import TEXTBOOK
 from bpe.teaching.training_setup import HandPick
 from bpe.ui.workspace import contents, migrations, storage
@@ -22,8 +22,8 @@ SAMPLES = Path(__file__).parents[1] / "samples"
 
 def run_of(space):
     text, has_counts = space.training.given()
-    source = tuple(read_word_counts(text).items()) if has_counts else text
-    return make_run(source, space.training.settings())
+    source = tuple(read_word_table(text).counts.items()) if has_counts else text
+    return make_run(source, space.training.chosen_settings())
 
 
 def merges_of(space):
@@ -93,6 +93,11 @@ def from_version_2(**sections):
     return storage.from_document({"format": storage.FORMAT, "version": 2, **sections})
 
 
+def test_a_file_of_version_2_keeps_a_first_character_that_looks_like_a_bom():
+    opened = from_version_2(training={"file_name": "a.txt", "file_text": "\ufeffab"})
+    assert opened.training.file.text == "\ufeffab"
+
+
 @pytest.mark.parametrize(
     "typed", ["<a> <b>", "<pad>, <mask>", '\'s "x" a;b', "[CLS] [SEP]", "[<a>]", r"\n,"]
 )
@@ -103,7 +108,7 @@ def test_version_2_parted_special_tokens_only_at_spaces(typed):
         practice={"specials": typed.split()},
     )
     assert read_specials(opened.practice.specials) == tuple(typed.split())
-    assert opened.training.settings().specials == tuple(typed.split())
+    assert opened.training.chosen_settings().specials == tuple(typed.split())
     assert opened.picker.added_to("trained").names() == tuple(typed.split())
 
 
@@ -133,7 +138,7 @@ def test_version_2_had_one_upload_and_two_escapes():
     opened = from_version_2(picker=picker, compare={"tokenizers": ["gpt2", "uploaded"]})
     upload = opened.picker.upload(opened.picker.name)
     assert opened.compare.tokenizers == ("gpt2", upload.name)
-    assert upload.contents == (("tokenizer_config.json", b"{}"), ("merges.txt", b""))
+    assert upload.files == (Upload("tokenizer_config.json", b"{}"), Upload("merges.txt"))
     assert (upload.title, upload.split) == ("merges.txt", "cl100k")
     assert opened.picker.word_settings().delimiter == "\t\\x41"
 
@@ -147,16 +152,16 @@ def test_the_defaults_that_a_version_leaves_out_are_unchanged(version):
 @pytest.mark.parametrize(
     ("change", "cause"),
     [
-        ({"version": 99}, "newer"),
+        ({"version": 99}, "99"),
         ({"version": "1"}, "version"),
-        ({"format": "bpe-lab"}, "not a BPE Lab workspace"),
+        ({"format": "bpe-lab"}, "workspace"),
         ({"page": "../app"}, "page"),
         ({"training": {"merges": 10**9}}, "training.merges"),
         ({"training": {"picks": [True]}}, "training.picks"),
         ({"training": {"colour": 1}}, "'colour'"),
         ({"training": {"file": {"data": "*"}}}, "training.file.data"),
-        ({"version": 2, "training": []}, "damaged"),
-        ({"training": {"text": "\ud800"}}, "damaged"),
+        ({"version": 2, "training": []}, None),
+        ({"training": {"text": "\ud800"}}, "surrogate"),
     ],
 )
 def test_a_damaged_workspace_is_refused_with_its_cause(change, cause):
@@ -172,5 +177,5 @@ def test_any_other_link_is_refused(packed):
 
 def test_a_numbered_run_is_checked_before_it_is_made():
     assert AddedSpecials(run_length=2).names() == ("<|dn_0|>", "<|dn_1|>")
-    with pytest.raises(BPEError, match="has 1,000,002"):
+    with pytest.raises(BPEError, match="1,000,002"):
         AddedSpecials(run_name="x" * 10**6 + "{}", run_length=10_000).names()

@@ -47,7 +47,7 @@ export class Transport {
     const points = curve.map(({ step, height }) => `${x(step)} ${y(height)}`);
     this.curve.setAttribute("d", `M${points.join("L")}`);
     this.area.setAttribute("d", `M0 30L${points.join("L")}L100 30z`);
-    setText(this.curveLabel, wording.curve);
+    setText(this.curveLabel, `Curve: ${wording.curve}`);
     this.slider.max = total;
     const step = wording.step;
     this.slider.ariaLabel = `${step[0].toUpperCase()}${step.slice(1)} step`;

@@ -141,7 +141,7 @@ export class TokenText {
     const { bytes, letters, clipped, weights } = this.stretch;
     const element = this.painter.token(id, this.stretch, start, end, this.isOpen);
     element.tabIndex = -1;
-    if (clipped?.includes(start)) element.append("…");
+    if (clipped.includes(start)) element.append("…");
     const withinCharacter = !letters[end] && ownerOf(letters, end) && this.painter.readable;
     if (!withinCharacter) element.classList.add("may-wrap");
     const goesOn = this.parts[start].parentNode === this.parts[end]?.parentNode;

@@ -13,14 +13,6 @@ Letter = int | str  # a byte's value, a character or a word
 DROPPED = -2  # stands for a letter that has no token, where there is no unknown token either
 UNKNOWN_TOKEN = "<unk>"
 
-# GPT-2 lists the bytes that print in Latin-1 first, and writes the others as U+0100 onwards.
-_PRINTING = [byte for byte in range(256) if chr(byte).isprintable() and byte != ord(" ")]
-_SILENT = [byte for byte in range(256) if byte not in _PRINTING]
-GPT2_BYTE_ORDER = _PRINTING + _SILENT
-GPT2_STAND_INS = "".join(
-    chr(256 + _SILENT.index(byte) if byte in _SILENT else byte) for byte in range(256)
-)
-
 
 @dataclass(frozen=True)
 class Alphabet:

@@ -8,13 +8,12 @@ import re
 from abc import abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
-from itertools import compress
+from functools import cache, cached_property
+from itertools import compress, groupby
 
 from bpe.engine.models.alphabet import DROPPED, Alphabet
-from bpe.engine.models.merge_replay import explain_merges
-from bpe.engine.models.merging import FindMerge, Join, merge_all
-from bpe.engine.models.model import Model, Steps
+from bpe.engine.models.merging import CANDIDATES, Candidates, FindMerge, Join, merge_all
+from bpe.engine.models.model import Model, Recorder
 from bpe.engine.pipeline.decoders import SPACE_MARK
 from bpe.engine.pipeline.text import bytes_of, text_of
 from bpe.engine.record import Pair
@@ -45,7 +44,9 @@ class MergingModel(Model):
         """The ids of the chunks that skip merging."""
 
     def encode(self, chunk: str) -> list[int]:
-        return merge_all(self._start(chunk), self.find)
+        if self.looked_up and (whole := self.looked_up.get(bytes_of(chunk))) is not None:
+            return [whole]
+        return merge_all(self.alphabet.known_symbols(chunk), self.find)
 
     def joins(self, chunk: str) -> list[Join]:
         joins: list[Join] = []
@@ -56,12 +57,36 @@ class MergingModel(Model):
         found = self.find(pair)
         return found[0] if found else None
 
-    def explain(
-        self, chunks: Mapping[str, int], others: int, tokens: Mapping[int, bytes], replay: bool
-    ) -> Steps:
-        return explain_merges(
-            self.alphabet, self.find, self.looked_up, chunks, others, tokens, replay
-        )
+    def explain(self, recorder: Recorder, replay: bool) -> None:
+        """Merge all the chunks together, the lowest rank first, with an event for each merge.
+
+        A gap gets the number of an event, not a rank: in a loaded file, a merge of low rank can
+        become possible only after one of high rank.
+        """
+        find, symbols = cache(self.find), recorder.symbols
+        places: list[int] = []  # of the symbols to merge, with the EDGE after each chunk
+        weights: list[int] = []  # how often the chunk of each occurs
+        for chunk, times, span in recorder.chunks():
+            kept, whole = recorder.kept(span), self.looked_up.get(bytes_of(chunk))
+            # A replay shows a look-up only where merging would not have reached the same token.
+            spelled = [symbols[place] for place in kept]
+            if whole is None or (merge_all(spelled, find) if replay else spelled) == [whole]:
+                places += *kept, span.stop
+                weights += [times] * (len(kept) + 1)
+            else:
+                recorder.add(recorder.take(whole, span, times))
+
+        to_merge, joins = [symbols[place] for place in places], list[Join]()
+        merge_all(to_merge, find, joins)
+        candidates = Candidates(to_merge if replay else [], find)
+        for _, alike in groupby(joins, key=lambda join: join[:4]):
+            leaders, replaced = candidates.ranked[:CANDIDATES], 0
+            for join in alike:
+                recorder.close(places[join.middle - 1], places[join.middle])
+                replaced += weights[join.middle]
+                if replay:
+                    candidates.follow(join)
+            recorder.add(recorder.merged(join, replaced, leaders))
 
     def encode_many(self, chunks: Sequence[str]) -> list[list[int]]:
         """Encode each chunk. If there is enough to merge, NumPy merges them all at once."""
@@ -83,11 +108,6 @@ class MergingModel(Model):
             next(merged) if is_merged else merge_all(symbols, self.find)
             for symbols, is_merged in zip(starts, is_bulk, strict=True)
         ]
-
-    def _start(self, chunk: str) -> Sequence[int]:
-        """Return what merging starts from: the chunk's symbols, or its token if it skips them."""
-        whole = self.looked_up.get(bytes_of(chunk)) if self.looked_up else None
-        return self.alphabet.known_symbols(chunk) if whole is None else [whole]
 
     def chunk_pattern(self, tokens: Mapping[int, bytes]) -> str | None:
         """Return a pattern that cuts unsplit text, such as Llama 2's, where no token can cross.

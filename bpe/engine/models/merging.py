@@ -3,6 +3,8 @@
 `merge_all` is the one function that merges a chunk, for encoding, for replays and for dropout.
 """
 
+from bisect import bisect_left, insort
+from collections import Counter
 from collections.abc import Callable, Sequence
 from heapq import heapify, heappop, heappush
 from itertools import pairwise
@@ -12,6 +14,8 @@ from bpe.engine.record import EDGE, Pair
 
 FindMerge = Callable[[Pair], tuple[int, int] | None]  # a pair's rank, and the token it makes
 RankedPair = tuple[int, int, int]  # rank, left, right
+
+CANDIDATES = 10  # kept for each event of a replay
 
 
 class Join(NamedTuple):
@@ -82,3 +86,30 @@ def merge_all(
         while waiting:
             heappush(heap, waiting.pop())
     return [token for token in tokens if token != EDGE]
+
+
+class Candidates:
+    """The pairs that could merge in some tokens, lowest rank first, kept up to date as they do."""
+
+    def __init__(self, symbols: Sequence[int], find: FindMerge) -> None:
+        self._find = find
+        self.places: Counter[RankedPair] = Counter()  # how many each pair has
+        self.ranked: list[RankedPair] = []
+        for pair in pairwise(symbols):
+            self._count(pair, 1)
+
+    def follow(self, join: Join) -> None:
+        """Forget the three pairs that a merge ends, and count the two that it makes."""
+        for pair in pairwise((join.before, join.left, join.right, join.after)):
+            self._count(pair, -1)
+        for pair in pairwise((join.before, join.id, join.after)):
+            self._count(pair, 1)
+
+    def _count(self, pair: Pair, change: int) -> None:
+        if found := self._find(pair):
+            candidate = (found[0], *pair)
+            self.places[candidate] += change
+            if not self.places[candidate]:
+                del self.ranked[bisect_left(self.ranked, candidate)]
+            elif self.places[candidate] == change:
+                insort(self.ranked, candidate)

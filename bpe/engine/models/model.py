@@ -2,13 +2,14 @@
 
 from abc import ABC, abstractmethod
 from array import array
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import TYPE_CHECKING, ClassVar, Literal, NamedTuple
 
 from bpe.engine.models.alphabet import DROPPED, Alphabet
 from bpe.engine.models.merging import Join, RankedPair
+from bpe.engine.pipeline.text import Layout
 from bpe.engine.record import NEVER, Pair, Record, end_to_end
 from bpe.engine.work import PickledByFields
 
@@ -38,19 +39,63 @@ class Choice(Event):
     end: int
 
 
+class Recorder:
+    """An encoding under way: the record of a text's distinct chunks, and the events so far."""
+
+    def __init__(self, layout: Layout, alphabet: Alphabet, tokens: Mapping[int, bytes]) -> None:
+        self.counts, others = layout.counts()
+        self.tokens = tokens
+        self.events: list[Event] = []
+        self._made: list[int] = []
+        symbols, starts = end_to_end(map(alphabet.symbols, self.counts))
+        self.symbols, self._gaps = array("i", symbols), array("i", [NEVER]) * len(symbols)
+        self._drops_any = DROPPED in symbols
+        chunks = tuple(self.counts)
+        self.record = Record(alphabet, chunks, starts, self.symbols, self._gaps, self._made)
+        lengths = (times * len(self.kept(places)) for _, times, places in self.chunks())
+        self.first_length = self.length = others + sum(lengths)  # of the text, in tokens
+
+    def chunks(self) -> Iterator[tuple[str, int, range]]:
+        """Yield each distinct chunk, how often it occurs, and the places of its symbols."""
+        places = (range(start, end - 1) for start, end in pairwise(self.record.starts))
+        return zip(self.counts, self.counts.values(), places, strict=True)
+
+    def kept(self, places: range) -> Sequence[int]:
+        """Leave out the places whose symbols are dropped."""
+        if not self._drops_any:
+            return places
+        return [place for place in places if self.symbols[place] != DROPPED]
+
+    def close(self, first: int, last: int) -> None:
+        """Record that the next event closes all the gaps between two symbols."""
+        for place in range(first + 1, last + 1):
+            self._gaps[place] = len(self.events) + 1
+
+    def take(self, id: int, places: range, times: int) -> Event:
+        """Make one token of some symbols, without merging. Return the event, to be added."""
+        self.length -= times * (len(self.kept(places)) - 1)
+        self.close(places[0], places[-1])
+        if len(places) == 1:  # a single symbol has no gap to close
+            self.symbols[places[0]] = id
+        return Event(id, self.tokens[id], None, None, None, times, self.length, ())
+
+    def merged(self, join: Join, times: int, candidates: Sequence[RankedPair]) -> Event:
+        """Count a merge that is made so many times. Return the event, to be added."""
+        self.length -= times
+        made = join.id, self.tokens[join.id], join.rank, join.left, join.right
+        return Event(*made, times, self.length, tuple(candidates))
+
+    def add(self, event: Event) -> None:
+        """Finish an event."""
+        self.events.append(event)
+        self._made.append(event.id)
+
+
 class Alternative(NamedTuple):
     """Something that a model could have chosen: some tokens, and their score."""
 
     ids: tuple[int, ...]
     score: float
-
-
-class Steps(NamedTuple):
-    """How a model encoded the distinct chunks of a text."""
-
-    events: list[Event]
-    record: Record
-    first_length: int  # of the text in tokens, before any event
 
 
 class Cut(NamedTuple):
@@ -82,17 +127,8 @@ class Model(PickledByFields, ABC):
         return list(map(self.encode, chunks))
 
     @abstractmethod
-    def explain(
-        self, chunks: Mapping[str, int], others: int, tokens: Mapping[int, bytes], replay: bool
-    ) -> Steps:
-        """Encode chunks step by step.
-
-        Args:
-            chunks: A text's distinct chunks, and how often each occurs.
-            others: How many tokens the text has besides, such as special tokens.
-            tokens: The vocabulary.
-            replay: Whether the steps will be shown. If not, only their outcome matters.
-        """
+    def explain(self, recorder: Recorder, replay: bool) -> None:
+        """Encode the recorder's chunks step by step. Without `replay`, only the outcome matters."""
 
     # Each of the questions below applies to some models. The others give an empty answer.
 
@@ -139,34 +175,22 @@ class Model(PickledByFields, ABC):
         return None
 
 
-def explain_cuts(
-    cut: Callable[[str], Iterable[Cut]],
-    alphabet: Alphabet,
-    chunks: Mapping[str, int],
-    others: int,
-    tokens: Mapping[int, bytes],
-) -> Steps:
-    """Explain a model that cuts each chunk into tokens, with one `Choice` for each token."""
-    symbols, starts = end_to_end(map(alphabet.symbols, chunks))
-    gaps = array("i", [NEVER]) * len(symbols)
-    sizes = (end - start - 1 for start, end in pairwise(starts))
-    length = first_length = others + sum(n * w for n, w in zip(sizes, chunks.values(), strict=True))
-    events: list[Event] = []
-    for place, (chunk, times) in zip(starts, chunks.items(), strict=False):
-        for id, start, end in cut(chunk):
-            size = len(alphabet.widths(chunk[start:end]))
-            if id >= 0:
-                gaps[place + 1 : place + size] = array("i", [len(events) + 1]) * (size - 1)
-                if size == 1:  # a single symbol has no gap to close
-                    symbols[place] = id
-                length -= times * (size - 1)
-                events.append(
-                    Choice(id, tokens[id], None, None, None, times, length, (), chunk, start, end)
-                )
-            place += size
-    made = [event.id for event in events]
-    record = Record(alphabet, tuple(chunks), starts, array("i", symbols), gaps, made)
-    return Steps(events, record, first_length)
+class CuttingModel(Model):
+    """A model that cuts a chunk into tokens, and merges nothing."""
+
+    @abstractmethod
+    def cut(self, chunk: str) -> list[Cut]:
+        """Cut a chunk into tokens. Text that is left to be spelled in bytes has the id DROPPED."""
+
+    def explain(self, recorder: Recorder, replay: bool) -> None:
+        """Record one `Choice` for each token."""
+        for chunk, times, places in recorder.chunks():
+            for id, start, end in self.cut(chunk):
+                size = len(self.alphabet.widths(chunk[start:end]))
+                if id != DROPPED:
+                    event = recorder.take(id, places[:size], times)
+                    recorder.add(Choice(**vars(event), chunk=chunk, start=start, end=end))
+                places = places[size:]
 
 
 @dataclass(frozen=True)
@@ -181,11 +205,5 @@ class Words(Model):
         id = self.alphabet.ids.get(chunk, self.alphabet.missing)
         return [] if id == DROPPED else [id]
 
-    def explain(
-        self, chunks: Mapping[str, int], others: int, tokens: Mapping[int, bytes], replay: bool
-    ) -> Steps:
-        symbols, starts = end_to_end(map(self.alphabet.symbols, chunks))
-        gaps = array("i", [NEVER]) * len(symbols)
-        record = Record(self.alphabet, tuple(chunks), starts, array("i", symbols), gaps, ())
-        length = sum(times * len(self.encode(chunk)) for chunk, times in chunks.items())
-        return Steps([], record, others + length)
+    def explain(self, recorder: Recorder, replay: bool) -> None:
+        """Record no event, since a word is one symbol already."""

@@ -11,7 +11,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from bpe.engine.models.alphabet import DROPPED, Alphabet, Letter
-from bpe.engine.models.model import Alternative, Choice, Cut, Model, Steps, explain_cuts
+from bpe.engine.models.model import Alternative, Choice, Cut, CuttingModel
 from bpe.engine.pipeline.decoders import SPACE_MARK
 
 UNKNOWN_PENALTY = 10.0  # an unknown character scores this much less than the rarest token
@@ -21,7 +21,7 @@ Beginning = tuple[int, float] | tuple[()]  # a token's id and score, or () if it
 
 
 @dataclass(frozen=True)
-class Unigram(Model):
+class Unigram(CuttingModel):
     """Find a chunk's best segmentation by the Viterbi algorithm.
 
     >>> ids, scores = {"u": 1, "n": 2, "un": 3}, {1: -1.0, 2: -1.0, 3: -1.5}
@@ -38,29 +38,26 @@ class Unigram(Model):
     float32: bool = False  # whether sums are rounded as in SentencePiece, which decides some ties
 
     def encode(self, chunk: str) -> list[int]:
-        ids, bounds = self._best_path(chunk)
+        ids, _ = self._best_path(chunk)
         if self.unknown_id not in ids:
             return ids
         spelled: list[int] = []
-        for id, start, end in self._fused(chunk, ids, bounds):
+        for id, start, end in self.cut(chunk):
             spelled += self.alphabet.symbols(chunk[start:end]) if id == DROPPED else [id]
         return spelled
 
     def cut(self, chunk: str) -> list[Cut]:
-        """Cut a chunk into tokens. Text that is left to be spelled in bytes has the id DROPPED."""
-        return list(self._fused(chunk, *self._best_path(chunk)))
-
-    def _fused(self, chunk: str, ids: list[int], bounds: list[int]) -> Iterator[Cut]:
-        """Yield a path's tokens, with each run of unknown characters as one."""
-        start = 0
+        """Cut a chunk in the best way, and take each run of unknown characters as one."""
+        (ids, bounds), cuts, start = self._best_path(chunk), list[Cut](), 0
         for id, following, end in zip(ids, [*ids[1:], None], bounds[1:], strict=True):
             if id != self.unknown_id:
-                yield Cut(id, start, end)
+                cuts.append(Cut(id, start, end))
             elif following != id:
-                yield from self._unknown_run(chunk, start, end)
+                cuts += self._unknown_run(chunk, start, end)
             else:
                 continue
             start = end
+        return cuts
 
     def _best_path(self, chunk: str) -> tuple[list[int], list[int]]:
         """Find the best way to cut each beginning of the chunk, then walk back from its end.
@@ -114,11 +111,6 @@ class Unigram(Model):
         for place, letter in enumerate(text, start):
             is_known = letter in self.ids and letter.isascii()
             yield Cut(self.fallback[ord(letter)] if is_known else DROPPED, place, place + 1)
-
-    def explain(
-        self, chunks: Mapping[str, int], others: int, tokens: Mapping[int, bytes], replay: bool
-    ) -> Steps:
-        return explain_cuts(self.cut, self.alphabet, chunks, others, tokens)
 
     def score(self, id: int) -> float | None:
         return self.scores.get(id)

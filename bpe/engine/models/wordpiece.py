@@ -6,11 +6,11 @@ from functools import cached_property
 from itertools import islice
 
 from bpe.engine.models.alphabet import Alphabet, Letter
-from bpe.engine.models.model import Alternative, Choice, Cut, Model, Steps, explain_cuts
+from bpe.engine.models.model import Alternative, Choice, Cut, CuttingModel
 
 
 @dataclass(frozen=True)
-class WordPiece(Model):
+class WordPiece(CuttingModel):
     """Cut a word by longest match. If any part of it has no token, the whole word is unknown.
 
     >>> WordPiece({"[UNK]": 0, "hu": 1, "hug": 2, "##g": 3, "##s": 4}, 0).encode("hugs")
@@ -39,18 +39,17 @@ class WordPiece(Model):
             tokens, rest = self._continuations, rest[len(start) :]
         return ids
 
-    def cut(self, word: str) -> list[Cut]:
+    def cut(self, chunk: str) -> list[Cut]:
         """Cut a word into tokens, from left to right."""
-        unknown = [Cut(self.unknown_id, 0, len(word))]
-        if len(word) > self.longest_word:
-            return unknown
-        cuts, start = [], 0
-        while start < len(word):
-            longest = next(self.matches(word, start), None)
-            if longest is None:
-                return unknown
+        cuts = self._longest_matches(chunk) if len(chunk) <= self.longest_word else []
+        is_whole = cuts and cuts[-1].end == len(chunk)
+        return cuts if is_whole else [Cut(self.unknown_id, 0, len(chunk))]
+
+    def _longest_matches(self, word: str) -> list[Cut]:
+        """Take the longest token that fits, again and again, until none does."""
+        cuts: list[Cut] = []
+        while longest := next(self.matches(word, cuts[-1].end if cuts else 0), None):
             cuts.append(longest)
-            start = longest.end
         return cuts
 
     def matches(self, word: str, start: int) -> Iterator[Cut]:
@@ -60,11 +59,6 @@ class WordPiece(Model):
             id = self.ids.get(prefix + word[start:end])
             if id is not None:
                 yield Cut(id, start, end)
-
-    def explain(
-        self, chunks: Mapping[str, int], others: int, tokens: Mapping[int, bytes], replay: bool
-    ) -> Steps:
-        return explain_cuts(self.cut, self.alphabet, chunks, others, tokens)
 
     def alternatives(self, choice: Choice, most: int) -> list[Alternative]:
         """List the tokens that fit where the chosen one does. The score is each one's length."""
@@ -77,9 +71,7 @@ class WordPiece(Model):
         """Find where in a word there is no token to go on with, or None if it is too long."""
         if len(word) > self.longest_word:
             return None
-        start = 0
-        while longest := next(self.matches(word, start), None):
-            start = longest.end
+        start = max((cut.end for cut in self._longest_matches(word)), default=0)
         return start if start < len(word) else None
 
     @cached_property

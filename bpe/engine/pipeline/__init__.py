@@ -2,5 +2,6 @@
 
     text → specials → normalisers → splits → model → ends → ids       ids → tokens → decoders → text
 
-`pretokenizer.py` runs the first three. Each of the other modules holds one kind of stage.
+`pretokenizer.py` runs the first three. Each kind of stage has a module, and they share
+`text.py` and `patterns.py`.
 """

@@ -185,7 +185,7 @@ class Trim(Decoder):
 
 
 @dataclass(frozen=True)
-class SentencePieces(Decoder):
+class Sentencepieces(Decoder):
     """Decode as SentencePiece does, which goes by each piece's type."""
 
     silent_ids: frozenset[int]  # control pieces, such as <s>

@@ -5,15 +5,20 @@ that a token can be traced back to the text as it was typed; `encode` never need
 """
 
 import re
+import struct
+import unicodedata
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from functools import cache, cached_property, partial
+from itertools import groupby
 from typing import Literal, NamedTuple
 
 import regex
 
 from bpe import limits
-from bpe.engine.pipeline.patterns import Budget, find_spans_as_rust
+from bpe.engine.pipeline.patterns import Budget, compiled, find_spans_as_rust
+from bpe.engine.pipeline.specials import Special, SpecialFinder
 from bpe.engine.pipeline.text import WHITE_SPACE, distinct_characters
 from bpe.engine.work import PickledByFields
 from bpe.errors import BPEError
@@ -95,13 +100,8 @@ class Prepend(Normaliser):
     def summary(self) -> str:
         return f"puts {_named(self.prefix)} in front"
 
-    def apply(self, text: str, budget: Budget) -> str:
-        if not text or (self.unless_present and text.startswith(self.prefix)):
-            return text
-        return self.prefix + text
-
     def edits(self, text: str, budget: Budget) -> Iterator[Edit]:
-        if self.apply(text, budget) != text:
+        if text and not (self.unless_present and text.startswith(self.prefix)):
             yield Edit(0, 0, self.prefix)
 
 
@@ -151,45 +151,27 @@ class ReplacePattern(Normaliser):
 
 class _Rule(NamedTuple):
     summary: str
-    characters: "re.Pattern[str] | regex.Pattern[str]"
+    characters: str  # a pattern that matches one of them
     template: str  # what each of them becomes, with {} for the character itself
-    touches_ascii: bool
 
 
+_CONTROLS = r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ufffd\p{Cf}\p{Co}]"
+_INVISIBLE = "[\t\n\f\r\u1680\u200b-\u200f\u2028\u2029\u2581\ufeff\ufffd]"
 _CHINESE = (  # the blocks of ideographs that BERT knows
-    "\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff\U00020000-\U0002a6df\U0002a700-\U0002b81f"
-    "\U0002b920-\U0002ceaf\U0002f800-\U0002fa1f"
+    "[\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff\U00020000-\U0002a6df\U0002a700-\U0002b81f"
+    "\U0002b920-\U0002ceaf\U0002f800-\U0002fa1f]"
 )
 RuleName = Literal[
     "marks", "accents", "controls", "whitespace", "chinese", "nmt-controls", "nmt-spaces"
 ]
 CHARACTER_RULES: dict[RuleName, _Rule] = {
-    "marks": _Rule("removes combining marks", regex.compile(r"\p{M}"), "", False),
-    "accents": _Rule("removes accents", regex.compile(r"\p{Mn}"), "", False),
-    "controls": _Rule(
-        "removes control characters",
-        regex.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ufffd\p{Cf}\p{Co}]"),
-        "",
-        True,
-    ),
-    "whitespace": _Rule(
-        "writes all whitespace as spaces",
-        re.compile(f"[{WHITE_SPACE.replace(' ', '')}]"),
-        " ",
-        True,
-    ),
-    "chinese": _Rule(
-        "puts spaces round Chinese characters", re.compile(f"[{_CHINESE}]"), " {} ", False
-    ),
-    "nmt-controls": _Rule(
-        "removes control characters", re.compile("[\x01-\x08\x0b\x0e-\x1f\x7f\x8f\x9f]"), "", True
-    ),
-    "nmt-spaces": _Rule(
-        "writes line ends and invisible characters as spaces",
-        re.compile("[\t\n\f\r\u1680\u200b-\u200f\u2028\u2029\u2581\ufeff\ufffd]"),
-        " ",
-        True,
-    ),
+    "marks": _Rule("removes combining marks", r"\p{M}", ""),
+    "accents": _Rule("removes accents", r"\p{Mn}", ""),
+    "controls": _Rule("removes control characters", _CONTROLS, ""),
+    "whitespace": _Rule("writes all whitespace as spaces", r"[^\S ]", " "),
+    "chinese": _Rule("puts spaces round Chinese characters", _CHINESE, " {} "),
+    "nmt-controls": _Rule("removes control characters", "[\x01-\x08\x0b\x0e-\x1f\x7f\x8f\x9f]", ""),
+    "nmt-spaces": _Rule("writes line ends and invisible characters as spaces", _INVISIBLE, " "),
 }
 
 
@@ -204,27 +186,28 @@ class CharacterRule(Normaliser):
         return CHARACTER_RULES[self.name].summary
 
     def apply(self, text: str, budget: Budget) -> str:
-        rule = CHARACTER_RULES[self.name]
-        if not rule.touches_ascii and text.isascii():
-            return text
-        present = rule.characters.findall(distinct_characters(text))
-        if len(present) > 20:
-            return text.translate({ord(old): rule.template.format(old) for old in present})
-        for character in present:  # a few plain searches are quicker than that
-            text = text.replace(character, rule.template.format(character))
-        return text
+        _, characters, template = CHARACTER_RULES[self.name]
+        return replace_each(characters, template, text)
 
     def edits(self, text: str, budget: Budget) -> Iterator[Edit]:
-        rule = CHARACTER_RULES[self.name]
-        if rule.touches_ascii or not text.isascii():
-            for match in rule.characters.finditer(text):
-                start, end = match.span()
-                before, kept, after = rule.template.partition("{}")
-                if kept:
-                    yield Edit(start, start, before)
-                    yield Edit(end, end, after)
-                else:
-                    yield Edit(start, end, before)
+        _, characters, template = CHARACTER_RULES[self.name]
+        before, kept, after = template.partition("{}")
+        for start, end in map(regex.Match.span, compiled(characters).finditer(text)):
+            if kept:
+                yield Edit(start, start, before)
+                yield Edit(end, end, after)
+            else:
+                yield Edit(start, end, before)
+
+
+def replace_each(characters: str, template: str, text: str) -> str:
+    """Put each character that a pattern matches into a template, quickly even in a long text."""
+    present = compiled(characters).findall(distinct_characters(text))
+    if len(present) > 20:
+        return text.translate({ord(old): template.format(old) for old in present})
+    for character in present:  # a few plain searches are quicker than that
+        text = text.replace(character, template.format(character))
+    return text
 
 
 def check_growth(first_length: int, length: int) -> None:
@@ -238,3 +221,183 @@ def check_growth(first_length: int, length: int) -> None:
 
 def _named(text: str) -> str:
     return {"": "nothing", " ": "a space"}.get(text, f"“{text}”")
+
+
+# Unicode's four normal forms, such as NFC, in time that follows the length of the text.
+
+Form = Literal["NFC", "NFD", "NFKC", "NFKD"]
+
+_MANY_MARKS = regex.compile(r"[\p{M}\uff9e\uff9f]{32,}")
+_BEYOND_ASCII = regex.compile(r"[\x00-\x7f]?[^\x00-\x7f]+")  # with the letter that it may sit on
+_LETTER_AND_MARKS = regex.compile(r"(?s).[\p{M}\uff9e\uff9f]*")
+_SUMMARIES = {
+    "NFC": "joins letters and their accents into single characters (NFC)",
+    "NFD": "takes accented letters apart (NFD)",
+    "NFKC": "replaces variants such as ﬁ and ² by plain characters (NFKC)",
+    "NFKD": "replaces variants such as ﬁ and ², and takes accented letters apart (NFKD)",
+}
+
+
+@dataclass(frozen=True)
+class NormalForm(Normaliser):
+    """Put a text in one of Unicode's normal forms, by the tables of this Python."""
+
+    form: Form
+
+    @property
+    def summary(self) -> str:
+        return _SUMMARIES[self.form]
+
+    def apply(self, text: str, budget: Budget) -> str:
+        if text.isascii():
+            return text
+        # `unicodedata` sorts combining marks by insertion, so long runs are put in order first.
+        return unicodedata.normalize(self.form, _MANY_MARKS.sub(self._in_order, text))
+
+    def edits(self, text: str, budget: Budget) -> Iterator[Edit]:
+        for run in _BEYOND_ASCII.finditer(text):
+            if self.apply(run[0], budget) != run[0]:
+                start = run.start()
+                for old, new in self._independent_parts(run[0], budget):
+                    if new != old:
+                        yield Edit(start, start + len(old), new)
+                    start += len(old)
+
+    def _independent_parts(self, text: str, budget: Budget) -> Iterator[tuple[str, str]]:
+        """Cut a text into parts that normalise alone as they do together, each with its result."""
+        old = new = ""
+        for letter in _LETTER_AND_MARKS.findall(text):
+            alone, together = self.apply(letter, budget), self.apply(old + letter, budget)
+            if together == new + alone:
+                yield old, new
+                old, new = letter, alone
+            else:  # Korean letters join into a syllable, for one
+                old, new = old + letter, together
+        yield old, new
+
+    def _in_order(self, run: "regex.Match[str]") -> str:
+        form: Form = "NFKD" if "K" in self.form else "NFD"
+        marks = "".join(unicodedata.normalize(form, mark) for mark in run[0])
+        groups = groupby(marks, key=lambda mark: unicodedata.combining(mark) > 0)
+        return "".join("".join(sorted(group, key=unicodedata.combining)) for _, group in groups)
+
+
+# SentencePiece's normaliser: a table of replacements, compiled into a trie.
+#
+# The table is a 4-byte length, a double-array trie of that length, and then the replacements, each
+# ending in NUL. In the trie, the child of a node for a byte is at `node ^ offset ^ byte`.
+
+_LONGEST_KEY = 32  # characters
+_PRINTABLE = [chr(code) for code in range(0x20, 0x7F)]
+# A flag's letters go in pairs, because \X counts back to the start of a run of them.
+_GRAPHEME = regex.compile(r"\p{Regional_Indicator}{2}(?=\p{Regional_Indicator})|\X")
+_JOINS = regex.compile(r"[^\p{GCB=Other}\p{GCB=Control}\n]")  # what can share a grapheme
+_JOINED = regex.compile(rf"(?s)(?=.?{_JOINS.pattern})({_GRAPHEME.pattern})")
+_DAMAGED = "The tokenizer's character map is damaged. Download the file again."
+
+
+@dataclass(frozen=True)
+class CharacterMap(Normaliser):
+    """Replace characters by the table: at each place, its longest entry that fits.
+
+    With `by_grapheme`, the table is applied as `tokenizers` applies it: a grapheme of under six
+    bytes is replaced whole by its shortest entry, and otherwise each character is looked up alone.
+    """
+
+    table: bytes
+    by_grapheme: bool = False
+    protected: tuple[str, ...] = ()  # texts that are left as they are
+    summary = "replaces characters by SentencePiece's table, which is usually close to NFKC"
+
+    def apply(self, text: str, budget: Budget) -> str:
+        if self.protected or not self.by_grapheme:
+            return super().apply(text, budget)
+        # Most characters are a grapheme each, and so have the same replacement everywhere.
+        present = distinct_characters(text)
+        suspects = self._may_change.findall(present)
+        table = {old: new for old in suspects for _, new in self._entries(old)}
+        changing = re.compile("|".join(map(re.escape, table)) or "(?!)")
+        parts = _JOINED.split(text) if _JOINS.search(present) else [text]
+        parts[::2] = [changing.sub(lambda old: table[old[0]], part) for part in parts[::2]]
+        parts[1::2] = map(cache(partial(super().apply, budget=budget)), parts[1::2])
+        return "".join(parts)
+
+    def edits(self, text: str, budget: Budget) -> Iterator[Edit]:
+        done = 0
+        for start, name in [*self._protected.find(text), (len(text), "")]:
+            yield from self._edits_between(text, done, start)
+            done = start + len(name)
+
+    def _edits_between(self, text: str, place: int, end: int) -> Iterator[Edit]:
+        while found := self._may_change.search(text, place, end):
+            place = max(place, found.start() - 1)  # an accent may join the letter before it
+            while place < found.end():
+                size, edits = self._look_up(text, place)
+                yield from edits
+                place += size
+
+    def _look_up(self, text: str, place: int) -> tuple[int, list[Edit]]:
+        """Return how many characters are dealt with at this place, and what happens to them."""
+        if not self.by_grapheme:
+            for size, new in reversed(list(self._entries(text[place : place + _LONGEST_KEY]))):
+                return size, [Edit(place, place + size, new)]
+            return 1, []
+        grapheme = match[0] if (match := _GRAPHEME.match(text, place)) else text[place]
+        if len(grapheme.encode()) < 6 and (shortest := next(self._entries(grapheme), None)):
+            return len(grapheme), [Edit(place, place + len(grapheme), shortest[1])]
+        letters = enumerate(grapheme, place)
+        edits = [Edit(at, at + 1, new) for at, one in letters for _, new in self._entries(one)]
+        return len(grapheme), edits
+
+    def _entries(self, text: str) -> Iterator[tuple[int, str]]:
+        """Yield the entries that a text begins with, shortest first, as length and replacement."""
+        node: int | None = 0
+        for size, character in enumerate(text, 1):
+            for byte in character.encode():
+                node = self._child(node or 0, byte)
+                if node is None:
+                    return
+            if node and (new := self._replacement(node)) is not None:
+                yield size, new
+
+    def _child(self, node: int, byte: int) -> int | None:
+        units, child = self._units, self._children(node) ^ byte
+        is_child = byte and child < len(units) and units[child] & 0x800000FF == byte
+        return child if is_child else None
+
+    def _children(self, node: int) -> int:
+        unit = self._units[node]
+        return node ^ (unit >> 10 << ((unit & 0x200) >> 6))
+
+    def _replacement(self, node: int) -> str | None:
+        if not self._units[node] & 0x100:
+            return None
+        try:
+            start = 4 + 4 * len(self._units) + (self._units[self._children(node)] & 0x7FFFFFFF)
+            return self.table[start : self.table.index(0, start, start + 200)].decode()
+        except (IndexError, ValueError):
+            raise BPEError(_DAMAGED) from None
+
+    @cached_property
+    def _units(self) -> tuple[int, ...]:
+        size = int.from_bytes(self.table[:4], "little")
+        if not 4 <= size <= len(self.table) - 4:
+            raise BPEError(_DAMAGED)
+        return struct.unpack_from(f"<{size // 4}I", self.table, 4)
+
+    @cached_property
+    def _may_change(self) -> re.Pattern[str]:
+        """Match any character but the plain ASCII ones that the table leaves alone."""
+        plain = []
+        for character in _PRINTABLE:
+            node = self._child(0, ord(character))
+            if node is None or not (
+                self._replacement(node) is not None
+                or any(self._child(node, ord(after)) for after in _PRINTABLE)
+            ):
+                plain.append(character)
+        return re.compile(f"[^{re.escape(''.join(plain))}]" if plain else r"[\s\S]")
+
+    @cached_property
+    def _protected(self) -> SpecialFinder:
+        return SpecialFinder({text: Special(text, 0) for text in self.protected})

@@ -14,6 +14,7 @@ from bpe import limits
 from bpe.errors import BPEError, quoted
 
 _clock = getattr(time, "thread_time", time.perf_counter)  # a browser has no clock for a thread
+compiled = lru_cache(maxsize=64)(regex.compile)  # the package's own cache is slow to look in
 
 
 @dataclass
@@ -32,7 +33,7 @@ def find_spans(pattern: str, text: str, budget: Budget) -> Iterator[tuple[int, i
     """Yield the start and end of each match, and take the time that this needs from the budget."""
     began = _clock()
     try:
-        matches = _compile(pattern).finditer(text, timeout=max(budget.seconds, 0), concurrent=True)
+        matches = compiled(pattern).finditer(text, timeout=max(budget.seconds, 0), concurrent=True)
         yield from map(regex.Match.span, matches)
         budget.seconds -= _clock() - began - limits.PATTERN_START_SECONDS
         if budget.seconds < 0:
@@ -51,11 +52,6 @@ def find_spans_as_rust(pattern: str, text: str, budget: Budget) -> Iterator[tupl
         if start != last_start and end != last_end:
             yield start, end
             last_start, last_end = start, end
-
-
-@lru_cache(maxsize=64)
-def _compile(pattern: str) -> "regex.Pattern[str]":
-    return regex.compile(pattern)
 
 
 def checked_length(pattern: str) -> str:
@@ -131,13 +127,8 @@ def all_matches(pattern: str, text: str) -> list[str]:
         elif len(text) >= _LONG_TEXT and not _BEYOND_FIRST_PLANE.search(block):
             parts += _written_out(pattern, _FIRST_PLANE).findall(block)
         else:
-            parts += _compiled(pattern).findall(block, concurrent=False)
+            parts += compiled(pattern).findall(block, concurrent=False)
     return parts
-
-
-@cache
-def _compiled(pattern: str) -> "regex.Pattern[str]":
-    return regex.compile(pattern)
 
 
 @cache

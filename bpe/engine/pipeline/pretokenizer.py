@@ -4,6 +4,7 @@ Special tokens are cut out, the segments between them are normalised, and each s
 into chunks, the pre-tokens that no token may cross.
 """
 
+import re
 from array import array
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -12,18 +13,18 @@ from functools import cached_property
 from itertools import accumulate, chain
 from typing import Literal, NamedTuple, Self
 
-import regex
-
+from bpe.engine.pipeline import normalisers, splits
 from bpe.engine.pipeline.normalisers import Edit, Normaliser, Prepend, Replace, check_growth
-from bpe.engine.pipeline.patterns import Budget
+from bpe.engine.pipeline.patterns import Budget, compiled
 from bpe.engine.pipeline.specials import Special, SpecialFinder
-from bpe.engine.pipeline.splits import AT_WHITESPACE, PUNCTUATION, Separator, Split, Splitter
-from bpe.engine.pipeline.text import Layout, Part, Piece, as_piece, distinct_characters
+from bpe.engine.pipeline.splits import AT_WHITESPACE, Separator, Split, Splitter
+from bpe.engine.pipeline.text import Layout, Part, Piece, as_piece
 from bpe.engine.work import PickledByFields
 
 # Some tokenizers change each chunk after a split: T5 puts ▁ before every word.
 SplitStep = Splitter | Normaliser
 CuttingStep = SpecialFinder | SplitStep
+Parts = list[Part]  # a text, as far as it has been cut
 
 
 class StageResult(NamedTuple):
@@ -44,41 +45,37 @@ class PreTokenizer(PickledByFields):
     specials: tuple[Special, ...] = ()
     normalisers: tuple[Normaliser, ...] = ()
 
-    def parts(self, text: str, specials: bool = True, keep_dropped: bool = False) -> list[Part]:
-        """Cut a text into chunks and special tokens. It is slower if all dropped text is kept."""
-        cutting = Cutting(text, specials)
-        segments = cutting.run(self.before_splits, [text])
-        if not keep_dropped and (rewrite := _SHORTCUTS.get(self.splits)):
-            rewritten = [rewrite(part) if isinstance(part, str) else part for part in segments]
-            return cutting.run([AT_WHITESPACE], rewritten, keep_dropped)
-        # A step that changes only the first part must see any dropped text that comes before it.
-        keep_dropped = keep_dropped or any(map(_only_at_start, self.splits))
-        return cutting.run(self.splits, segments, keep_dropped)
+    def parts(self, text: str, specials: bool = True) -> Parts:
+        """Cut a text into chunks and special tokens. Text that is dropped may be left out."""
+        for last, shortcut in _SHORTCUTS.items():
+            if self.splits[-len(last) :] == last:
+                segments = Cutting(text, specials).run(self._steps[: -len(last)])
+                cut = (shortcut(part) if isinstance(part, str) else [part] for part in segments)
+                return list(chain.from_iterable(cut))
+        return Cutting(text, specials).run(self._steps)
 
     def layout(self, text: str, specials: bool = True) -> Layout:
         """Cut a text into chunks, special tokens and dropped text, and number the distinct ones."""
-        parts = self.parts(text, specials, keep_dropped=True)
+        parts = Cutting(text, specials).run(self._steps)
         numbers = {part: number for number, part in enumerate(dict.fromkeys(parts))}
         return Layout(list(numbers), array("i", map(numbers.__getitem__, parts)))
 
-    def segments(self, text: str) -> list[Part]:
+    def segments(self, text: str) -> Parts:
         """Cut out the special tokens and normalise, but do not split."""
-        return Cutting(text).run(self.before_splits, [text])
+        return Cutting(text).run(self._steps[: len(self._steps) - len(self.splits)])
 
     def alignment(self, text: str, specials: bool = True) -> "Alignment | None":
         """Say where each byte of the layout came from, or return None if nothing was changed."""
-        cutting, alignment, changed = Cutting(text, specials), None, list[Part]()
-        for stage, before, after in cutting.passes(self._until_last_change):
-            if isinstance(stage, Normaliser) and after != before:
-                alignment = (alignment or Alignment.of(text)).after(cutting.edits(stage, before))
-            changed = after
-        whole = b"".join(as_piece(part).data for part in changed).decode()
-        return alignment and alignment.by_byte(whole)
+        cutting, alignment, whole = Cutting(text, specials), None, b""
+        for stage, before, after in cutting.changes(self._steps):
+            alignment = (alignment or Alignment.of(text)).after(cutting.edits(stage, before))
+            whole = b"".join(as_piece(part).data for part in after)
+        return alignment and alignment.by_byte(whole.decode())
 
     def stage_results(self, text: str, specials: bool = True) -> list[StageResult]:
         """Take a text through the stages before the model, and keep what each one made of it."""
         cutting, results = Cutting(text, specials), []
-        for stage, before, after in cutting.passes([*self.before_splits, *self.splits]):
+        for stage, before, after in cutting.passes(self._steps):
             pieces, changed = list(map(as_piece, after)), after != before
             if isinstance(stage, Normaliser):
                 edits = list(cutting.edits(stage, before))
@@ -94,22 +91,11 @@ class PreTokenizer(PickledByFields):
 
         Without `space_marks`, the stages that only write ▁ are left out, as decoding undoes them.
         """
-        passes = Cutting(text, specials).passes(self._until_last_change)
-        changing = (s for s, old, new in passes if isinstance(s, Normaliser) and old != new)
-        return [s.summary for s in changing if space_marks or not self._marks_spaces(s)]
-
-    @cached_property
-    def _until_last_change(self) -> list[CuttingStep]:
-        """The steps up to the last normaliser. Those after it only cut."""
-        steps = [*self.before_splits, *self.splits]
-        while steps and not isinstance(steps[-1], Normaliser):
-            steps.pop()
-        return steps
-
-    def _marks_spaces(self, stage: Normaliser) -> bool:
-        if isinstance(stage, Prepend):
-            return bool(self.space_mark) and stage.prefix in (" ", self.space_mark)
-        return stage == Replace(" ", self.space_mark) and bool(self.space_mark)
+        stages = [stage for stage, _, _ in Cutting(text, specials).changes(self._steps)]
+        if not space_marks and (mark := self.space_mark):
+            stages = [s for s in stages if not (isinstance(s, Prepend) and s.prefix in (" ", mark))]
+            stages = [s for s in stages if s != Replace(" ", mark)]
+        return [stage.summary for stage in stages]
 
     @cached_property
     def space_mark(self) -> str:
@@ -129,41 +115,45 @@ class PreTokenizer(PickledByFields):
         return self.splits[0]
 
     @cached_property
-    def before_splits(self) -> tuple[CuttingStep, ...]:
-        """The steps that come before the splits."""
+    def _steps(self) -> tuple[CuttingStep, ...]:
+        """All the steps, in order."""
         matched = [special for special in self.specials if not special.never]
         early = {special.text: special for special in matched if not special.normalized}
         late = {self._as_seen(special): special for special in matched if special.normalized}
-        return SpecialFinder(early), *self.normalisers, *([SpecialFinder(late)] if late else [])
+        second_search = [SpecialFinder(late)] if late else []
+        return SpecialFinder(early), *self.normalisers, *second_search, *self.splits
 
     def _as_seen(self, special: Special) -> str:
         """Normalise a special token's own text, to look for it in normalised text."""
-        if special.verbatim:
-            return special.text
-        text = special.text
-        for normaliser in self.normalisers:
-            text = normaliser.apply(text, Budget.for_text(text))
-            check_growth(len(special.text), len(text))
-        return text
+        parts = Cutting(special.text).run(() if special.verbatim else self.normalisers)
+        return "".join(map(str, parts))
 
 
-def _set_punctuation_apart(text: str) -> str:
-    for mark in regex.findall(PUNCTUATION, distinct_characters(text)):
-        text = text.replace(mark, f" {mark} ")
-    return text
+def _words(text: str) -> list[str]:
+    r"""Cut a text at \s. `str.split` is quicker, but also cuts at these four control characters."""
+    has_controls = any(control in text for control in "\x1c\x1d\x1e\x1f")
+    return compiled(r"\S+").findall(text) if has_controls else text.split()
 
 
-def _mark_each_word(text: str) -> str:
-    words = " ".join(["", *AT_WHITESPACE.chunks(text, Budget.for_text(text))])
-    return words.replace(" ▁", " ").replace("▁", " ").replace(" ", " ▁")
+def _words_and_punctuation(text: str) -> list[str]:
+    return _words(normalisers.replace_each(splits.PUNCTUATION, " {} ", text))
 
 
-# BERT and T5 cut at whitespace and then go on with each word. It is far quicker to rewrite the
-# whole text so that the cut at whitespace gives the same chunks at once.
-_MARK_WORD = Replace(" ", "▁"), Prepend("▁", unless_present=True), Separator("▁", "MergedWithNext")
-_SHORTCUTS: dict[tuple[SplitStep, ...], Callable[[str], str]] = {
-    (AT_WHITESPACE, Separator(PUNCTUATION)): _set_punctuation_apart,
-    (AT_WHITESPACE, *_MARK_WORD): _mark_each_word,
+def _marked_words(text: str) -> list[str]:
+    words = " ".join(["", *_words(text)])
+    return _words(words.replace(" ▁", " ").replace("▁", " ").replace(" ", " ▁"))
+
+
+# The usual last steps, each with a function that finds the same chunks many times as quickly.
+_BEFORE_MARKS = Separator("▁", "MergedWithNext")
+_MARK_WORD = Replace(" ", "▁"), Prepend("▁", unless_present=True), _BEFORE_MARKS
+_SHORTCUTS: dict[tuple[SplitStep, ...], Callable[[str], Sequence[Part]]] = {
+    (AT_WHITESPACE, Separator(splits.PUNCTUATION)): _words_and_punctuation,  # BERT
+    (AT_WHITESPACE, *_MARK_WORD): _marked_words,  # T5
+    (_BEFORE_MARKS,): re.compile("▁[^▁]*|[^▁]+").findall,
+    (splits.AROUND_WORDS,): compiled(splits.AROUND_WORDS.pattern).findall,
+    (AT_WHITESPACE,): _words,
+    (Split("whitespace"),): str.split,
 }
 
 
@@ -175,55 +165,56 @@ class Cutting:
         self._text = text
         self._length = len(text)  # with all that normalisers have added and removed so far
 
-    def run(
-        self, steps: Iterable[CuttingStep], parts: list[Part], keep_dropped: bool = True
-    ) -> list[Part]:
-        """Run some steps in turn. A text repeats its words, so each distinct part is done once."""
+    def run(self, steps: Iterable[CuttingStep], parts: Parts | None = None) -> Parts:
+        """Run steps in turn, on the text or on parts of it. A part that repeats is done once."""
+        parts = [self._text] if parts is None else parts
         for step in steps:
-            if len(parts) == 1 or _only_at_start(step):
-                first = self._outcome(step, parts[0], 1, keep_dropped) if parts else []
-                parts = [*first, *parts[1:]]
+            if len(parts) == 1 or (parts and only_at_start(step)):
+                parts = [*self._outcome(step, parts[0], 1), *parts[1:]]
             else:
-                counted = Counter(parts).items()
-                done = {part: self._outcome(step, part, n, keep_dropped) for part, n in counted}
+                done = {part: self._outcome(step, part, n) for part, n in Counter(parts).items()}
                 parts = list(chain.from_iterable(map(done.__getitem__, parts)))
         return parts
 
-    def _outcome(
-        self, step: CuttingStep, part: Part, times: int, keep_dropped: bool
-    ) -> Sequence[Part]:
+    def _outcome(self, step: CuttingStep, part: Part, times: int) -> Sequence[Part]:
         """Run a step on a part that occurs so many times. Only a bare string is ever touched."""
         if not isinstance(part, str):
             return [part]
         if isinstance(step, SpecialFinder):
             return step.cut(part, self._specials)
         if isinstance(step, Splitter):
-            return step.cut(part, self._budget) if keep_dropped else step.chunks(part, self._budget)
+            return step.cut(part, self._budget)
         changed = step.apply(part, self._budget)
         self._length += times * (len(changed) - len(part))
         check_growth(len(self._text), self._length)
         return [changed] if changed else []
 
-    def passes(
-        self, steps: Iterable[CuttingStep]
-    ) -> Iterator[tuple[CuttingStep, list[Part], list[Part]]]:
+    def passes(self, steps: Iterable[CuttingStep]) -> Iterator[tuple[CuttingStep, Parts, Parts]]:
         """Run steps over the whole text, and yield each with the parts before and after it."""
-        parts: list[Part] = [self._text]
+        parts: Parts = [self._text]
         for step in steps:
             before, parts = parts, self.run([step], parts)
             yield step, before, parts
 
+    def changes(self, steps: Sequence[CuttingStep]) -> Iterator[tuple[Normaliser, Parts, Parts]]:
+        """Yield the passes in which a normaliser changes the text. Later cuts are not made."""
+        ends = [place for place, step in enumerate(steps, 1) if isinstance(step, Normaliser)]
+        for step, before, after in self.passes(steps[: max(ends, default=0)]):
+            if isinstance(step, Normaliser) and after != before:
+                yield step, before, after
+
     def edits(self, normaliser: Normaliser, parts: Sequence[Part]) -> Iterator[Edit]:
         """Yield a normaliser's changes to some parts, at their places in the joined text."""
         done = 0
-        for part in parts[:1] if _only_at_start(normaliser) else parts:
+        for part in parts[:1] if only_at_start(normaliser) else parts:
             if isinstance(part, str):
                 for start, end, new in normaliser.edits(part, self._budget):
                     yield Edit(done + start, done + end, new)
             done += len(as_piece(part).text)
 
 
-def _only_at_start(step: CuttingStep) -> bool:
+def only_at_start(step: CuttingStep) -> bool:
+    """Say whether a step changes only the first part of a text."""
     return isinstance(step, Prepend) and step.only_at_start
 
 

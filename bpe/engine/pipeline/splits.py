@@ -4,21 +4,14 @@ import re
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import compress, count, groupby, pairwise
-from typing import Any, Literal, NamedTuple
+from itertools import compress, count, pairwise
+from typing import Literal
 
 import regex
 
-from bpe.engine.models.alphabet import GPT2_STAND_INS
-from bpe.engine.pipeline.patterns import (
-    GPT_PATTERNS,
-    Budget,
-    all_matches,
-    checked_pattern,
-    find_spans,
-    find_spans_as_rust,
-)
-from bpe.engine.pipeline.text import Part, Piece, bytes_of, text_of
+from bpe.engine.pipeline import patterns
+from bpe.engine.pipeline.patterns import GPT_PATTERNS, Budget
+from bpe.engine.pipeline.text import Part, Piece, bytes_of, text_of, to_stand_ins
 from bpe.errors import BPEError, quoted
 
 SPLIT_NAMES = ("none", "whitespace", *GPT_PATTERNS)
@@ -29,8 +22,6 @@ _INLINE_FLAGS = {
     "IGNORECASE": "i", "MULTILINE": "m", "DOTALL": "s", "VERBOSE": "x", "ASCII": "a",
     "V1": "V1", "FULLCASE": "f", "WORD": "w", "REVERSE": "r", "POSIX": "p",
 }  # fmt: skip
-
-
 _SUMMARIES = {
     "none": "leaves the text in one piece",
     "whitespace": "cuts at whitespace, and drops it",
@@ -54,10 +45,6 @@ class Splitter(ABC):
     def cut(self, text: str, budget: Budget) -> Sequence[Part]:
         """Cut a text into chunks, and pieces that are dropped."""
 
-    def chunks(self, text: str, budget: Budget) -> list[str]:
-        """Return only the chunks."""
-        return [part for part in self.cut(text, budget) if isinstance(part, str)]
-
 
 @dataclass(frozen=True)
 class Split(Splitter):
@@ -77,11 +64,6 @@ class Split(Splitter):
         marked = {p: Piece(p, "dropped") if self.drops(p) else p for p in set(parts)}
         return list(map(marked.__getitem__, parts))
 
-    def chunks(self, text: str, budget: Budget) -> list[str]:
-        if self.kind == "whitespace":
-            return text.split()
-        return super().chunks(text, budget) if self.drops_any else self.parts(text, budget)
-
     def parts(self, text: str, budget: Budget | None = None) -> list[str]:
         """Cut a text, without marking what is dropped.
 
@@ -89,7 +71,7 @@ class Split(Splitter):
         ['It', "'s", ' 42']
         """
         if self.kind in GPT_PATTERNS:
-            return all_matches(self.pattern, text)
+            return patterns.all_matches(self.pattern, text)
         if self.kind == "pattern":
             return self._matches_and_rest(text, budget or Budget.for_text(text))
         if self.kind == "whitespace":
@@ -112,7 +94,7 @@ class Split(Splitter):
     def _matches_and_rest(self, text: str, budget: Budget) -> list[str]:
         is_cut = bytearray(len(text) + 1)
         is_cut[0] = is_cut[-1] = True
-        for start, end in find_spans(self.pattern, text, budget):
+        for start, end in patterns.find_spans(self.pattern, text, budget):
             is_cut[start] = is_cut[end] = True
         return [text[start:end] for start, end in pairwise(compress(count(), is_cut))]
 
@@ -127,16 +109,13 @@ class Runs(Splitter):
     def cut(self, text: str, budget: Budget) -> list[str]:
         return re.findall(self.pattern, text)
 
-    def chunks(self, text: str, budget: Budget) -> list[str]:
-        return self.cut(text, budget)
-
 
 def pattern_split(pattern: str) -> Split:
     """Make a split from a user's or a file's regular expression."""
     for name, known in GPT_PATTERNS.items():
         if pattern == known:
             return as_split(name)
-    return Split("pattern", checked_pattern(pattern))
+    return Split("pattern", patterns.checked_pattern(pattern))
 
 
 def as_split(split: object) -> Split:
@@ -161,12 +140,13 @@ def as_split(split: object) -> Split:
 # The splits of a tokenizer.json, which say what becomes of the text that their pattern matches.
 
 Behaviour = Literal["Removed", "Isolated", "MergedWithPrevious", "MergedWithNext", "Contiguous"]
-BEHAVIOURS: dict[Behaviour, str] = {
-    "Removed": "is dropped",
-    "Isolated": "is a chunk of its own",
-    "MergedWithPrevious": "ends a chunk",
-    "MergedWithNext": "starts a chunk",
-    "Contiguous": "is a chunk, together with any that touch it",
+# What becomes of a separator, and the neighbours that stay together: True stands for a separator.
+BEHAVIOURS: dict[Behaviour, tuple[str, list[tuple[bool, bool]]]] = {
+    "Isolated": ("is a chunk of its own", []),
+    "Removed": ("is dropped", []),
+    "MergedWithPrevious": ("ends a chunk", [(False, True)]),
+    "MergedWithNext": ("starts a chunk", [(True, False)]),
+    "Contiguous": ("is a chunk, together with any that touch it", [(True, True), (False, False)]),
 }
 PUNCTUATION = r"[\p{P}!-/:-@\[-`{-~]"  # Unicode's, and every ASCII symbol
 _FAMILIAR = {  # what the patterns of Hugging Face's own pre-tokenizers match
@@ -177,20 +157,6 @@ _FAMILIAR = {  # what the patterns of Hugging Face's own pre-tokenizers match
     r"\p{N}+": "run of digits",
     "▁": "▁",
 }
-# For the usual separators, a pattern that finds the chunks themselves, many times as quickly.
-_CHUNK_PATTERNS: dict[tuple[str, Behaviour, bool], Any] = {
-    (r"\s+", "Removed", False): regex.compile(r"\S+"),
-    (r"\w+|[^\w\s]+", "Removed", True): regex.compile(r"\w+|[^\w\s]+"),
-    (PUNCTUATION, "Isolated", False): regex.compile(rf"[^{PUNCTUATION[1:]}+|{PUNCTUATION}"),
-    ("▁", "MergedWithNext", False): re.compile("▁[^▁]*|[^▁]+"),
-}
-_PYTHONS_OWN_SPACES = "\x1c\x1d\x1e\x1f"  # `str.split` cuts at these, and \s does not
-
-
-class _Span(NamedTuple):
-    start: int
-    end: int
-    is_separator: bool
 
 
 @dataclass(frozen=True)
@@ -208,60 +174,39 @@ class Separator(Splitter):
 
     @property
     def summary(self) -> str:
-        if self.invert and self.pattern == r"\w+|[^\w\s]+" and self.behaviour == "Removed":
+        if self == AROUND_WORDS:
             return "cuts into words and runs of punctuation, and drops the whitespace"
+        fate, _ = BEHAVIOURS[self.behaviour]
         if not self.invert and self.pattern in _FAMILIAR:
-            return f"cuts at each {_FAMILIAR[self.pattern]}, which {BEHAVIOURS[self.behaviour]}"
+            return f"cuts at each {_FAMILIAR[self.pattern]}, which {fate}"
         what = "the text between matches" if self.invert else "each match"
-        return f"cuts by the pattern “{self.pattern}”: {what} {BEHAVIOURS[self.behaviour]}"
+        return f"cuts by the pattern “{self.pattern}”: {what} {fate}"
 
     def cut(self, text: str, budget: Budget) -> list[Part]:
         data = bytes_of(text) if self.on_stand_ins else None
-        seen = text if data is None else data.decode("latin-1").translate(GPT2_STAND_INS)
+        spans = list(self._spans(text if data is None else to_stand_ins(data), budget))
+        _, together = BEHAVIOURS[self.behaviour]
         parts: list[Part] = []
-        for start, end, is_separator in self._joined(list(self._spans(seen, budget))):
-            part = text[start:end] if data is None else text_of(data[start:end])
-            if part:
-                dropped = is_separator and self.behaviour == "Removed"
-                parts.append(Piece(part, "dropped") if dropped else part)
+        start = 0
+        for (end, is_separator), (_, is_next) in pairwise([*spans, (0, None)]):
+            if start < end and (is_separator, is_next) not in together:
+                part = text[start:end] if data is None else text_of(data[start:end])
+                is_dropped = is_separator and self.behaviour == "Removed"
+                parts.append(Piece(part, "dropped") if is_dropped else part)
+                start = end
         return parts
 
-    def chunks(self, text: str, budget: Budget) -> list[str]:
-        quick = _CHUNK_PATTERNS.get((self.pattern, self.behaviour, self.invert))
-        if quick is None or self.on_stand_ins:
-            return super().chunks(text, budget)
-        if self.pattern == r"\s+" and not any(space in text for space in _PYTHONS_OWN_SPACES):
-            return text.split()
-        found: list[str] = quick.findall(text)
-        return found
-
-    def _spans(self, text: str, budget: Budget) -> Iterator[_Span]:
-        """Cover the text with the pattern's matches and what lies between them."""
+    def _spans(self, text: str, budget: Budget) -> Iterator[tuple[int, bool]]:
+        """Yield where each match and each text between them ends, and whether it is a separator."""
         done = 0
-        for start, end in find_spans_as_rust(self.pattern, text, budget):
+        for start, end in patterns.find_spans_as_rust(self.pattern, text, budget):
             if done < start:
-                yield _Span(done, start, self.invert)
-            yield _Span(start, end, not self.invert)
+                yield start, self.invert
+            yield end, not self.invert
             done = end
         if done < len(text):
-            yield _Span(done, len(text), self.invert)
-
-    def _joined(self, spans: list[_Span]) -> list[_Span]:
-        """Join neighbouring spans, as the behaviour asks."""
-        if self.behaviour in ("Removed", "Isolated"):
-            return spans
-        if self.behaviour == "Contiguous":
-            runs = [list(run) for _, run in groupby(spans, key=lambda span: span.is_separator)]
-            return [run[0]._replace(end=run[-1].end) for run in runs]
-        # A separator joins its neighbour on one side, unless that is a separator too.
-        kinds = (True, False) if self.behaviour == "MergedWithNext" else (False, True)
-        joined = spans[:1]
-        for left, right in pairwise(spans):
-            if (left.is_separator, right.is_separator) == kinds:
-                joined[-1] = left._replace(end=right.end)
-            else:
-                joined.append(right)
-        return joined
+            yield len(text), self.invert
 
 
 AT_WHITESPACE = Separator(r"\s+", "Removed")
+AROUND_WORDS = Separator(r"\w+|[^\w\s]+", "Removed", invert=True)

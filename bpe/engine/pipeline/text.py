@@ -12,6 +12,14 @@ WHITE_SPACE = "".join(
 )
 _ASCII = bytes(range(128))
 
+# GPT-2 writes each byte as one printable character, its stand-in. It lists the bytes that print in
+# Latin-1 first, and writes the others as U+0100 onwards.
+_PRINTING = [byte for byte in range(256) if chr(byte).isprintable() and byte != ord(" ")]
+_SILENT = [byte for byte in range(256) if byte not in _PRINTING]
+GPT2_BYTE_ORDER = _PRINTING + _SILENT
+GPT2_STAND_INS = "".join(chr(256 + _SILENT.index(b) if b in _SILENT else b) for b in range(256))
+_BYTE_OF = {stand_in: byte for byte, stand_in in enumerate(GPT2_STAND_INS)}
+
 
 def distinct_characters(text: str) -> str:
     """List the characters that a text holds, in order. It is quicker than `set` on a long text.
@@ -42,6 +50,23 @@ def readable(data: bytes) -> str:
     caf\xc3
     """
     return data.decode("utf-8", "backslashreplace")
+
+
+def to_stand_ins(token: bytes) -> str:
+    r"""Spell a token's bytes in GPT-2's stand-ins.
+
+    >>> to_stand_ins(b" a\n")
+    'ĠaĊ'
+    """
+    return token.decode("latin-1").translate(GPT2_STAND_INS)
+
+
+def from_stand_ins(name: str) -> bytes:
+    """Turn stand-ins back into bytes. A name with any other character is taken as plain text."""
+    try:
+        return bytes(map(_BYTE_OF.__getitem__, name))
+    except KeyError:
+        return name.encode()
 
 
 class Piece(NamedTuple):

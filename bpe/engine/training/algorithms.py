@@ -2,20 +2,20 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from functools import partial
 from types import ModuleType
 from typing import Any
 
 from bpe import limits, reference
 from bpe.engine.training import trainer
-from bpe.engine.training.corpus import ChunkCounts
+from bpe.engine.training.corpus import ChunkCounts, Corpus, count
 from bpe.engine.training.settings import Algorithm, AnySettings, Settings
 from bpe.engine.training.trace import AnyTrace, Trace
 from bpe.engine.training.unigram import reference as plain_unigram
 from bpe.engine.training.unigram import trainer as unigram
 from bpe.engine.training.wordpiece import reference as plain_wordpiece
 from bpe.engine.training.wordpiece import trainer as wordpiece
-from bpe.engine.training.wordpiece.trace import WordPieceSettings, WordPieceTrace
-from bpe.engine.work import Progress
+from bpe.engine.work import Progress, silent
 
 __all__ = ["ALGORITHMS", "TITLES", "Algorithm", "AnySettings", "AnyTrace", "train"]
 
@@ -27,7 +27,7 @@ class Method:
     title: str
     settings: type[AnySettings]
     trace: type[AnyTrace]
-    train: Callable[[ChunkCounts, Any, Progress | None, limits.Limits], AnyTrace]
+    train: Callable[[ChunkCounts, Any, Progress, limits.Limits], AnyTrace]
     reference: ModuleType  # the plain version, which the trainer is tested against
     options: tuple[str, ...]  # the fields of its settings that a user may give
     purpose: str
@@ -65,9 +65,9 @@ ALGORITHMS: dict[Algorithm, Method] = {
     ),
     "wordpiece": Method(
         title="WordPiece",
-        settings=WordPieceSettings,
-        trace=WordPieceTrace,
-        train=wordpiece.train,
+        settings=wordpiece.WordPieceSettings,
+        trace=wordpiece.WordPieceTrace,
+        train=partial(trainer.train, kind=wordpiece.ScoredText),
         reference=plain_wordpiece,
         options=(*_COMMON, "merges", "ties"),
         own_split="split at whitespace and punctuation",
@@ -107,10 +107,12 @@ TITLES = {name: method.title for name, method in ALGORITHMS.items()}
 
 
 def train(
-    corpus: ChunkCounts,
+    corpus: Corpus | Mapping[str, int] | ChunkCounts,
     settings: AnySettings,
-    progress: Progress | None = None,
+    progress: Progress = silent,
     limit: limits.Limits = limits.LIBRARY,
 ) -> AnyTrace:
-    """Train on a counted corpus, by the algorithm that the settings are for."""
+    """Train by the algorithm that the settings are for. The corpus may be counted already."""
+    if not isinstance(corpus, ChunkCounts):
+        corpus = count(corpus, settings.pretokenizer, limit)
     return ALGORITHMS[settings.algorithm].train(corpus, settings, progress, limit)

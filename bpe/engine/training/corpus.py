@@ -16,6 +16,7 @@ from bpe.errors import BPEError, quoted, valid_text, whole_number
 BLOCK = 1 << 18  # characters split at a time, so that memory follows the distinct chunks
 _BLANKS = " \t\r\n"
 
+Corpus = str | tuple[tuple[str, int], ...]  # a text, or word counts in a form that can be hashed
 Document = Iterable[str]  # a text in blocks, which may end anywhere
 
 
@@ -37,16 +38,18 @@ class _AtBlanks(Split):
     def drops(self, part: str) -> bool:
         return part[0] in _BLANKS
 
-    def chunks(self, text: str, budget: Budget) -> list[str]:
-        return re.findall(f"[^{_BLANKS}]+", text)
+
+def texts_of(source: Corpus) -> tuple[tuple[str, int], ...]:
+    """List a corpus's texts with their counts: each word of a table, or the one text once."""
+    return ((source, 1),) if isinstance(source, str) else source
 
 
 def count(
-    source: str | Mapping[str, int], pretokenizer: PreTokenizer, limit: limits.Limits
+    source: Corpus | Mapping[str, int], pretokenizer: PreTokenizer, limit: limits.Limits
 ) -> ChunkCounts:
     """Count the chunks of a text, or take them from a table of word counts."""
     if not isinstance(source, str):
-        return _count_table(source, pretokenizer, limit)
+        return _count_table(dict(source), pretokenizer, limit)
     text = valid_text(source)
     blocks = (text[start : start + BLOCK] for start in range(0, len(text), BLOCK))
     return count_documents([blocks], pretokenizer, limit)

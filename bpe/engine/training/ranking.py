@@ -16,10 +16,11 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from bpe.engine.models.alphabet import GPT2_BYTE_ORDER
+from bpe.engine.pipeline.text import GPT2_BYTE_ORDER
 from bpe.engine.record import Pair
 
 # Who wins among pairs with equal counts. A rule is a sort key, and the greatest key wins.
+# No two pairs may get equal keys, or the trainers and the checkers could choose differently.
 
 # Given a pair, the place where it first occurs, and every token's bytes.
 TieKey = Callable[[Pair, int, Sequence[bytes]], Any]

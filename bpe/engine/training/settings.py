@@ -16,7 +16,7 @@ from bpe.engine.record import Pair
 from bpe.engine.tokenizer import Tokenizer
 from bpe.engine.training.extending import check_base, with_split
 from bpe.engine.training.ranking import TIE_RULES
-from bpe.errors import BPEError, quoted, valid_text, whole_number
+from bpe.errors import BPEError, listed, quoted, valid_text, whole_number
 
 Algorithm = Literal["bpe", "wordpiece", "unigram"]
 TokenName = int | str | bytes
@@ -40,12 +40,18 @@ class AnySettings(ABC):
     def __post_init__(self) -> None:
         if self.vocab_size is not None:
             whole_number(self.vocab_size, "The vocabulary size", 1)
-        special_names(self.specials)
 
     @classmethod
     def of(cls, is_table: bool, **options: Any) -> Self:
-        """Make settings for a text or for word counts. An option of None has its default."""
-        return cls(**{name: value for name, value in options.items() if value is not None})
+        """Make settings for a text or for word counts, from options as `bpe.train` takes them.
+
+        An option of None has its default.
+        """
+        given = {name: value for name, value in options.items() if value is not None}
+        if "split" in given:
+            given["split"] = as_split(given["split"])
+        given["specials"] = special_names(given.get("specials", ()))
+        return cls(**given)
 
     @property
     def reserved(self) -> tuple[str, ...]:
@@ -101,6 +107,7 @@ class Settings(AnySettings):
 
     @classmethod
     def of(cls, is_table: bool, **options: Any) -> Self:
+        options["picks"] = as_picks(options.get("picks", ()))
         settings = super().of(is_table, **options)
         if settings.base is None or options.get("split") is None:
             return settings
@@ -142,13 +149,12 @@ class Settings(AnySettings):
 
 
 def as_picks(picks: Iterable[Sequence[TokenName]]) -> tuple[Pick, ...]:
-    """Check that a user's hand-picked merges are pairs."""
-    checked = []
-    for pick in picks if isinstance(picks, Iterable) else [picks]:
-        if not isinstance(pick, tuple | list) or len(pick) != 2:
+    """Check that a user's hand-picked merges are pairs. None leaves a step to the rule."""
+    given = listed(picks, "the picks", [("l", "o")])
+    for pick in given:
+        if pick is not None and not (isinstance(pick, tuple | list) and len(pick) == 2):
             raise BPEError(f"A pick is a pair such as ('l', 'o'), not {quoted(pick)}.")
-        checked.append((pick[0], pick[1]))
-    return tuple(checked)
+    return tuple(pick and tuple(pick) for pick in given)
 
 
 def token_name(argument: str) -> TokenName:

@@ -184,11 +184,6 @@ class Log(AnyLog):
     def chunk_counts(self) -> Mapping[str, int]:
         return dict(zip(self.record.chunks, self.weights, strict=True))
 
-    @property
-    def first_length(self) -> int:
-        """The length of the corpus in tokens before any merge."""
-        return self.lengths[0]
-
     def corpus_tokens(self, k: int) -> int:
         return self.lengths[k]
 

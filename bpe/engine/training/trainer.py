@@ -11,7 +11,6 @@ from array import array
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from itertools import pairwise
-from typing import NamedTuple, TypeVar
 
 from bpe import limits
 from bpe.engine.models.alphabet import Alphabet
@@ -22,7 +21,7 @@ from bpe.engine.training.extending import token_alphabet
 from bpe.engine.training.ranking import TIE_RULES, Ranking, TieKey
 from bpe.engine.training.settings import Settings, find_pick
 from bpe.engine.training.trace import Log, Step, StopReason, Trace
-from bpe.engine.work import Progress
+from bpe.engine.work import Progress, silent
 
 GONE = -3  # a symbol that has become part of the token on its left
 
@@ -78,7 +77,7 @@ class Text:
 
         return key
 
-    # WordPiece chooses its pairs in another way, by replacing the next four methods.
+    # WordPiece chooses its pairs in another way, by replacing the next five methods.
 
     def leaders(self) -> list[int]:
         """List the best few pairs, as `Ranking.leaders` does. It is called once for each step."""
@@ -95,6 +94,10 @@ class Text:
     def joined(self, pair: Pair) -> bytes:
         """Spell the token that a pair makes."""
         return self.tokens[pair[0]] + self.tokens[pair[1]]
+
+    def finished(self, trace: Trace) -> Trace:
+        """Add to the trace anything more that this kind of text has kept."""
+        return trace
 
     def merge(self, pair: Pair, step: int, id: int | None = None) -> tuple[list[int], int]:
         """Merge a pair. Return the places where it stood, and how many were replaced.
@@ -152,25 +155,19 @@ class Text:
         self.ranking.file(changed)
 
 
-AnyText = TypeVar("AnyText", bound=Text)
+def _start(
+    chunks: Sequence[str], settings: Settings
+) -> tuple[Alphabet, list[bytes], Iterable[list[int]]]:
+    """Give the alphabet, its tokens by id, and each chunk's symbols.
 
-
-class _Start(NamedTuple):
-    """What training starts from."""
-
-    alphabet: Alphabet
-    tokens: list[bytes]  # by id. A base may leave gaps among its ids, which are empty here
-    spelled: Iterable[list[int]]  # each chunk's symbols
-
-
-def _start(chunks: Sequence[str], settings: Settings) -> _Start:
-    """Spell the chunks in bytes or characters, or in the tokens of the base."""
+    With a base, the symbols are its tokens, and any gap among its ids is an empty token.
+    """
     if (base := settings.base) is not None:
         tokens = [base.vocabulary.get(id, b"") for id in range(max(base.vocabulary) + 1)]
-        return _Start(token_alphabet(base), tokens, base.model.encode_many(chunks))
+        return token_alphabet(base), tokens, base.model.encode_many(chunks)
     alphabet = settings.alphabet_for(chunks)
     tokens = [token for _, token in sorted(alphabet.tokens().items())]
-    return _Start(alphabet, tokens, map(alphabet.symbols, chunks))
+    return alphabet, tokens, map(alphabet.symbols, chunks)
 
 
 def _new_id(pair: Pair, tokens: Sequence[bytes], base: Tokenizer | None) -> int:
@@ -186,21 +183,11 @@ def _new_id(pair: Pair, tokens: Sequence[bytes], base: Tokenizer | None) -> int:
 def train(
     corpus: ChunkCounts,
     settings: Settings,
-    progress: Progress | None = None,
+    progress: Progress = silent,
     limit: limits.Limits = limits.LIBRARY,
+    kind: type[Text] = Text,
 ) -> Trace:
     """Learn merges from a counted corpus, and record every step."""
-    return take_steps(corpus, settings, progress, limit, Text)[0]
-
-
-def take_steps(
-    corpus: ChunkCounts,
-    settings: Settings,
-    progress: Progress | None,
-    limit: limits.Limits,
-    kind: type[AnyText],
-) -> tuple[Trace, AnyText]:
-    """Merge the best pair of some kind of `Text`, again and again. Also return that text."""
     # Lay the distinct chunks end to end. Each symbol weighs as much as its chunk occurs.
     chunks, base = tuple(corpus.chunks), settings.base
     alphabet, tokens, spelled = _start(chunks, settings)
@@ -219,7 +206,7 @@ def take_steps(
     room = limits.VOCABULARY_BYTES - len(b"".join(tokens) + "".join(settings.reserved).encode())
     reason = StopReason.REACHED
     while (len(steps) if settings.vocab_size is None else len(tokens) - first_id) < wanted:
-        if progress and len(steps) % 64 == 0:
+        if len(steps) % 64 == 0:
             progress(len(steps), wanted)
         picked = find_pick(settings, len(steps), tokens, text)
         best_left, best_right, best_count = best[:3]
@@ -240,8 +227,7 @@ def take_steps(
         leaders.fromlist(best)
         places.extend(found)
         place_ends.append(len(places))
-    if progress:
-        progress(len(steps), wanted)
+    progress(len(steps), wanted)
 
     made = [step.id for step in steps]
     log = Log(
@@ -255,7 +241,7 @@ def take_steps(
         places=places,
         place_ends=place_ends,
     )
-    return Trace(tuple(steps), reason, corpus.size, log), text
+    return text.finished(Trace(tuple(steps), reason, corpus.size, log))
 
 
 def weigh(corpus: ChunkCounts, starts: Sequence[int]) -> tuple[list[int], int]:

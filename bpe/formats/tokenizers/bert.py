@@ -1,16 +1,15 @@
 """`bert`: WordPiece's vocab.txt, with the settings in tokenizer_config.json. It is only read."""
 
 import re
-from dataclasses import replace
 
-from bpe.engine.pipeline.splits import Split
 from bpe.engine.tokenizer import Tokenizer
 from bpe.errors import quoted
 from bpe.formats import files
 from bpe.formats.notes import note
+from bpe.formats.tokenizers.building import check_size
 from bpe.formats.tokenizers.model_classes import BERT
 from bpe.formats.tokenizers.model_settings import ModelSettings
-from bpe.formats.tokenizers.reading import SETTINGS, DamagedError, TokenizerFile, check_size
+from bpe.formats.tokenizers.reading import SETTINGS, DamagedError, TokenizerFile
 
 
 def matches(source: TokenizerFile) -> bool:
@@ -24,32 +23,22 @@ def matches(source: TokenizerFile) -> bool:
     return bool(has_prefixes and has_unknown)
 
 
-def read(source: TokenizerFile, split: Split | None) -> Tokenizer:
+def read(source: TokenizerFile) -> Tokenizer:
     """Read a vocabulary. Each line has an id, even an empty one."""
     settings = ModelSettings.beside(source)
     rules = settings.model_class("vocab.txt", evident=BERT)
     names = [line.rstrip(" \t") for line in files.lines(source.text.rstrip("\r\n \t"))]
     check_size(len("".join(names).encode()))
-    if not settings.class_name:
-        _check_lines(names)
-        if "do_lower_case" not in settings.values:
-            lowercase = {"do_lower_case": _guess_lowercase(names)}
-            settings = replace(settings, values=settings.values | lowercase)
-    unknown = settings.token("unk_token") or "[UNK]"
-    model = {"type": "WordPiece", "unk_token": unknown, "vocab": _ids(names)}
-    return settings.converted(rules, model)
-
-
-def _ids(names: list[str]) -> dict[str, int]:
-    """Number the lines. Of a repeated line the last counts, and the others keep their ids free."""
-    ids = {name: id for id, name in enumerate(names)}
-    return ids | {f"[repeat of {n} at {id}]": id for id, n in enumerate(names) if ids[n] != id}
-
-
-def _check_lines(names: list[str]) -> None:
-    for number, name in enumerate(names, 1):
+    for number, name in enumerate(() if settings.class_name else names, 1):
         if " " in name or "\t" in name:
             raise DamagedError(f"line {number}, {quoted(name)}, should be one token and no more")
+    if not (settings.class_name or "do_lower_case" in settings.values):
+        settings = settings.with_defaults({"do_lower_case": _guess_lowercase(names)})
+    # Of a repeated line the last counts, and the others keep their ids free.
+    ids = {name: id for id, name in enumerate(names)}
+    ids |= {f"[repeat of {name} at {id}]": id for id, name in enumerate(names) if ids[name] != id}
+    unknown = settings.roles.get("unk_token", "[UNK]")
+    return settings.converted(rules, {"type": "WordPiece", "unk_token": unknown, "vocab": ids})
 
 
 def _guess_lowercase(names: list[str]) -> bool:

@@ -4,18 +4,17 @@ import base64
 import json
 from collections.abc import Sequence
 
-from bpe.engine.models.bpe import Merge, MergeList, Ranks
-from bpe.engine.models.merging import merge_all
+from bpe.engine.models.bpe import Merge, MergeList
 from bpe.engine.pipeline.decoders import Suffixes, WordEnds
 from bpe.engine.pipeline.specials import Special
 from bpe.engine.pipeline.splits import Split, as_split, pattern_split
-from bpe.engine.pipeline.text import text_of
+from bpe.engine.pipeline.text import text_of, to_stand_ins
 from bpe.engine.tokenizer import Tokenizer
 from bpe.errors import BPEError, quoted
 from bpe.formats.notes import note
 
-# The whitespace split, for tools that keep only what their pattern matches.
-_WORDS = r"[^\s\x1c-\x1f]+"
+# The splits that have no pattern, for tools that keep only what their pattern matches.
+_AS_PATTERNS = {"none": r"[\s\S]+", "whitespace": r"[^\s\x1c-\x1f]+"}
 
 
 class UnfitError(BPEError):
@@ -37,19 +36,12 @@ def to_base64(token: bytes) -> str:
     return base64.b64encode(token).decode()
 
 
-def require_bytes(tokenizer: Tokenizer) -> None:
-    """Refuse any tokenizer but a plain byte-level one, which has no marker and no prefix."""
+def only_split(tokenizer: Tokenizer) -> Split:
+    """Return the split of a plain byte-level tokenizer, or refuse one that does more to a text."""
     if tokenizer.alphabet.unit != "bytes":
         raise UnfitError(f"it holds tokenizers over bytes, not {tokenizer.alphabet.unit}")
-    if tokenizer.alphabet.marker:
-        raise UnfitError("it has no end-of-word marker")
-    if tokenizer.alphabet.prefix:
-        raise UnfitError(f"it has no prefix such as {quoted(tokenizer.alphabet.prefix)}")
-
-
-def only_split(tokenizer: Tokenizer) -> Split:
-    """Return the split of a byte-level tokenizer, or refuse one that does more to a text."""
-    require_bytes(tokenizer)
+    if mark := tokenizer.alphabet.marker or tokenizer.alphabet.prefix:
+        raise UnfitError(f"it has no end-of-word marker or prefix, such as {quoted(mark)}")
     if tokenizer.normalisers:
         raise UnfitError(f"it has no normaliser, and this one {tokenizer.normalisers[0].summary}")
     split = tokenizer.pretokenizer.only_split
@@ -91,25 +83,25 @@ def numbered_merges(tokenizer: Tokenizer) -> list[Merge]:
     )
 
 
-def makes_itself(tokenizer: Tokenizer, id: int) -> bool:
-    """Say whether merging a token's own bytes ends in that token."""
-    model = tokenizer.model
-    if not isinstance(model, MergeList | Ranks):
-        return False
-    symbols = model.alphabet.symbols(text_of(tokenizer.vocabulary[id]))
-    return merge_all(symbols, model.find) == [id]
+def token_names(tokenizer: Tokenizer) -> dict[int, str]:
+    """Name each token as GPT-2's files do: bytes in stand-ins, and any other token by its text."""
+    spell = to_stand_ins if tokenizer.alphabet.unit == "bytes" else text_of
+    names = {id: spell(token) for id, token in sorted(tokenizer.vocabulary.items())}
+    symbols = set(tokenizer.alphabet.ids.values())
+    names |= {s.id: s.text for s in tokenizer.specials if s.id not in symbols}
+    if len(set(names.values())) < len(names):
+        raise UnfitError("it names tokens by their spelling, and two of these are spelled alike")
+    return names
 
 
 def pattern_of(split: Split) -> str:
-    """Write a split as one pattern. The empty pattern stands for no split."""
-    if split == Split("pattern", ""):  # it cuts everywhere
-        return "(?:)"
-    return _WORDS if split.kind == "whitespace" else split.pattern
+    """Write a split as one pattern."""
+    return _AS_PATTERNS.get(split.kind, split.pattern or "(?:)")  # an empty one cuts everywhere
 
 
 def split_of(pattern: str) -> Split:
-    """Turn a pattern that `pattern_of` wrote back into a split."""
-    named = {"": "none", r"[\s\S]+": "none", _WORDS: "whitespace"}
+    """Turn a pattern that `pattern_of` wrote back into a split. An empty one means no split."""
+    named = {"": "none"} | {written: kind for kind, written in _AS_PATTERNS.items()}
     return as_split(named[pattern]) if pattern in named else pattern_split(pattern)
 
 

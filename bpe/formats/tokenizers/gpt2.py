@@ -2,39 +2,23 @@
 
 import json
 import re
-from collections.abc import Iterable
 from dataclasses import replace
+from functools import partial
 
 from bpe.engine.pipeline.splits import Split, as_split
 from bpe.engine.tokenizer import Tokenizer
-from bpe.errors import quoted
 from bpe.formats.notes import note
-from bpe.formats.tokenizers import export, model_classes, stand_ins
+from bpe.formats.tokenizers import export, model_classes, reading
+from bpe.formats.tokenizers.building import BRACKETED, check_unmade
 from bpe.formats.tokenizers.model_settings import PLAIN_CLASSES, ModelSettings
-from bpe.formats.tokenizers.reading import (
-    BRACKETED,
-    DamagedError,
-    TokenizerFile,
-    check_unmade,
-    expect_id,
-    expect_items,
-    partner_names,
-)
+from bpe.formats.tokenizers.reading import DamagedError, TokenizerFile
 from bpe.formats.tokenizers.tokenizer_json import from_document
 
 _ENDINGS = {"merges.txt": "vocab.json", "vocab.bpe": "encoder.json"}
 _HEADER = "#version: 0.2"
 # Other tools skip the first line, so a split that is not GPT-2's is kept there, as a JSON string.
 _OWN_SPLIT = re.compile(rf'{_HEADER} split: ("(?:[^"\\]|\\.)*")')
-
-
-def partners(name: str) -> list[str]:
-    """List the names that the other file may have. The first is the one that we write.
-
-    >>> partners("gpt2-merges.txt"), partners("encoder.json"), partners("mine.bpe")
-    (['gpt2-vocab.json'], ['vocab.bpe'], ['mine.bpe.vocab.json'])
-    """
-    return partner_names(name, _ENDINGS)
+partners = partial(reading.partner_names, endings=_ENDINGS)
 
 
 def lists_merges(source: TokenizerFile) -> bool:
@@ -43,18 +27,6 @@ def lists_merges(source: TokenizerFile) -> bool:
         return True
     lines = [] if source.json else source.lines()[:100]
     return bool(lines) and all(len(line.strip(" ").split(" ")) == 2 for _, line in lines)
-
-
-def merge_lines(source: TokenizerFile) -> list[list[str]]:
-    """Read the pairs. Only the first line can be a comment: a merge may itself begin with `#`."""
-    lines = source.lines()[1:] if source.first_line.startswith("#version") else source.lines()
-    return fields_of(lines, 2)
-
-
-def fields_of(lines: Iterable[tuple[int, str]], count: int) -> list[list[str]]:
-    """Cut each numbered line at its spaces, into so many fields."""
-    where = "it seems cut short or damaged: line"
-    return [expect_items(line.strip(" ").split(" "), count, f"{where} {n}") for n, line in lines]
 
 
 def matches(source: TokenizerFile) -> bool:
@@ -72,27 +44,26 @@ def matches(source: TokenizerFile) -> bool:
     return name.endswith(tuple(_ENDINGS)) or "Ġ" in source.text
 
 
-def read(source: TokenizerFile, split: Split | None) -> Tokenizer:
+def read(source: TokenizerFile) -> Tokenizer:
     """Read both files, and any settings that a published model keeps beside them."""
-    other = source.beside(partners(source.name))
-    listing, vocabulary = (other, source.json) if source.json else (source, other.json)
-    if not vocabulary or listing.json:
-        raise DamagedError(f"it and {quoted(other.name)} are not a vocabulary and a list of merges")
-    ids = {name: expect_id(id) for name, id in vocabulary.items()}
+    other = source.partner(partners(source.name))
+    listing, ids = (other, source.json) if source.json else (source, other.json)
+    if not ids or listing.json:
+        raise DamagedError("it and its partner are not a vocabulary and a list of merges")
     settings = ModelSettings.beside(source)
-    if settings.class_name in PLAIN_CLASSES and source.find("tokenizer.json"):
+    if settings.class_name in PLAIN_CLASSES and source.find(reading.TOKENIZER_JSON):
         settings = ModelSettings()  # they belong to that file
     # GPT-2's class adds no start and end tokens, and RoBERTa's adds <s> and </s>.
-    evident = model_classes.ROBERTA if settings.token("cls_token") else None
+    evident = model_classes.ROBERTA if "cls_token" in settings.roles else None
     if not settings or not {"<s>", "</s>"} <= ids.keys():
         evident = model_classes.GPT2
-    rules, merges = settings.model_class("merges.txt", evident), merge_lines(listing)
+    rules, merges = settings.model_class("merges.txt", evident), listing.rows(2)
     made = {left + right for left, right in merges}
     unmade = [name for name in ids if len(name) > 1 and name not in made]
     if "▁" in ids or any(name.endswith("</w>") for name in unmade):
         raise DamagedError("it has word markers (</w> or ▁), so it is not plain byte-level BPE")
     model = {"type": "BPE", "vocab": ids, "merges": merges}
-    check_unmade(set(unmade) - settings.token_texts(), ids)
+    check_unmade(set(unmade) - settings.added_tokens().keys(), ids)
     if "Ġ" not in ids:
         note(
             "The files were read as byte-level BPE, but have no token for a space, so spaces get "
@@ -102,7 +73,7 @@ def read(source: TokenizerFile, split: Split | None) -> Tokenizer:
         return settings.converted(rules, model)
     marked = [{"content": name, "special": True} for name in filter(BRACKETED.fullmatch, unmade)]
     tokenizer = from_document(rules.stages({}) | {"model": model, "added_tokens": marked})
-    return replace(tokenizer, splits=(_own_split(listing) or split or as_split("gpt2"),))
+    return replace(tokenizer, splits=(_own_split(listing) or source.split or as_split("gpt2"),))
 
 
 def _own_split(listing: TokenizerFile) -> Split | None:
@@ -117,7 +88,7 @@ def _own_split(listing: TokenizerFile) -> Split | None:
 def write(tokenizer: Tokenizer) -> list[bytes]:
     """Write the list of merges, and the vocabulary."""
     split, merges = export.only_split(tokenizer), export.plain_merges(tokenizer)
-    names, specials = stand_ins.token_names(tokenizer), export.specials_of(tokenizer)
+    names, specials = export.token_names(tokenizer), export.specials_of(tokenizer)
     in_use = {*tokenizer.alphabet.symbol_ids, *(id for merge in merges for id in merge)}
     unmarked = {id for text, id in specials.items() if not BRACKETED.fullmatch(text)} - in_use
     header = _HEADER

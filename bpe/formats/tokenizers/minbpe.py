@@ -3,19 +3,12 @@
 import re
 
 from bpe.engine.pipeline.specials import Special
-from bpe.engine.pipeline.splits import Split
 from bpe.engine.tokenizer import Tokenizer
 from bpe.errors import quoted
 from bpe.formats import files
 from bpe.formats.notes import note
-from bpe.formats.tokenizers import export
-from bpe.formats.tokenizers.reading import (
-    DamagedError,
-    TokenizerFile,
-    expect_id,
-    expect_items,
-    over_bytes,
-)
+from bpe.formats.tokenizers import building, export
+from bpe.formats.tokenizers.reading import DamagedError, TokenizerFile, expect_id, expect_items
 
 
 def matches(source: TokenizerFile) -> bool:
@@ -23,7 +16,7 @@ def matches(source: TokenizerFile) -> bool:
     return source.first_line.startswith("minbpe")
 
 
-def read(source: TokenizerFile, split: Split | None) -> Tokenizer:
+def read(source: TokenizerFile) -> Tokenizer:
     """Read a minbpe model. Its merges get the ids from 256 on, in the order of their lines."""
     if source.first_line != "minbpe v1":
         raise DamagedError(f"its format version, {quoted(source.first_line)}, is newer or unknown")
@@ -35,20 +28,21 @@ def read(source: TokenizerFile, split: Split | None) -> Tokenizer:
     count, *rows = [line.split() for line in rest if line.strip()] or [[]]
     if len(count) != 1 or expect_id(count[0]) > len(rows):
         raise DamagedError("its list of special tokens is cut short")
-    pairs = [expect_items(row, 2, "a line") for row in rows]
-    specials = [Special(text, expect_id(id)) for text, id in pairs[: int(count[0])]]
-    numbered = enumerate(pairs[len(specials) :], 256)
-    merges = [(expect_id(left), expect_id(right), id) for id, (left, right) in numbered]
-    return over_bytes(merges, export.split_of(pattern.strip()), specials)
+    named = (expect_items(row, 2, "a special token's line") for row in rows[: int(count[0])])
+    specials = tuple(Special(text, expect_id(id)) for text, id in named)
+    pairs = dict(enumerate(rows[len(specials) :], 256))
+    return building.from_ids(pairs, export.split_of(pattern.strip()), specials)
 
 
 def write(tokenizer: Tokenizer) -> list[bytes]:
     """Write a minbpe model. It cannot hold a special token with whitespace in it."""
     split, merges = export.only_split(tokenizer), export.numbered_merges(tokenizer)
-    pattern, specials = export.pattern_of(split), export.specials_of(tokenizer)
+    pattern = "" if split.kind == "none" else export.pattern_of(split)
     if "\n" in pattern or "\r" in pattern:
         raise export.UnfitError("it keeps the pattern on one line, and this one has several")
-    kept = {text: id for text, id in specials.items() if text.split() == [text]}
+    kept = {
+        text: id for text, id in export.specials_of(tokenizer).items() if text.split() == [text]
+    }
     lines = [
         "minbpe v1",
         pattern if pattern == pattern.strip() else f"(?:{pattern})",  # minbpe strips this line
@@ -56,14 +50,7 @@ def write(tokenizer: Tokenizer) -> list[bytes]:
         *(f"{text} {id}" for text, id in kept.items()),
         *(f"{left} {right}" for left, right, _ in merges),
     ]
-    _note_ignored_pattern(tokenizer, split)
-    export.note_unmatched_text(split)
-    return [export.text_file(lines)]
-
-
-def _note_ignored_pattern(tokenizer: Tokenizer, split: Split) -> None:
-    """Say that minbpe will split by its own GPT-4 pattern, whatever the file says."""
-    # Its pattern differs from cl100k only on spaces after the last line end of a text.
+    # minbpe's own pattern differs from cl100k only on spaces after the last line end of a text.
     differs = any(re.search(rb"[\r\n][^\r\n]", token) for token in tokenizer.vocabulary.values())
     if split.kind != "none" and (split.kind != "cl100k" or differs):
         note(
@@ -71,3 +58,5 @@ def _note_ignored_pattern(tokenizer: Tokenizer, split: Split) -> None:
             "ids there, follow load with: "
             "tokenizer.compiled_pattern = regex.compile(tokenizer.pattern)."
         )
+    export.note_unmatched_text(split)
+    return [export.text_file(lines)]

@@ -5,25 +5,15 @@ lets tokenizer_config.json change it. So do we, and the result is read as any to
 Where transformers 4 and 5 disagree, a tokenizer.json is left as it is.
 """
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
 from bpe.engine.tokenizer import Tokenizer
 from bpe.errors import quoted
-from bpe.formats.tokenizers import json_stages, model_classes, tokenizer_json
-from bpe.formats.tokenizers.model_classes import ModelClass, OlderFile, class_called
-from bpe.formats.tokenizers.reading import (
-    ADDED_TOKENS,
-    MODEL_SETTINGS,
-    SETTINGS,
-    TOKEN_NAMES,
-    DamagedError,
-    Json,
-    TokenizerFile,
-    expect,
-    expect_id,
-)
+from bpe.formats.tokenizers import json_stages, reading, tokenizer_json
+from bpe.formats.tokenizers.model_classes import LLAMA, WHISPER, ModelClass, OlderFile, class_called
+from bpe.formats.tokenizers.reading import DamagedError, Json, TokenizerFile, expect, expect_id
 
 # In the order in which transformers numbers those that a vocabulary lacks.
 ROLES = tuple(f"{role}_token" for role in ("bos", "eos", "unk", "sep", "pad", "cls", "mask"))
@@ -57,28 +47,34 @@ class ModelSettings:
     @classmethod
     def beside(cls, source: TokenizerFile) -> Self:
         """Read the settings that go with a file."""
-        values, model = _read(source, SETTINGS), _read(source, MODEL_SETTINGS)
+        values, model = _read(source, reading.SETTINGS), _read(source, reading.MODEL_SETTINGS)
         named = values.get("tokenizer_class") or model.get("tokenizer_class")
         name = expect(named or model.get("model_type") or "", str, "the tokenizer's class")
         if "added_tokens_decoder" in values:  # it has replaced the other two files
             return cls(values, name)
-        names = _read(source, TOKEN_NAMES)
+        names = _read(source, reading.TOKEN_NAMES)
         if extra := _listed(values) + _listed(names):
             names = names | {"additional_special_tokens": extra}
-        return cls(values | names, name, _read(source, ADDED_TOKENS))
+        return cls(values | names, name, _read(source, reading.ADDED_TOKENS))
 
     def __bool__(self) -> bool:
         """Say whether there are any settings."""
         return bool(self.values or self.class_name or self.added_ids)
 
-    def token(self, role: str) -> str | None:
-        """Give the text of the token with a role, such as "unk_token"."""
-        entry = _roles(self.values).get(role)
-        return entry["content"] if entry else None
+    def with_defaults(self, defaults: Json) -> Self:
+        """Fill in the settings that are not given."""
+        return replace(self, values=defaults | self.values)
 
-    def token_texts(self) -> set[str]:
-        """Give the text of every token that the settings add."""
-        return {entry["content"] for entry in self._with_tokens({}, self.values)["added_tokens"]}
+    @property
+    def _complete(self) -> Json:
+        """The settings, with those that the class has by default."""
+        rules = class_called(self.class_name)
+        return (rules.defaults if rules else {}) | self.values
+
+    @property
+    def roles(self) -> dict[str, str]:
+        """The text of each special token that has a role, such as "unk_token"."""
+        return {role: entry["content"] for role, entry in _roles(self._complete).items()}
 
     def model_class(self, file: OlderFile, evident: ModelClass | None) -> ModelClass:
         """Give the rules for an older file. `evident` is the class, if the files leave no doubt."""
@@ -88,7 +84,7 @@ class ModelSettings:
         self.check_no_class()
         raise UnknownClassError(
             f"its ids depend on the model's class, which its settings do not name. Supply the "
-            f"model's {MODEL_SETTINGS} too, or its tokenizer.json"
+            f"model's {reading.MODEL_SETTINGS} too, or its tokenizer.json"
         )
 
     def check_no_class(self) -> None:
@@ -102,54 +98,55 @@ class ModelSettings:
 
     def applied_to(self, document: Json) -> Json:
         """Change a tokenizer.json as both versions of transformers do."""
-        rules = class_called(self.class_name)
-        values = (rules.defaults if rules else {}) | self.values
-        changed = dict(document)
+        values, changed = self._complete, dict(document)
         for (key, kind), options in () if self.class_name in PLAIN_CLASSES else _OPTIONS.items():
             stage = document.get(key)
             if isinstance(stage, dict) and stage.get("type") == kind:
                 given = {option: values[name] for name, option in options.items() if name in values}
                 changed[key] = stage | given
         # Given add_prefix_space, both rebuild Llama's stages, and only the legacy way differs.
-        prefix = values.get("add_prefix_space")
+        prefix, is_llama = values.get("add_prefix_space"), class_called(self.class_name) is LLAMA
         is_rebuilt = prefix is False or (prefix and values.get("legacy") is False)
-        if rules is model_classes.LLAMA and document["model"].get("byte_fallback") and is_rebuilt:
-            changed |= rules.stages(values)
-        return self._with_tokens(changed, values)
+        if is_llama and is_rebuilt and document["model"].get("byte_fallback"):
+            changed |= LLAMA.stages(values)
+        listed = reading.field(document, "added_tokens", list, [])
+        return changed | {"added_tokens": list(self.added_tokens(listed).values())}
+
+    def added_tokens(self, listed: Iterable[object] = ()) -> dict[str, Json]:
+        """Add to a file's own list the tokens that the settings number, then those only named."""
+        entries = {entry["content"]: entry for entry in map(_entry, listed)}
+        named = [*_roles(self._complete).values(), *map(_entry, _listed(self.values))]
+        specials = {entry["content"]: entry | {"special": True} for entry in named}
+        for text in sorted(self.added_ids, key=lambda text: expect_id(self.added_ids[text])):
+            entries.setdefault(text, specials.get(text, {"content": text, "normalized": True}))
+        numbered = reading.field(self.values, "added_tokens_decoder", dict, {})
+        for given in (_entry(numbered[id]) for id in sorted(numbered, key=expect_id)):
+            earlier = entries.get(given["content"], {})
+            entries[given["content"]] = earlier | {"normalized": not given.get("special")} | given
+        return entries | {text: entry for text, entry in specials.items() if text not in entries}
 
     def changes(self, document: Json) -> bool:
         """Say whether the settings make a tokenizer.json give other ids."""
         changed = self.applied_to(document)
-        if len(changed["added_tokens"]) > len(document.get("added_tokens") or []):
-            return True
-        return tokenizer_json.steps_before_model(changed) != tokenizer_json.steps_before_model(
-            document
-        )
+        adds_tokens = len(changed["added_tokens"]) > len(document.get("added_tokens") or [])
+        return adds_tokens or json_stages.read_steps(changed) != json_stages.read_steps(document)
 
     def converted(self, rules: ModelClass, model: Json, added: Iterable[Json] = ()) -> Tokenizer:
         """Make a tokenizer of the vocabulary in an older file, and the tokens that this adds."""
-        ids = tokenizer_json.ids_of(model)
+        ids = dict(tokenizer_json.vocabulary_of(model))
         # A class that no file names may have other special tokens, so none is made up for it.
-        defaults = {
-            key: value
-            for key, value in rules.defaults.items()
-            if self.class_name or key not in ROLES or _entry(value)["content"] in ids
-        }
-        values = defaults | self.values
-        document = rules.stages(values) | {"model": model, "added_tokens": list(added)}
-        document = self._with_tokens(document, values)
-        ids = ids | {token.text: token.id for token in tokenizer_json.added_tokens(document, ids)}
-        return self.read(document | {"post_processor": _post_processor(rules, values, ids)}, rules)
+        lacking = [role for role, e in _roles(rules.defaults).items() if e["content"] not in ids]
+        settings = self.with_defaults({k: v for k, v in rules.defaults.items() if k not in lacking})
+        document = rules.stages(settings._complete) | {"model": model, "added_tokens": list(added)}
+        document = settings.applied_to(document)
+        ids |= {token.text: token.id for token in tokenizer_json.added_tokens(document, ids)}
+        return settings.read(document | {"post_processor": _post_processor(rules, settings, ids)})
 
-    def read(self, document: Json, rules: ModelClass | None = None) -> Tokenizer:
+    def read(self, document: Json) -> Tokenizer:
         """Read a finished document, and keep each special token's role for export and for chat."""
-        tokenizer, rules = (
-            tokenizer_json.from_document(document),
-            rules or class_called(self.class_name),
-        )
+        tokenizer = tokenizer_json.from_document(document)
         texts = {special.text for special in tokenizer.specials}
-        named = _roles((rules.defaults if rules else {}) | self.values)
-        roles = {role: e["content"] for role, e in named.items() if e["content"] in texts}
+        roles = {role: text for role, text in self.roles.items() if text in texts}
         if self.values.get("split_special_tokens"):  # they are then read as plain text
             specials = tuple(replace(s, never=not s.always) for s in tokenizer.specials)
             tokenizer = replace(tokenizer, specials=specials)
@@ -157,36 +154,19 @@ class ModelSettings:
         kept = {name: given for name, given in (("roles", roles), ("batches", batches)) if given}
         return replace(tokenizer, extras={**tokenizer.extras, **kept})
 
-    def _with_tokens(self, document: Json, values: Json) -> Json:
-        """Add the tokens that the settings number, and then those that they only name."""
-        listed = expect(document.get("added_tokens") or [], list, "the added tokens")
-        entries = {entry["content"]: entry for entry in map(_entry, listed)}
-        named = [*_roles(values).values(), *map(_entry, _listed(values))]
-        specials = {entry["content"]: entry | {"special": True} for entry in named}
-        for text in sorted(self.added_ids, key=lambda text: expect_id(self.added_ids[text])):
-            entries.setdefault(text, specials.get(text, {"content": text, "normalized": True}))
-        numbered = expect(values.get("added_tokens_decoder") or {}, dict, "the added tokens")
-        for id in sorted(numbered, key=expect_id):
-            given = _entry(numbered[id])
-            entry = {"normalized": not given.get("special")} | given
-            entries[entry["content"]] = entries.get(entry["content"], {}) | entry
-        for text, entry in specials.items():
-            entries.setdefault(text, entry)
-        return document | {"added_tokens": list(entries.values())}
 
-
-def _post_processor(rules: ModelClass, values: Json, ids: Mapping[str, int]) -> Json | None:
+def _post_processor(rules: ModelClass, settings: ModelSettings, ids: Json) -> Json | None:
     """Write the post-processor that adds a class's start and end tokens."""
-    names = {role: entry["content"] for role, entry in _roles(values).items()}
+    names, values = settings.roles, settings.values
     if rules.processor:
         if not names.keys() >= {"cls_token", "sep_token"}:
             return None
         ends = {end: [names[f"{end}_token"], ids[names[f"{end}_token"]]] for end in ("cls", "sep")}
         options = {"trim_offsets": True, "add_prefix_space": bool(values.get("add_prefix_space"))}
-        return {"type": rules.processor, **ends, **options}
+        return {"type": f"{rules.processor}Processing", **ends, **options}
     start = [names["bos_token"]] if values.get("add_bos_token") and "bos_token" in names else []
     end = [names["eos_token"]] if values.get("add_eos_token") and "eos_token" in names else []
-    if rules is model_classes.WHISPER:  # its start tokens say what it is to do with the sound
+    if rules is WHISPER:  # its start tokens say what it is to do with the sound
         timing = None if values.get("predict_timestamps") else "notimestamps"
         words = ("startoftranscript", values.get("language"), values.get("task"), timing)
         start, end = [f"<|{word}|>" for word in words if word], [names.get("eos_token", "")]

@@ -9,9 +9,9 @@ A pattern is cut into elements, each is translated alone, and one with no equiva
 
 import contextlib
 import re
-from collections.abc import Callable, Iterator
-from itertools import groupby
-from typing import NamedTuple
+from collections.abc import Callable
+from functools import partial
+from itertools import pairwise
 
 import regex
 
@@ -23,14 +23,19 @@ from bpe.formats.tokenizers.reading import DamagedError
 
 _ORIGINAL_GPT2 = r"'s|'t|'re|'ve|'m|'ll|'d| ?\p{L}+| ?\p{N}+| ?[^\s\p{L}\p{N}]+|\s+(?!\S)|\s+"
 
+# An element is a class, an escape, a count, the opening of a group, or a single character.
 _ESCAPE = r"\\[pPxN]\{[^}]*\}|\\[pP]\w|\\x[\da-fA-F]{2}|\\u[\da-fA-F]{4}|\\U[\da-fA-F]{8}|\\."
 _COUNT = r"\{(?:\d+,?\d*|,\d+)\}"
 _GROUP = r"\(\?(?:P?<\w+>|<?[=!]|[a-zA-Z0-9-]*[:)]|.)|\(\*"
-_ELEMENT = re.compile(rf"{_ESCAPE}|{_COUNT}[+?]?|{_GROUP}|\[\^?|.", re.DOTALL)
-_MEMBER = re.compile(rf"{_ESCAPE}|\[:\^?\w+:\]|\[\^?|.", re.DOTALL)  # an element inside a class
-_SET_ESCAPE = re.compile(r"\\[dDsSwWhHpP].*")  # it stands for many characters, so starts no range
+_POSIX = r"\[:\^?\w+:\]"  # such as [:alpha:], inside a class
+_OUR_CLASS, _THEIR_CLASS = rf"\[\^?+\]?+(?:\\.|{_POSIX}|[^\]])*+\]", "(?!)"
+for _ in range(11):  # theirs can hold others, which we follow ten deep
+    _THEIR_CLASS = rf"\[\^?+\]?+(?:\\.|{_THEIR_CLASS}|[^\[\]])*+\]"
+# A member of a class is a range, whose two ends are its groups, or one thing. \d starts no range.
+_END = rf"(?!\\[dDsSwWhHpP]|{_POSIX})(?>{_ESCAPE}|.)"
+_OUR_MEMBER = rf"(?s)({_END})-({_END})|({_POSIX}|{_ESCAPE}|.)"
+_THEIR_MEMBER = rf"(?s)({_THEIR_CLASS}|&&)|({_END})-(?!\[|&&)({_END})|({_ESCAPE}|.)"
 _FLAGS = {"(?i)", "(?-i)"}
-_DEEPEST_CLASS = 10
 
 # What \w holds. Python adds the two joiners to these. Oniguruma adds ², ½ and their like, but
 # only outside a class.
@@ -42,39 +47,29 @@ _PROPERTIES = ("Alphabetic", "Uppercase", "Lowercase", "White_Space", "Extended_
 
 
 def _word_escapes(members: str) -> dict[str, str]:
-    r"""Spell out \w, \W, \b and \B, given the characters that count as part of a word."""
+    r"""Spell out \b, \B, \w and \W, given the characters that count as part of a word."""
     word = f"[{members}]"
     return {
-        r"\w": word,
-        r"\W": f"[^{members}]",
         r"\b": f"(?:(?<={word})(?!{word})|(?<!{word})(?={word}))",
         r"\B": f"(?:(?<={word})(?={word})|(?<!{word})(?!{word}))",
+        r"\w": word,
+        r"\W": f"[^{members}]",
     }
 
 
 _HEX_DIGITS = {r"\h": "[0-9a-fA-F]", r"\H": "[^0-9a-fA-F]"}
+_IN_CLASS = {r"\b": r"\b"} | {mark: f"\\{mark}" for mark in "[]^-&~"}  # safe in every dialect
 _PYTHON_WORDS = _word_escapes(rf"\w{_JOINERS}")
 _TO_ONIGURUMA = {"^": r"\A", "$": r"(?=\n?\z)", r"\Z": r"\z", r"\z": r"\z", **_PYTHON_WORDS}
 _FROM_FANCY = {"$": r"\Z", r"\z": r"\Z", r"\Z": "$", r"\e": r"\x1b", **_HEX_DIGITS}
-_FROM_ONIGURUMA = {
-    **_FROM_FANCY,
-    **_word_escapes(_WORD + _LATIN_NUMBERS),
-    "^": r"(?:(?<![^\n])(?!\Z))",
-    "$": r"(?![^\n])",
-}
+_LINE_ENDS = {"^": r"(?:(?<![^\n])(?!\Z))", "$": r"(?![^\n])"}
+_FROM_ONIGURUMA = _FROM_FANCY | _word_escapes(_WORD + _LATIN_NUMBERS) | _LINE_ENDS
 # Reading refuses these. Writing is stricter, and takes only what `_SHARED` lists.
-_FOREIGN = re.compile(r"\(\?(?!-?i[:)])[a-zA-Z0-9-]+[:)]|\\[gmMNOyYLU].*|\{\d+\}\?|\[:.*")
-_FOREIGN_TO_FANCY = re.compile(r"\\[gmMNOLU<>].*|\[:.*")
+_FOREIGN = re.compile(r"\(\?(?!-?i[:)])[a-zA-Z0-9-]+[:)]|\\[gmMNOyYLU].*|\{\d+\}\?")
+_FOREIGN_TO_FANCY = re.compile(r"\\[gmMNOLU<>].*")
 _SHARED = re.compile(
     rf"[^{{\\]|\\[dDsSnrtfvaARK1-9\W_]|\\u\w+|(?!\{{\d+\}}\?){_COUNT}\??|\(\?(?:<?[=!]|>|:|-?i[:)])"
 )
-
-
-class _Class(NamedTuple):
-    """A character class. A member is a character, a range, an escape, `&&` or another class."""
-
-    is_negated: bool
-    members: "list[str | _Class]"
 
 
 def to_oniguruma(split: Split) -> str:
@@ -85,7 +80,7 @@ def to_oniguruma(split: Split) -> str:
     """
     if split.kind in GPT_PATTERNS:  # their `$` follows all whitespace, so it is the very end
         return split.pattern.replace("{1,3}+", "{1,3}").replace("$", r"\z")
-    return _translate(split.pattern, _write_element, "(?>{})", from_file=False)
+    return _translate(split.pattern, _OUR_CLASS, _write_element, "(?>{})")
 
 
 def read_pattern(pattern: str, oniguruma: bool) -> Split:
@@ -94,104 +89,49 @@ def read_pattern(pattern: str, oniguruma: bool) -> Split:
     >>> print(read_pattern(r"[^(\s|[.,])]+", oniguruma=True).pattern)
     [^(\s|.,)]+
     """
-    if pattern == _ORIGINAL_GPT2:
-        return as_split("gpt2")
-    for name in GPT_PATTERNS:
-        if pattern == to_oniguruma(as_split(name)):
-            return as_split(name)
-
-    def read_element(element: str | _Class) -> str:
-        return _read_element(element, oniguruma)
-
-    counted_plus = "(?:{})+" if oniguruma else "{}+"
-    read = _translate(checked_length(pattern), read_element, counted_plus, from_file=True)
-    for escape in (r"\b", r"\B", r"\w", r"\W"):  # shorten what `to_oniguruma` spelled out
-        read = escape.join(re.split(rf"(?<!\\){re.escape(_PYTHON_WORDS[escape])}", read))
+    known = {_ORIGINAL_GPT2: "gpt2"} | {to_oniguruma(as_split(name)): name for name in GPT_PATTERNS}
+    if pattern in known:
+        return as_split(known[pattern])
+    translate, counted_plus = partial(_read_element, oniguruma), "(?:{})+" if oniguruma else "{}+"
+    read = _translate(checked_length(pattern), _THEIR_CLASS, translate, counted_plus)
+    for escape, spelled in _PYTHON_WORDS.items():  # shorten what `to_oniguruma` spelled out
+        read = escape.join(re.split(rf"(?<!\\){re.escape(spelled)}", read))
     return pattern_split(read)
 
 
-def _translate(
-    pattern: str, translate: Callable[[str | _Class], str], counted_plus: str, from_file: bool
-) -> str:
-    """Translate each element. `counted_plus` is the template for something followed by {1,3}+."""
+def _translate(pattern: str, a_class: str, translate: Callable[[str], str], plus: str) -> str:
+    """Translate each element. `plus` is the template for something followed by {1,3}+."""
     written: list[str] = []
     opened: list[int] = []
     atom = 0  # where the latest thing that can be repeated begins in `written`
-    for element in _elements(pattern, from_file):
-        text = element if isinstance(element, str) else ""
-        if text.startswith("{") and text.endswith("+"):
-            written[atom:] = [counted_plus.format("".join(written[atom:]) + text[:-1])]
+    for found in re.finditer(rf"(?s){a_class}|{_ESCAPE}|{_COUNT}[+?]?|{_GROUP}|.", pattern):
+        if (element := found[0]) == "[":
+            raise DamagedError(f"a class in {quoted(pattern)} is unclosed or nested too deeply")
+        if element.startswith("{") and element.endswith("+"):
+            written[atom:] = [plus.format("".join(written[atom:]) + element[:-1])]
             continue
-        if text in _FLAGS and set(written[opened[-1] + 1 if opened else 0 :]) - _FLAGS:
-            refusal = DamagedError if from_file else UnfitError
-            raise refusal(f"the tools disagree on how far {text} reaches from within a pattern")
-        if text.startswith("(") and not text.endswith(")"):
+        if element in _FLAGS and set(written[opened[-1] + 1 if opened else 0 :]) - _FLAGS:
+            raise DamagedError(f"the tools disagree on how far {element} reaches within a pattern")
+        if element.startswith("(") and not element.endswith(")"):
             opened.append(len(written))
-        atom = opened.pop() if text == ")" and opened else len(written)
+        atom = opened.pop() if element == ")" and opened else len(written)
         written.append(translate(element))
     return "".join(written)
 
 
-def _elements(pattern: str, from_file: bool) -> Iterator[str | _Class]:
-    """Cut a pattern into escapes, classes, counts, openings of groups and single characters."""
-    place = 0
-    while found := _ELEMENT.match(pattern, place):
-        element: str | _Class = found[0]
-        place = found.end()
-        if element in ("[", "[^"):
-            element, place = _parse_class(pattern, found, _DEEPEST_CLASS if from_file else None)
-        yield element
-
-
-def _parse_class(pattern: str, opening: re.Match[str], depth: int | None) -> tuple[_Class, int]:
-    """Read a class, and return it with the place where it ends. With no `depth`, none can nest."""
-    members: list[str | _Class] = []
-    place = opening.end()
-    while found := _MEMBER.match(pattern, place):
-        member, place = found[0], found.end()
-        if member == "]" and members:
-            return _Class(opening[0] == "[^", members), place
-        if member in ("[", "[^") and depth is None:
-            members += member
-        elif member in ("[", "[^") and depth:
-            inner, place = _parse_class(pattern, found, depth - 1)
-            members.append(inner)
-        elif member in ("[", "[^"):
-            break
-        elif depth is not None and pattern.startswith("&&", found.start()):
-            members.append("&&")
-            place += 1
-        else:
-            members.append(member)
-    raise DamagedError(f"a class in its pattern {quoted(pattern)} is unclosed or nested too deeply")
-
-
-def _spell_members(members: list[str], translate: Callable[[str], str]) -> list[str]:
-    """Translate the members of a class, keeping each range together and escaping any other dash."""
-    spelled, place = [], 0
-    while place < len(members):
-        first, *rest = members[place : place + 3]
-        is_range = len(rest) == 2 and rest[0] == "-"
-        if is_range and not any(map(_SET_ESCAPE.fullmatch, (first, rest[1]))):
-            spelled.append(f"{translate(first)}-{translate(rest[1])}")
-            place += 3
-        else:
-            spelled.append(translate(first))
-            place += 1
-    return spelled
-
-
-def _escaped(member: str) -> str:
-    """Escape a character that could have a meaning inside a class, in any of the dialects."""
-    return f"\\{member}" if member in ("[", "]", "^", "-", "&", "~") else member
+def _members(element: str, member: str) -> tuple[str, list[list[str]]]:
+    """Take a class apart into its opening and its members, each as a list of one or two ends."""
+    opening = "[^" if element.startswith("[^") else "["
+    found = re.findall(member, element[len(opening) : -1])
+    return opening, [list(filter(None, groups)) for groups in found]
 
 
 # From the file's dialect to ours
 
 
-def _read_element(element: str | _Class, oniguruma: bool) -> str:
-    if isinstance(element, _Class):
-        return _read_class(element, oniguruma)
+def _read_element(oniguruma: bool, element: str) -> str:
+    if element.startswith("["):
+        return _read_class(oniguruma, element)
     if (_FOREIGN if oniguruma else _FOREIGN_TO_FANCY).fullmatch(element):
         raise DamagedError(f"{quoted(element)} in the pattern differs between Rust and Python")
     if code := re.fullmatch(r"\\x\{([\da-fA-F]{1,6})\}", element):
@@ -199,38 +139,29 @@ def _read_element(element: str | _Class, oniguruma: bool) -> str:
     return (_FROM_ONIGURUMA if oniguruma else _FROM_FANCY).get(element, element)
 
 
-def _read_class(found: _Class, oniguruma: bool) -> str:
+def _read_class(oniguruma: bool, element: str) -> str:
     """Write a class without nesting: as one plain class if possible, else with look-aheads."""
-    operands: list[list[str | _Class]] = [[]]
-    for member in found.members:
-        if member == "&&":
-            operands.append([])
-        else:
-            operands[-1].append(member)
-    *conditions, last = (_read_union(members, oniguruma) for members in operands)
+    opening, members = _members(element, _THEIR_MEMBER)
+    cuts = [-1, *(place for place, ends in enumerate(members) if ends == ["&&"]), len(members)]
+    *conditions, last = (_read_union(oniguruma, members[a + 1 : b]) for a, b in pairwise(cuts))
     if not conditions and last.startswith("[") and not last.startswith("[^"):
-        return f"[^{last[1:]}" if found.is_negated else last
+        return opening + last[1:]
     both = "".join(f"(?={condition})" for condition in conditions) + last
-    return rf"(?:(?!{both})[\s\S])" if found.is_negated else f"(?:{both})"
+    return rf"(?:(?!{both})[\s\S])" if opening == "[^" else f"(?:{both})"
 
 
-def _read_union(members: list[str | _Class], oniguruma: bool) -> str:
+def _read_union(oniguruma: bool, members: list[list[str]]) -> str:
     """Write a pattern for one character that is in any of the members."""
-    has_joiners = {r"\u200c", r"\u200d"} <= {m for m in members if isinstance(m, str)}
+    has_joiners = [r"\u200c"] in members and [r"\u200d"] in members
     word = _WORD if oniguruma and not has_joiners else r"\w"
-    sets = {r"\w": f"[{word}]", r"\W": f"[^{word}]", **_HEX_DIGITS}
+    known = {r"\w": f"[{word}]", r"\W": f"[^{word}]", "$": "$", **_IN_CLASS}
 
-    def translate(member: str) -> str:
-        if member in sets or not member.startswith(("\\", "[:")):
-            return sets.get(member, _escaped(member))
-        return member if member == r"\b" else _read_element(member, oniguruma)
+    def translate(end: str) -> str:
+        if re.fullmatch(_POSIX, end):
+            raise DamagedError(f"{quoted(end)} in the pattern differs between Rust and Python")
+        return known.get(end) or _read_element(oniguruma, end)
 
-    parts: list[str] = []
-    for is_nested, run in groupby(members, key=lambda member: isinstance(member, _Class)):
-        if is_nested:
-            parts += [_read_element(inner, oniguruma) for inner in run]
-        else:
-            parts += _spell_members(list(map(str, run)), translate)
+    parts = ["-".join(map(translate, ends)) for ends in members]
     others = [part for part in parts if part.startswith(("[^", "(?:"))]
     plain = "".join(p[1:-1] if p.startswith("[") else p for p in parts if p not in others)
     choices = [f"[{plain}]", *others] if plain else others
@@ -240,10 +171,10 @@ def _read_union(members: list[str | _Class], oniguruma: bool) -> str:
 # From our dialect to the file's
 
 
-def _write_element(element: str | _Class) -> str:
-    if isinstance(element, _Class):
-        members = "".join(_spell_members(list(map(str, element.members)), _write_member))
-        return f"[^{members}]" if element.is_negated else f"[{members}]"
+def _write_element(element: str) -> str:
+    if element.startswith("["):
+        opening, members = _members(element, _OUR_MEMBER)
+        return opening + "".join("-".join(map(_write_member, ends)) for ends in members) + "]"
     if element in _TO_ONIGURUMA:
         return _TO_ONIGURUMA[element]
     if re.fullmatch(r"\(\?P?<\w+>", element):
@@ -258,11 +189,9 @@ def _write_element(element: str | _Class) -> str:
 
 
 def _write_member(member: str) -> str:
-    if member == r"\w":
-        return rf"\w{_JOINERS}"
-    if len(member) == 1 or member == r"\b":
-        return _escaped(member)
-    if re.fullmatch(r"\\[\dR]", member):  # inside a class these mean something else
+    if len(member) == 1 or member in (r"\b", r"\w"):
+        return (_IN_CLASS | {r"\w": rf"\w{_JOINERS}"}).get(member, member)
+    if re.fullmatch(rf"\\[\dR]|{_POSIX}", member):  # inside a class these mean something else
         raise UnfitError(f"its patterns have no equivalent of {quoted(member)} in a class")
     return _write_element(member)
 
@@ -270,13 +199,11 @@ def _write_member(member: str) -> str:
 def _property_name(given: str) -> str | None:
     """Give the name by which Oniguruma knows a Unicode property, or None if it may not."""
     kind, _, name = given.rpartition("=")
-    if not re.fullmatch(r"\^?[A-Za-z_]+", name):
-        return None
-    if not kind and name.lstrip("^") in _PROPERTIES:
+    if not kind and name.removeprefix("^") in _PROPERTIES:
         return name
-    if kind.lower() in ("", "sc", "script", "gc", "general_category"):
-        for candidate in ("gc", "sc"):
-            with contextlib.suppress(regex.error):
-                regex.compile(rf"\p{{{candidate}={name.lstrip('^')}}}")
-                return name
+    is_usual = kind.lower() in ("", "sc", "script", "gc", "general_category")
+    for candidate in ("gc", "sc") if is_usual and re.fullmatch(r"\^?[A-Za-z_]+", name) else ():
+        with contextlib.suppress(regex.error):
+            regex.compile(rf"\p{{{candidate}={name.lstrip('^')}}}")
+            return name
     return None

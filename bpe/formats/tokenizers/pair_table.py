@@ -1,15 +1,9 @@
 """`pair-table`: {"vocabulary": {"0": 0, …, "256": [left, right]}}, over bytes and unsplit."""
 
-from bpe.engine.pipeline.splits import Split, as_split
+from bpe.engine.pipeline.splits import as_split
 from bpe.engine.tokenizer import Tokenizer
-from bpe.formats.tokenizers import export
-from bpe.formats.tokenizers.reading import (
-    DamagedError,
-    TokenizerFile,
-    expect_id,
-    expect_items,
-    over_bytes,
-)
+from bpe.formats.tokenizers import building, export
+from bpe.formats.tokenizers.reading import DamagedError, TokenizerFile, expect_id
 
 
 def matches(source: TokenizerFile) -> bool:
@@ -17,14 +11,12 @@ def matches(source: TokenizerFile) -> bool:
     return isinstance(source.json.get("vocabulary"), dict)
 
 
-def read(source: TokenizerFile, split: Split | None) -> Tokenizer:
+def read(source: TokenizerFile) -> Tokenizer:
     """Read a table of pairs. The merges apply in the order of their ids."""
     table = {expect_id(id): entry for id, entry in source.json["vocabulary"].items()}
     if any(table.pop(byte, None) != byte for byte in range(256)):
         raise DamagedError("its ids 0 to 255 should each stand for that byte")
-    pairs = {id: expect_items(table[id], 2, f"token {id}") for id in sorted(table)}
-    merges = [(expect_id(left), expect_id(right), id) for id, (left, right) in pairs.items()]
-    return over_bytes(merges, as_split("none"))
+    return building.from_ids(table, as_split("none"))
 
 
 def write(tokenizer: Tokenizer) -> list[bytes]:

@@ -15,19 +15,11 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from bpe import limits
-from bpe.engine.pipeline.splits import Split, as_split
+from bpe.engine.pipeline.splits import as_split
 from bpe.engine.tokenizer import Tokenizer
 from bpe.errors import quoted
-from bpe.formats.tokenizers import byte_pairs
-from bpe.formats.tokenizers.reading import (
-    DamagedError,
-    TokenizerFile,
-    expect,
-    expect_id,
-    expect_items,
-    given_split,
-    over_bytes,
-)
+from bpe.formats.tokenizers import building
+from bpe.formats.tokenizers.reading import DamagedError, TokenizerFile, expect_id
 
 _START = re.compile(rb"\x80|\(+[dl]p[0-9]|\(*[\]}]q[\0\1]")  # protocols 2 and later, 0, and 1
 _FAULTS = (
@@ -57,7 +49,7 @@ def partners(name: str) -> list[str]:
     return [other for other in names if other != name] or ["merges.pkl", "vocab.pkl"]
 
 
-def read(source: TokenizerFile, split: Split | None) -> Tokenizer:
+def read(source: TokenizerFile) -> Tokenizer:
     """Read the merges and the vocabulary, from one file or two."""
     found = _tables(source)
     if len(found) < 2 and not isinstance(found.get("merges"), dict):
@@ -68,10 +60,16 @@ def read(source: TokenizerFile, split: Split | None) -> Tokenizer:
             raise DamagedError(f"its partner, the pickle with the {lacking}, is missing")
         found |= rest
     merges, vocabulary = found["merges"], found.get("vocab")
-    if isinstance(merges, dict):
-        return _from_ids(merges, vocabulary)
-    split = given_split(split, "A pickle of merges")
-    return byte_pairs.tokenizer_of(merges, vocabulary, split, specials=None)
+    if not isinstance(merges, dict):
+        split = source.given_split("A pickle of merges")
+        return building.from_pairs(merges, vocabulary, split, specials=None)
+    pairs = {expect_id(id): pair for pair, id in merges.items()}
+    if len(pairs) < len(merges):
+        raise DamagedError("two of its merges have a duplicate id")
+    tokenizer = building.from_ids(pairs, as_split("none"))
+    if vocabulary not in (None, tokenizer.vocabulary):
+        raise DamagedError("its vocabulary is not the one that its merges make")
+    return tokenizer
 
 
 def _tables(source: TokenizerFile) -> dict[str, Any]:
@@ -91,21 +89,6 @@ def _tables(source: TokenizerFile) -> dict[str, Any]:
             raise DamagedError(f"it holds more than a vocabulary and merges: {quoted(value)}")
         tables[kind] = value
     return tables
-
-
-def _from_ids(table: dict[Any, Any], vocabulary: object) -> Tokenizer:
-    """Read a table of ids, which is unsplit, and check any vocabulary against it."""
-    pairs = {expect_id(id): expect_items(pair, 2, "a merge") for pair, id in table.items()}
-    if len(pairs) < len(table):
-        raise DamagedError("two of its merges have a duplicate id")
-    merges = [(expect_id(pairs[id][0]), expect_id(pairs[id][1]), id) for id in sorted(pairs)]
-    tokenizer = over_bytes(merges, as_split("none"))
-    if (
-        vocabulary is not None
-        and expect(vocabulary, dict, "the vocabulary") != tokenizer.vocabulary
-    ):
-        raise DamagedError("its vocabulary is not the one that its merges make")
-    return tokenizer
 
 
 def plain_values(data: bytes) -> list[object]:

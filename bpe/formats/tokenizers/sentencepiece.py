@@ -5,47 +5,24 @@ transformers, which makes a tokenizer.json of it.
 """
 
 from dataclasses import replace
-from enum import IntEnum
 from functools import cache
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 from bpe import limits
 from bpe.engine.models.alphabet import Alphabet, Letter
 from bpe.engine.models.bpe import Ranks
-from bpe.engine.models.model import Model
 from bpe.engine.models.unigram import Unigram
-from bpe.engine.pipeline.decoders import SPACE_MARK, SentencePieces, fallback_byte
-from bpe.engine.pipeline.normal_forms import CharacterMap
+from bpe.engine.pipeline import normalisers
+from bpe.engine.pipeline.decoders import SPACE_MARK, Sentencepieces, fallback_byte
 from bpe.engine.pipeline.normalisers import Normaliser, Prepend, Replace, ReplacePattern
 from bpe.engine.pipeline.specials import Ends, Special
-from bpe.engine.pipeline.splits import Split, as_split
+from bpe.engine.pipeline.splits import as_split
 from bpe.engine.tokenizer import Tokenizer
 from bpe.errors import quoted
 from bpe.formats.notes import note
-from bpe.formats.tokenizers import model_classes
-from bpe.formats.tokenizers.export import to_base64
+from bpe.formats.tokenizers import building, export, model_classes
 from bpe.formats.tokenizers.model_settings import ModelSettings
-from bpe.formats.tokenizers.reading import (
-    DamagedError,
-    Json,
-    TokenizerFile,
-    by_id,
-    checked,
-    expect_id,
-    with_special_tokens,
-)
-
-
-class PieceType(IntEnum):
-    """The types of piece, by their numbers in the file."""
-
-    NORMAL = 1
-    UNKNOWN = 2
-    CONTROL = 3
-    USER_DEFINED = 4
-    UNUSED = 5
-    BYTE = 6
-
+from bpe.formats.tokenizers.reading import DamagedError, Json, TokenizerFile, expect_id, unsupported
 
 _UNIGRAM, _BPE = 1, 2
 # The fields of the protocol buffer that decide ids and text: number, name, type and default.
@@ -74,51 +51,55 @@ _SCHEMA: dict[str, list[tuple[int, str, str, str | None]]] = {
 }
 
 
+class _Pieces(NamedTuple):
+    """The id of each piece, by its text, for each type of piece. The file numbers these from 1."""
+
+    normal: dict[str, int]
+    unknown: dict[str, int]
+    control: dict[str, int]
+    user_defined: dict[str, int]
+    unused: dict[str, int]
+    byte: dict[str, int]
+
+
 def matches(source: TokenizerFile) -> bool:
     """Say whether a file begins as a model does: with a piece, its text and then its score."""
     data = source.data[:300]
     return len(data) > 8 and data[0] == data[2] == 0x0A and data[4 + data[3] :].startswith(b"\x15")
 
 
-def read(source: TokenizerFile, split: Split | None) -> Tokenizer:
+def read(source: TokenizerFile) -> Tokenizer:
     """Read a SentencePiece model."""
     proto = _parse(source.data)
-    tokens = by_id((id, piece.text) for id, piece in enumerate(proto.pieces))
+    tokens = building.by_id(enumerate(piece.text for piece in proto.pieces))
     if len(set(tokens.values())) < len(tokens):
         raise DamagedError("it lists a piece twice")
-    typed: dict[int, list[int]] = {kind: [] for kind in PieceType}
-    for id, piece in enumerate(proto.pieces):
-        typed.setdefault(piece.type, []).append(id)
-    _check_options(proto, typed)
-    names = {id: token.decode() for id, token in tokens.items()}
+    rows = [(piece.type, piece.text.decode(), id) for id, piece in enumerate(proto.pieces)]
+    pieces = _Pieces(*({name: id for t, name, id in rows if t == type} for type in range(1, 7)))
+    _check_options(proto, pieces)
     if settings := ModelSettings.beside(source):
         if source.in_folder:
-            return _as_transformers(proto, typed, settings)
+            return _as_transformers(proto, pieces, settings)
         note(
             f"{quoted(source.name)} was read alone, as SentencePiece reads it. For the ids that "
             "transformers gives with the settings beside it, load their folder."
         )
-    specials = [Special(names[id], id, never=True) for id in typed[PieceType.CONTROL]]
+    specials = [Special(name, id, never=True) for name, id in pieces.control.items()]
     if proto.trainer.model_type == _BPE:
-        model: Model = _bpe(proto, tokens, typed)
         options = {"always": True, "normalized": True, "verbatim": True}
-        specials += [Special(names[id], id, **options) for id in typed[PieceType.USER_DEFINED]]
-    else:
-        model = _unigram(proto, tokens, typed)
-    control_ids = {tokens[id]: (id,) for id in typed[PieceType.CONTROL]}
+        specials += [Special(name, id, **options) for name, id in pieces.user_defined.items()]
+    control_ids = {name.encode(): (id,) for name, id in pieces.control.items()}
     start, end = proto.trainer.bos_piece, proto.trainer.eos_piece
-    protected = tuple(names[id] for id in typed[PieceType.USER_DEFINED])
-    return checked(
-        Tokenizer(
-            vocabulary=with_special_tokens(tokens, specials),
-            specials=tuple(specials),
-            normalisers=_normalisers(proto.normaliser, protected),
-            splits=(as_split("none"),),
-            model=model,
-            ends=Ends(control_ids.get(start, ()), control_ids.get(end, ())),
-            decoders=(_decoder(proto, typed),),
-        )
+    tokenizer = Tokenizer(
+        vocabulary=building.with_specials(tokens, specials),
+        specials=tuple(specials),
+        normalisers=_normalisers(proto.normaliser, tuple(pieces.user_defined)),
+        splits=(as_split("none"),),
+        model=_model(proto, pieces),
+        ends=Ends(control_ids.get(start, ()), control_ids.get(end, ())),
+        decoders=(_decoder(proto, pieces),),
     )
+    return building.checked(tokenizer)
 
 
 def _parse(data: bytes) -> Any:
@@ -153,64 +134,49 @@ def _model_class() -> Any:
     return message_factory.GetMessageClass(pool.FindMessageTypeByName("Model"))
 
 
-def _check_options(proto: Any, typed: dict[int, list[int]]) -> None:
+def _check_options(proto: Any, pieces: _Pieces) -> None:
     kind = proto.trainer.model_type
-    unsupported = {
+    lacking = {
         "a model of whole words or of characters": kind not in (_UNIGRAM, _BPE),
         "treat_whitespace_as_suffix": proto.trainer.treat_whitespace_as_suffix,
         "a denormalisation rule": proto.denormaliser.precompiled_charsmap,
-        "BPE with unused pieces": kind == _BPE and typed[PieceType.UNUSED],
+        "BPE with unused pieces": kind == _BPE and pieces.unused,
     }
-    for option, is_used in unsupported.items():
-        if is_used:
-            raise DamagedError(f"it has {option}, which is not supported")
-    if len(typed[PieceType.UNKNOWN]) != 1:
+    for option in filter(lacking.get, lacking):
+        raise unsupported(option)
+    if len(pieces.unknown) != 1:
         raise DamagedError("it should have exactly one unknown piece")
-    if not all(abs(piece.score) < 1e30 for piece in proto.pieces):
-        raise DamagedError("one of its scores is not a number")
+    building.check_scores(piece.score for piece in proto.pieces)
 
 
-def _fallback(proto: Any, tokens: dict[int, bytes], typed: dict[int, list[int]]) -> dict[int, int]:
+def _model(proto: Any, pieces: _Pieces) -> Ranks | Unigram:
+    [unknown_id], listed = pieces.unknown.values(), pieces.byte.items()
+    scores = {id: proto.pieces[id].score for id in pieces.normal.values()}
+    fallback = {data[0]: id for name, id in listed if (data := fallback_byte(name.encode()))}
     if not proto.trainer.byte_fallback:
-        return {}
-    found = {data[0]: id for id in typed[PieceType.BYTE] if (data := fallback_byte(tokens[id]))}
-    if len(found) < 256:
+        fallback = {}
+    elif len(fallback) < 256:
         raise DamagedError("it sets byte_fallback, but some bytes have no piece")
-    return found
-
-
-def _bpe(proto: Any, tokens: dict[int, bytes], typed: dict[int, list[int]]) -> Ranks:
-    pieces = {id: tokens[id] for id in typed[PieceType.NORMAL]}
-    names = {id: token.decode() for id, token in pieces.items()}
-    letters: dict[Letter, int] = {name: id for id, name in names.items() if len(name) == 1}
-    if lacking := set("".join(names.values())) - letters.keys():
-        raise DamagedError(
-            f"the character {quoted(min(lacking))} is part of a piece but is no piece itself, "
-            "which is not supported"
-        )
-    scores = {id: proto.pieces[id].score for id in pieces}
+    if proto.trainer.model_type == _UNIGRAM:
+        # A user-defined piece always wins, through a score above any real one.
+        scores |= {id: 0.1 * (len(name.encode()) - 1) for name, id in pieces.user_defined.items()}
+        ids = pieces.normal | pieces.user_defined
+        return Unigram(ids, scores, unknown_id, fallback, float32=True)
+    letters: dict[Letter, int] = {name: id for name, id in pieces.normal.items() if len(name) == 1}
+    if lacking := set("".join(pieces.normal)) - letters.keys():
+        raise unsupported(f"{quoted(min(lacking))} within a piece but not as a piece of its own")
+    alphabet = Alphabet("characters", letters, unknown_id, fallback=fallback, fuse_unknown=True)
     # Pieces with equal scores get equal ranks, so that the leftmost merges first.
     rank_of = {score: rank for rank, score in enumerate(sorted(set(scores.values()), reverse=True))}
-    alphabet = Alphabet("characters", letters, typed[PieceType.UNKNOWN][0], fuse_unknown=True)
-    alphabet = replace(alphabet, fallback=_fallback(proto, tokens, typed))
-    ranks = {id: rank_of[score] for id, score in scores.items()}
-    return Ranks(alphabet, pieces, whole_chunks=False, ranks=ranks)
-
-
-def _unigram(proto: Any, tokens: dict[int, bytes], typed: dict[int, list[int]]) -> Unigram:
-    scores = {id: proto.pieces[id].score for id in typed[PieceType.NORMAL]}
-    # A user-defined piece always wins, through a score above any real one.
-    scores |= {id: 0.1 * (len(tokens[id]) - 1) for id in typed[PieceType.USER_DEFINED]}
-    ids = {tokens[id].decode(): id for id in scores}
-    fallback = _fallback(proto, tokens, typed)
-    return Unigram(ids, scores, typed[PieceType.UNKNOWN][0], fallback, float32=True)
+    tokens = {id: name.encode() for name, id in pieces.normal.items()}
+    return Ranks(alphabet, tokens, False, {id: rank_of[score] for id, score in scores.items()})
 
 
 def _normalisers(spec: Any, protected: tuple[str, ...]) -> tuple[Normaliser, ...]:
     space = SPACE_MARK if spec.escape_whitespaces else " "
     steps: list[Normaliser] = []
     if spec.precompiled_charsmap:
-        steps.append(CharacterMap(spec.precompiled_charsmap, protected=protected))
+        steps.append(normalisers.CharacterMap(spec.precompiled_charsmap, protected=protected))
     if spec.remove_extra_whitespaces:
         steps.append(ReplacePattern(r"\A +| (?<=  ) *", ""))
     if spec.add_dummy_prefix:
@@ -222,16 +188,16 @@ def _normalisers(spec: Any, protected: tuple[str, ...]) -> tuple[Normaliser, ...
     return tuple(steps)
 
 
-def _decoder(proto: Any, typed: dict[int, list[int]]) -> SentencePieces:
+def _decoder(proto: Any, pieces: _Pieces) -> Sentencepieces:
     leading: Literal["kept", "first dropped", "all dropped"] = "kept"
     if proto.normaliser.remove_extra_whitespaces:
         leading = "all dropped"
     elif proto.normaliser.add_dummy_prefix:
         leading = "first dropped"
-    return SentencePieces(
-        silent_ids=frozenset(typed[PieceType.CONTROL]),
-        byte_ids=frozenset(typed[PieceType.BYTE]),
-        unknown_id=typed[PieceType.UNKNOWN][0],
+    return Sentencepieces(
+        silent_ids=frozenset(pieces.control.values()),
+        byte_ids=frozenset(pieces.byte.values()),
+        unknown_id=min(pieces.unknown.values()),
         unknown_text=proto.trainer.unk_surface.decode(),
         leading_spaces=leading,
     )
@@ -240,15 +206,12 @@ def _decoder(proto: Any, typed: dict[int, list[int]]) -> SentencePieces:
 # The tokenizer.json that transformers makes of a model
 
 
-def _as_transformers(proto: Any, typed: dict[int, list[int]], settings: ModelSettings) -> Tokenizer:
+def _as_transformers(proto: Any, pieces: _Pieces, settings: ModelSettings) -> Tokenizer:
     evident = model_classes.T5 if "extra_ids" in settings.values else None
     rules = settings.model_class(".model", evident)
     rows = [(piece.text.decode(), piece.score) for piece in proto.pieces]
-    unknown = rows[typed[PieceType.UNKNOWN][0]][0]
-    added = [
-        {"content": rows[id][0], "special": id in typed[PieceType.CONTROL]}
-        for id in sorted(typed[PieceType.CONTROL] + typed[PieceType.USER_DEFINED])
-    ]
+    [unknown], whole = pieces.unknown, pieces.control | pieces.user_defined
+    added = [{"content": n, "special": n in pieces.control} for n, _ in rows if n in whole]
     if rules is model_classes.XLM_R:  # fairseq's numbering, in which every piece is one further on
         rows[:3] = [(name, 0.0) for name in ("<s>", "<pad>", "</s>", "<unk>")]
         rows, unknown = [*rows, ("<mask>", 0.0)], "<unk>"
@@ -263,12 +226,8 @@ def _as_transformers(proto: Any, typed: dict[int, list[int]], settings: ModelSet
         model |= {"type": "BPE", "vocab": ids, "merges": _merges(dict(rows))}
         model |= {"unk_token": unknown, "fuse_unk": True}
     else:
-        model |= {
-            "type": "Unigram",
-            "vocab": [[name, 0] for name, _ in rows],
-            "unk_id": ids.get(unknown),
-        }
-    character_map = {"character_map": to_base64(proto.normaliser.precompiled_charsmap)}
+        model |= {"type": "Unigram", "vocab": [[n, 0] for n, _ in rows], "unk_id": ids.get(unknown)}
+    character_map = {"character_map": export.to_base64(proto.normaliser.precompiled_charsmap)}
     settings = replace(settings, values=settings.values | character_map)
     tokenizer = settings.converted(rules, model, added)
     if not isinstance(tokenizer.model, Unigram):

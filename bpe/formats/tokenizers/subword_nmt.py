@@ -9,12 +9,12 @@ from dataclasses import replace
 
 from bpe.engine.models.alphabet import UNKNOWN_TOKEN, new_alphabet
 from bpe.engine.models.bpe import MergeList
-from bpe.engine.pipeline.splits import Split, as_split
+from bpe.engine.pipeline.splits import as_split
 from bpe.engine.tokenizer import Tokenizer, merge_tokenizer
 from bpe.errors import quoted
 from bpe.formats.notes import note
-from bpe.formats.tokenizers import export, gpt2
-from bpe.formats.tokenizers.reading import DamagedError, TokenizerFile, by_id
+from bpe.formats.tokenizers import building, export, gpt2
+from bpe.formats.tokenizers.reading import DamagedError, TokenizerFile
 
 MARKER = "</w>"
 _COUNTED_MERGE = re.compile(r" *[^ ]+ [^ ]+ ([0-9]{1,18}) *")
@@ -37,16 +37,12 @@ def _is_fastbpe(source: TokenizerFile) -> bool:
     return is_marked and counts == sorted(counts, reverse=True)
 
 
-def read(source: TokenizerFile, split: Split | None) -> Tokenizer:
+def read(source: TokenizerFile) -> Tokenizer:
     """Read a codes file. Its characters and merges are numbered as in training."""
-    if _is_fastbpe(source):
-        rows = gpt2.fields_of(source.lines(), 3)
-    elif source.first_line.split() == ["#version:", "0.2"]:
-        rows = gpt2.merge_lines(source)
-    else:
-        raise DamagedError(
-            "it does not start with '#version: 0.2': other versions are not supported"
-        )
+    has_counts = _is_fastbpe(source)
+    if not has_counts and source.first_line.split() != ["#version:", "0.2"]:
+        raise DamagedError("it does not start with '#version: 0.2', the only version that is read")
+    rows = source.rows(3 if has_counts else 2)
     if not source.has_final_newline:
         note(
             f"The last line of {quoted(source.name)} has no line end. "
@@ -69,9 +65,7 @@ def _tokenizer(listed: Iterable[tuple[str, str]]) -> Tokenizer:
                 "so the file is cut short or out of order"
             )
         merges.append((ids[left], ids[right], ids.setdefault(left + right, len(ids))))
-    tokens = by_id(
-        [*((id, token) for token, id in ids.items()), (len(ids), UNKNOWN_TOKEN.encode())]
-    )
+    tokens = building.by_id(enumerate([*ids, UNKNOWN_TOKEN.encode()]))
     alphabet = replace(alphabet, missing=len(ids))
     return merge_tokenizer(tokens, (), as_split("whitespace"), MergeList(alphabet, tuple(merges)))
 
@@ -93,15 +87,11 @@ def write(tokenizer: Tokenizer) -> list[bytes]:
     pairs = [(names[left], names[right]) for left, right, _ in export.plain_merges(tokenizer)]
     if any(space in left + right for left, right in pairs for space in " \r\n"):
         raise export.UnfitError("its tokens cannot hold spaces or line ends")
-    try:
-        loaded = _tokenizer(pairs).model
-    except DamagedError as error:
-        raise export.UnfitError(str(error)) from None
     note(
         "subword-nmt splits only at plain spaces and line ends, so text with tabs or no-break "
         "spaces is cut differently there."
     )
-    if replace(loaded.alphabet, marker=alphabet.marker) != alphabet:
+    if replace(_tokenizer(pairs).alphabet, marker=alphabet.marker) != alphabet:
         note(
             "The file holds no ids, and omits characters that are in no merge, "
             "so ids change on loading."

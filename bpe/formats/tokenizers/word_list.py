@@ -4,14 +4,13 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 
-from bpe.engine.pipeline.splits import Split
 from bpe.engine.tokenizer import Tokenizer
 from bpe.engine.training.words import WordSettings, WordTokenizer, word_tokenizer
 from bpe.errors import quoted
 from bpe.formats import files
 from bpe.formats.notes import note
-from bpe.formats.tokenizers import export
-from bpe.formats.tokenizers.reading import DamagedError, TokenizerFile, check_size
+from bpe.formats.tokenizers import building, export
+from bpe.formats.tokenizers.reading import DamagedError, TokenizerFile
 
 _SIGNS = {"<unk>", "<eos>", "[UNK]", "[PAD]"}
 # A line of ids, or of several fields: 104,101,256 or (t,h) or t+h=th.
@@ -30,7 +29,7 @@ def _first_words(source: TokenizerFile) -> list[str]:
     return [line.strip() for _, line in source.lines()[:200]]
 
 
-def read(source: TokenizerFile, split: Split | None) -> Tokenizer:
+def read(source: TokenizerFile) -> Tokenizer:
     """Read a word list. Almost any text could pass for one, so what seems odd is reported."""
     _check_for_rows(source)
     words = [line.strip(" \t") for line in files.lines(source.text.rstrip("\r\n \t"))]
@@ -39,7 +38,7 @@ def read(source: TokenizerFile, split: Split | None) -> Tokenizer:
     word, times = Counter(words).most_common(1)[0]
     if times > 1:
         raise DamagedError(f"it has a duplicate word, {quoted(word)}")
-    check_size(len("".join(words).encode()))
+    building.check_size(len("".join(words).encode()))
     tokenizer = _tokenizer(words)
     read_as = f"{quoted(source.name)} was read as a list of whole words"
     if tokenizer.unknown_id is None:

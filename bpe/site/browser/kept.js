@@ -15,6 +15,8 @@ function attempt(use) {
   }
 }
 
+const isEdit = (name) => name !== "step";
+
 export const remembered = (name) => attempt(() => JSON.parse(sessionStorage[PREFIX + name]));
 export const remember = (name, value) =>
   attempt(() => sessionStorage.setItem(PREFIX + name, JSON.stringify(value)));
@@ -55,6 +57,12 @@ export class Work {
       delete this.changes.example;
       this.save();
       this.startAnew(values);
+    } else if (before.picks?.length && !values.picks.length && Object.keys(sent).some(isEdit)) {
+      // Another text or setting has dropped the picks. Set the run aside as it was before that.
+      const { typed, own } = this;
+      Object.assign(this, { changes: { step: before.step }, own: true }).save();
+      this.startAnew(values);
+      Object.assign(this, { typed, own });
     }
     Object.assign(this, { values, changes });
   }

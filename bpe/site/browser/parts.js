@@ -7,7 +7,6 @@ import { h } from "../../display/browser/dom.js";
 import { mount } from "../../display/browser/mount.js";
 import { TextBox } from "../../ui/browser/textbox.js";
 
-const MOST_IN_ROW = 5; // a menu with more choices drops down
 let plotly = null;
 
 /** Make a kind of part that is simply built again for each answer. */
@@ -21,9 +20,10 @@ const rebuilt = (build) => () => {
   return { element, update };
 };
 
-function message({ text, tone = "note" }) {
+function message({ text, tone, title }) {
   const role = { error: "alert", success: "status", warning: "status" }[tone];
-  return text && h(`p.message.${tone}`, { role }, text);
+  const heading = title ? [h("strong", {}, title), "\n"] : [];
+  return (text || title) && h(`p.message.${tone}`, { role }, heading, text);
 }
 
 function tableCell({ kind, text, address }) {
@@ -31,17 +31,13 @@ function tableCell({ kind, text, address }) {
   return h("td", {}, h("bdi", {}, text), kind === "Link" && h("small", {}, "needs the full app"));
 }
 
-function table({ title, columns, rows }) {
-  const head =
-    columns.length > 0 &&
-    h(
-      "tr",
-      {},
-      columns.map((name) => h("th", {}, name)),
-    );
+function table({ title, columns, rows, headed }) {
+  const names = columns.map((name) => h("th", {}, name));
+  const head = h("thead", {}, names.length > 0 && h("tr", {}, names));
   const body = rows.map((row) => h("tr", {}, row.map(tableCell)));
   const frame = { role: "group", tabindex: 0, "aria-label": title };
-  return h("div.small-table", frame, h("table", {}, h("thead", {}, head), h("tbody", {}, body)));
+  const framed = h("div.small-table", frame, h("table", {}, head, h("tbody", {}, body)));
+  return h("div", {}, headed && h("h2", {}, title), framed);
 }
 
 /** Draw a recorded chart, once Plotly has been fetched. */
@@ -90,9 +86,9 @@ function box(page, { name, role }) {
   return { element, update };
 }
 
-function menu(page, { name, label, options }) {
+function menu(page, { name, label, options, drop }) {
   const onchange = ({ target }) => page.change(name, target.value);
-  if (options.length > MOST_IN_ROW || options[0][0] === "any") {
+  if (drop) {
     const choices = options.map(([value, title]) => h("option", { value }, title));
     const select = h("select", { onchange }, choices);
     const update = () => Object.assign(select, { value: page.values[name] });
@@ -139,12 +135,8 @@ function stillPicture(page) {
       host.onPage = (number) => page.change("text_page", number);
     }
     const [first, last] = selected ?? [];
-    shown.draw(picture, {
-      title,
-      ids,
-      selected: selected && { first, last },
-      mode: page.look.mode,
-    });
+    const settings = { title, ids, selected: selected && { first, last }, mode: page.look.mode };
+    shown.draw({ ...picture, foldMenu: !selected }, settings);
   };
   return { element, update, close: shown.close };
 }
@@ -166,12 +158,12 @@ function stepper(page) {
   return { element, update, close: shown.close };
 }
 
-/** Make a kind of part that holds others. `frame` puts something round them. */
-const group = (frame) => (page, part) => {
+function row(page, { fold }) {
   const inner = new Parts(h("div.row"), page);
+  const element = fold ? h("details", {}, h("summary", {}, fold), inner.element) : inner.element;
   const update = ({ parts }, isWindow) => inner.draw(parts, isWindow);
-  return { element: frame(inner.element, part), update, close: () => inner.draw([]) };
-};
+  return { element, update, close: () => inner.draw([]) };
+}
 
 const figure = ([label, value]) => h("", {}, h("strong", {}, value), " ", label);
 
@@ -186,12 +178,10 @@ const KINDS = {
   Chart: chart,
   Say: rebuilt(message),
   Offer: rebuilt(message),
-  Heading: rebuilt(({ text }) => h("h2", {}, text)),
   Figures: rebuilt(({ values }) => h("div.figures-row", {}, Object.entries(values).map(figure))),
   Table: rebuilt(table),
   Link: rebuilt(({ text, address }) => address && h("a", { href: address }, text)),
-  Row: group((row) => row),
-  Fold: group((row, { title }) => h("details", {}, h("summary", {}, title), row)),
+  Row: row,
 };
 
 /** The parts in one element. */
@@ -204,7 +194,7 @@ export class Parts {
   draw(parts, isWindow = false) {
     const [before, counts] = [this.drawn, {}];
     const keyed = parts.map((part) => {
-      const kind = `${part.kind} ${part.name ?? ""}`;
+      const kind = `${part.kind} ${part.name ?? part.fold ?? ""}`;
       counts[kind] = (counts[kind] ?? 0) + 1;
       return [`${kind} ${counts[kind]}`, part];
     });

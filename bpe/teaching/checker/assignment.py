@@ -1,22 +1,18 @@
 """What the students were asked to do."""
 
-from collections.abc import Iterable, Mapping, Sequence
-from typing import Literal, NamedTuple
+from collections.abc import Iterable, Mapping
+from typing import Any, Literal, NamedTuple, Self
 
 from bpe import limits
-from bpe.display.run import Corpus
+from bpe.engine.pipeline.specials import special_names
 from bpe.engine.pipeline.splits import Split, as_split
-from bpe.engine.training.settings import Pick
+from bpe.engine.training.corpus import Corpus, Document
+from bpe.engine.training.settings import Pick, Settings, as_picks
 from bpe.engine.work import effort
 from bpe.errors import BPEError, quoted, valid_text, whole_number
-from bpe.formats.word_counts import (
-    WordTable,
-    added_up,
-    as_word_table,
-    read_word_table,
-)
+from bpe.formats.word_counts import added_up, as_word_table, read_word_table
 
-BETWEEN_TEXTS = "\uffff\ufffe\uffff"  # joins several files; Unicode keeps these two out of texts
+CUT = "\uffff\ufffe\uffff"  # stands where no chunk may cross; Unicode keeps these out of texts
 
 
 class TableOrTextError(BPEError):
@@ -29,7 +25,7 @@ class Assignment(NamedTuple):
     A setting that is None is left open: every usual choice for it is then right.
     """
 
-    corpus: Corpus
+    corpus: Corpus = ""
     merges: int | None = None
     vocab_size: int | None = None
     split: Split | None = None
@@ -38,40 +34,65 @@ class Assignment(NamedTuple):
     attach_end: bool | None = None
     ties: str | None = None
     min_count: int = 1
-    specials: tuple[str, ...] | None = None  # None takes whatever looks like <|this|>
+    specials: tuple[str, ...] | None = None  # () asks for none
     picks: tuple[Pick, ...] = ()
     other_pattern: str = ""  # one more split to try, where the split is left open
+    finds_specials: bool = True  # whatever looks like <|this|> is added to those that are stated
+
+    @classmethod
+    def of(cls, split: Any = None, specials: Any = None, picks: Any = (), **rest: Any) -> Self:
+        """Make an assignment from the options as `bpe.check` takes them."""
+        split = None if split is None else as_split(split)
+        specials = None if specials is None else special_names(specials)
+        return cls(split=split, specials=specials, picks=as_picks(picks), **rest)
 
     @property
     def states_length(self) -> bool:
         """Whether the assignment says where training has to stop."""
         return self.merges is not None or self.vocab_size is not None or self.min_count > 1
 
-    @effort(texts=1)
-    def with_texts(self, texts: Sequence[str], word_counts: bool | None = None) -> "Assignment":
-        """Use some texts as the corpus. No chunk crosses from one to the next.
+    @property
+    def text(self) -> str:
+        """The corpus, or the words of its table."""
+        return self.corpus if isinstance(self.corpus, str) else " ".join(dict(self.corpus))
+
+    def check(self) -> None:
+        """Raise an error if the assignment makes no sense."""
+        stated = {name: value for name, value in self._asdict().items() if value not in (None, "")}
+        Settings(**{name: stated[name] for name in stated.keys() & Settings.__dataclass_fields__})
+        if not self.text.replace(CUT, "").strip():
+            raise BPEError("There is no corpus. Give the text that the merges were learned from.")
+        if len(self.text.encode()) > limits.CHECKED_CORPUS:
+            raise BPEError(
+                f"This corpus is over {limits.megabytes(limits.CHECKED_CORPUS)}, the limit for a "
+                "check. Set a part of it: a fault shows on a small corpus too."
+            )
+
+    @effort(corpus=1)
+    def on(
+        self, corpus: Mapping[str, int] | Iterable[Document], word_counts: bool | None = None
+    ) -> "Assignment":
+        """Set the corpus: words with their counts, or some texts, between which no chunk crosses.
 
         Unless `word_counts` says which they are, texts that are also tables raise an error.
         """
-        if word_counts:
-            return self._with_table(added_up(map(read_word_table, texts)))
-        if word_counts is None and texts and all(map(could_be_table, texts)):
-            raise TableOrTextError(
-                "This corpus can be read as a table of word counts or as a text, and the right "
-                "merges depend on which it is. Give word_counts=True or word_counts=False."
-            )
-        return self._replace(corpus=BETWEEN_TEXTS.join(map(valid_text, texts)))
-
-    def with_counts(self, counts: Mapping[str, int]) -> "Assignment":
-        """Use words and their counts as the corpus, written plainly or as the books do."""
-        checked = {
-            valid_text(word): whole_number(count, f"The count of {quoted(word)}", 1)
-            for word, count in counts.items()
-        }
-        return self._with_table(as_word_table(checked))
-
-    def _with_table(self, table: WordTable) -> "Assignment":
-        """A marker that the table shows is part of the assignment, unless another is stated."""
+        if isinstance(corpus, Mapping):
+            checked = {
+                valid_text(word): whole_number(count, f"The count of {quoted(word)}", 1)
+                for word, count in corpus.items()
+            }
+            table = as_word_table(checked)
+        else:
+            texts = list(map(_whole_text, corpus))
+            if word_counts is None and texts and all(map(could_be_table, texts)):
+                raise TableOrTextError(
+                    "This corpus can be read as a table of word counts or as a text, and the right "
+                    "merges depend on which it is. Give word_counts=True or word_counts=False."
+                )
+            if not word_counts:
+                return self._replace(corpus=CUT.join(texts))
+            table = added_up(map(read_word_table, texts))
+        # A marker that the table shows is part of the assignment, unless another is stated.
         marker = table.end_of_word if self.end_of_word is None else self.end_of_word
         attach = table.attach_end if self.attach_end is None and marker else self.attach_end
         counts = tuple(table.counts.items())
@@ -82,19 +103,19 @@ class Assignment(NamedTuple):
 def could_be_table(text: str) -> bool:
     """Tell whether a text can also be read as a table of word counts."""
     try:
-        return bool(read_word_table(valid_text(text)).counts)
+        return bool(read_word_table(text).counts)
     except BPEError:
         return False
 
 
-def whole_text(blocks: Iterable[str]) -> str:
+def _whole_text(blocks: Document) -> str:
     """Join the blocks of a corpus file, stopping once it is surely too long to check."""
     parts, size = [], 0
     for block in blocks:
         parts.append(block)
         if (size := size + len(block)) > limits.CHECKED_CORPUS:
             break
-    return "".join(parts)
+    return valid_text("".join(parts))
 
 
 # The homework "Write a trainer". Every known fault changes its list: the corpus has ties, repeated

@@ -1,312 +1,309 @@
-"""Checking one submission against an assignment. The result is facts; `wording` has the sentences.
+"""Checking one submission against an assignment, in words that suit student and marker alike.
 
-Three rules hold throughout. A list is right only if no part of the submission is in doubt. It is
-wrong only if everything up to its first wrong merge was read for certain. And a cause is named
-only if a trainer with that fault gives the whole list.
+Two rules hold throughout. A list is right only if no part of the submission is in doubt. And it is
+wrong only if everything up to its first wrong merge was read for certain.
 """
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
-from functools import partial
-from itertools import chain
-from typing import Literal, NamedTuple
+from dataclasses import dataclass, field, replace
+from functools import lru_cache
+from typing import Literal
 
+from bpe import limits
+from bpe.display.labels import label, pair_label
+from bpe.display.player import Replay
+from bpe.display.run import Run, make_run
+from bpe.display.sentences import counted, times
+from bpe.engine.tokenizer import Tokenizer
 from bpe.engine.training.ranking import TIE_RULES
+from bpe.engine.work import effort
 from bpe.errors import BPEError
 from bpe.teaching.checker.assignment import Assignment
-from bpe.teaching.checker.documents import Document, Submission, read_document
-from bpe.teaching.checker.listings import from_data
-from bpe.teaching.checker.readings import Reading
-from bpe.teaching.checker.spellings import Spelled
-from bpe.teaching.checker.trainers import Agreement, Bench, bench_for
-from bpe.teaching.checker.trials import NO_SLIP, SLIPS, Trial, choices, departures, trials
+from bpe.teaching.checker.bench import Bench, Fit, bench_for
+from bpe.teaching.checker.causes import Finding, find_causes
+from bpe.teaching.checker.documents import Submission, read_document, vocabulary_beside
+from bpe.teaching.checker.line_forms import find_listings, no_merges
+from bpe.teaching.checker.listings import vocabulary_in
+from bpe.teaching.checker.readings import MAY_BE_HEADING, Reading
+from bpe.teaching.checker.remarks import HEADER
+from bpe.teaching.checker.spellings import Spelled, is_symbol, vocabulary_fault
+from bpe.teaching.checker.trials import Trial, choices, tie_rules
+from bpe.teaching.exhibits import Part, Row, Say, Tone
 
 Verdict = Literal["right", "legal", "incomplete", "overlong", "wrong", "unreadable"]
 
-# The search for a cause is bounded by work, in symbols counted, and not by time. So every machine
-# finds the same causes.
-SEARCH_WORK = 2_000_000  # on any corpus
-SEARCH_TRAININGS = 60  # and this much more for each character of the distinct chunks
-_MOST_SEARCHES = 2  # readings of one submission
-_MOST_CAUSES = 2  # that a list may need at once
-
-
-class Fit(NamedTuple):
-    """How far one trainer goes along with one reading of a submission."""
-
-    reading: Reading
-    trial: Trial
-    agreement: Agreement
-    reach: int  # how many merges it reproduces, under the assignment's tie rule if there is one
-
-    @property
-    def is_whole(self) -> bool:
-        """Whether it reproduces every merge."""
-        return self.agreement.is_whole and self.reach == len(self.agreement.pairs)
-
-    def rules(self, merges: int) -> list[str]:
-        """Name the tie rules that give the first so many merges."""
-        return [rule for rule, reach in self.agreement.by_rule.items() if reach >= merges]
-
-
-class Mistake(NamedTuple):
-    """The first wrong merge, beside the one that a correct trainer makes there."""
-
-    pair: Spelled
-    occurs: int
-    best: Spelled | None  # None if no pair is left
-    best_count: int
-    is_given: bool  # the assignment sets this step's merge
-
-
-class Finding(NamedTuple):
-    """A faulty trainer that gives the whole list."""
-
-    causes: tuple[str, ...]  # keys of CAUSES, all needed together
-    trial: Trial
-    rule: str | None  # None if no one rule decides the ties
+_TONES: dict[str, Tone] = {"right": "success", "legal": "info", "unreadable": "error"}
+_STEPS_BEYOND = 10  # that the player shows after the right merges
+_NO_KNOWN_CAUSE = (
+    "None of the usual causes gives this list. Check that the corpus is exactly the same. If a "
+    "program made the list, bpe.check_trainer(train) finds the smallest text on which it fails."
+)
 
 
 @dataclass(frozen=True)
-class Diagnosis:
-    """Everything that checking found out about one submission."""
+class Mark:
+    """The result of checking one student's work."""
 
     verdict: Verdict
+    headline: str  # the verdict in one sentence
+    reasons: tuple[str, ...]  # the most important first
+    first_wrong: int | None = None  # counted from 1; None unless a merge is wrong
+    cause: str | None = None  # keys of CAUSES, joined by "and" and "or"
+    score: float | None = None  # the share of the asked merges that come before the first wrong one
+    file: str = ""
+    student: str = ""
+    id: str = ""
     merges: int = 0  # how many were read
     wanted: int | None = None  # how many there should be, if the assignment says
-    trial: Trial | None = None  # the correct trainer that comes nearest; None if unreadable
-    right: tuple[Spelled, ...] = ()  # the list's first merges, as far as they are right
-    rules: tuple[str, ...] = ()  # the tie rules that give those
-    ties: int = 0  # how many of them were ties
-    next_count: int = 0  # the top count after them
-    mistake: Mistake | None = None
-    findings: tuple[Finding, ...] = ()  # any one of which gives the whole list
     notes: tuple[str, ...] = ()  # on how the submission and the corpus were read
-    problem: str = ""  # why it is unreadable, or what is wrong with its vocabulary
+    findings: tuple[Finding, ...] = field(default=(), repr=False)  # each gives the list
+    fit: Fit | None = field(default=None, repr=False)  # of the nearest correct trainer
+    assignment: Assignment = field(default=Assignment(), repr=False)
+
+    @classmethod
+    def unreadable(cls, file: str, problem: str) -> "Mark":
+        """Make the mark for work on which a person has to decide."""
+        headline = "These merges could not be read for certain, so they are not marked."
+        return cls("unreadable", headline, (problem,), file=file)
+
+    def __bool__(self) -> bool:
+        """A mark is true only for right work, so that `assert bpe.check(…)` cannot mislead."""
+        return self.verdict == "right"
 
     @property
-    def first_wrong(self) -> int | None:
-        """The number of the first wrong merge, counted from 1."""
-        return len(self.right) + 1 if self.mistake else None
+    def explanation(self) -> str:
+        """The verdict, its reasons and any cause, as one paragraph."""
+        said = [self.headline, *self.reasons] if self.fit else [*self.reasons]
+        said += [f"{cause.title}. {cause.text}" for cause in self._causes()]
+        return " ".join([*said, *self.notes])
+
+    def parts(self) -> Iterator[Part]:
+        """Lay out the verdict, with its causes beside it."""
+        tone = _TONES.get(self.verdict, "warning")
+        yield Row(Say("\n".join(self.reasons), tone, self.headline), *self._causes())
+        yield Say("\n".join(self.notes), "note")
+        if self.first_wrong or self.verdict == "incomplete":
+            yield Say("A correct trainer, stopped where the right merges end:", "note")
+
+    def _causes(self) -> Iterator[Say]:
+        for number, finding in enumerate(self.findings):
+            lead = "Or" if number else "Likely cause"
+            yield Say(finding.evidence, "info", f"{lead}: {finding.title}")
 
     @property
-    def rule(self) -> str | None:
-        """The first tool's tie rule that gives the right merges, if any does."""
-        return next((rule for rule in self.rules if rule in TIE_RULES), None)
+    def step(self) -> int:
+        """The step at which to open the player: where the list goes wrong or stops too early."""
+        stops = self.first_wrong or self.verdict == "incomplete"
+        return len(self.fit.pairs) if self.fit and stops else 0
+
+    def replay(self) -> tuple[Replay, int] | None:
+        """Give a correct trainer's work as a replay, and the step at which to open it."""
+        return self.fit and (correct_run(self.assignment, self.fit, self.wanted), self.step)
 
 
-def diagnose(assignment: Assignment, submission: Submission) -> Diagnosis:
+@effort(assignment=2)
+def correct_run(assignment: Assignment, fit: Fit, wanted: int | None) -> Run:
+    """Train correctly, making the student's own choices in ties for as long as they are right."""
+    steps = len(fit.pairs) + (0 if fit.is_whole and wanted is None else _STEPS_BEYOND)
+    steps = min(steps, limits.APP.merges if wanted is None else wanted)
+    source, settings = Bench(assignment).for_engine(fit.trial, fit.rule or "first-seen", steps)
+    return make_run(source, settings if fit.rule else replace(settings, picks=fit.pairs[:steps]))
+
+
+def diagnose(assignment: Assignment, submission: Submission) -> Mark:
     """Check a submission. Only a fault in the assignment itself raises an error."""
-    bench = bench_for(assignment)
+    bench, name = bench_for(assignment), submission.name
     try:
-        document = read_document(submission)
-        bench = _with_hints(bench, document)
-        readings, vocabularies = bench.reader.readings(document)
-        fit, *others = _nearest(bench, readings)
-        found = _judge(bench, fit)
+        content, tokenizer = read_document(submission)
+        bench = _with_hints(bench, tokenizer) if tokenizer else bench
+        listings, vocabularies = find_listings(content)
+        vocabularies += filter(None, [vocabulary_in(vocabulary_beside(submission), "vocab")])
+        marker = tokenizer.alphabet.marker if tokenizer else None
+        if not (readings := bench.reader.readings(listings, vocabularies[:4], marker)):
+            is_tokens = "This looks like a vocabulary. Give the merges that made it."
+            raise BPEError(is_tokens if vocabularies and not listings else no_merges(content))
+        reading, fit = _nearest(bench, readings)
     except BPEError as error:
-        return Diagnosis("unreadable", problem=str(error))
-    # What the file lost may only show after the first wrong merge, so other readings count too.
-    equals = [
-        each for each in (fit, *others) if each.reach == fit.reach and not each.reading.doubt()
+        return Mark.unreadable(name, str(error))
+    if doubt := bench.reader.doubt(reading, len(fit.pairs)):
+        return Mark.unreadable(name, doubt)
+    mark = judge(bench, reading, fit)
+    if mark.first_wrong == 1 and _is_right_below_heading(bench, readings):
+        return Mark.unreadable(name, reading.listing.merges[0].entry.problem(MAY_BE_HEADING))
+    if mark.verdict != "right" and (row := reading.row_lost_in_padding()):
+        return Mark.unreadable(name, row.in_doubt())
+    if mark.first_wrong:
+        findings = () if reading.doubts else findings_for(bench.assignment, reading, fit.trial)
+        cause = " or ".join(" and ".join(finding.causes) for finding in findings)
+        reasons = mark.reasons if findings else (*mark.reasons, _NO_KNOWN_CAUSE)
+        mark = replace(mark, cause=cause or None, findings=findings, reasons=reasons)
+    for vocabulary in vocabularies[:1] if mark.verdict in ("right", "legal") else ():
+        if fault := vocabulary_fault(vocabulary, fit.pairs, reading.marker, bench.specials):
+            headline = "The merges are right, but the vocabulary is wrong."
+            score = round(mark.merges / (mark.merges + 1), 4)  # it counts as one more merge
+            mark = replace(mark, verdict="wrong", headline=headline, reasons=(fault,))
+            mark = replace(mark, cause="vocabulary", score=score)
+    unstated = [name for name in bench.specials if name not in (assignment.specials or ())]
+    notes = [f"Taken as special tokens: {', '.join(unstated[:5])}"] if unstated else []
+    return replace(mark, file=name, notes=(*mark.notes, *notes))
+
+
+def _is_right_below_heading(bench: Bench, readings: Sequence[Reading]) -> bool:
+    """Tell whether a list is right if its first line, such as "a b", only names the columns."""
+    below = [
+        replace(reading, pairs=reading.pairs[1:])
+        for reading in readings
+        if reading.pairs[1:]
+        and not reading.listing.is_data
+        and HEADER.fullmatch(b",".join(reading.pairs[0]).decode(errors="replace"))
     ]
-    for each in equals[:_MOST_SEARCHES] if found.mistake else ():
-        if findings := _findings(bench, each.reading, each.trial):
-            found = replace(found, findings=findings, notes=each.reading.notes)
-            break
-    for vocabulary in vocabularies[:1] if found.verdict in ("right", "legal") else ():
-        if problem := bench.reader.vocabulary_fault(vocabulary, found.right, fit.reading.marker):
-            found = replace(found, verdict="wrong", problem=problem)
-    if unstated := [name for name in bench.specials if name not in (assignment.specials or ())]:
-        note = f"Taken as special tokens: {', '.join(unstated[:5])}"
-        found = replace(found, notes=(*found.notes, note))
-    return found
+    return bool(below) and _nearest(bench, below)[1].is_whole
 
 
-def _with_hints(bench: Bench, document: Document) -> Bench:
-    """Let a tokenizer file supply the pattern and the special tokens, where those are left open."""
-    assignment = bench.assignment
-    if document.pattern and assignment.split is None:
-        assignment = assignment._replace(other_pattern=document.pattern)
-    used = tuple(name for name in document.specials if name in bench.text)
+def _with_hints(bench: Bench, tokenizer: Tokenizer) -> Bench:
+    """Let a tokenizer supply the pattern and the special tokens, where those are left open."""
+    assignment, split = bench.assignment, tokenizer.pretokenizer.only_split
+    if split and split.kind == "pattern" and assignment.split is None:
+        assignment = assignment._replace(other_pattern=split.pattern)
+    used = tuple(special.text for special in tokenizer.specials if special.text in bench.text)
     if assignment.specials is None and not set(used) <= set(bench.specials):
         assignment = assignment._replace(specials=used)
     return bench_for(assignment)
 
 
-def _nearest(bench: Bench, readings: Sequence[Reading]) -> list[Fit]:
-    """Pair each likely reading with the correct trainer that follows it furthest, best first."""
-    best: dict[Reading, Fit] = {}
-    likeliest = [reading for reading in readings if reading.sense == readings[0].sense]
-    for reading in chain(likeliest, bench.reader.damaged(readings)):
+@lru_cache(maxsize=200)
+def findings_for(assignment: Assignment, reading: Reading, trial: Trial) -> tuple[Finding, ...]:
+    """Search for the causes of a wrong list, unless another student has handed in the same."""
+    return find_causes(bench_for(assignment), reading, trial, most=2)
+
+
+def _nearest(bench: Bench, readings: Sequence[Reading]) -> tuple[Reading, Fit]:
+    """Find the reading and the correct trainer that agree the furthest."""
+
+    def nearness(found: tuple[Reading, Fit]) -> tuple[int, ...]:
+        """The longest right beginning comes first, and then whatever gives the better verdict."""
+        reading, fit = found
+        is_right = fit.is_whole and not reading.doubts
+        is_complete = is_right and _wanted(bench, reading, fit) in (None, len(fit.pairs))
+        return len(fit.pairs), is_right, is_complete, is_right and bool(fit.rule)
+
+    best: tuple[Reading, Fit] | None = None
+    reach = 0  # how many of its merges are right
+    for reading in readings:
         needless = set()
         for trial in choices(bench.assignment, reading.marker):
-            start = reading.pairs[: max((fit.reach for fit in best.values()), default=0)]
-            if trial in needless or (reading.is_exact and not bench.could_make(trial, start)):
+            if trial in needless or not bench.could_make(trial, reading, reach):
                 continue
-            fits = list(_fits(bench, reading, trial))
-            if reading.is_exact and _fails_in_ascii(fits[0]):
+            fit = bench.fit(reading, trial)
+            if best is None or nearness((reading, fit)) > nearness(best):
+                best, reach = (reading, fit), len(fit.pairs)
+            if all(nearness(best)):
+                return best
+            # Pairs in ASCII have the same counts, whether the symbols are bytes or characters.
+            met = [*reading.pairs[: len(fit.pairs) + 1], fit.best or ()]
+            is_rarer = not fit.is_whole and fit.listed_count < fit.best_count and not reading.loss
+            if is_rarer and all(token.isascii() for pair in met for token in pair):
                 needless.add(trial._replace(alphabet="characters"))
-            fits = [best[reading], *fits] if reading in best else fits
-            best[reading] = max(fits, key=partial(_nearness, bench))
-            if all(_nearness(bench, best[reading])):
-                return [best[reading]]
-    return sorted(best.values(), key=partial(_nearness, bench), reverse=True)
+    assert best is not None  # the first trial is never passed over
+    return best
 
 
-def _fails_in_ascii(fit: Fit) -> bool:
-    """Tell whether a list fails on counts that are the same for bytes as for characters."""
-    agreement = fit.agreement
-    met = [*agreement.pairs, agreement.next_pair, agreement.instead.get("")]
-    is_rarer = fit.reach == len(agreement.pairs) and agreement.next_count < agreement.counts[-1]
-    return is_rarer and all(pair and b"".join(pair).isascii() for pair in met)
-
-
-def _fits(bench: Bench, reading: Reading, trial: Trial, most_work: float = 1e99) -> Iterator[Fit]:
-    ties = bench.assignment.ties
-    for agreement in bench.follow(reading, trial, most_work):
-        reach = agreement.by_rule[ties] if ties else len(agreement.pairs)
-        yield Fit(reading, trial, agreement, reach)
-
-
-def _nearness(bench: Bench, fit: Fit) -> tuple[int, ...]:
-    """Sort key: the longest right beginning first, and then whatever gives the better verdict."""
-    is_right = fit.is_whole and not fit.reading.doubt()
-    has_rule = not TIE_RULES.keys().isdisjoint(fit.rules(fit.reach))
-    is_complete = is_right and _wanted(bench, fit) in (None, fit.reach)
-    return fit.reach, is_right, is_complete, is_right and has_rule
-
-
-def _wanted(bench: Bench, fit: Fit) -> int | None:
+def _wanted(bench: Bench, reading: Reading, fit: Fit) -> int | None:
     """Return the number of merges that the assignment asks of this trainer, if it says."""
-    assignment, counts = bench.assignment, fit.agreement.counts
-    wanted = assignment.merges
+    assignment, wanted = bench.assignment, bench.assignment.merges
     if assignment.vocab_size is not None:
-        room = assignment.vocab_size - bench.alphabet_size(fit.trial)
+        room = assignment.vocab_size - len(bench.spelled(fit.trial)[1].tokens())
         # Programs differ on whether <unk>, and special tokens that nobody stated, are counted.
         reserved = {len(assignment.specials or ()), len(bench.specials)}
         if fit.trial.alphabet == "characters":
             reserved |= {count + 1 for count in reserved}
         allowed = sorted(max(0, room - count) for count in reserved)
-        wanted = min(allowed, key=lambda number: abs(number - len(fit.reading.pairs)))
+        wanted = min(allowed, key=lambda number: abs(number - len(reading.pairs)))
     # Training also stops where no pair is left, or none is frequent enough.
-    steps = range(len(bench.given), fit.reach + 1)
-    end = next((step for step in steps if counts[step] < assignment.min_count), None)
-    if end is not None and (counts[end] or fit.is_whole) and assignment.states_length:
-        return end if wanted is None else min(end, wanted)
+    if not fit.best and (fit.best_count or fit.is_whole) and assignment.states_length:
+        return len(fit.pairs) if wanted is None else min(len(fit.pairs), wanted)
     return wanted
 
 
-def _judge(bench: Bench, fit: Fit) -> Diagnosis:
-    """Give the verdict on the nearest fit, or raise an error if a doubt could change it."""
-    reading, agreement, wanted = fit.reading, fit.agreement, _wanted(bench, fit)
-    right = fit.reach if wanted is None else min(fit.reach, wanted)
-    found = Diagnosis(
-        "right",
-        fit.reach if fit.is_whole else max(len(reading.listing.rows), fit.reach + 1),
-        wanted,
-        fit.trial,
-        agreement.pairs[:right],
-        tuple(rule for rule in fit.rules(right) if bench.assignment.ties in (None, rule)),
-        agreement.ties,
-        agreement.counts[right],
+def judge(bench: Bench, reading: Reading, fit: Fit) -> Mark:
+    """Give the verdict on a list that was read for certain, as far as the trainer follows it."""
+    right, wanted = len(fit.pairs), _wanted(bench, reading, fit)
+    listed, merges = len(reading.pairs), counted(len(reading.pairs), "merge")
+    verdict: Verdict = "right"
+    reasons = [f"Settings: {fit.trial.title(fit.rule if fit.ties else None)}.", _ties(fit)]
+    if wanted is not None and wanted <= right and wanted < listed:
+        verdict, headline = "overlong", f"The list has {merges}, and should stop after {wanted:,}."
+        reasons.insert(0, "The merges up to there are right.")
+    elif not fit.is_whole:
+        verdict, headline = "wrong", f"Merge {right + 1:,} is the first that is wrong."
+        rule = next(iter(fit.rules), None) if fit.listed_count == fit.best_count else None
+        reasons = [
+            _why_wrong(bench, fit, reading.pairs[right]),
+            f"Compared with: {fit.trial.title(rule)}.",
+        ]
+    elif bench.assignment.states_length and right != wanted:
+        due = "too early" if wanted is None else f"of the {wanted:,} asked for"
+        verdict, headline = (
+            "incomplete",
+            f"The list is right so far, but stops after {merges} {due}.",
+        )
+        reasons.insert(0, f"The next pair occurs {times(fit.best_count)}.")
+    elif not fit.rule:
+        verdict = "legal"
+        headline = f"Each of the {merges} has the top count, but the ties follow no tool's rule."
+    elif wanted is None:
+        are = "is" if listed == 1 else "are"
+        headline = f"The {merges} checked {are} right; no number of merges was stated."
+    else:
+        headline = f"All {merges} are right." if listed > 1 else "The one merge is right."
+    asked = wanted or listed
+    return Mark(
+        verdict,
+        headline,
+        tuple(reasons),
+        first_wrong=right + 1 if verdict == "wrong" else None,
+        score=round(min(right / asked, 1.0), 4) if asked else None,
+        merges=listed,
+        wanted=wanted,
         notes=reading.notes,
+        fit=fit,
+        assignment=bench.assignment,
     )
-    if not fit.is_whole:
-        mistake = _mistake(bench, fit, found.rule)
-        if right != wanted:
-            return replace(found, verdict="wrong", mistake=mistake)
-        return replace(found, verdict="overlong")
-    if doubt := reading.doubt():
-        raise BPEError(doubt)
-    if wanted is not None and fit.reach != wanted:
-        return replace(found, verdict="overlong" if fit.reach > wanted else "incomplete")
-    if wanted is None and 1 < bench.assignment.min_count <= found.next_count:
-        return replace(found, verdict="incomplete")
-    return found if found.rule else replace(found, verdict="legal")
 
 
-def _mistake(bench: Bench, fit: Fit, rule: str | None) -> Mistake:
-    """Describe the first wrong merge, or raise an error if it may have been misread."""
-    agreement, step = fit.agreement, fit.reach
-    top, best = agreement.counts[step], agreement.instead.get("")
-    if rule and agreement.by_rule[rule] == step:
-        best = agreement.instead.get(rule)
-    position = agreement.positions[step]
-    pair, count = agreement.next_pair, agreement.next_count
-    if step < len(agreement.pairs):  # it has the top count, and only loses the tie
-        pair, count = agreement.pairs[step], top
-    if doubt := fit.reading.doubt(position) or bench.reader.misread(fit.reading, position, pair):
-        raise BPEError(doubt)
-    assert pair
-    return Mistake(pair, count, best, top, step < len(bench.given))
+def _ties(fit: Fit) -> str:
+    if not fit.ties:
+        return "No merge was a tie, so every tie rule gives this list."
+    if fit.rule:
+        return f"That is the tie rule of {TIE_RULES[fit.rule].used_by}."
+    ties = counted(fit.ties, "tie")
+    if fit.rules:
+        return f"In its {ties}, the winner {tie_rules()[fit.rules[0]].winner}."
+    return (
+        f"No one rule decides its {ties}. That is fine by hand. In a program, it often comes from "
+        "the order of a set, or of a dictionary that is updated in place."
+    )
 
 
-def _findings(bench: Bench, reading: Reading, nearest: Trial) -> tuple[Finding, ...]:
-    """Find the faulty trainers that give a whole list with the fewest causes."""
-    findings: dict[tuple[str, ...], Finding] = {}
-    for finding in _reproducing(bench, reading, nearest):
-        if len(finding.causes) <= _MOST_CAUSES:
-            findings.setdefault(finding.causes, finding)
-    fewest = min(map(len, findings), default=0)
-    return tuple(finding for causes, finding in findings.items() if len(causes) == fewest)
-
-
-def _reproducing(bench: Bench, reading: Reading, nearest: Trial) -> Iterator[Finding]:
-    """Yield the faulty trainers that give a whole list, trying the likeliest first."""
-    assignment, most_causes = bench.assignment, _MOST_CAUSES
-    work = SEARCH_WORK + SEARCH_TRAININGS * bench.size(nearest)
-    usual = choices(assignment, reading.marker)[0]
-    ranks = {slip: rank for rank, slip in enumerate([NO_SLIP, *SLIPS])}
-    chunked = {(nearest.splitting, "")}
-
-    def unlikeliness(trial: Trial) -> tuple[int, ...]:
-        changes = min(_changes(trial, nearest), _changes(trial, usual))
-        return max(1, len(departures(assignment, trial))), min(changes, 2), ranks[trial.slip]
-
-    for trial in sorted(trials(assignment, reading.marker, faulty=True), key=unlikeliness):
-        causes = departures(assignment, trial)
-        if len(causes) > most_causes or work <= 0:
-            return
-        if trial.slip.reads in bench.idle_misreadings:
-            continue
-        if (trial.splitting, trial.slip.reads) not in chunked:
-            chunked.add((trial.splitting, trial.slip.reads))
-            work -= len(bench.text) // 2
-        if reading.is_exact and not bench.could_make(trial, reading.pairs[:30]):
-            continue
-        for fit in _fits(bench, reading, trial, work):
-            work -= fit.agreement.work
-            rules = fit.rules(len(fit.agreement.pairs))
-            rule = assignment.ties if assignment.ties in rules else next(iter(rules), None)
-            needed = causes if assignment.ties in (None, rule) else (*causes, "ties")
-            if fit.agreement.is_whole and needed and (rule or not causes):
-                most_causes = min(most_causes, len(needed))
-                yield Finding(needed, trial, rule)
-
-
-def hidden_faults(assignment: Assignment) -> list[str]:
-    """Name the known faults that change no merge on this corpus, and so would be marked right."""
-    bench, usual = bench_for(assignment), choices(assignment)[0]
-    most = assignment.merges
-    if assignment.vocab_size is not None:
-        most = max(0, assignment.vocab_size - bench.alphabet_size(usual) - len(bench.specials))
-    rule = assignment.ties or "first-seen"
-    if not (pairs := tuple(bench.merges(usual, rule, most))):
-        return []
-    reading = Reading(pairs, next(from_data([*map(list, pairs)], 0, "")), marker=usual.marker)
-    hidden = ["lower-case"] if "lower-case" in bench.idle_misreadings else []
-    if assignment.specials and "special-as-text" in bench.idle_misreadings:
-        hidden.append("through-special")
-    for finding in _reproducing(bench, reading, usual):
-        if len(finding.causes) == _changes(finding.trial, usual) == 1:
-            hidden += finding.causes
-    rules = TIE_RULES.keys() & next(_fits(bench, reading, usual)).rules(len(pairs))
-    if assignment.ties and len(rules) > 1:
-        hidden.append("ties")
-    return list(dict.fromkeys(hidden))
-
-
-def _changes(trial: Trial, other: Trial) -> int:
-    """Count the respects in which two trials differ."""
-    return sum(a != b for a, b in zip(trial, other, strict=True))
+def _why_wrong(bench: Bench, fit: Fit, pair: Spelled) -> str:
+    """Set the first wrong merge beside the one that a correct trainer makes there."""
+    has = f"The list has {pair_label(*pair)}"
+    if fit.best is None:
+        return f"{has}, but by then every chunk is one token, and no pair is left."
+    best = pair_label(*fit.best)
+    if len(fit.pairs) < len(bench.given):
+        return f"{has}, but the assignment sets {best} for this step."
+    if fit.listed_count == fit.best_count and fit.rules:
+        wins = f"{best} wins because it {tie_rules()[fit.rules[0]].winner}"
+        return f"{has}. It ties with {best} at {fit.best_count:,}, and {wins}."
+    made = {left + right for left, right in fit.pairs}
+    missing = [t for t in pair if t not in made and not is_symbol(t, fit.trial.marker)]
+    if fit.listed_count:
+        fault = f"which occurs {times(fit.listed_count)}"
+    elif missing:
+        fault = f"but {label(missing[0])} is not a token at that step"
+    else:
+        fault = (
+            "which has been merged already" if pair in fit.pairs else "which no chunk holds by then"
+        )
+    return f"{has}, {fault}. The best pair, {best}, occurs {times(fit.best_count)}."

@@ -1,6 +1,6 @@
 """Turning what was handed in into text or plain data, and finding printed data in text.
 
-Nothing is run. Plain data is lists, `Entries`, strings, bytes and whole numbers, with None for
+Nothing is run. Plain data is lists, `Dictionary`, strings, bytes and whole numbers, with None for
 anything else.
 """
 
@@ -9,9 +9,10 @@ import html
 import json
 import re
 import warnings
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
-from dataclasses import asdict, dataclass, is_dataclass
+from dataclasses import asdict, is_dataclass
 from itertools import count
 from typing import Any, NamedTuple
 
@@ -36,8 +37,6 @@ _NOT_TEXT = "This is not a text file. Save the merges as plain text, in UTF-8."
 _DEEPEST = 12  # lists inside one another
 _MOST_VALUES = 10 * limits.APP.merges
 _DRESSING = re.compile(r"(?m)^```\w*$|\x1b\[[0-9;]{0,20}m|\A\ufeff?sep=.$|\A\ufeff")
-# The files of these formats are no plain lists of pairs, so their own readers are asked first.
-_TOKENIZER_START = re.compile(r'\s*(?:\{\s*"|minbpe v|\S\S== 0\s)')
 _PROGRAM = re.compile(r"(?m)^(?:def \w+\(|class \w+[(:]|#include <|from [\w.]+ import \w)")
 _OPENING = re.compile(r"""[\[{]\s*(?:[\[({]|b?['"]|\d+:|[\w.]+\()|\(\s*\(""")
 _BRACKET = re.compile(rf"{STRING}|# .*|([\[({{])|([\])}}])")
@@ -53,7 +52,7 @@ class Submission(NamedTuple):
     problem: str = ""  # why the file could not be opened
 
 
-class Entries(list[Any]):
+class Dictionary(list[Any]):
     """A dictionary as a list of [key, value], so that a key that is given twice is not lost."""
 
 
@@ -61,63 +60,45 @@ class Unordered(list[Any]):
     """The members of a set."""
 
 
-@dataclass(frozen=True)
-class Document:
-    """A submission as text or as data, and the settings that it states if it was a tokenizer."""
-
-    content: object  # a text, or plain data
-    vocabulary: object = None  # the plain data of the vocabulary file that came with it
-    end_of_word: str = ""
-    specials: tuple[str, ...] = ()
-    pattern: str = ""
-
-
-class Printed(NamedTuple):
-    """A list or a dictionary that stands in a text, as Python or JSON prints it."""
-
-    start: int
-    end: int
-    value: object  # None if it begins as a list of pairs, and then cannot be read
-
-
-def read_document(submission: Submission) -> Document:
-    """Read a submission of any kind: data, text, a pickle, a notebook or a tokenizer."""
-    name, content = submission.name, submission.content
+def read_document(submission: Submission) -> tuple[object, Tokenizer | None]:
+    """Read any submission as a text or as plain data. If it is a tokenizer, give that too."""
     if submission.problem:
         raise BPEError(submission.problem)
-    if isinstance(content, AnyTrace | Tokenizer):
-        return _of_tokenizer(content if isinstance(content, Tokenizer) else content.tokenizer())
-    if not isinstance(content, Iterable):
-        raise BPEError(f"{quoted(content)} is not a list of merges.")
-    content = _opened(content)
-    if isinstance(content, str) and _TOKENIZER_START.match(content):
-        source = {name or "the list": content.encode(errors="replace") + b"\n"}
-        if isinstance(submission.vocabulary, bytes) and name.endswith(".model.json"):
-            source["vocab.json"] = submission.vocabulary
-        try:
-            return _of_tokenizer(noted(registry.read_uploads, source, as_split("gpt2")).value)
-        except BPEError:
-            if not content.lstrip().startswith("{"):  # a student's own JSON is read as any text is
-                raise
-    vocabulary: object = None
+    given = submission.content
+    given = given.tokenizer() if isinstance(given, AnyTrace) else given
+    if not isinstance(given, Iterable | Tokenizer):
+        raise BPEError(f"{quoted(given)} is not a list of merges.")
+    content = given if isinstance(given, Tokenizer) else _opened(given)
+    if isinstance(content, str):
+        content = _as_tokenizer(content, submission) or _shown_text(content)
+    if not isinstance(content, Tokenizer):
+        return content, None
+    if content.family in ("WordPiece", "Unigram") or content.alphabet.unit == "words":
+        raise BPEError(f"This is a {content.family} tokenizer. Only BPE's merges are checked.")
+    return [[*map(content.token, merge[:2])] for merge in merge_list(content)[0]], content
+
+
+def vocabulary_beside(submission: Submission) -> object:
+    """Read the vocabulary file that came with a list as plain data, or return None."""
     with suppress(BPEError):  # most lists can be read without it
-        vocabulary = _opened(submission.vocabulary)
-        vocabulary = _literal(vocabulary) if isinstance(vocabulary, str) else vocabulary
-    return Document(_shown_text(content) if isinstance(content, str) else content, vocabulary)
+        content = _opened(submission.vocabulary)
+        return _literal(content) if isinstance(content, str) else content
+    return None
 
 
-def _of_tokenizer(tokenizer: Tokenizer) -> Document:
-    """List a tokenizer's merges, with the settings that the checker could not guess."""
-    if tokenizer.family in ("WordPiece", "Unigram") or tokenizer.alphabet.unit == "words":
-        raise BPEError(f"This is a {tokenizer.family} tokenizer. Only BPE's merges are checked.")
-    merges, _ = merge_list(tokenizer)
-    split = tokenizer.pretokenizer.only_split
-    return Document(
-        [[tokenizer.token(left), tokenizer.token(right)] for left, right, _ in merges],
-        end_of_word=tokenizer.alphabet.marker or "",
-        specials=tuple(special.text for special in tokenizer.specials),
-        pattern=split.pattern if split and split.kind == "pattern" else "",
-    )
+def _as_tokenizer(text: str, submission: Submission) -> Tokenizer | None:
+    """Read a file in one of the formats that are no plain lists of pairs."""
+    if not re.match(r'\s*(?:\{\s*"|minbpe v|\S\S== 0\s)', text):
+        return None
+    source = {submission.name or "the list": text.encode(errors="replace") + b"\n"}
+    if isinstance(submission.vocabulary, bytes) and submission.name.endswith(".model.json"):
+        source["vocab.json"] = submission.vocabulary
+    try:
+        return noted(registry.read_uploads, source, as_split("gpt2")).value
+    except BPEError:
+        if text.lstrip().startswith("{"):  # a student's own JSON is read as any text is
+            return None
+        raise
 
 
 def _opened(content: object) -> object:
@@ -158,7 +139,7 @@ def _plain(value: Any, depth: int, seen: Iterator[int]) -> object:
     if not isinstance(value, Iterable):
         is_whole = hasattr(value, "__index__") and abs(value.__index__()) < 10**18
         return int(value) if is_whole else None
-    kind = Entries if isinstance(value, Mapping | Entries) else list
+    kind = Dictionary if isinstance(value, Mapping | Dictionary) else list
     items = value.items() if isinstance(value, Mapping) else value
     is_set = isinstance(value, set | frozenset | Unordered)
     return (Unordered if is_set else kind)(_plain(item, depth + 1, seen) for item in items)
@@ -182,7 +163,9 @@ def _shown_text(text: str) -> str:
         raise BPEError(
             "This is a program, and nothing is run here. Give the merges that it prints."
         )
-    return _DRESSING.sub("", text.replace("\r", "" if "\n" in text else "\n"))
+    # A carriage return can be a token too, so only the file's usual line end is taken for one.
+    line_end = Counter(re.findall("\r\n|\r|\n", text)).most_common(1)
+    return _DRESSING.sub("", text.replace(line_end[0][0], "\n") if line_end else text)
 
 
 def _page_text(page: str) -> str:
@@ -203,10 +186,12 @@ def _page_text(page: str) -> str:
     return html.unescape(without_tags(page)).replace("\xa0", " ")
 
 
-def printed_in(text: str) -> Iterator[Printed]:
-    """Find each outermost list or dictionary in a text, and read it.
+def printed_in(text: str) -> Iterator[tuple[int, int, Any]]:
+    """Yield the start, end and value of each outermost list or dictionary in a text.
 
-    >>> [found.value for found in printed_in("counts = Counter({('l', 'o'): 7}) so far")]
+    The value is None if it begins as a list of pairs, and then cannot be read.
+
+    >>> [value for _, _, value in printed_in("counts = Counter({('l', 'o'): 7}) so far")]
     [[[['l', 'o'], 7]]]
     """
     place = 0
@@ -219,20 +204,21 @@ def printed_in(text: str) -> Iterator[Printed]:
         place = len(text) if depth else piece.end()
         value = None if depth else _literal(text[start:place])
         if value is None and _LIST_OF_PAIRS.match(text, start):
-            yield Printed(start, place, None)
+            yield start, place, None
         elif isinstance(value, list) and value != [None]:  # NumPy's rows read as one subscript
-            yield Printed(start, place, value)
+            yield start, place, value
 
 
 def _literal(source: str) -> object:
     """Read JSON or a Python literal, or return None."""
     with suppress(ValueError, RecursionError):
-        return _plain(json.loads(source, object_pairs_hook=Entries), 1, count())
+        return _plain(json.loads(source, object_pairs_hook=Dictionary), 1, count())
     if sum(map(source.count, ",+-:")) > _MOST_VALUES:  # a syntax tree takes much memory
         raise BPEError("This holds far more data than a list of merges would.")
     quietly = warnings.catch_warnings(action="ignore")  # about escapes such as "\d"
     with suppress(SyntaxError, ValueError, RecursionError, MemoryError), quietly:
-        return _plain(_value(ast.parse(source, mode="eval").body), 1, count())
+        tree = ast.parse(source.encode(errors="backslashreplace"), mode="eval")  # for stray bytes
+        return _plain(_value(tree.body), 1, count())
     return None
 
 
@@ -246,11 +232,11 @@ def _value(node: ast.AST | None) -> object:
         case ast.Set(elts=items):
             return Unordered(map(_value, items))
         case ast.Dict(keys=keys, values=values):
-            return Entries([_value(k), _value(v)] for k, v in zip(keys, values, strict=True))
+            return Dictionary([_value(k), _value(v)] for k, v in zip(keys, values, strict=True))
         case ast.Call(args=[only]):
             return _value(only)
         case ast.Call(args=[], keywords=fields):
-            return Entries([field.arg, _value(field.value)] for field in fields)
+            return Dictionary([field.arg, _value(field.value)] for field in fields)
         case ast.Call(args=items):
             return list(map(_value, items))
     return None

@@ -1,8 +1,7 @@
-"""Finding candidate lists of merges in lines of text: typed lists, tables and programs' logs.
+"""Finding the candidate lists of merges in a text: printed data, logs, tables and typed lists.
 
 A program prints every merge in the same form. So a line that could be a first merge, because it
 holds two single symbols, is taken as a pattern, and all lines of that form make one candidate.
-Each of the other lines is then certainly no merge, or it is in doubt: see `Account`.
 """
 
 import csv
@@ -10,24 +9,28 @@ import io
 import re
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import islice, pairwise
+from itertools import islice, pairwise, zip_longest
+from typing import Any
 
+import regex
+
+from bpe.errors import BPEError
 from bpe.formats.tables import as_given
-from bpe.teaching.checker.documents import STRING, unquoted
-from bpe.teaching.checker.listings import BYTE_LIST, LEFT_NAMES, Listing, Part, Row, from_table
+from bpe.teaching.checker import listings
+from bpe.teaching.checker.documents import STRING, printed_in, unquoted
+from bpe.teaching.checker.listings import BYTE_LIST, PAIR, TOKEN, Entry, Listing, Merge, Vocabulary
+from bpe.teaching.checker.remarks import DECORATION, WORD, names_counts
 
-NAMES_MERGES = re.compile(r"(?i)merg|rule|codes|best|chos")
-NAMES_COUNTS = re.compile(
-    r"(?i)count[se]|freqs|frequencies|stats|candidate|pairs|\btie|vocab|corpus"
-)
-COLUMN_NAMES = (("0", "1"), ("a", "b"), ("x", "y"), ("l", "r"), ("i", "j"))
+Rows = list[tuple[Entry, list[str]]]  # a table: each line, with its cells
 
+# Bounds on the work. They decide how much is tried, and never what a verdict is.
 _LONGEST_LINE = 2_000  # only so much of a line is searched for its merge
 _PATTERN_LINES = 400  # different lines that are tried as patterns
 _MOST_FORMS = 16
+_LONGEST_TOKEN, _MOST_LINES = 200, 12  # of one merge with unescaped blanks
+_MOST_LISTS = 12  # a log may print thousands; the longest are read
 
 # One symbol that stands apart from any word: a character, perhaps with a marker; an id; hex;
 # base64; an escape; or a name in brackets.
@@ -37,47 +40,24 @@ _SYMBOL = re.compile(
     r"|(?<!\S)\S(?!\S))"
 )
 _BARE, _NUMBER = r"\S+?", r"(?<![\w.])[0-9]{1,9}+(?!\.?\w)"
+_UNMADE = re.compile(r" ?\S+|\s")  # a bare token can be this, though no merge has made it
 _VARYING = re.compile(rf"({STRING}|{BYTE_LIST})|([0-9]+(?:\.[0-9]+)?)|(\s+)|(\0)|\[+|.")
-
-_WORD = re.compile(r"[^\W\d_]{3,}|[\u2e80-\ud7ff]{2}")  # in Chinese, two characters are a word
-_LOG_WORD = re.compile(
-    r"(?i)(?<![a-z])(?:step|round|iter|epoch|merg|rule|count|freq|vocab|total|train|done|finish"
-    r"|complet|time|elapsed|token|result|output|learn|best|pair|saved|size|corpus|version|left"
-    r"|name|first|answer|homework)"
+_SECTION = re.compile(
+    r"(?:[-=#* ]*+[A-Za-z ]{1,40}(?<! ):|(?:[-=#*]++ *+|[A-Z]\w++ )*(?i:vocab)\w*)[-=#* ]*"
 )
-_DECORATION = re.compile(r"\s*(?:[-=*_~#+|:][-=*_~#+|: ]{4,}|---|\d+%\|.*)\s*")
-_SECTION = re.compile(r"[-=#* ]*+(?:[A-Za-z ]{1,40}:|(?i:[a-z ]{0,20}vocab[a-z]*+))[-=#* ]*")
-_JOINING = re.compile(r" (?:and|with|plus|to|&) ")
-_SIDE = rf"{STRING}|{BYTE_LIST}|[^\s,()\[\]+]{{1,40}}"
-_NAMED_PAIR = re.compile(
-    rf"\(\s*({_SIDE})\s*,\s*({_SIDE})\s*\)|(?<![^\s:])({_SIDE}) ?\+ ?({_SIDE})"
+_IN_SECTION = re.compile(
+    r"(?i)(?!\W*(?:step|round|merg|best|top))(?:\s+\S|\W*\d+\W*\s|.*\s\d+\W*$)"
 )
 
-# What a person types. These lines vary, so no form is learned from them.
-_NUMBERING = re.compile(
-    r"(?i:(?:and )?(?:then|next|finally|first|and)[,:]?\s+(?=\S+?[\s+,]))?"
-    r"(?:(?i:merge|step|rule)\s*#?\d+(?:/\d+)?[.):]?\s+|(?i:merge):?\s+|#?\d+[.):]\s+|[-*•]\s+)?"
-)
-_TOKEN, _CELL = rf"{STRING}|\S+?", rf"{STRING}|[^\s,;|]+?"
-_RESULT = r"(\s*(?:-+>|=>?|→|⇒)\s*\S.*|:\s*\d+|\s+\(.*\)|\s+\d+(?:\s+times)?|\s+# .*|)"
-_TYPED = [
-    re.compile(pattern + _RESULT)
-    for pattern in (
-        rf"\(\s*({_CELL})(?:\s*,\s*|\s+)({_CELL})\s*\)",
-        rf"({_TOKEN})\s+[+&]\s+({_TOKEN})",
-        rf"({_CELL})\+({_CELL})",
-        rf"({_CELL})\s*[,;|]\s*({_CELL})",
-        rf"({_TOKEN})\s+({_TOKEN})(?:\s+\1\2)?",
-    )
-]
-_BETWEEN_TYPED = (
-    r"[,;]?\s+(?=\d+[.)]\s)",
-    r"(?<=\))\s*[,;]?\s*(?=\()",
-    r"\s+[/|]\s+|\s*;\s*",
-    r"[,;] +(?![^()]{0,99}\))",
-    r"\s*[,/]\s*(?!w>)",
-    r",? +(?:and )?then +",
-    r" +(?=\S+\+\S)",
+# One merge as a person types it. Such lines vary, so no form is learned from them.
+_TYPED = regex.compile(
+    rf"""(?x) \G
+    (?: ^[A-Za-z ]{{4,40}}[:=]\s* )?                                     # Merges:
+    (?i: (?:and|then|next|finally|first|merge|step|rule)[,:]?\s+ )*      # and then
+    (?: \#?\d+(?:/\d+)?[.):]\s+ | [-*•]\s+ )?                            # 2.
+    (?-x:{PAIR})                                                         # es + t
+    (?: \s*(?:-+>|=>?|→|⇒|:)\s*(?-x:{TOKEN}) | \s+\([^()]*\) | \s+\#\s.* )*?  # -> est (9 times)
+    (?: \s*(?:[,;/|.]\s*|$) | \s+(?=\d+[.)]\s|\S+\+|(?:and\s)?then\s) | (?<=\))\s*(?=\(\D) )"""
 )
 
 
@@ -92,11 +72,6 @@ class LineForm:
     more: bool = False  # the line goes on after that
     echoes: int = 0  # how many more times the line shows the two tokens
     token: str = _BARE  # a regular expression
-
-    @cached_property
-    def start(self) -> re.Pattern[str]:
-        """Matches what comes before the left token and its indent."""
-        return re.compile(rf"\s*+{self.before}" if self.before else "")
 
     @cached_property
     def pattern(self) -> re.Pattern[str]:
@@ -115,192 +90,140 @@ class LineForm:
         start = rf"\s*+{self.before}" + (r"\s++" if self.indent else "")
         return re.compile(rf"{start}({self.token}){between}({self.token})(?:{after})")
 
-    def row(self, part: Part) -> Row | None:
-        """Read a line, if it is in this form."""
-        text = str(part.content)
+    def read(self, line: Entry) -> list[Merge]:
+        """Read a line's merge, if the line is in this form."""
+        text = str(line.content)
         if not (match := self.pattern.match(text[:_LONGEST_LINE])):
-            return None
+            return []
         left, right = map(unquoted if self.token == STRING else str, match.groups())
-        return Row(part, left, right, f"{text[: match.start(1)]} … {text[match.end(2) :]}")
+        return [Merge(line, left, right, f"{text[: match.start(1)]} … {text[match.end(2) :]}")]
 
+    def read_exactly(self, lines: Sequence[str]) -> tuple[list[Merge], list[Entry]]:
+        """Read bare tokens that hold spaces and line feeds, as `print(left, right)` writes them."""
+        start = re.compile(rf"[ \t]*+{self.before}{re.escape(self.indent)}" if self.before else "")
+        merges, others, made, index = [], [], set[str](), 0
+        while index < len(lines):
+            entry = Entry(index + 1, 0, lines[index])
+            text = "\n".join(lines[index : index + _MOST_LINES]).removesuffix("\n") + "\n"
+            begun = start.match(text)
+            if begun and (ways := sorted(self._ways_to_part(text[begun.end() :], made))):
+                _, left, right, rest = ways[-1]
+                merges.append(Merge(entry, left, right, f"{begun[0]} … {rest}"))
+                made.add(left + right)
+                index += (left + right).count("\n") * (1 + self.echoes)
+            elif lines[index]:
+                others.append(entry)
+            index += 1
+        return merges, others
 
-@dataclass(frozen=True)
-class LineListing(Listing):
-    """Lines of one form with bare tokens, among which may be spaces and line feeds."""
+    def _ways_to_part(self, text: str, made: set[str]) -> Iterator[tuple[Any, str, str, str]]:
+        """Yield each two tokens that a text can begin with, and the rest of their line.
 
-    form: LineForm = LineForm()
-    lines: tuple[str, ...] = ()
-
-
-class Account:
-    """Sorts a text's lines into merges, lines that are certainly none, and lines in doubt."""
-
-    def __init__(self, text: str, occurs: Callable[[str], bool]) -> None:
-        """`occurs` tells whether the corpus holds a text."""
-        text = re.sub(r"\b(?:(?:np|numpy)\.u?int\d+|tensor)\((\d+)\)", r"\1", text)
-        self.lines, self.occurs = tuple(_without_sections(text.split("\n"))), occurs
-        self.parts = [Part(number, 0, line) for number, line in enumerate(self.lines, 1) if line]
-        self.kinds = Counter(map(_kind, self.lines))
-
-    def listings(self) -> Iterator[Listing]:
-        r"""Yield each list of pairs that the lines could hold.
-
-        >>> account = Account("Step 1: h + e\nCount: 5\nStep 2: he + n", "then".__contains__)
-        >>> certain = (each for each in account.listings() if not each.doubtful)
-        >>> [("h", "e"), ("he", "n")] in ([row[1:3] for row in each.rows] for each in certain)
-        True
+        Before them comes a sort key: tokens that exist by then are likeliest, and then the longest.
         """
-        for form in _forms([line for line in self.lines if line.strip()]):
-            rows = tuple(filter(None, map(form.row, self.parts)))
-            label = " ".join(_WORD.findall(re.sub(r"\\.", "", form.before)))
-            listing = LineListing(rows, label=label, form=form, lines=self.lines)
-            yield self.settle(
-                listing if form.token == _BARE else Listing(rows, label=label), self.parts, form
-            )
-        for table in _tables(self.lines):
-            yield self.settle(replace(table, doubtful=()), table.doubtful)
-        entries = [entry for part in self.parts for entry in _typed_entries(part)]
-        yield self.settle(Listing(tuple(filter(None, map(_typed_row, entries)))), entries)
-        yield from _new_tokens(self.parts)
-
-    def settle(
-        self, listing: Listing, parts: Sequence[Part], form: LineForm | None = None
-    ) -> Listing:
-        """Take the headings out of a listing, and note which of the other parts are in doubt."""
-        if not listing.rows:
-            return listing
-        pairs = [(_as_text(row.left), _as_text(row.right)) for row in listing.rows]
-        made = {left + right for left, right in pairs if right}
-        read = {row.part[:2] for row in listing.rows}
-        distinct, tokens = {*pairs}, made.union(*pairs)
-        rows: list[Row] = []
-        doubtful = list(listing.doubtful)
-        for n, (row, pair) in enumerate(zip(listing.rows, pairs, strict=True)):
-            is_output = listing.label or listing.is_data
-            if is_output or not self._is_heading(listing.rows[n : n + 2], made, is_first=not rows):
-                rows.append(row)
-                others = self._pairs_in(row.rest, tokens) - {pair}
-                doubtful += [row.part] if others and not NAMES_COUNTS.search(row.rest) else []
-        if len(rows) == 1 and not (listing.label or listing.is_data):
-            numbers = re.findall(r"\d+", str(rows[0].part.content))
-            # One line with many numbers may be a list of ids or bytes, and no row.
-            doubtful += [rows[0].part] if len(numbers) > 3 else []
-        span = range(listing.rows[0].part.line, listing.rows[-1].part.line)
-        for part in (part for part in parts if part[:2] not in read):
-            text = str(part.content)[:_LONGEST_LINE]
-            if form and form.before and (start := form.start.match(text)):
-                # "Step 3: 259 tokens so far" begins like "Step 3: h + e", but is another kind.
-                rest, between = text[start.end() :], form.between.strip()
-                is_remark = bool(_LOG_WORD.search(rest)) and not (between and between in rest)
-            elif form and not form.before and form.between.strip() in {*text} and part.line in span:
-                is_remark = False  # it stands among the rows of a table, and has their separator
-            else:
-                is_remark = self._is_remark(part, listing, distinct, tokens)
-            doubtful += [] if is_remark else [part]
-        return replace(listing, rows=tuple(rows), doubtful=tuple(doubtful))
-
-    def _is_remark(
-        self, part: Part, listing: Listing, pairs: set[tuple[str, str]], tokens: set[str]
-    ) -> bool:
-        """Tell whether a line that is not in the list's form is certainly no merge."""
-        text = str(part.content)[:_LONGEST_LINE]
-        is_output = bool(listing.label or listing.is_data)  # a program's, and marked as such
-        first = listing.rows[0]
-        is_quoted = bool(re.search(STRING, str(first.part.content)))
-        if _DECORATION.fullmatch(text) or (is_quoted and re.fullmatch(r"[\s\[\]{}(),;]+", text)):
-            return True
-        if (own := {*_WORD.findall(first.rest)} - tokens) and own <= {*_WORD.findall(text)}:
-            return False  # the same statement printed it
-        if not text.strip():  # it could be a merge of two blanks, printed as they are
-            blanks = (text[0] + text[-1], "\n" + text[-1], text[0] + "\n", "\n\n")
-            return is_output or not any(map(self.occurs, blanks))
-        if tuple(re.findall(r"\w+", text.lower())) in COLUMN_NAMES:
-            is_unlike = bool(first.numbers) or is_quoted
-            return part.line < first.part.line and not listing.is_data and is_unlike
-        words = [word for word in _WORD.findall(re.sub(STRING, "", text)) if word not in tokens]
-        is_each_step = self.kinds[_kind(text)] >= max(2, len(listing.rows) - 1)
-        if is_output and words and (NAMES_COUNTS.search(_kind(text)) or is_each_step):
-            return True  # another statement of the program printed it
-        if named := self._pairs_in(text, tokens):
-            return is_output and bool(words) and named <= pairs  # it only repeats some merges
-        if len(text.split()) == 1 and words and self.occurs(text.strip().lstrip("Ġ▁␣_")):
-            return bool(_LOG_WORD.match(text))  # it could be a token whose partner was lost
-        is_title = part.line < first.part.line and re.match(r"#+ [A-Z]\S+ \S", text)  # "# HW 1"
-        return bool(words or is_title or re.search("[0-9]{6}", text))
-
-    def _pairs_in(self, text: str, tokens: set[str]) -> set[tuple[str, str]]:
-        """Find what could be merges in a text: (a, b), a + b, or a token beside its neighbour."""
-        found = set()
-        for match in _NAMED_PAIR.finditer(text):
-            left, right = (_as_text(unquoted(side)) for side in match.groups() if side)
-            has_word = any(len(s) > 3 and s.isalpha() and s not in tokens for s in (left, right))
-            if not has_word or self.occurs(left + right):
-                found.add((left, right))
-        pieces = re.findall(rf"{STRING}|</w>|[^\s,;|/()-]+", _JOINING.sub(" ", text))
-        for left, right in pairwise(
-            _as_text(unquoted(piece.rstrip(".") or ".")) for piece in pieces
-        ):
-            known = [side in tokens or len(side) == 1 for side in (left, right)]
-            occurs = any(known) and self.occurs((left + right).removesuffix("</w>"))
-            if "…" in pieces:  # beside a merge, numbers and signs are a part of the layout
-                is_pair = occurs and all(known) and (left + right).isalpha()
-            else:  # tokens in hex or as ids do not occur as they stand
-                is_pair = occurs or ({left, right} <= tokens and not self.occurs(left))
-            found |= {(left, right)} if is_pair else set()
-        return found
-
-    def _is_heading(self, rows: Sequence[Row], made: set[str], is_first: bool) -> bool:
-        """Tell whether the first of some rows is a line such as "Round 2" or "My merges"."""
-        row, left, right = rows[0], _as_text(rows[0].left), _as_text(rows[0].right)
-        if is_first and rows[1:] and (left.lower(), right.lower()) in COLUMN_NAMES:
-            has_cells = re.search("[,;\t|]", str(row.part.content))
-            is_unlike = len(row.numbers) < len(rows[1].numbers)
-            return is_unlike or bool(has_cells and not self.occurs(left + right))
-        if left in made or self.occurs(left + right):
-            return False
-        if (
-            is_first
-            and rows[1:]
-            and len(row.numbers) < len(rows[1].numbers)
-            and _WORD.search(left + right)
-        ):
-            return True  # it has words where the other rows have numbers
-        if is_first and rows[1:] and re.fullmatch("[0-9]{2,} [0-9]{2,}", f"{left} {right}"):
-            return bool(re.fullmatch(r"\D", str(rows[1].left)))  # two sizes, above letters
-        is_name = is_first and re.match(r"[A-Z][a-z]{2}|# \w{3}", f"{left} {right}")
-        is_numbered = re.fullmatch(r"(?![a-f]+ )[^\W\d_]{3,}:? [0-9][0-9.,/]*:?", f"{left} {right}")
-        is_titled = _LOG_WORD.search(f"{left} {right}") and right not in made
-        return bool(is_numbered or is_titled or (is_name and not self.occurs(left)))
+        ending = self.after + ("" if self.more else "\n") or " "
+        for left, more in _parted(text, self.between, made):
+            for right, rest in _parted(more, ending, made):
+                exist = all(token in made or len(token) == 1 for token in (left, right))
+                if exist or "\n" not in left + right:
+                    rest = rest.partition("\n")[0] if self.more else ""
+                    yield (exist, len(left + right)), left, right, rest
 
 
-def _kind(text: str) -> str:
-    """Return the first words of a line, which lines printed by one statement have in common."""
-    return " ".join(_WORD.findall(re.split(r"""['"(\[{:=]""", text[:80])[0])[:3])
+def _parted(text: str, separator: str, made: set[str]) -> Iterator[tuple[str, str]]:
+    """Yield each token that a text can begin with, before a separator, and what follows that."""
+    end = 0
+    while (end := text.find(separator, end + 1, _LONGEST_TOKEN)) > 0:
+        if text[:end] in made or _UNMADE.fullmatch(text, 0, end):
+            yield text[:end], text[end + len(separator) :]
 
 
-def _as_text(token: object) -> str:
-    return token.decode(errors="replace") if isinstance(token, bytes) else str(token)
+def find_listings(content: object) -> tuple[list[Listing], list[Vocabulary]]:
+    r"""Find each list of pairs that a text or some data could hold, and any vocabularies.
+
+    >>> found, _ = find_listings("Step 1: h + e\nCount: 5\nStep 2: he + n")
+    >>> [("h", "e"), ("he", "n")] in ([merge[1:3] for merge in each.merges] for each in found)
+    True
+    """
+    text, lists = _without_lists(content)
+    text = re.sub(r"\b(?:(?:np|numpy)\.u?int\d+|tensor)\((\d+)\)", r"\1", text)
+    lines, kept = text.split("\n"), list(_without_sections(text.split("\n")))
+    entries, found = _entries(kept), list(_from_lines(kept))
+    if kept != lines:  # a section of counts is the merges if nothing else is
+        found += (replace(each, label="counts") for each in _from_lines(lines))
+    vocabularies = [listings.vocabulary_in(items, label) for items, _, label in lists]
+    lists = [each for each, is_tokens in zip(lists, vocabularies, strict=True) if not is_tokens]
+    for items, line, label in sorted(lists, key=lambda each: -len(each[0]))[:_MOST_LISTS]:
+        others = [entry for entry in entries if entry.line != line or "," in str(entry.content)]
+        for each in listings.from_data(items, line, label):
+            found.append(replace(each, others=[*each.others, *others]))
+    distinct: dict[object, Listing] = {}
+    for each in sorted(found, key=lambda listing: (len(listing.others), bool(listing.glue))):
+        written = ((merge.entry.line, merge.left, merge.right) for merge in each.merges)
+        distinct.setdefault((names_counts(each.label), each.is_data and each.glue, *written), each)
+    return [each for each in distinct.values() if each.merges], list(filter(None, vocabularies))
 
 
-def names_counts(label: str) -> bool:
-    """Tell whether a label says that what follows is counts or a vocabulary, and not merges."""
-    return bool(NAMES_COUNTS.search(label)) and not NAMES_MERGES.search(label)
+def no_merges(content: object) -> str:
+    """Say that no pair could be read in a text or some data, quoting its first entry."""
+    entries = _entries(content.rstrip().split("\n")) if isinstance(content, str) else []
+    entries += [Entry(0, 1, content[0])] if isinstance(content, list) and content else []
+    fault = entries[0].problem("is not a pair of tokens.") if entries else "There are no merges."
+    return f"{fault} {listings.ADVICE}"
+
+
+def _entries(lines: Sequence[str]) -> list[Entry]:
+    return [Entry(number, 0, line) for number, line in enumerate(lines, 1) if line]
+
+
+def _without_lists(content: object) -> tuple[str, list[tuple[list[Any], int, str]]]:
+    """Take the printed lists out of a text. Give each with its line, and the words before it."""
+    text = content if isinstance(content, str) else ""
+    lists, rest, done, line = [], "", 0, int(bool(text))
+    for start, end, value in printed_in(text) if text else [(0, 0, content)]:
+        line += text.count("\n", done, start)
+        if text and value is None:
+            fault = "begins a list that Python could not read. Is it cut short?"
+            raise BPEError(Entry(line, 0, text[start:].partition("\n")[0]).problem(fault))
+        label = text[max(text.rfind("\n", 0, start) + 1, start - 80) : start]
+        inner = list(listings.lists_in(value, label)) if isinstance(value, list) else []
+        is_all, breaks = end - start >= len(text.strip()), text.count("\n", start, end)
+        if is_all or any(listings.is_collection(items) for _, items in inner):
+            lists += [(items, line, label) for label, items in inner]
+            rest += text[done:start] + "\n" * breaks
+        else:  # it is one token, one merge or one record, in a line
+            rest += text[done:end]
+        line, done = line + breaks, end
+    return rest + text[done:], lists
 
 
 def _without_sections(lines: Sequence[str]) -> Iterator[str]:
-    """Blank the entries under a heading such as "Pair counts:", if merges are named elsewhere."""
-    others = (line for line in lines if not NAMES_COUNTS.search(line))
-    has_others, is_inside = any(map(_LOG_WORD.search, others)), False
+    """Blank the entries under a heading such as "Pair counts:"."""
+    is_inside = False
     for line in lines:
-        if has_others and _SECTION.fullmatch(line):
-            is_inside = names_counts(line)
-        elif is_inside:
-            is_entry = re.match(r"\s+\S|\W*\d+\W*\s|.*\s\d+\W*$", line)
-            is_inside = bool(
-                is_entry and not re.match(r"(?i)\W*(?:step|round|merg|best|top)", line)
-            )
-            line = "" if is_inside else line
-        yield line
+        is_inside = is_inside and bool(_IN_SECTION.match(line))
+        yield "" if is_inside else line
+        is_inside = names_counts(line) if _SECTION.fullmatch(line) else is_inside
+
+
+def _from_lines(lines: Sequence[str]) -> Iterator[Listing]:
+    """Read some lines in each form that they show, as tables, and as typed lists."""
+    entries = _entries(lines)
+
+    def sorted_by(read: Callable[[Entry], list[Merge]]) -> tuple[list[Merge], list[Entry]]:
+        found = list(map(read, entries))
+        others = [entry for entry, merges in zip(entries, found, strict=True) if not merges]
+        return [merge for merges in found for merge in merges], others
+
+    for form in _forms([line for line in lines if line.strip()]):
+        label = " ".join(WORD.findall(re.sub(r"\\.", "", form.before)))
+        yield Listing(*sorted_by(form.read), label)
+        if form.token == _BARE:
+            is_padded = any("  " in part for part in (form.indent, form.between, form.after))
+            yield Listing(*form.read_exactly(lines), label, glue=form.between, is_padded=is_padded)
+    yield from _tables(lines)
+    yield Listing(*sorted_by(_typed))
+    yield Listing(*sorted_by(_new_tokens), glue="")
 
 
 def _forms(lines: Sequence[str]) -> list[LineForm]:
@@ -355,58 +278,94 @@ def _generalised(part: re.Match[str]) -> str:
 
 
 def _tables(lines: Sequence[str]) -> Iterator[Listing]:
-    """Read the lines as CSV or as a Markdown table.
+    """Read some lines as each table that they could be: CSV, Markdown or padded columns."""
+    text = "\n".join(lines)
+    for rows in [*(_separated(lines, sign) for sign in ",;\t|" if sign in text), _aligned(lines)]:
+        rules = [entry for entry, _ in rows if DECORATION.fullmatch(str(entry.content))]
+        empty = [entry for entry, _ in rows if entry.content in (",", ";", "\t")]
+        # Such a row may also be a merge, as "| -- | -- |" can. So try with and without them.
+        for left_out in dict.fromkeys([frozenset(rules + empty), frozenset(rules[:1])]):
+            yield from _from_rows([row for row in rows if row[0] not in left_out])
+
+
+def _from_rows(rows: Rows) -> Iterator[Listing]:
+    """Yield the listings in a table's rows.
 
     People put spaces round their cells, but in what a program wrote, a space is part of a token.
-    So a table is read in both ways.
+    So the cells are read in both ways, which `formats.tables` cannot do.
     """
-    text = "\n".join(lines)
-    for separator in (sign for sign in ",;\t|" if sign in text):
-        reader, rows, line = csv.reader(io.StringIO(text), delimiter=separator, strict=True), [], 0
-        with suppress(csv.Error):
-            for cells in reader:
-                is_blank = not any(cells) and len(cells) != 2  # two may be tokens that were lost
-                if not is_blank and not _DECORATION.fullmatch(lines[line]):
-                    rows.append((Part(line + 1, 0, lines[line]), cells))
-                line = reader.line_num
-            headed = ([cell.strip().lower() for cell in cells] for _, cells in rows[:20])
-            heads = next((cells for cells in headed if {*cells} & {*LEFT_NAMES}), [])
-            is_ours = "picked by hand" in heads  # the table that this app saves
-            for read in [as_given] if is_ours else [str, lambda c: unquoted(c.strip() or c)]:
-                yield from from_table([(part, [*map(read, cells)]) for part, cells in rows], heads)
+    heads = _take_header(rows)
+    is_ours = "picked by hand" in heads  # the table that this app saves
+    for read in [as_given] if is_ours else [str, lambda cell: unquoted(cell.strip())]:
+        yield from listings.from_table([(e, [*map(read, row)]) for e, row in rows], heads)
+    if rows and rows[-1][1] != listings.halved(rows[-1][1]):  # one column holds the pairs
+        yield from listings.from_table([(e, listings.halved(row)) for e, row in rows], [])
 
 
-def _typed_entries(part: Part) -> list[Part]:
-    """Cut a line such as "e s, es t, l o" into its merges. Any other line stays whole."""
-    text = re.sub(r"^[A-Za-z ]{4,40}[:=]\s*", "", str(part.content).strip()).rstrip(",;.")
-    text = text[1:-1] if re.fullmatch(r"\[\(.*\)\]", text) else text
-    for separator in _BETWEEN_TYPED:
-        entries = [Part(part.line, *item) for item in enumerate(re.split(separator, text), 1)]
-        if len(entries) > 1 and all(map(_typed_row, entries)):
-            return entries
-    return [part]
+def _separated(lines: Sequence[str], sign: str) -> Rows:
+    """Cut lines into cells as in a CSV file. Give no rows if they are no such file."""
+    reader = csv.reader(io.StringIO("\n".join(lines)), delimiter=sign, strict=True)
+    rows, line = [], 0
+    try:
+        for cells in reader:
+            if any(cells) or len(cells) == 2:  # two empty cells may be tokens that were lost
+                rows.append((Entry(line + 1, 0, lines[line]), cells))
+            line = reader.line_num
+    except csv.Error:
+        return []
+    return rows
 
 
-def _typed_row(part: Part) -> Row | None:
-    """Read one typed merge, such as "2. es + t -> est"."""
-    entry = re.sub(r"(?<=[\w)'\"][)'\"])[,;.]$", "", str(part.content).strip())
-    texts = [_NUMBERING.sub("", entry, count=1), entry] if len(entry) < _LONGEST_LINE / 4 else []
-    for text in texts:
-        if match := next(filter(None, (form.fullmatch(text) for form in _TYPED)), None):
-            rest = f"{entry.removesuffix(text)} … {match[3]}"
-            return Row(part, unquoted(match[1]), unquoted(match[2]), rest)
-    return None
+def _aligned(lines: Sequence[str]) -> Rows:
+    """Cut lines that are padded with spaces into columns, at the places where all are blank.
 
-
-def _new_tokens(parts: Sequence[Part]) -> Iterator[Listing]:
-    """Read a submission that gives only the new tokens, as "es, est, lo" does."""
+    >>> [cells for _, cells in _aligned(["Merges:", "1       t", "2   h   e", "3   t  he"])]
+    [['Merges:'], ['1', '', 't'], ['2', 'h', 'e'], ['3', 't', 'he']]
+    """
+    padded = [line for line in lines if "  " in line and not DECORATION.fullmatch(line)]
+    places = zip_longest(*(line[:_LONGEST_LINE] for line in padded), fillvalue=" ")
+    used = "".join(" " if {*signs} == {" "} else "#" for signs in places)  # by any of the lines
+    columns = [slice(*found.span()) for found in re.finditer("#+", used)]
+    # A column that is nearly empty comes from spaces inside tokens, so the cuts cannot be trusted.
+    filled = (sum(bool(line[column].strip()) for line in padded) for column in columns)
+    if min(filled, default=0) < max(2, len(padded) / 3):
+        return []
     rows = []
-    for part in parts:
-        label = r"^[A-Za-z ]{4,40}:\s*|^\d+[.)]\s+|^\d+:?\s+(?=b['\"])"
-        text = re.sub(label, "", str(part.content).strip())
-        pieces = re.split(r"[,;]\s*(?=.)", text.rstrip(",;")) if text else []
-        if not all(re.fullmatch(rf"{STRING}|\S{{2,}}", piece) for piece in pieces):
-            return
-        numbered = enumerate(pieces, len(pieces) > 1)
-        rows += [Row(Part(part.line, n, piece), unquoted(piece), "") for n, piece in numbered]
-    yield Listing(tuple(rows), is_joined=True)
+    for entry in _entries(lines):
+        line = str(entry.content)
+        cells = [line[column].strip() for column in columns]
+        rows.append((entry, cells if " ".join(cells).split() == line.split() else [line]))
+    return rows
+
+
+def _take_header(rows: Rows) -> list[str]:
+    """Remove the row that names a left and a right column, if there is one, and give its names."""
+    for index, (_, cells) in enumerate(rows[:20]):
+        names = [cell.strip().lower() for cell in cells]
+        if {*names} & {*listings.LEFT_NAMES} and {*names} & {*listings.RIGHT_NAMES}:
+            # What stands above it, such as a title, is outside the table and has no cells.
+            rows[: index + 1] = [(entry, []) for entry, _ in rows[:index]]
+            return names
+    return []
+
+
+def _typed(line: Entry) -> list[Merge]:
+    """Read a line that is nothing but typed merges, such as "1. e + s -> es, 2. es + t"."""
+    text = str(line.content).strip()
+    found, merges = list(_TYPED.finditer(text)), []
+    for number, match in enumerate(found, len(found) > 1):
+        rest = f"{text[match.start() : match.start(1)]} … {text[match.end(2) : match.end()]}"
+        entry = Entry(line.line, number, match[0].strip())
+        merges.append(Merge(entry, unquoted(match[1]), unquoted(match[2]), rest))
+    is_whole = found and found[-1].end() == len(text)
+    return merges if is_whole and not names_counts(text[: found[0].start(1)]) else []
+
+
+def _new_tokens(line: Entry) -> list[Merge]:
+    """Read a line that gives only new tokens, as "es, est, lo" does."""
+    label = r"^[A-Za-z ]{4,40}:\s*|^\d+[.)]\s+|^\d+:?\s+(?=b['\"])"
+    pieces = re.split(r"[,;]\s*(?=.)", re.sub(label, "", str(line.content).strip()).rstrip(",;"))
+    if not all(re.fullmatch(rf"{STRING}|\S{{2,}}", piece) for piece in pieces):
+        return []
+    numbered = enumerate(pieces, len(pieces) > 1)
+    return [Merge(Entry(line.line, n, piece), unquoted(piece), "") for n, piece in numbered]

@@ -2,115 +2,58 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from typing import get_args
 
-from bpe import limits
-from bpe.display.player import Replay
-from bpe.display.run import Run, make_run
 from bpe.display.sentences import counted
 from bpe.engine.work import Progress, effort, silent
 from bpe.formats.tables import write_csv
-from bpe.teaching.checker import wording
 from bpe.teaching.checker.assignment import Assignment
-from bpe.teaching.checker.diagnosis import Diagnosis, Verdict, diagnose, hidden_faults
-from bpe.teaching.checker.documents import Submission
+from bpe.teaching.checker.diagnosis import Mark, Verdict, diagnose
 from bpe.teaching.checker.submissions import Student
-from bpe.teaching.checker.trainers import bench_for
 
 COLUMNS = ("file", "verdict", "first_wrong", "cause", "explanation", "student", "id", "score")
-_STEPS_BEYOND = 10  # that the player shows after the right merges
-
-
-@dataclass(frozen=True)
-class Mark:
-    """The result of checking one student's work."""
-
-    file: str
-    verdict: Verdict
-    first_wrong: int | None  # counted from 1; None unless a merge is wrong
-    cause: str | None  # keys of CAUSES, joined by "and" and "or"
-    explanation: str
-    student: str
-    id: str
-    score: float | None  # the share of the asked merges that come before the first wrong one
-    diagnosis: Diagnosis = field(repr=False, compare=False)
-    assignment: Assignment = field(repr=False, compare=False)
-
-    def __bool__(self) -> bool:
-        """A mark is true only for right work, so that `assert bpe.check(…)` cannot mislead."""
-        return self.verdict == "right"
-
-    @property
-    def step(self) -> int:
-        """The step at which to open the player: where the list goes wrong or stops too early."""
-        return len(self.diagnosis.right) if self.first_wrong or self.verdict == "incomplete" else 0
-
-    def replay(self) -> tuple[Replay, int] | None:
-        """Give a correct trainer's work as a replay, and the step at which to open it."""
-        run = correct_run(self.assignment, self.diagnosis)
-        return (run, self.step) if run else None
 
 
 @effort(always=5_000, assignment=40, student=10)
 def mark(assignment: Assignment, student: Student) -> Mark:
-    """Check a student's files, and put the result into words."""
-    file, found = _diagnose_files(assignment, student)
-    if others := [other.name for other in student.files if other.name != file]:
-        note = f"Also handed in: {', '.join(_base(name) for name in others[:10])}."
-        found = replace(found, notes=(*found.notes, note))
-    cause = " or ".join(" and ".join(finding.causes) for finding in found.findings)
-    if found.verdict == "wrong" and found.problem:
-        cause = "vocabulary"
-    asked = found.wanted or found.merges
-    score = round(len(found.right) / asked, 4) if asked else None
-    words = wording.explanation(found)
-    return Mark(
-        file, found.verdict, found.first_wrong, cause or None, words,
-        student.name, student.id, score, found, assignment,
-    )  # fmt: skip
+    """Check a student's files."""
+    found = _of_list(assignment, student)
+    others = [_base(other.name) for other in student.files if other.name != found.file]
+    notes = [f"Also handed in: {', '.join(others[:10])}."] if others else []
+    return replace(found, student=student.name, id=student.id, notes=(*found.notes, *notes))
 
 
-def _diagnose_files(assignment: Assignment, student: Student) -> tuple[str, Diagnosis]:
-    """Find the file that holds a student's list. If several do, they have to agree."""
-    lists = [(file, diagnose(assignment, file)) for file in student.lists]
-    read = [(file, found) for file, found in lists if found.verdict != "unreadable"]
+def _of_list(assignment: Assignment, student: Student) -> Mark:
+    """Find the file that holds a student's list, and mark it. If several do, they have to agree."""
+    lists = [diagnose(assignment, file) for file in student.lists]
+    others = [diagnose(assignment, file) for file in student.others]
+    first = (lists or others or [diagnose(assignment, student.files[0])])[0]
     # A report or a notebook may quote a few merges. It is a list if it has all that were asked for.
-    others = [(file, diagnose(assignment, file)) for file in student.others]
-    read += [(file, found) for file, found in others if found.merges == found.wanted]
-    checked = lists or others or [(student.files[0], diagnose(assignment, student.files[0]))]
-    if not read and len(student.files) == 1 and _is_meant_as_list(*checked[0]):
-        read = checked
+    read = [one for one in lists if one.fit] + [one for one in others if one.merges == one.wanted]
     if not read:
-        file, found = checked[0]
-        problem = found.problem or "This has some merges in it, but is not the list."
-        return file.name, Diagnosis("unreadable", problem=problem)
-    file, found = read[0]
-    for other, theirs in [*read[1:], *(each for each in lists if _is_lost_list(*each))]:
-        if (theirs.verdict, theirs.right, theirs.merges) != (
-            found.verdict,
-            found.right,
-            found.merges,
-        ):
-            problem = (
-                f"Two lists were handed in, and they do not agree. {_base(file.name)}: "
-                f"{wording.headline(found)} {_base(other.name)}: {wording.headline(theirs)} "
-                f"{theirs.problem}"
-            )
-            return file.name, Diagnosis("unreadable", problem=problem.strip())
-    return file.name, found
+        if not first.fit or (len(student.files) == 1 and _is_meant_as_list(first)):
+            return first
+        return Mark.unreadable(first.file, "This has some merges in it, but is not the list.")
+    first = read[0]
+    lost = [one for one in lists if not one.fit and "merge" in _base(one.file).lower()]
+    for other in read[1:] + lost:
+        if _outcome(other) != _outcome(first):
+            both = [f"{_base(one.file)}: {one.headline} {one.reasons[0]}" for one in (first, other)]
+            problem = f"Two lists were handed in, and they do not agree. {' '.join(both)}"
+            return Mark.unreadable(first.file, problem)
+    return first
 
 
-def _is_meant_as_list(file: Submission, found: Diagnosis) -> bool:
+def _is_meant_as_list(found: Mark) -> bool:
     """Tell whether a student's only file holds their list, though it may be short."""
     if found.wanted is None:
-        return bool(found.right)
-    return found.verdict == "incomplete" and file.name.lower().endswith(".ipynb")
+        return bool(found.score)
+    return found.verdict == "incomplete" and found.file.lower().endswith(".ipynb")
 
 
-def _is_lost_list(file: Submission, found: Diagnosis) -> bool:
-    """Tell whether a file that could not be read may be another list of merges."""
-    return found.verdict == "unreadable" and "merge" in _base(file.name).lower()
+def _outcome(found: Mark) -> object:
+    return found.verdict, found.merges, found.fit and found.fit.pairs
 
 
 def _base(name: str) -> str:
@@ -129,18 +72,6 @@ def mark_class(
     return marks
 
 
-@effort(assignment=2)
-def correct_run(assignment: Assignment, found: Diagnosis) -> Run | None:
-    """Train correctly, making the student's own choices in ties for as long as they are right."""
-    if not found.trial:
-        return None
-    steps = len(found.right)
-    if found.mistake or found.verdict == "incomplete":
-        steps = min(steps + _STEPS_BEYOND, found.wanted or limits.APP.merges)
-    source, settings = bench_for(assignment).for_engine(found.trial, found.rule, steps)
-    return make_run(source, settings if found.rule else replace(settings, picks=found.right))
-
-
 def as_csv(marks: Sequence[Mark]) -> bytes:
     """Write the marks as CSV, in which no cell can run as a formula."""
     return write_csv(COLUMNS, ([getattr(mark, name) for name in COLUMNS] for mark in marks))
@@ -155,10 +86,3 @@ def totals(marks: Sequence[Mark]) -> list[str]:
     if causes:
         said.append(f"Causes: {', '.join(f'{n:,} {name}' for name, n in causes.most_common())}.")
     return said
-
-
-@effort(always=5_000, assignment=40)
-def blind_spots(assignment: Assignment) -> str:
-    """Say which known faults the assignment's corpus cannot reveal, if there are any."""
-    names = "; ".join(map(wording.cause_name, hidden_faults(assignment)))
-    return names and f"On this corpus, a trainer with one of these faults is marked right: {names}."

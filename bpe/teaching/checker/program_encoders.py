@@ -12,30 +12,20 @@ from itertools import accumulate, islice, pairwise
 from typing import Any
 
 from bpe.analysis.encoding import longest_match
-from bpe.display.encoded import Encoded
+from bpe.display.encoded import Encoded, encoding_replay
 from bpe.display.labels import label, pair_label
 from bpe.display.legend import merge_number
+from bpe.display.player import Replay
 from bpe.display.sentences import counted
 from bpe.engine.models.bpe import MergingModel
 from bpe.engine.pipeline.patterns import GPT_PATTERNS
 from bpe.engine.pipeline.splits import as_split
 from bpe.engine.pipeline.text import Piece
 from bpe.engine.tokenizer import Tokenizer
-from bpe.teaching.checker.programs import (
-    Failure,
-    Program,
-    Report,
-    Watcher,
-    WrongShapeError,
-    first_difference,
-    is_fair,
-    likely,
-    literal,
-    shortened,
-    shrink,
-)
-from bpe.teaching.checker.trials import Cause
-from bpe.teaching.exercises.exercises import Dice
+from bpe.teaching.checker import programs
+from bpe.teaching.checker.faults import Cause
+from bpe.teaching.checker.programs import Failure, Program, Report, WrongShapeError, shared_start
+from bpe.teaching.dice import Dice
 
 Encoder = Callable[[Tokenizer, str], list[int]]
 
@@ -46,28 +36,31 @@ _SHORT = 300  # characters. A longer text is not replayed whole, and a longer ch
 _GUESSED = 5_000  # characters of a text on which every faulty encoder is tried
 
 
-def check_encoder(tokenizer: Tokenizer, encode: Any, decode: Any, watch: Watcher) -> Report:
+def check_encoder(
+    tokenizer: Tokenizer, encode: Any, decode: Any, watch: programs.Watcher
+) -> Report:
     """Do the work of `bpe.check_encoder`."""
     encoder = Program(encode, "encode", _read_ids, watch)
     decoder = None if decode is None else Program(decode, "decode", _read_text, watch)
     specials = [special.text for special in tokenizer.specials]
 
-    def usable(texts: Iterable[str]) -> list[str]:
-        """Leave out texts with unknown characters, whose fate is a matter of taste."""
-        fair = (text for text in dict.fromkeys(texts) if is_fair(text, specials))
-        return [text for text in fair if tokenizer.unknown_id not in tokenizer.encode(text)]
+    def is_usable(text: str) -> bool:
+        """What becomes of an unknown character is a matter of taste, so none is tried."""
+        is_known = tokenizer.unknown_id not in tokenizer.encode(text)
+        return is_known and programs.is_fair(text, specials)
 
     def smallest(texts: Iterable[str], fails: Callable[[str], object]) -> str | None:
         failing = next(filter(fails, texts), None)
-        return failing and shrink(failing, lambda text: bool(usable([text]) and fails(text)))
+        return failing and programs.shrink(failing, specials, lambda t: is_usable(t) and fails(t))
 
-    first, more = usable(_telling_texts(tokenizer)), usable(_more_texts(tokenizer))
+    first = list(filter(is_usable, dict.fromkeys(_telling_texts(tokenizer))))
+    more = list(filter(is_usable, dict.fromkeys(_more_texts(tokenizer))))
     sizes = accumulate(len(text) * len(tokenizer) for text in more)
     texts = first + more[: sum(size <= _AFFORDABLE for size in sizes)]
     if (text := smallest(texts, lambda t: encoder(t) != tokenizer.encode(t))) is not None:
         return _encoding_report(tokenizer, encoder, text, first)
     if decoder:
-        text = smallest(first + more, partial(_misdecoded, tokenizer, decoder))
+        text = smallest(first + more, lambda t: _misdecoded(tokenizer, decoder, t) is not None)
         if text is not None:
             return _decoding_report(tokenizer, decoder, text)
     done = "Your encoder and decoder are" if decoder else "Your encoder is"
@@ -80,24 +73,12 @@ def check_ids(encoded: Encoded, ids: Sequence[int]) -> Report:
     tokenizer, text, right = encoded.tokenizer, encoded.explanation.text, encoded.explanation.ids
     if list(ids) == right:
         return Report(f"Your ids are right: {counted(len(right), 'token')}.", "")
-    place = first_difference(ids, right)
-    reason, step, chunk = _difference(encoded, ids, place)
-    if len(text) > _SHORT and chunk and tokenizer.chunks(chunk) == [chunk]:
-        # The chunk could be on any page of a long text, so replay it alone, at the same merge.
-        due = encoded.explanation.events[step : step + 1]
-        encoded = Encoded(tokenizer, tokenizer.explain(chunk))
-        ranks = [event.rank for event in encoded.explanation.events]
-        step = ranks.index(due[0].rank) if due and due[0].rank in ranks else len(ranks)
-    return Report(
-        f"Token {place + 1:,} is the first that differs.",
-        reason,
-        text,
-        _listed(tokenizer, ids, place),
-        _listed(tokenizer, right, place),
-        _cause(tokenizer, {text: list(ids)}) if len(text) <= _GUESSED else "",
-        subject=encoded,
-        step=step if tokenizer.family == "BPE" else 0,
-    )
+    place = shared_start(ids, right)
+    reason, shown = _difference(encoded, ids, place)
+    yours, ours = _listed(tokenizer, ids, place), _listed(tokenizer, right, place)
+    cause = _cause(tokenizer, {text: list(ids)}) if len(text) <= _GUESSED else ""
+    headline = f"Token {place + 1:,} is the first that differs."
+    return Report(headline, reason, text, yours, ours, cause, shown=shown)
 
 
 def faulty_example(tokenizer: Tokenizer) -> tuple[str, list[int]] | None:
@@ -204,15 +185,12 @@ def _longest_match(tokenizer: Tokenizer, chunk: str) -> list[int]:
 def _by_chunk(encode_chunk: Encoder, tokenizer: Tokenizer, text: str) -> list[int]:
     ids = []
     for piece in tokenizer.pretokenizer.layout(text, True):
-        if piece.role == "chunk":
-            is_short = len(piece.text) <= _SHORT
-            ids += (
-                encode_chunk(tokenizer, piece.text)
-                if is_short
-                else tokenizer.model.encode(piece.text)
-            )
-        elif piece.role != "dropped":
-            ids.append(piece.id)
+        if piece.role != "chunk":
+            ids += [] if piece.role == "dropped" else [piece.id]
+        elif len(piece.text) <= _SHORT:
+            ids += encode_chunk(tokenizer, piece.text)
+        else:
+            ids += tokenizer.model.encode(piece.text)
     return ids
 
 
@@ -255,6 +233,11 @@ _FAULTS: dict[Cause, Encoder] = {
         for name in ("whitespace", *GPT_PATTERNS)
     },
 }
+_CUT_SHORT = Cause("Ids that stop inside a character", "Decode with errors='replace'.")
+_BY_TOKEN = Cause(
+    "Decoding token by token",
+    "A token can be part of a character, so join all the bytes first, and decode them once.",
+)
 
 
 def _cause(tokenizer: Tokenizer, results: Mapping[str, object]) -> str:
@@ -269,23 +252,29 @@ def _cause(tokenizer: Tokenizer, results: Mapping[str, object]) -> str:
         return not next(differ) and sum(differ) <= leeway
 
     possible = (cause for cause in _FAULTS if tokenizer.family == "BPE" or cause not in _MERGING)
-    return likely(filter(fits, possible))
+    return programs.likely(filter(fits, possible))
 
 
 # The reports.
 
 
-def _encoding_report(
-    tokenizer: Tokenizer, encoder: Program, text: str, others: list[str]
-) -> Report:
+def _replay(encoded: Encoded, step: int | None = None) -> tuple[Replay, int] | None:
+    """Give the replay of our encoding, open at a merge or else at the end."""
+    if encoded.tokenizer.alphabet.unit == "words":
+        return None
+    replay = encoding_replay(encoded)
+    return replay, replay.total if step is None else step
+
+
+def _encoding_report(tokenizer: Tokenizer, encoder: Program, text: str, more: list[str]) -> Report:
     encoded, result = Encoded(tokenizer, tokenizer.explain(text)), encoder(text)
-    headline, code = "Your encoder fails on this text.", f"{encoder.name}({literal(text)})"
+    headline, code = "Your encoder fails on this text.", f"{encoder.name}({programs.literal(text)})"
     cause = encoder.unsteady(text)
     if isinstance(result, Failure):
-        ours = _listed(tokenizer, encoded.explanation.ids)
-        return Report(headline, result.reason, text, result.outcome, ours, cause, code, encoded)
+        ours, shown = _listed(tokenizer, encoded.explanation.ids), _replay(encoded, 0)
+        return Report(headline, result.reason, text, result.outcome, ours, cause, code, shown)
     # On one small text several faults give the same ids, so a cause must fit the others too.
-    cause = cause or _cause(tokenizer, {one: encoder(one) for one in [text, *others]})
+    cause = cause or _cause(tokenizer, {one: encoder(one) for one in [text, *more]})
     report = check_ids(encoded, result)
     reason = f"{report.headline} {report.reason}"
     return replace(report, headline=headline, reason=reason, cause=cause, code=code)
@@ -300,35 +289,39 @@ def _listed(tokenizer: Tokenizer, ids: Sequence[int], place: int = 0) -> str:
     return f"[{before}{', '.join(map(str, shown))}{after}]  {tokens}".rstrip()
 
 
-def _difference(encoded: Encoded, ids: Sequence[int], place: int) -> tuple[str, int, str]:
-    """Say why the token at a place is wrong. Give the step that shows it, and the chunk."""
-    tokenizer, explanation = encoded.tokenizer, encoded.explanation
-    right, last = explanation.ids, len(explanation.events)
+def _difference(
+    encoded: Encoded, ids: Sequence[int], place: int
+) -> tuple[str, tuple[Replay, int] | None]:
+    """Say why the token at a place is wrong, and give the replay at the step that shows it."""
+    tokenizer, right = encoded.tokenizer, encoded.explanation.ids
 
     def named(id: int) -> str:
         return f"“{label(tokenizer.token(id))}” (id {id})"
 
     if place == len(ids):
-        return f"Yours ends there, but the text goes on with {named(right[place])}.", last, ""
+        return f"Yours ends, but the text goes on with {named(right[place])}.", _replay(encoded)
     if ids[place] not in tokenizer.vocabulary:
-        return f"{ids[place]} is not an id of this tokenizer. {tokenizer.id_range}", last, ""
+        return f"This tokenizer has no id {ids[place]}. {tokenizer.id_range}", _replay(encoded)
     if place == len(right):
-        return f"The text has ended, but yours goes on with {named(ids[place])}.", last, ""
-    said = f"Yours is {named(ids[place])}, and it should be {named(right[place])}."
+        return f"The text has ended, but yours goes on with {named(ids[place])}.", _replay(encoded)
     piece, start, end = _piece_at(encoded, place)
-    if piece.role != "chunk":
-        return f"{said} That is a special token, which is never cut or merged.", 0, ""
     chunk, whole = piece.text, b"".join(map(tokenizer.token, right[start:end]))
+    if len(encoded.explanation.text) > _SHORT and tokenizer.chunks(chunk) == [chunk]:
+        encoded = Encoded(tokenizer, tokenizer.explain(chunk))  # it could be on any page
     yours = [tokenizer.vocabulary.get(id, b"") for id in ids[start : start + len(whole)]]
     cuts = {cut for cut in accumulate(map(len, yours)) if cut <= len(whole)}
-    if tokenizer.family != "BPE":
-        return said, 0, chunk
-    if not b"".join(yours).startswith(whole):
-        return f"{said} With this tokenizer, your ids do not spell “{label(whole)}”.", last, chunk
-    if len(whole) not in cuts:
-        return f"{said} A chunk ends after “{label(chunk)}”, so a token must too.", 0, chunk
-    why, step = _missed_merge(encoded, chunk, cuts)
-    return f"{said} {why}", step, chunk
+    if piece.role != "chunk":
+        why, step = "That is a special token, which is never cut or merged.", 0
+    elif tokenizer.family != "BPE":
+        why, step = "", 0
+    elif not b"".join(yours).startswith(whole):
+        why, step = f"With this tokenizer, your ids do not spell “{label(whole)}”.", 0
+    elif len(whole) not in cuts:
+        why, step = f"A chunk ends after “{label(chunk)}”, so a token must too.", 0
+    else:
+        why, step = _missed_merge(encoded, chunk, cuts)
+    said = f"Yours is {named(ids[place])}, and it should be {named(right[place])}. {why}"
+    return said.strip(), _replay(encoded, step)
 
 
 def _piece_at(encoded: Encoded, place: int) -> tuple[Piece, int, int]:
@@ -390,24 +383,13 @@ def _misdecoded(tokenizer: Tokenizer, decoder: Program, text: str) -> tuple[int,
 def _decoding_report(tokenizer: Tokenizer, decoder: Program, text: str) -> Report:
     ids = _misdecoded(tokenizer, decoder, text) or ()
     yours, ours, cause = decoder(ids), tokenizer.decode(ids), decoder.unsteady(ids)
-    reason = f"The ids are {_listed(tokenizer, ids)}. "
-    if isinstance(yours, Failure):
-        reason += yours.reason
-    else:
-        reason += f"Character {first_difference(yours, ours) + 1:,} is the first that differs."
-    if "\ufffd" in ours:
-        cause = cause or (
-            "Likely cause: these ids stop inside a character. Decode with errors='replace', "
-            "which writes \ufffd for it."
-        )
-    elif not cause and any("\ufffd" in tokenizer.decode([id]) for id in ids):
-        cause = (
-            "Likely cause: decoding token by token. A token can be part of a character, so join "
-            "all the bytes first, and decode them once."
-        )
+    if not isinstance(yours, Failure):
+        place = shared_start(yours, ours) + 1
+        yours = Failure(repr(yours), f"Character {place:,} is the first that differs.")
+    if any("\ufffd" in tokenizer.decode([id]) for id in ids):
+        cause = cause or programs.likely([_CUT_SHORT if "\ufffd" in ours else _BY_TOKEN])
     headline = "Your decoder fails on the ids of this text."
-    result = yours.outcome if isinstance(yours, Failure) else shortened(repr(yours))
+    reason = f"The ids are {_listed(tokenizer, ids)}. {yours.reason}"
     code = f"{decoder.name}({list(ids) if len(ids) < 30 else 'tokenizer.encode(report.text)'})"
-    encoded = Encoded(tokenizer, tokenizer.explain(text))
-    step = len(encoded.explanation.events) if tokenizer.family == "BPE" else 0
-    return Report(headline, reason, text, result, shortened(repr(ours)), cause, code, encoded, step)
+    shown = _replay(Encoded(tokenizer, tokenizer.explain(text)))
+    return Report(headline, reason, text, yours.outcome, repr(ours), cause, code, shown)

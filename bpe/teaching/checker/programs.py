@@ -4,7 +4,6 @@ No list of bugs is ever complete. So a check runs the student's function and our
 and cuts down the first text on which they differ. What is left is small enough to work by hand.
 """
 
-import contextlib
 import html
 import io
 import re
@@ -13,17 +12,16 @@ import sysconfig
 import time
 import traceback
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager, redirect_stderr, redirect_stdout, suppress
 from dataclasses import dataclass
 from itertools import islice
 from typing import Any, NamedTuple
 
 from bpe.display import notebook
-from bpe.display.encoded import Encoded
-from bpe.display.encoding_replays import encoding_replay
 from bpe.display.player import Replay
-from bpe.display.run import AnyRun
 from bpe.errors import BPEError, quoted
-from bpe.teaching.checker.trials import Cause
+from bpe.teaching.checker.faults import Cause
+from bpe.teaching.exhibits import Part, Player, Row, Say, Table
 
 Watcher = Callable[[str], object] | None  # is told each text or list of ids before it is tried
 
@@ -44,36 +42,35 @@ class Report:
     ours: str = ""
     cause: str = ""  # a known fault that gives the same results, and its cure
     code: str = ""  # a line that shows the failure
-    subject: AnyRun | Encoded | None = None  # our own work on the text
-    step: int = 0  # of that work, just before the first difference
+    shown: tuple[Replay, int] | None = None  # our own work, just before the first difference
 
     def __bool__(self) -> bool:
         return self.text is None
 
-    @property
-    def rows(self) -> list[tuple[str, str]]:
-        """The failing text and the two results, each under its heading."""
-        text = "" if self.text is None else shortened(repr(self.text))
-        rows = {"Text": text, "Yours": self.yours, "Ours": self.ours, "Try it": self.code}
-        return [(heading, value) for heading, value in rows.items() if value]
+    def _rows(self) -> dict[str, str]:
+        text = "" if self.text is None else repr(self.text)
+        rows = {"Text": text, "Yours": self.yours, "Ours": self.ours}
+        return {heading: _shortened(value) for heading, value in rows.items() if value}
 
     @property
     def explanation(self) -> str:
         """The whole report as plain text."""
-        table = [f"  {heading + ':':8}{value}" for heading, value in self.rows]
+        rows = self._rows() | ({"Try it": self.code} if self.code else {})
+        table = [f"  {heading + ':':8}{value}" for heading, value in rows.items()]
         return "\n".join(filter(None, [self.headline, *table, self.reason, self.cause]))
 
-    def replay(self) -> tuple[Replay, int] | None:
-        """Give our work on the failing text as a replay, and the step at which to open it."""
-        if isinstance(self.subject, Encoded):
-            has_steps = self.subject.tokenizer.alphabet.unit != "words"
-            return (encoding_replay(self.subject), self.step) if has_steps else None
-        return (self.subject, self.step) if self.subject else None
+    def parts(self) -> Iterator[Part]:
+        """Lay out the report, for the app or the site."""
+        verdict = Say(f"{self.headline} {self.reason}".strip(), "success" if self else "warning")
+        yield Row(verdict, Say(self.cause, "info")) if self.cause else verdict
+        if rows := self._rows():
+            yield Table("The failing text", [*rows], [[*rows.values()]])
+        if self.shown:
+            yield Player(*self.shown)
 
     def player(self) -> notebook.Shown | None:
-        """Give the player for that replay. A notebook draws it, and `save` writes a web page."""
-        found = self.replay()
-        return notebook.of_replay(*found) if found else None
+        """Give the player at the first difference. A notebook draws it; `save` writes a page."""
+        return notebook.of_replay(*self.shown) if self.shown else None
 
     def __repr__(self) -> str:
         return self.explanation
@@ -84,7 +81,7 @@ class Report:
         return words + (player._repr_html_() if player else "")
 
 
-def shortened(written: str) -> str:
+def _shortened(written: str) -> str:
     """Leave out the middle of something that is too long to read."""
     half = SHOWN // 2
     return written if len(written) <= SHOWN else f"{written[:half]} … {written[-half:]}"
@@ -93,7 +90,7 @@ def shortened(written: str) -> str:
 def likely(causes: Iterable[Cause]) -> str:
     """Name the first two of the causes that fit, and say how to mend them."""
     fitting = list(islice(causes, 2))
-    names = ", or ".join(cause.title[0].lower() + cause.title[1:] for cause in fitting)
+    names = ", or ".join(cause.name for cause in fitting)
     advice = " ".join(dict.fromkeys(cause.advice for cause in fitting))
     return f"Likely cause: {names}. {advice}" if fitting else ""
 
@@ -162,38 +159,32 @@ class Program:
         # Shrinking meets an endless loop again and again, so wait less once there has been one.
         patience = min(PATIENCE, 0.05 + 5 * self._slowest) if self._has_hung else PATIENCE
         try:
-            with _quietly(), _time_limit(patience * size):
+            hidden = io.StringIO()  # what it prints, since it is called hundreds of times
+            with redirect_stdout(hidden), redirect_stderr(hidden), _time_limit(patience * size):
                 result = self._function(argument, *others)
                 result = list(result) if isinstance(result, Iterator) else result
         except _EndlessError as error:
             self._has_hung = True
             return Failure("no result", f"It does not seem to end. It was {_place(error)}")
         except (Exception, SystemExit) as error:  # noqa: BLE001 (any error is the student's to see)
-            raised = shortened(traceback.format_exception_only(error)[-1].strip())
+            raised = traceback.format_exception_only(error)[-1].strip()
             return Failure(raised, f"The error was raised {_place(error)}")
         self._slowest = max(self._slowest, (time.process_time() - start) / size)
         try:
             return self._read(result)
         except WrongShapeError as error:
-            return Failure(shortened(repr(result)), f"{self.name} should return {error}.")
+            return Failure(repr(result), f"{self.name} should return {error}.")
 
 
-@contextlib.contextmanager
-def _quietly() -> Iterator[None]:
-    """Hide what a program prints, since it is called hundreds of times."""
-    with contextlib.redirect_stdout(io.StringIO()), contextlib.redirect_stderr(io.StringIO()):
-        yield
-
-
-@contextlib.contextmanager
+@contextmanager
 def _time_limit(seconds: float) -> Iterator[None]:
     """End an endless loop. Only the main thread on Unix has the timer that this needs."""
 
     def stop(*_: object) -> None:
         raise _EndlessError
 
-    with contextlib.ExitStack() as undo:
-        with contextlib.suppress(AttributeError, ValueError, OSError):
+    with ExitStack() as undo:
+        with suppress(AttributeError, ValueError, OSError):
             undo.callback(signal.signal, signal.SIGVTALRM, signal.signal(signal.SIGVTALRM, stop))
             signal.setitimer(signal.ITIMER_VIRTUAL, seconds, 0.1)
             undo.callback(signal.setitimer, signal.ITIMER_VIRTUAL, 0)
@@ -222,23 +213,27 @@ def is_fair(text: str, specials: Sequence[str]) -> bool:
     return not re.search(rf"[\r\n][^\S\r\n]+(?:{end})", text)
 
 
-def shrink(text: str, fails: Callable[[str], bool]) -> str:
+def shrink(text: str, specials: Sequence[str], fails: Callable[[str], object]) -> str:
     """Take parts out of a failing text for as long as it still fails.
 
-    >>> shrink("the theme of the day", lambda text: text.count("he") > 1)
+    >>> shrink("the theme of the day", (), lambda text: text.count("he") > 1)
     'hehe'
     """
+
+    def will_do(smaller: str) -> object:
+        return smaller and is_fair(smaller, specials) and fails(smaller)
+
     # Finding the shortest failing beginning by halving is what makes a long text affordable.
     passes = 0
     while len(text) - passes > 1:
         middle = (passes + len(text)) // 2
-        passes, text = (passes, text[:middle]) if fails(text[:middle]) else (middle, text)
+        passes, text = (passes, text[:middle]) if will_do(text[:middle]) else (middle, text)
     work = 0
     while True:
         for smaller in _smaller(text):
             if (work := work + len(smaller)) > _SHRINKING:
                 return text
-            if smaller and fails(smaller):
+            if will_do(smaller):
                 text = smaller
                 break
         else:
@@ -262,7 +257,7 @@ def _smaller(text: str) -> Iterator[str]:
                 yield text[:first] + text[first + 1 : second] + text[second + 1 :]
 
 
-def first_difference(yours: Sequence[object], ours: Sequence[object]) -> int:
+def shared_start(yours: Sequence[object], ours: Sequence[object]) -> int:
     """Count how many items two lists have in common at their start."""
     pairs = enumerate(zip(yours, ours, strict=False))
     return next((place for place, (a, b) in pairs if a != b), min(len(yours), len(ours)))

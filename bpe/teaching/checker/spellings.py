@@ -2,31 +2,27 @@
 
 import base64
 import re
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import partial
-from itertools import permutations
-from typing import NamedTuple
 
 from bpe import limits
 from bpe.display.labels import from_label
-from bpe.engine.models.alphabet import GPT2_BYTE_ORDER
+from bpe.engine.pipeline.text import GPT2_BYTE_ORDER, from_stand_ins
 from bpe.formats.files import unescape
-from bpe.formats.tokenizers.stand_ins import from_stand_ins
 from bpe.teaching.checker.documents import unquoted
-from bpe.teaching.checker.listings import Listing, Row, Vocabulary, Written
+from bpe.teaching.checker.listings import Listing, Merge, Vocabulary, Written
 
 Spelled = tuple[bytes, bytes]
 Notation = Callable[[str], bytes]  # it raises a ValueError for a token that is not so written
-SPACE_SIGNS = "_▁·Ġ␣"
+Spelling = Callable[
+    [Sequence[Merge]], list[Spelled | None]
+]  # None for a merge that it cannot spell
 USUAL_MARKER = b"</w>"
 
-
-class Spelling(NamedTuple):
-    """One way to turn written pairs into bytes. `spell` stops at the first pair that it cannot."""
-
-    note: str  # tells the student how the tokens were read, if not as they stand
-    spell: Callable[[Sequence[Row]], list[Spelled]]
+_SPACE_SIGN = re.compile(r"[_·Ġ\u2300-\u25ff]|(?i:<sp(?:ace)?>)")  # with ␣, ▁ and □
+# A name such as <unk> or [PAD], which a vocabulary may add, or a token that lost bytes in saving.
+_RESERVED = re.compile(rb"^<[^ ]+>$|^\[[A-Z]+\]$|\xef\xbf\xbd")
 
 
 def _plain(token: str | bytes) -> bytes:
@@ -46,6 +42,14 @@ def _base64(token: str) -> bytes:
     return base64.b64decode(token + "=" * (-len(token) % 4), altchars=b"-_", validate=True)
 
 
+def _byte_values(token: str) -> bytes:
+    return bytes(map(int, re.split(r"[\s,_-]+", token.strip("[](), "))))
+
+
+def _signed(sign: str, token: str) -> bytes:
+    return _unescaped(re.sub("(?i)<(?:nl|newline)>", "\n", token.replace(sign, " ")))
+
+
 # Each completes "Tokens were read as …".
 NOTATIONS: dict[str, Notation] = {
     "": _plain,
@@ -53,74 +57,79 @@ NOTATIONS: dict[str, Notation] = {
     "symbols and escapes for bytes": _unescaped,
     "escapes for characters": unescape,
     "one byte for each character (Latin-1)": lambda token: token.encode("latin-1"),
+    "text in Windows-1252": lambda token: _plain(token).decode("cp1252").encode(),
     "Python prints them": lambda token: _plain(unquoted(token)),
     "hex": lambda token: bytes.fromhex(re.sub(r"0x|[:_-]", "", token)),
     "base64": _base64,
-    "lists of byte values": lambda token: bytes(
-        map(int, re.split(r"[\s,_-]+", token.strip("[](), ")))
-    ),
+    "lists of byte values": _byte_values,
 }
+
+
+def _notations(tokens: Iterable[Written]) -> dict[str, Notation]:
+    """List the notations, with one more for each sign for a space that some tokens hold."""
+    signs = dict.fromkeys(_SPACE_SIGN.findall(" ".join(map(str, tokens))))
+    return NOTATIONS | {f"text with {sign} for a space": partial(_signed, sign) for sign in signs}
 
 
 def spellings(
     listing: Listing, letters: str, specials: int, vocabularies: Sequence[Vocabulary]
-) -> Iterator[Spelling]:
-    """Yield every spelling that could apply to a listing. `letters` are those of the corpus."""
-    written = {str(token) for row in listing.rows for token in (row.left, row.right)}
+) -> Iterator[tuple[str, Spelling]]:
+    """Yield every spelling that could apply, with a note on it. `letters` are the corpus's."""
+    written = {str(token) for merge in listing.merges for token in merge[1:3]}
     ids = sorted(int(token) for token in written if re.fullmatch("[0-9]{1,9}", token))
     for vocabulary in vocabularies if ids else ():
         for notation in NOTATIONS.values():
-            tokens = {str(id): entry(token, notation) for id, token in vocabulary.items()}
-            yield Spelling("Ids were looked up in the vocabulary.", partial(_by_id, tokens, ()))
-    for name, notation in NOTATIONS.items():
-        yield Spelling(name and f"Tokens were read as {name}.", partial(_each, notation))
-    yield from _with_signs(listing.rows, letters)
-    given = [column for column in listing.number_columns() if column == sorted(set(column))]
+            tokens = {str(id): _entry(token, notation) for id, token in vocabulary.items()}
+            yield "Ids were looked up in the vocabulary.", partial(_by_id, tokens, ())
+    for name, notation in _notations(sorted(written)).items():
+        yield name and f"Tokens were read as {name}.", partial(_each, notation)
+    given = [column for column in listing.numbers() if column == sorted(set(column))]
     for name, symbols in _alphabets(letters, specials) if ids else ():
         # Some programs number their special tokens, or the whole of Unicode, before the merges.
         size = max(symbols, default=0) + 1
         lowest = next((id for id in ids if id not in symbols), size)
         firsts = dict.fromkeys((size, 256, size + specials, size + 1, lowest))
         # And some keep the characters as they are, and number only the new tokens.
-        tokens = {c: c.encode() for c in letters} | {str(id): s for id, s in symbols.items()}
-        for made in [*given, *(range(first, first + len(listing.rows)) for first in firsts)]:
+        tokens = {letter: letter.encode() for letter in letters if size >= 256}
+        tokens |= {str(id): symbol for id, symbol in symbols.items()}
+        for made in [*given, *(range(first, first + len(listing.merges)) for first in firsts)]:
             if made[0] not in symbols:
                 note = f"Ids were read as {name}, with new tokens from {made[0]}."
-                yield Spelling(note, partial(_by_id, tokens, made))
+                yield note, partial(_by_id, tokens, made)
 
 
-def entry(token: Written, notation: Notation) -> bytes:
+def _spelled(token: Written, notation: Notation) -> bytes | None:
+    """Spell one token, or return None if it is an id, or is not written in this notation."""
+    if isinstance(token, str):
+        with suppress(ValueError):
+            return notation(token)
+    return token if isinstance(token, bytes) else None
+
+
+def _each(notation: Notation, merges: Sequence[Merge]) -> list[Spelled | None]:
+    pairs = ((_spelled(m.left, notation), _spelled(m.right, notation)) for m in merges)
+    return [None if left is None or right is None else (left, right) for left, right in pairs]
+
+
+def _entry(token: Written, notation: Notation) -> bytes:
     """Spell a vocabulary's entry. A special token may stand as it is, whatever the notation."""
-    try:
-        return token if isinstance(token, bytes) else notation(str(token))
-    except ValueError:
-        return str(token).encode(errors="replace")
+    return _spelled(token, notation) or str(token).encode(errors="replace")
 
 
-def _each(notation: Notation, rows: Sequence[Row]) -> list[Spelled]:
-    def spell(token: Written) -> bytes:
-        if isinstance(token, int):
-            raise ValueError(token)
-        return token if isinstance(token, bytes) else notation(token) if token else b""
-
-    pairs = []
-    with suppress(ValueError):
-        for row in rows:
-            pairs.append((spell(row.left), spell(row.right)))
-    return pairs
-
-
-def _by_id(known: Mapping[str, bytes], made: Sequence[int], rows: Sequence[Row]) -> list[Spelled]:
+def _by_id(
+    known: Mapping[str, bytes], made: Sequence[int], merges: Sequence[Merge]
+) -> list[Spelled | None]:
     """Spell pairs of ids. `made` gives each merge's new id, unless all of them are known."""
-    tokens, pairs, size = dict(known), [], 0
-    with suppress(KeyError):
-        for number, row in enumerate(rows):
-            left, right = tokens[str(row.left)], tokens[str(row.right)]
-            if (size := size + len(left + right)) > limits.VOCABULARY_BYTES:
-                break  # each merge can double the length of a token
+    tokens, new_ids, size = dict(known), iter(made), 0
+    pairs: list[Spelled | None] = []
+    for merge in merges:
+        left, right = tokens.get(str(merge.left)), tokens.get(str(merge.right))
+        # Each merge can double the length of a token, so their size is bounded.
+        if left and right and (size := size + len(left + right)) <= limits.VOCABULARY_BYTES:
             pairs.append((left, right))
-            if made:
-                tokens[str(made[number])] = left + right
+            tokens[str(next(new_ids, ""))] = left + right
+        else:
+            pairs.append(None)
     return pairs
 
 
@@ -140,31 +149,39 @@ def _alphabets(letters: str, specials: int) -> Iterator[tuple[str, dict[int, byt
         yield "the sorted characters and an end-of-word marker", dict(enumerate(symbols))
 
 
-def is_sign(token: str, letters: str) -> bool:
-    """Tell whether a token looks like a name for something unseen, as `<sp>`, `□` and `EOW` do."""
-    looks_so = r"[^\w\s\ufffd]|[_ĠĊ]|[<\[{(⟨]\S{1,12}[>\]})⟩]|[A-Z]{2,9}|\\s"
-    return bool(re.fullmatch(looks_so, token)) and token.isprintable() and token not in letters
+def is_symbol(token: bytes, marker: str | None) -> bool:
+    """Tell whether a token is one byte or one character, with or without the marker."""
+    bare = token.removesuffix((marker or "").encode())
+    return len(bare) <= 1 or (len(bare) <= 4 and len(bare.decode(errors="surrogateescape")) == 1)
 
 
-def _with_signs(rows: Sequence[Row], letters: str) -> Iterator[Spelling]:
-    """Read signs that the corpus lacks, and that no merge makes, as a space and a line feed."""
-    made = {str(row.left) + str(row.right) for row in rows}
-    if made & {"</", "/w", "w>"} or any(" " in token for token in made):
-        return  # the signs are parts of a marker, or the list has real spaces
-    unmade = dict.fromkeys(str(t) for row in rows for t in row[1:3] if t not in made)
-    # Ordinary punctuation is more likely a part of the line's layout than a sign.
-    signs = [t for t in unmade if t == "_" or (is_sign(t, letters) and (t[1:] or t > "~"))][:3]
-    meanings = [{sign: blank} for blank in " \n" for sign in signs]
-    meanings += [{space: " ", line_feed: "\n"} for space, line_feed in permutations(signs, 2)]
-    for meaning in meanings:
-        names = {" ": "a space", "\n": "a line feed"}
-        note = " ".join(f"{sign} was read as {names[blank]}." for sign, blank in meaning.items())
-        for notation in (_plain, _unescaped):
-            yield Spelling(note, partial(_each, partial(signed, meaning, notation)))
+def is_text(token: bytes) -> bool:
+    """Tell whether a token is whole characters."""
+    return token.decode(errors="ignore").encode() == token
 
 
-def signed(meaning: Mapping[str, str], notation: Notation, token: str) -> bytes:
-    """Spell a token in which some signs stand for blanks."""
-    for sign, blank in meaning.items():
-        token = token.replace(sign, blank)
-    return notation(token)
+def vocabulary_fault(
+    vocabulary: Vocabulary, pairs: Sequence[Spelled], marker: str | None, specials: Sequence[str]
+) -> str:
+    """Name an entry that a whole vocabulary lacks, or should not have.
+
+    One that does not hold both the symbols and new tokens is only a part, and is not judged.
+    """
+    made = [left + right for left, right in pairs]
+    symbols = {token for pair in pairs for token in pair if is_text(token)} - {*made}
+    is_bytes = all(isinstance(token, bytes) for token in vocabulary.values())
+    faults = []
+    for notation in _notations(vocabulary.values()).values():
+        held = {_entry(token, notation) for token in vocabulary.values()}
+        if symbols <= held and not held.isdisjoint(made):
+            # A vocabulary of strings need not hold a token that is a part of a character.
+            needed = [token for token in made if is_bytes or token in held or is_text(token)]
+            faults.append(faulty_entries(held, [*needed, *map(str.encode, specials)], marker))
+    return min(faults, key=len)[0] if faults and all(faults) else ""
+
+
+def faulty_entries(held: set[bytes], needed: Sequence[bytes], marker: str | None) -> list[str]:
+    """Name the tokens that a vocabulary lacks, and then those that no merge makes."""
+    lacking = [f"The vocabulary lacks {token!r}." for token in needed if token not in held]
+    extra = [t for t in held - {*needed} if not is_symbol(t, marker) and not _RESERVED.search(t)]
+    return lacking + [f"The vocabulary has {t!r}, which no merge makes." for t in sorted(extra)]

@@ -43,8 +43,9 @@ _CONTENTS = re.compile(
     r"|notes|requirements|solution|my(?=[_-])|final|old|config|special|tokens|map)(?![^\W\d_])"
 )
 _VOCABULARY = re.compile(r"(?i)(?:vocab|encoder)(?!.*(?:merge|\.bpe$|\.py$))[^/]*$")
+_FROM_THE_COURSE = re.compile(r"(?i)(?:^|/)fixtures/|(?:reference|expected)[^/]*$")
 _NO_LIST = re.compile(
-    r"(?i)(?:readme|report|write-?up|notes|requirements|licen[cs]e|corpus)(?!.*merge)[^/]*$"
+    r"(?i)(?:readme|report|write-?up|notes|requirements|licen[cs]e|corpus|config|_map)(?!.*merge)[^/]*$"
     r"|\.(?:py|ipynb|c|cpp|h|java|js|rs|go|sh|toml|lock|tex|pdf|docx?|png|jpe?g)$"
 )
 
@@ -58,8 +59,10 @@ class Student(NamedTuple):
 
     @property
     def lists(self) -> list[Submission]:
-        """The files that are not, by their names, code, reports or vocabularies."""
-        return [file for file in self.files if _may_be_list(file)]
+        """The files that are not, by their names, code, reports, vocabularies or the course's."""
+        lists = [file for file in self.files if _may_be_list(file)]
+        own = [file for file in lists if not _FROM_THE_COURSE.search(file.name)]
+        return own if own or self.others else lists
 
     @property
     def others(self) -> list[Submission]:
@@ -144,6 +147,10 @@ def by_student(found: Sequence[Submission]) -> list[Student]:
     groups = defaultdict[tuple[str, str], list[Submission]](list)
     for file, path in zip(found, paths, strict=True):
         groups[whose(path)].append(file)
+    # Where no name says whose they are, each list is another student's.
+    for file in sorted(filter(_may_be_list, groups.get(("", ""), ())), key=_list_first)[1:]:
+        groups["", ""].remove(file)
+        groups[file.name, ""].append(file)
     students = [_student(name, id, its) for (name, id), its in groups.items()]
     return sorted(students, key=lambda student: _in_name_order(student.name))
 
@@ -163,7 +170,7 @@ def _owner(name: str) -> str:
 
 def _student(name: str, id: str, found: Sequence[Submission]) -> Student:
     """Put a student's files in order, and give each list the vocabulary that came with it."""
-    found = sorted(found, key=lambda f: (not _may_be_list(f), "merge" not in f.name, f.name))
+    found = sorted(found, key=_list_first)
     if not name or name.startswith("("):  # the files' names do not say whose they are
         name = PurePosixPath(found[0].name).name
     return Student(name, id, tuple(_with_vocabulary(file, found) for file in found))
@@ -181,6 +188,10 @@ def _with_vocabulary(file: Submission, found: Sequence[Submission]) -> Submissio
     ]
     beside = [one for one in beside if len(beside) == 1 or words(one) == words(file)]
     return file._replace(vocabulary=beside[0].content) if len(beside) == 1 else file
+
+
+def _list_first(file: Submission) -> tuple[bool, bool, str]:
+    return not _may_be_list(file), "merge" not in file.name, file.name
 
 
 def _may_be_list(file: Submission) -> bool:

@@ -1,129 +1,34 @@
-"""The trainers that a student might have written: the usual settings, and the usual faults."""
+"""The trainers that a student might have written: each usual setting, with each usual fault."""
 
 import re
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
 from itertools import product
 from typing import Literal, NamedTuple
 
-import regex
-
-from bpe import limits
+from bpe.display.labels import label
+from bpe.engine.pipeline.patterns import Budget, find_spans
 from bpe.engine.pipeline.splits import Split, as_split, pattern_split
+from bpe.engine.record import Pair
 from bpe.engine.training.ranking import TIE_RULES, TieRule
-from bpe.errors import BPEError, quoted
 from bpe.teaching.checker.assignment import Assignment
+from bpe.teaching.checker.faults import NO_SLIP, Intake, Slip
 
 
-class Cause(NamedTuple):
-    """A fault's name on screen, and what to do about it."""
-
-    title: str
-    advice: str
+def _greatest_joined(pair: Pair, place: int, tokens: Sequence[bytes]) -> bytes:
+    return tokens[pair[0]] + tokens[pair[1]]
 
 
-CAUSES = {
-    "ties": Cause(
-        "Another tie rule",
-        "Put the tie rule into the key that you give to max(), after the count.",
-    ),
-    "split": Cause(
-        "Another split",
-        "Print your first few chunks, and see where the spaces and punctuation have gone.",
-    ),
-    "across-words": Cause(
-        "Merges across words",
-        "Split the text into chunks first, and count pairs inside each chunk only.",
-    ),
-    "through-special": Cause(
-        "Merges through a special token",
-        "Cut the text at each special token before splitting it, and keep the pieces apart.",
-    ),
-    "counts-ignored": Cause(
-        "Word counts ignored",
-        "Each pair in a word should add that word's count, not 1.",
-    ),
-    "no-overlaps": Cause(
-        "Overlaps not counted",
-        "“aaa” holds a + a twice. Count every two neighbours; str.count skips overlaps.",
-    ),
-    "every-second": Cause(
-        "Only every second pair counted",
-        "Move along by one symbol when you count, not by two: “abc” holds a + b and b + c.",
-    ),
-    "stale": Cause(
-        "Counts not refreshed after a merge",
-        "Count again after each merge. A merge makes new pairs, and takes from its neighbours.",
-    ),
-    "str-replace": Cause(
-        "Merging with str.replace",
-        "Replacing “e s” in a string also joins “ne s” and “e st”. Compare whole tokens.",
-    ),
-    "first-only": Cause(
-        "Only the first occurrence merged",
-        "Go on to the end of the word after a merge: “abab” holds a + b twice.",
-    ),
-    "last-pair": Cause(
-        "The last pair skipped",
-        "A word of n symbols has n − 1 pairs. Check where your loop over it stops.",
-    ),
-    "last-symbol": Cause(
-        "The last symbol dropped",
-        "A loop over pairs stops one symbol early. Copy that symbol too, unless it was merged.",
-    ),
-    "once-a-word": Cause(
-        "A pair counted once a word",
-        "“abab” holds a + b twice. Do not put a word's pairs into a set before counting them.",
-    ),
-    "assigned": Cause(
-        "Counts set with = instead of +=",
-        "Add each word's count to the pair's. With =, only the last word that holds it counts.",
-    ),
-    "characters": Cause(
-        "Characters for bytes",
-        "Start from text.encode('utf-8'). A character such as é is two bytes.",
-    ),
-    "bytes": Cause("Bytes for characters", "Start from the characters, and do not encode them."),
-    "marker": Cause(
-        "No end-of-word marker", "Add the marker to the end of each word before counting."
-    ),
-    "marker-spelled": Cause(
-        "The marker spelled as characters",
-        "Add the marker after cutting the word up: list(word) + ['</w>'], not list(word + '</w>').",
-    ),
-    "marker-place": Cause(
-        "The marker in another place",
-        "Check whether the marker should be a symbol of its own, or part of the last symbol.",
-    ),
-    "marker-added": Cause("An end-of-word marker added", "This assignment uses no marker."),
-    "lower-case": Cause("Text lower-cased", "Leave the text as it is: T and t are two symbols."),
-    "line-ends": Cause(
-        "Line ends changed on reading",
-        "Python's open() turns CR LF into LF. Open the file with newline='' or as bytes.",
-    ),
-}
-
-
-def _descending(token: bytes) -> tuple[int, ...]:
-    return (*(-byte for byte in token), 1)
+def _smallest_joined(pair: Pair, place: int, tokens: Sequence[bytes]) -> tuple[int, ...]:
+    return (*(-byte for byte in _greatest_joined(pair, place, tokens)), 1)
 
 
 # Tie rules that no tool uses, but that one line of Python easily gives.
 ACCIDENTAL_RULES = {
     "last-seen": TieRule(lambda pair, place, tokens: place, "", "comes last in the text", ""),
     "highest-ids": TieRule(lambda pair, place, tokens: pair, "", "has the highest ids", ""),
-    "greatest-joined": TieRule(
-        lambda pair, place, tokens: tokens[pair[0]] + tokens[pair[1]],
-        "",
-        "has the greatest bytes once its two tokens are joined",
-        "",
-    ),
-    "smallest-joined": TieRule(
-        lambda pair, place, tokens: _descending(tokens[pair[0]] + tokens[pair[1]]),
-        "",
-        "has the smallest bytes once its two tokens are joined",
-        "",
-    ),
+    "greatest-joined": TieRule(_greatest_joined, "", "has the greatest bytes once joined", ""),
+    "smallest-joined": TieRule(_smallest_joined, "", "has the smallest bytes once joined", ""),
 }
 
 
@@ -132,8 +37,7 @@ def tie_rules() -> dict[str, TieRule]:
     return TIE_RULES | ACCIDENTAL_RULES
 
 
-@dataclass(frozen=True)
-class Splitting:
+class Splitting(NamedTuple):
     """One way to cut a text into chunks: one of the engine's splits, or words that are found."""
 
     title: str
@@ -150,13 +54,10 @@ class Splitting:
             return text.split() if self.split.drops_any else self.split.parts(text)
         if not self.words:
             return [text]
-        if not self.is_given:  # students use `re`, whose \w differs from that of `regex`
-            return [self.prefix + word for word in re.findall(self.words, text)]
-        try:
-            seconds = limits.pattern_seconds(len(text))
-            return [match[0] for match in regex.finditer(self.words, text, timeout=seconds)]
-        except TimeoutError:
-            raise BPEError(f"The pattern {quoted(self.words)} takes too long.") from None
+        if self.is_given:
+            return [text[a:b] for a, b in find_spans(self.words, text, Budget.for_text(text))]
+        # Students use `re`, whose \w differs from that of `regex`.
+        return [self.prefix + word for word in re.findall(self.words, text)]
 
 
 def _found_by(pattern: str) -> Splitting:
@@ -165,15 +66,13 @@ def _found_by(pattern: str) -> Splitting:
 
 TABLE = Splitting("each word a chunk", is_local=False)  # for word counts, which need no split
 WHITESPACE = Splitting("a split at whitespace", as_split("whitespace"))
-UNSPLIT = Splitting(
-    "no split, so merges cross words", as_split("none"), crosses_words=True, is_local=False
-)
+_across_words = partial(Splitting, crosses_words=True, is_local=False)
 SPLITTINGS = (
     Splitting("GPT-2's split", as_split("gpt2")),
     WHITESPACE,
     Splitting("GPT-4's split (cl100k)", as_split("cl100k")),
     Splitting("GPT-4o's split (o200k)", as_split("o200k")),
-    UNSPLIT,
+    _across_words("no split, so merges cross words", as_split("none")),
     *map(_found_by, (r"\w+", r"\w+|[^\w\s]", r"\w+|[^\w\s]+", r"[A-Za-z]+", r"[A-Za-z0-9]+")),
     *map(_found_by, (r"[A-Za-z']+", r"[\w']+", r"\w+|\S+")),
     Splitting("a split that keeps each space with the next word", pattern_split(r" ?\S+")),
@@ -185,65 +84,7 @@ SPLITTINGS = (
     Splitting("a split at whitespace, with a space put before each word", words=r"\S+", prefix=" "),
     Splitting("a split at spaces only", words="[^ ]+"),
     Splitting("a split at spaces and punctuation", pattern_split(r"\w+|\W")),
-    Splitting(
-        "a split into lines, so merges cross words",
-        pattern_split(r"\r|\n"),
-        crosses_words=True,
-        is_local=False,
-    ),
-)
-
-
-@dataclass(frozen=True)
-class Slip:
-    """One way to commit a fault, which `trainers` carries out. The defaults are the right ways."""
-
-    cause: str = ""  # a key of CAUSES
-    does: str = ""  # completes "a trainer that …"
-    reads: str = ""  # how it misreads the corpus
-    counts: Literal["all", "no-overlaps", "every-second", "not-last", "distinct"] = "all"
-    updates: Literal["right", "assigned", "never", "never-lowered", "frozen"] = "right"
-    merges: Literal["all", "as-text", "first", "not-last", "loses-last", "all-lose-last"] = "all"
-    new_ids: bool = False  # a token that is made a second time counts as another token
-
-    @property
-    def trains_rightly(self) -> bool:
-        """Whether all is well once the corpus has been read."""
-        return (self.counts, self.updates, self.merges) == ("all", "right", "all")
-
-
-NO_SLIP = Slip()
-SLIPS = (
-    Slip("counts-ignored", "counts each distinct word once", "unweighted"),
-    Slip("through-special", "reads special tokens as ordinary text", "special-as-text"),
-    Slip("through-special", "deletes special tokens and closes the gap", "special-deleted"),
-    Slip("marker-spelled", "cuts the marker into characters with the word", "marker-spelled"),
-    Slip("lower-case", "lower-cases the text first", "lower-case"),
-    Slip("line-ends", "reads each CR LF as LF", "line-ends"),
-    Slip("every-second", "steps two symbols at a time", counts="every-second"),
-    Slip("stale", "counts once, and then goes down that first list", updates="never"),
-    Slip("stale", "adds new pairs but never lowers old counts", updates="never-lowered"),
-    Slip("stale", "finds the same counts after every merge", updates="frozen"),
-    Slip("str-replace", "merges by replacing text in a string", merges="as-text"),
-    Slip("last-pair", "does not count the last pair of a chunk", counts="not-last"),
-    Slip("last-pair", "does not merge the last pair of a chunk", merges="not-last"),
-    Slip(
-        "last-pair",
-        "neither counts nor merges the last pair of a chunk",
-        counts="not-last",
-        merges="not-last",
-    ),
-    Slip("last-symbol", "loses every chunk's last symbol at each merge", merges="all-lose-last"),
-    Slip("last-symbol", "loses the last symbol of a chunk that it merges in", merges="loses-last"),
-    Slip("last-symbol", "leaves off the last symbol of each chunk", "shortened"),
-    Slip("no-overlaps", "counts a + a only once in “aaa”", counts="no-overlaps"),
-    Slip("first-only", "merges a pair only once in each chunk", merges="first"),
-    Slip("first-only", "merges a pair only once in each chunk", merges="first", new_ids=True),
-    Slip("once-a-word", "counts a pair at most once in a chunk", counts="distinct"),
-    Slip("assigned", "gives a pair the count of the last chunk that holds it", updates="assigned"),
-    Slip("assigned", "gives every pair the count 1", "unweighted", updates="assigned"),
-    Slip("across-words", "drops the spaces and runs the words together", "joined"),
-    Slip("across-words", "writes the words out as one text, with spaces", "spaced"),
+    _across_words("a split into lines, so merges cross words", pattern_split(r"\r|\n")),
 )
 
 
@@ -256,36 +97,52 @@ class Trial(NamedTuple):
     attach: bool = False
     slip: Slip = NO_SLIP
 
+    def title(self, rule: str | None) -> str:
+        """Put the settings into words, with a tie rule if one is given."""
+        parts: list[str] = [self.alphabet]
+        if not self.slip.intake.writes_out:
+            parts.append(self.splitting.title)
+        if self.marker:
+            place = "attached to each word's last symbol" if self.attach else "after each word"
+            parts.append(f"{label(self.marker)} {place}")
+        if rule:
+            parts.append(f"ties to the pair that {tie_rules()[rule].winner}")
+        return "; ".join(parts)
 
-def choices(assignment: Assignment, marker: str | None = None) -> list[Trial]:
+
+def choices(assignment: Assignment, seen: str | None = None) -> list[Trial]:
     """List the right ways to fill in what an assignment leaves open, the most usual first.
 
-    `marker` is the end-of-word marker that the student's list shows, if it shows one.
+    `seen` is the end-of-word marker that the student's list shows, if it shows one.
     """
-    return [trial for trial in trials(assignment, marker) if not departures(assignment, trial)]
+    slips, marker = [NO_SLIP], seen or assignment.end_of_word
+    # A program that writes `word + "_"` cannot tell its marker from an underscore in the text.
+    if marker and len(marker) == 1 and marker in assignment.text:
+        slips.append(Slip(intake=Intake(spells_marker=True)))
+    return [trial for trial in trials(assignment, seen, slips) if not departures(assignment, trial)]
 
 
-def trials(assignment: Assignment, seen_marker: str | None, faulty: bool = False) -> list[Trial]:
-    """List the trainers that could give a list with this marker, the most usual first."""
-    corpus, marker = assignment.corpus, seen_marker or assignment.end_of_word
-    words = [corpus] if isinstance(corpus, str) else [word for word, _ in corpus]
+def trials(assignment: Assignment, seen: str | None, slips: Sequence[Slip]) -> Iterator[Trial]:
+    """Yield the trainers that could give a list that shows this marker, the most usual first."""
+    marker = seen or assignment.end_of_word
     alphabets: list[Literal["bytes", "characters"]] = ["bytes", "characters"]
-    if all(map(str.isascii, words)) and assignment.vocab_size is None:
+    if assignment.text.isascii() and assignment.vocab_size is None:
         alphabets = [assignment.alphabet or "bytes"]  # the two then differ in their ids alone
     splittings = _splittings(assignment)
     if marker:
         splittings.sort(key=lambda splitting: splitting != WHITESPACE)
-    slips = [NO_SLIP, *SLIPS] if faulty else [NO_SLIP]
-    if marker and len(marker) == 1 and not faulty and any(marker in word for word in words):
-        slips.append(_AS_A_LETTER)
-    found = (
-        Trial(each, unit, slip=slip) for each, unit, slip in product(splittings, alphabets, slips)
-    )
-    return [marked for trial in found for marked in _with_markers(trial, assignment, seen_marker)]
-
-
-# A program that writes `word + "_"` cannot tell its marker from an underscore in the text.
-_AS_A_LETTER = Slip(reads="marker-spelled")
+    for splitting, alphabet, slip in product(splittings, alphabets, slips):
+        trial, on_words = Trial(splitting, alphabet, slip=slip), splitting in (WHITESPACE, TABLE)
+        if slip.intake.spells_marker:
+            yield trial._replace(marker=marker or "</w>")
+        elif on_words or not slip.intake.writes_out:
+            if marker:
+                yield trial._replace(marker=marker)
+            if not seen or assignment.end_of_word == "":
+                yield trial
+            # An attached marker changes the counts even if no merge has reached it yet.
+            if marker or (on_words and slip == NO_SLIP):
+                yield trial._replace(marker=marker or "</w>", attach=True)
 
 
 def _splittings(assignment: Assignment) -> list[Splitting]:
@@ -305,26 +162,10 @@ def _splittings(assignment: Assignment) -> list[Splitting]:
     ]
 
 
-def _with_markers(trial: Trial, assignment: Assignment, seen: str | None) -> Iterator[Trial]:
-    """Yield a trial with each use of an end-of-word marker that the list allows."""
-    marker, slip = seen or assignment.end_of_word, trial.slip
-    on_words = trial.splitting in (WHITESPACE, TABLE)
-    if slip.reads == "marker-spelled":
-        yield trial._replace(marker=marker or "</w>")
-    elif on_words or slip.reads not in ("joined", "spaced"):
-        if marker:
-            yield trial._replace(marker=marker)
-        if not seen or assignment.end_of_word == "":
-            yield trial
-        # An attached marker changes the counts even if no merge has reached it yet.
-        if marker or (on_words and slip == NO_SLIP):
-            yield trial._replace(marker=marker or "</w>", attach=True)
-
-
 def departures(assignment: Assignment, trial: Trial) -> tuple[str, ...]:
     """Name the causes by which a trial differs from what was asked."""
     asked, splitting, causes = assignment.split, trial.splitting, []
-    if asked and splitting != TABLE and trial.slip.reads != "joined":
+    if asked and splitting != TABLE and not trial.slip.intake.writes_out:
         finds_the_same = asked.kind == "pattern" and asked.pattern == splitting.words
         if splitting.split != asked and (splitting.prefix or not finds_the_same):
             causes.append("across-words" if splitting.crosses_words else "split")

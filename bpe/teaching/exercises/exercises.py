@@ -4,25 +4,25 @@ A set's number is a promise to a class: it always gives the same exercises. So t
 of the draws and each kind's conditions must not change; a test pins them.
 """
 
-import hashlib
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from itertools import count, islice, pairwise, permutations
-from typing import ClassVar, Literal, NamedTuple, Self, TypeVar
+from itertools import islice, pairwise, permutations
+from typing import ClassVar, Literal, NamedTuple, Self
 
 from bpe.display.labels import label, pair_label
-from bpe.display.run import Corpus, Run, make_run
+from bpe.display.run import Run, make_run
 from bpe.display.sentences import counted
 from bpe.engine.pipeline.splits import as_split
 from bpe.engine.record import Pair
 from bpe.engine.tokenizer import Tokenizer
+from bpe.engine.training.corpus import Corpus
 from bpe.engine.training.settings import Settings
-from bpe.errors import BPEError, quoted, valid_text
+from bpe.errors import BPEError, quoted
 from bpe.formats.word_counts import read_word_table
-
-T = TypeVar("T")
+from bpe.teaching.dice import Dice
+from bpe.teaching.exhibits import Say, verdict
 
 Level = Literal["easy", "medium", "hard"]
 
@@ -37,9 +37,10 @@ MERGES: dict[Level, int] = {"easy": 3, "medium": 4, "hard": 5}
 _MOST_SYMBOLS = 300  # that a person can count by hand, and that fit on the page
 _LONGEST_ANSWER = 200
 _WORDS_TRIED = 400
+_FOR_COUNTS = Settings(split=as_split("whitespace"), alphabet="characters")
 
 # Words that share their letters. In a hard family, the first has an accent and the second a run.
-_FAMILIES: dict[Level, tuple[str, ...]] = {
+FAMILIES: dict[Level, tuple[str, ...]] = {
     "easy": (
         "cat cap can tan tap pan pat cats pant span",
         "sit sip pin pit tin tip spin pins tips spit",
@@ -62,33 +63,6 @@ _FAMILIES: dict[Level, tuple[str, ...]] = {
         "née eeek need seen keen knee seek knees needs",
     ),
 }
-
-
-class Dice:
-    """Seeded random draws. Unlike those of `random`, no new version of Python can change them."""
-
-    def __init__(self, name: str) -> None:
-        self._draws = (hashlib.sha256(f"{name} {n}".encode()).digest() for n in count())
-
-    def below(self, limit: int) -> int:
-        """Draw a whole number from 0 up to, but not including, `limit`."""
-        return int.from_bytes(next(self._draws)) % limit
-
-    def pick(self, items: Sequence[T]) -> T:
-        """Draw one of the items."""
-        return items[self.below(len(items))]
-
-    def shuffled(self, items: Sequence[T]) -> list[T]:
-        """Return the items in a random order."""
-        left = list(items)
-        return [left.pop(self.below(len(left))) for _ in items]
-
-
-class Feedback(NamedTuple):
-    """Whether an answer is right, and why."""
-
-    right: bool
-    reason: str
 
 
 class Solution(NamedTuple):
@@ -255,19 +229,17 @@ class TypedExercise(Exercise):
     def fault(self, answer: str) -> str | None:
         """Say what is wrong with an answer, if anything. One that cannot be read is a BPEError."""
 
-    def mark(self, answer: str) -> Feedback:
+    def mark(self, answer: str) -> Say:
         """Mark an answer, and explain the mark with the exercise's own numbers."""
-        if not valid_text(answer).strip():
-            raise BPEError("Type an answer first.")
+        if not answer.strip():
+            return Say("Type an answer first.", "error")
         if len(answer) > _LONGEST_ANSWER:
-            raise BPEError("That is far longer than the answer. Type only the answer.")
-        fault = self.fault(valid_text(answer))
-        return Feedback(not fault, fault or " ".join(self.solve().working))
-
-
-def draw_family(dice: Dice, level: Level) -> list[str]:
-    """Draw the words that an exercise is made of."""
-    return dice.pick(_FAMILIES[level]).split()
+            return Say("That is far longer than the answer. Type only the answer.", "error")
+        try:
+            fault = self.fault(answer)
+        except BPEError as error:
+            return Say(str(error), "error")
+        return verdict(not fault, fault or " ".join(self.solve().working))
 
 
 def draw_corpus(
@@ -282,17 +254,8 @@ def draw_corpus(
         words += [dice.pick(words) for _ in range(repeats)]
         return " ".join(dice.shuffled(words)), Settings(merges=merges)
     counts = tuple(zip(words, dice.shuffled(range(2, 10)), strict=False))
-    return counts, _for_counts(merges, "_" if level == "medium" else None)
-
-
-def _for_counts(merges: int, marker: str | None, attach_end: bool = False) -> Settings:
-    return Settings(
-        merges=merges,
-        split=as_split("whitespace"),
-        alphabet="characters",
-        end_of_word=marker,
-        attach_end=attach_end,
-    )
+    marker = "_" if level == "medium" else None
+    return counts, replace(_FOR_COUNTS, merges=merges, end_of_word=marker)
 
 
 @dataclass(frozen=True)
@@ -309,11 +272,12 @@ class OwnCorpus(TrainedCorpus):
         if len(text) > 10 * _MOST_SYMBOLS:
             raise BPEError(f"{too_long} Shorten it.")
         source: Corpus = text.strip()
-        settings = Settings(merges=MERGES[level])
+        settings = Settings()
         if has_counts:
             table = read_word_table(text)
-            source = tuple(table.counts.items())
-            settings = _for_counts(MERGES[level], table.end_of_word, bool(table.attach_end))
+            source, marker = tuple(table.counts.items()), table.end_of_word
+            settings = replace(_FOR_COUNTS, end_of_word=marker, attach_end=bool(table.attach_end))
+        settings = replace(settings, merges=MERGES[level])
         corpus = cls(source, settings, Dice(f"{seed} {level} own corpus"), word)
         if not source or corpus.merges < MERGES[level]:
             raise BPEError(f"This corpus is too short for {MERGES[level]} merges. Add a few words.")
@@ -326,7 +290,7 @@ class OwnCorpus(TrainedCorpus):
         return corpus
 
     @cached_property
-    def new_words(self) -> tuple[str, str]:
+    def new_words(self) -> dict[str, str]:
         """The word to encode and the one to decode, which the first never gives away.
 
         They are made from the halves of the corpus's own words, such that many merges apply.
@@ -348,4 +312,4 @@ class OwnCorpus(TrainedCorpus):
         first, *others = sorted(usable, key=merit, reverse=True) or words
         to_encode = self.word or first
         hidden = (word for word in [*others, first] if word.lower() not in to_encode.lower())
-        return to_encode, next(hidden, max(words, key=len)[0] + to_encode)
+        return {"encode": to_encode, "decode": next(hidden, max(words, key=len)[0] + to_encode)}

@@ -22,18 +22,18 @@ from bpe.engine.record import Pair
 from bpe.errors import BPEError, quoted
 from bpe.formats.files import unescape
 from bpe.formats.typed_lists import read_ids
+from bpe.teaching.dice import Dice
 from bpe.teaching.exercises.exercises import (
+    FAMILIES,
     MERGES,
-    Dice,
     Exercise,
-    Feedback,
     Level,
     OwnCorpus,
     Solution,
     TypedExercise,
     draw_corpus,
-    draw_family,
 )
+from bpe.teaching.exhibits import Say, verdict
 
 
 @dataclass(frozen=True)
@@ -145,13 +145,13 @@ class ChooseMerges(Exercise):
         pairs = [(step.left_id, step.right_id) for step in trace.steps]
         for step, pair in enumerate(pairs):
             ties = " or ".join(self._ties(step, pair))
-            also = f" Also right here: {ties}." if ties else ""
+            also = f" It ties with {ties}." if ties else ""
             working.append(self.occurrences(step, pair) + also)
         if any(step.tied > 1 for step in trace.steps[:-1]):
             working.append("After another choice in a tie, later merges may differ.")
         return Solution(", ".join(map(self.named, pairs)), working)
 
-    def mark(self, chosen: Sequence[Pair], pair: Pair) -> Feedback:
+    def mark(self, chosen: Sequence[Pair], pair: Pair) -> Say:
         """Mark the next merge, after the student's own. Any pair with the top count is right."""
         task, step = self.after(chosen), len(chosen)
         counts = task.run.trace.log.pair_counts(step)
@@ -160,10 +160,10 @@ class ChooseMerges(Exercise):
             unweighted = Counter(found for ids, _ in task.rows(step) for found in pairwise(ids))
             forgot = unweighted[pair] == max(unweighted.values()) and unweighted != counts
             hint = " Each word counts as often as it occurs." if forgot else ""
-            return Feedback(False, f"{yours} Another pair occurs {counted(top, 'time')}.{hint}")
+            return verdict(False, f"{yours} Another pair occurs {counted(top, 'time')}.{hint}")
         ties = " and ".join(task._ties(step, pair))
         tie = f" It ties with {ties}, so we go on from your choice." if ties else ""
-        return Feedback(True, yours + tie)
+        return verdict(True, yours + tie)
 
     def _ties(self, step: int, pair: Pair) -> list[str]:
         counts = self.run.trace.log.pair_counts(step)
@@ -190,6 +190,10 @@ class _WordExercise(TypedExercise):
         ]
         return replace(task, word=dice.pick(good)) if good else None
 
+    @classmethod
+    def on(cls, corpus: OwnCorpus) -> Self:
+        return cls(corpus.source, corpus.settings, corpus.new_words[cls.kind], own=True)
+
     def _candidates(self, family: list[str]) -> list[str]:
         seen = {chunk.strip() for chunk in self.run.trace.log.record.chunks}
         space = " " if isinstance(self.source, str) else ""
@@ -212,10 +216,6 @@ class EncodeWord(_WordExercise):
     kind = "encode"
     title = "Encode a new word"
     gives = "merges"
-
-    @classmethod
-    def on(cls, corpus: OwnCorpus) -> Self:
-        return cls(corpus.source, corpus.settings, corpus.new_words[0], own=True)
 
     @property
     def question(self) -> str:
@@ -287,10 +287,6 @@ class DecodeIds(_WordExercise):
         if isinstance(self.source, str):  # the first of a family has an accent
             return [f"{family[0]} {word}" for word in family[2:]]
         return super()._candidates(family)
-
-    @classmethod
-    def on(cls, corpus: OwnCorpus) -> Self:
-        return cls(corpus.source, corpus.settings, corpus.new_words[1], own=True)
 
     @property
     def question(self) -> str:
@@ -421,7 +417,7 @@ else:
 def exercise(seed: int, level: Level, kind: str) -> Exercise:
     """Make the exercise of a set, level and kind, by drawing until one suits."""
     dice = Dice(f"{seed} {level} {kind}")
-    while not (made := KINDS[kind].drawn(dice, level, draw_family(dice, level))):
+    while not (made := KINDS[kind].drawn(dice, level, dice.pick(FAMILIES[level]).split())):
         pass
     return made
 
@@ -430,6 +426,7 @@ def exercise(seed: int, level: Level, kind: str) -> Exercise:
 
 _DECIMAL = r"(?:[0-9]{1,9}(?:[.,][0-9]{1,20})?|\.[0-9]{1,20})"
 _ARITHMETIC = re.compile(rf"[^\d-]*?({_DECIMAL}(?:\s*[+×x*/÷:]\s*{_DECIMAL})*)\D*(?:\(.*\)\D*)?")
+_HEDGED = re.compile(r"(?i)\b(?:not?|or|than|least|most|above|below|between)\b|n['’]t|[<>≤≥≠±]")
 _IN_QUOTES = re.compile(r"""(\bb)?['"‘“]([^'"‘’“”]*)['"’”]""")
 
 
@@ -439,13 +436,13 @@ def _result(answer: str) -> str:
 
 
 def _number(answer: str) -> Fraction | None:
-    """Read a number or a short calculation, with any words round it.
+    """Read a number or a short calculation, with any words round it that leave it as it is.
 
     >>> print(_number("2 × 5 + 3 times"), _number("42/26 ≈ 1,62"), _number("12 or 13"))
     13 81/50 None
     """
     found = _ARITHMETIC.fullmatch(_result(answer))
-    if not found:
+    if not found or _HEDGED.search(found[0]):
         return None
     total = Fraction(0)
     for term in found[1].replace(",", ".").split("+"):

@@ -1,6 +1,6 @@
 """What a chapter of the lesson consists of, and what a reader can change in it."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
@@ -9,7 +9,8 @@ from bpe.display.encoded import Encoded
 from bpe.display.labels import label
 from bpe.engine.tokenizer import Tokenizer
 from bpe.engine.training.algorithms import Algorithm
-from bpe.teaching.exhibits import Link, Page, Part, Picture
+from bpe.teaching.dice import Dice
+from bpe.teaching.exhibits import Link, Page, Part, Picture, Say, verdict
 from bpe.teaching.lesson.sources import Source
 
 ChapterName = Literal[
@@ -55,42 +56,24 @@ OPENING = Choices()  # what the exhibits open on, and so what the chapters' word
 
 
 @dataclass(frozen=True)
-class Option:
-    """One answer to a chapter's question, and what is said to a reader who gives it."""
-
-    text: str
-    reason: str
-    right: bool = False
-
-    @property
-    def verdict(self) -> str:
-        """All that is said to a reader who gives this answer."""
-        return f"{'Right.' if self.right else 'Not quite.'} {self.reason}"
-
-
-@dataclass(frozen=True)
 class Prose:
     """A chapter's text, the task for its exhibit, and its question."""
 
-    paragraphs: tuple[str, ...]
+    paragraphs: list[str]
     task: str
     question: str
-    options: tuple[Option, ...]
-    sources: tuple[Source, ...] = ()  # for whatever it says that tokens alone cannot show
+    right: tuple[str, str]  # the answer, and the reason for it
+    wrong: dict[str, str]  # the other answers, each with what is wrong with it
+    sources: Sequence[Source] = ()  # for whatever it says that tokens alone cannot show
 
-    @property
-    def sources_label(self) -> str:
-        """The word before the list of sources."""
-        return "Source:" if len(self.sources) == 1 else "Sources:"
+    def answers(self, name: ChapterName) -> dict[str, Say]:
+        """Give each answer's verdict. They are shuffled, in the same way for every reader."""
+        shuffled = Dice(f"lesson {name}").shuffled([self.right, *self.wrong.items()])
+        return {text: verdict(text == self.right[0], reason) for text, reason in shuffled}
 
 
-@dataclass(frozen=True)
-class Chapter:
-    """One chapter. In the second part, the functions also take the specimens at hand."""
-
-    title: str
-    prose: Callable[..., Prose]
-    exhibit: Callable[..., Iterator[Part]]
+# A chapter yields its words, and then the parts of its exhibit.
+Chapter = Iterator[Prose | Part]
 
 
 def further(page: Page, example: str = "", **sections: Mapping[str, object]) -> Link:
@@ -107,23 +90,9 @@ def tokens(tokenizer: Tokenizer, text: str, title: str, with_ids: bool = False) 
     """Picture a text's tokens, perhaps with their ids beside them."""
     drawn = encoded(tokenizer, text)
     ids = str(drawn.explanation.ids) if with_ids else None
-    return Picture(views.tokens_view(drawn, fold_menu=True), title, ids)
+    return Picture(views.tokens_view(drawn), title, ids)
 
 
 def cut(tokenizer: Tokenizer, text: str) -> str:
     """Write a text's tokens with dots between them."""
     return " · ".join(label(tokenizer.token(id)) for id in tokenizer.encode(text))
-
-
-def cut_within(tokenizer: Tokenizer, text: str, part: str) -> str:
-    """Write the tokens that cover one part of a text, as they are when the whole text is encoded.
-
-    The part alone may be cut otherwise: in the text, a space before it can join its first token.
-    """
-    first = len(text[: text.index(part)].encode())
-    last, start, covering = first + len(part.encode()), 0, []
-    for token in map(tokenizer.token, tokenizer.encode(text)):
-        if start < last and start + len(token) > first:
-            covering.append(label(token))
-        start += len(token)
-    return " · ".join(covering)

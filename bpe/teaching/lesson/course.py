@@ -1,53 +1,53 @@
 """The lesson's two parts, and their chapters in order."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterator
 from pathlib import Path
+from typing import NamedTuple, cast
 
-from bpe.teaching.exercises.exercises import Dice
-from bpe.teaching.exhibits import Part, Say, gathered
-from bpe.teaching.lesson import basics, charted, experiments, stumbles
+from bpe.engine.tokenizer import Tokenizer
+from bpe.teaching.exhibits import Part, gathered
+from bpe.teaching.lesson import basics, charted, stumbles
 from bpe.teaching.lesson.chapter import Chapter, ChapterName, Choices, Prose
-from bpe.teaching.lesson.experiments import Specimens
+from bpe.teaching.lesson.specimens import Specimens, choose
 
 
-@dataclass(frozen=True)
-class Unit:
-    """One part of the lesson: a run of chapters on one subject."""
+class Unit(NamedTuple):
+    """One part of the lesson: a run of chapters on one subject, each a title and a function."""
 
     title: str
     purpose: str
-    chapters: dict[ChapterName, Chapter]
+    chapters: dict[ChapterName, tuple[str, Callable[..., Chapter]]]
 
 
 BASICS = Unit(
     "How BPE works",
     "Learn how byte-pair encoding (BPE) cuts text into tokens, one short chapter at a time.",
     {
-        "words": basics.WORDS,
-        "bytes": basics.BYTES,
-        "merging": basics.MERGING,
-        "ties": basics.TIES,
-        "encoding": basics.ENCODING,
-        "splitting": basics.SPLITTING,
-        "size": charted.SIZE,
-        "languages": charted.PARITY,
-        "rivals": basics.RIVALRY,
+        "words": ("Why not words or characters?", basics.words),
+        "bytes": ("Text is bytes", basics.text_is_bytes),
+        "merging": ("Count and merge", basics.merging),
+        "ties": ("Ties", basics.ties),
+        "encoding": ("Encoding new text", basics.encoding),
+        "splitting": ("Splitting and special tokens", basics.splitting),
+        "size": ("How large a vocabulary?", charted.size),
+        "languages": ("Who pays more?", charted.languages),
+        "rivals": ("WordPiece and Unigram", basics.rivals),
     },
 )
 STUMBLES = Unit(
     "Why models stumble",
     "See what a model is given in the cases where it makes surprising mistakes.",
     {
-        "letters": stumbles.LETTERS,
-        "numbers": stumbles.NUMBERS,
-        "spaces": stumbles.SPACES,
-        "indentation": stumbles.INDENTATION,
-        "glitches": stumbles.GLITCHES,
-        "chat": stumbles.CHAT,
+        "letters": ("Counting letters", stumbles.letters),
+        "numbers": ("Numbers in pieces", stumbles.numbers),
+        "spaces": ("Spaces and capitals", stumbles.spaces),
+        "indentation": ("Indented code", stumbles.indentation),
+        "glitches": ("Glitch tokens", stumbles.glitches),
+        "chat": ("A chat as tokens", stumbles.chat),
     },
 )
 UNITS = (BASICS, STUMBLES)
-CHAPTERS = BASICS.chapters | STUMBLES.chapters
+TITLES = {name: title for unit in UNITS for name, (title, _) in unit.chapters.items()}
 
 # What both hosts put in a chapter's page, so that it can be presented.
 STYLE, SCRIPT = (Path(__file__).with_name(name) for name in ("lesson.css", "presenting.js"))
@@ -70,7 +70,7 @@ def short_title(name: ChapterName) -> str:
 
 def neighbour(name: ChapterName, by: int) -> ChapterName | None:
     """Find the next chapter (1) or the one before (-1), if there is one."""
-    return dict(enumerate(CHAPTERS)).get(list(CHAPTERS).index(name) + by)
+    return dict(enumerate(TITLES)).get(list(TITLES).index(name) + by)
 
 
 def next_label(name: ChapterName) -> str:
@@ -78,27 +78,18 @@ def next_label(name: ChapterName) -> str:
     if (following := neighbour(name, 1)) is None:
         return "Next: test yourself"
     unit = unit_of(following)
-    return f"Next: {CHAPTERS[following].title if unit is unit_of(name) else unit.title}"
+    return f"Next: {TITLES[following] if unit is unit_of(name) else unit.title}"
 
 
-def prose(name: ChapterName, at_hand: Specimens | None = None) -> Prose:
-    """Write a chapter's words. Its answers are shuffled, in the same way for every reader.
-
-    The second part is written about the specimens `at_hand`, which are miniatures by default.
-    """
-    written = CHAPTERS[name].prose(*_examined(name, at_hand))
-    return replace(written, options=tuple(Dice(f"lesson {name}").shuffled(written.options)))
+def specimens_for(name: ChapterName, load: Callable[[str], Tokenizer | None]) -> Specimens | None:
+    """Choose the tokenizers that a chapter examines. Those of the first part examine none."""
+    return choose(load) if name in STUMBLES.chapters else None
 
 
-def task(written: Prose) -> Say:
-    """Tell the reader what to do with a chapter's exhibit."""
-    return Say(f"Try it. {written.task}", "info")
-
-
-def exhibit(name: ChapterName, chosen: Choices, at_hand: Specimens | None = None) -> list[Part]:
-    """List the inputs and views of a chapter's exhibit."""
-    return gathered(CHAPTERS[name].exhibit(chosen, *_examined(name, at_hand)), chosen)
-
-
-def _examined(name: ChapterName, at_hand: Specimens | None) -> list[Specimens]:
-    return [at_hand or experiments.choose({})] if name in STUMBLES.chapters else []
+def chapter(
+    name: ChapterName, chosen: Choices, at_hand: Specimens | None
+) -> tuple[Prose, list[Part]]:
+    """Give a chapter's words and its exhibit. `at_hand` comes from `specimens_for`."""
+    _, write = unit_of(name).chapters[name]
+    written = write(chosen, at_hand) if at_hand else write(chosen)
+    return cast(Prose, next(written)), gathered(cast(Iterator[Part], written), chosen)

@@ -5,6 +5,8 @@
 const page = document.documentElement;
 const piece = (name) => `[class*="lesson-${name}"]`;
 const TURNS = { ArrowRight: 1, PageDown: 1, ArrowLeft: -1, PageUp: -1 };
+const LOOK_MS = 100; // between looks at a chapter that is loading
+let held = null; // while one loads, the keys that have been pressed since
 
 function showSlide(slide) {
   page.dataset.slide = slide;
@@ -33,9 +35,34 @@ function turnSlide(by) {
   if (page.dataset.slide === from) return showSlide(to);
   const way = piece(by > 0 ? "next" : "back");
   const button = document.querySelector(`${way} button, a${way}`);
-  if (!button) return;
+  if (!button || held) return;
   showSlide(from);
+  const onward = () => document.querySelector(piece("next"))?.textContent;
+  const left = onward();
+  // Next is a chapter's last piece. Once it has changed, the player has a moment to start listening.
+  const look = () => {
+    const isLoading = document.querySelector(piece("chapter")) && (onward() ?? left) === left;
+    setTimeout(isLoading && page.dataset.slide ? look : releaseKeys, LOOK_MS);
+  };
+  held = [];
   button.click();
+  look();
+}
+
+/** Keep a key for the chapter that is loading, or else the one that is being left would take it. */
+function holdKey(event) {
+  if (!held || !TURNS[event.key] || event.altKey || event.ctrlKey || event.metaKey) return;
+  if (!event.repeat) held.push(event.key);
+  event.preventDefault();
+  event.stopPropagation();
+}
+
+function releaseKeys() {
+  const [keys, options] = [held, { bubbles: true, cancelable: true }];
+  held = null;
+  for (const key of page.dataset.slide ? keys : []) {
+    document.body.dispatchEvent(new KeyboardEvent("keydown", { key, ...options }));
+  }
 }
 
 function onLessonKey(event) {
@@ -63,6 +90,7 @@ function onLessonClick({ target, detail }) {
 
 if (!page.dataset.presentable) {
   page.dataset.presentable = "yes"; // the app runs this script again on each visit to Learn
+  addEventListener("keydown", holdKey, true); // before the player hears it
   document.addEventListener("keydown", onLessonKey);
   document.addEventListener("click", onLessonClick, true);
   document.addEventListener("fullscreenchange", () => document.fullscreenElement || stopPresenting());

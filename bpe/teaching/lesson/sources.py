@@ -11,18 +11,16 @@ from dataclasses import dataclass
 class Source:
     """A publication, as a chapter cites it."""
 
-    authors: str
-    year: int | None  # None for a page that is kept up to date
+    authors: str  # with the year, unless it is a page that is kept up to date
     title: str
     url: str
 
     def __str__(self) -> str:
-        return f"{self.authors} ({self.year})" if self.year else self.authors
+        return self.authors
 
 
 GPT2_CONFIGURATION = Source(
     "GPT-2's configuration",
-    None,
     "config.json of openai-community/gpt2",
     "https://huggingface.co/openai-community/gpt2/blob/main/config.json",
 )
@@ -30,7 +28,6 @@ GPT2_ROWS, GPT2_ROW_LENGTH = 50_257, 768  # its vocab_size and n_embd
 
 ALGORITHMS = Source(
     "Hugging Face",
-    None,
     "Tokenization algorithms",
     "https://huggingface.co/docs/transformers/tokenizer_summary",
 )
@@ -41,41 +38,35 @@ MODELS_USING = {
 }
 
 SPELLING = Source(
-    "Edman, Schmid and Fraser",
-    2024,
+    "Edman, Schmid and Fraser (2024)",
     "CUTE: Measuring LLMs' Understanding of Their Tokens",
     "https://aclanthology.org/2024.emnlp-main.177",
 )
 ARITHMETIC = Source(
-    "Singh and Strouse",
-    2024,
+    "Singh and Strouse (2024)",
     "Tokenization counts: the impact of tokenization on arithmetic in frontier LLMs",
     "https://arxiv.org/abs/2402.14903",
 )
 PROMPT_BOUNDARIES = Source(
-    "Lundberg and Ribeiro",
-    2023,
+    "Lundberg and Ribeiro (2023)",
     "The Art of Prompt Design: Prompt Boundaries and Token Healing",
     "https://towardsdatascience.com/"
     "the-art-of-prompt-design-prompt-boundaries-and-token-healing-3b2448b0be38",
 )
 CODEX = Source(
-    "Chen and others",
-    2021,
+    "Chen and others (2021)",
     "Evaluating Large Language Models Trained on Code, section 3.2",
     "https://arxiv.org/abs/2107.03374",
 )
 CODEX_SAVING = 0.3  # the share of tokens that tokens for runs of whitespace saved, roughly
 
 ANOMALOUS_TOKENS = Source(
-    "Rumbelow and Watkins",
-    2023,
+    "Rumbelow and Watkins (2023)",
     "SolidGoldMagikarp (plus, prompt generation)",
     "https://www.greaterwrong.com/posts/aPeJE8bSo6rAFoLqg/",
 )
 UNDER_TRAINED_TOKENS = Source(
-    "Land and Bartolo",
-    2024,
+    "Land and Bartolo (2024)",
     "Fishing for Magikarp: Automatically Detecting Under-trained Tokens in Large Language Models",
     "https://aclanthology.org/2024.emnlp-main.649",
 )
@@ -88,7 +79,6 @@ UNDER_TRAINED_IN_GPT2_MEDIUM = (
 
 CHAT_TEMPLATES = Source(
     "Hugging Face",
-    None,
     "Chat templates",
     "https://huggingface.co/docs/transformers/chat_templating",
 )

@@ -1,16 +1,14 @@
 """The Examples menu: the textbooks' own cases, and sample texts."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from bpe import limits
 from bpe.engine.pipeline.splits import as_split
 from bpe.engine.training import algorithms
-from bpe.engine.training.corpus import count
 from bpe.engine.training.settings import AnySettings, Settings
 from bpe.engine.training.trace import AnyTrace
 from bpe.engine.training.unigram.trainer import UnigramSettings
-from bpe.engine.training.wordpiece.trace import WordPieceSettings
+from bpe.engine.training.wordpiece.trainer import WordPieceSettings
 from bpe.errors import BPEError, quoted
 from bpe.formats.word_counts import write_word_counts
 from bpe.teaching.texts.languages import PASSAGES
@@ -29,8 +27,7 @@ class Example:
 
     def trace(self) -> AnyTrace:
         """Train on the example with its own settings."""
-        counted = count(self.corpus, self.settings.pretokenizer, limits.APP)
-        return algorithms.train(counted, self.settings).keeping(self.corpus)
+        return algorithms.train(self.corpus, self.settings).keeping(self.corpus)
 
     @property
     def as_typed(self) -> str:
@@ -225,33 +222,25 @@ PRESETS = EXAMPLES | RIVALS | EXTENDING
 
 
 class UnknownExampleError(BPEError, KeyError):
-    """No example has this name. It is also a KeyError, as `in` and `get` expect."""
+    """No example has this name. It is also a KeyError, as from any dictionary."""
 
     __str__ = BPEError.__str__
 
 
-class Examples(Mapping[str, Example]):
+class Examples(dict[str, Example]):
     """The textbook cases. Each has a `title`, a `source`, its `corpus` and `trace()`.
 
     >>> [step.left + step.right for step in examples["wikipedia"].trace().steps]
     [b'aa', b'ab', b'aaab']
     """
 
-    def __getitem__(self, name: str) -> Example:
-        if name not in TEXTBOOK:
-            raise UnknownExampleError(
-                f"There is no example {quoted(name)}. The examples are: {', '.join(TEXTBOOK)}."
-            )
-        return TEXTBOOK[name]
-
-    def __iter__(self) -> Iterator[str]:
-        return iter(TEXTBOOK)
-
-    def __len__(self) -> int:
-        return len(TEXTBOOK)
+    def __missing__(self, name: str) -> Example:
+        raise UnknownExampleError(
+            f"There is no example {quoted(name)}. The examples are: {', '.join(self)}."
+        )
 
     def __repr__(self) -> str:
-        return f"<Examples: {', '.join(map(repr, TEXTBOOK))}>"
+        return f"<Examples: {', '.join(map(repr, self))}>"
 
 
-examples = Examples()
+examples = Examples(TEXTBOOK)

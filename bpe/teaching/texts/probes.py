@@ -1,12 +1,11 @@
 """Short texts that different tokenizers cut differently."""
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from bpe.teaching.texts.languages import PASSAGES
 
 
-@dataclass(frozen=True)
-class Probe:
+class Probe(NamedTuple):
     """A text to try on the Compare page, with a hint on what to look for."""
 
     title: str

@@ -40,6 +40,37 @@ export class Link {
   }
 }
 
+/**
+ * Holds back a click on a download button until the page has caught up. A field reports its value
+ * only when that click takes its focus, so the button would still hold the file of the old value.
+ */
+export class HeldClicks {
+  constructor() {
+    this.waiting = new Set(); // the class of each button's container
+    this.hold = (event) => {
+      const place = event.target
+        .closest("[class*=st-key-save-] button")
+        ?.closest("[class*=st-key-]");
+      if (!place || !event.isTrusted) return;
+      event.stopPropagation();
+      this.waiting.add([...place.classList].find((name) => name.startsWith("st-key-")));
+      this.asked = Math.random();
+      this.send({ asked: this.asked });
+    };
+    document.addEventListener("click", this.hold, true);
+  }
+
+  close() {
+    document.removeEventListener("click", this.hold, true);
+  }
+
+  update({ asked }) {
+    if (asked !== this.asked) return;
+    for (const name of this.waiting) document.querySelector(`.${name} button`)?.click();
+    this.waiting.clear();
+  }
+}
+
 /** Tells the server whether the container that it stands in is scrolled into view. */
 export class Lookout {
   constructor(parent) {

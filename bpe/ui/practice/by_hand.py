@@ -1,16 +1,17 @@
 """The Exercises and Worksheet tabs. Answers are kept in the visitor's browser, and out of links."""
 
 import secrets
+from typing import Any
 
 import streamlit as st
 
-from bpe.engine.record import Pair
 from bpe.teaching.exercises import attempts, worksheet
-from bpe.teaching.exercises.attempts import TITLES, Attempt, Screen
-from bpe.teaching.exercises.exercises import LEVELS, MERGES, SEEDS
-from bpe.ui.widgets import components, messages, pictures
+from bpe.teaching.exercises.attempts import TITLES
+from bpe.teaching.exercises.exercises import LEVELS, MERGES, SEEDS, OwnCorpus
+from bpe.teaching.exhibits import Box, Button, Row
+from bpe.ui import exhibit_parts
+from bpe.ui.widgets import components, messages
 from bpe.ui.workspace import state
-from bpe.ui.workspace.sections import Practice
 
 _SOURCES = {"set": "From the set", "text": "My own text", "counts": "My own word counts"}
 _SHORT_SEEDS = range(1, 10_000)  # short enough to read out to a class
@@ -31,167 +32,91 @@ def set_controls(field: str = "seed") -> None:
     if not state.value("practice", field):
         draw()
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        st.segmented_control(
-            "Level",
-            LEVELS,
-            format_func=str.capitalize,
-            required=True,
-            **state.bound("practice", "level"),
-        )
+        titles = {level: level.capitalize() for level in LEVELS}
+        components.choice("Level", "practice", "level", titles, label_visibility="visible")
         st.number_input("Set", SEEDS[0], SEEDS[-1], width=130, **state.bound("practice", field))
         st.button("New set", on_click=draw)
         with st.container(width=560):
-            about = attempts.about_sets(state.get().practice.level)
+            about = f"{LEVELS[state.get().practice.level]} {attempts.ABOUT_SETS}"
             messages.say(about if field == "seed" else _ABOUT_EXAMS, "note")
 
 
 def current_exercise() -> None:
     """Show the chosen exercise, take an answer and mark it."""
     components.choice("Exercise", "practice", "exercise", TITLES, widget=st.pills, wrap=True)
-    attempt = _attempt(state.get().practice.exercise)
-    shown = attempts.screen(attempt)
-    with st.container(border=True, key="exercise"):
-        _statement(shown)
-        if shown.choices:
-            _choose_merge(shown, attempt)
-        if shown.placeholder:
-            _type_answer(shown, attempt)
-        with st.container(key="feedback"):
-            for text, tone in shown.messages:
-                messages.say(text, tone)
-        _next_buttons(attempt)
-
-
-def _attempt(kind: str) -> Attempt:
     chosen = state.get().practice
-    return state.answers().attempt(chosen.seed, chosen.level, kind)
+    attempt = state.answers().attempt(chosen.seed, chosen.level, chosen.exercise)
+    box_key = f"answer-{chosen.seed}-{chosen.level}-{chosen.exercise}"
+    if not st.session_state.get(box_key):
+        st.session_state[box_key] = attempt.typed.strip()
+
+    def press(action: str, *given: Any) -> None:
+        answers = state.answers()
+        latest = answers.attempt(*attempt.exercise)
+        if action == "turn":
+            state.change("practice", level=given[0], exercise=given[1])
+            components.focus_on("exercise")
+        elif action == "check":
+            state.put_answers(answers.with_attempt(latest.answering(st.session_state[box_key])))
+        elif latest.chosen == attempt.chosen:  # or else it is the second click of a double-click
+            latest = latest.after(*given)
+            state.put_answers(answers.with_attempt(latest))
+            if given[0] != "choose" or not latest.wrong:  # the pressed button is about to go
+                components.focus_on("work")
+
+    with st.container(border=True, key="exercise"):
+        exhibit_parts.draw(attempts.statement(attempt), "practice", "exercise")
+        with st.container(key="work"):
+            for part in attempts.work(attempt, state.answers().attempts):
+                match part:
+                    case Row(parts=[Box() as box, Button() as check]):
+                        _answer_form(box, check, box_key, press)
+                    case _:
+                        exhibit_parts.draw([part], "practice", press=press)
 
 
-def _keep(attempt: Attempt, then_focus: str = "") -> None:
-    state.put_answers(state.answers().with_attempt(attempt))
-    if then_focus:
-        components.focus_on(then_focus)
-
-
-def _latest(attempt: Attempt) -> Attempt:
-    """Find the latest attempt at an exercise. A callback may hold an older one."""
-    return state.answers().attempt(*attempt.exercise)
-
-
-def _statement(shown: Screen) -> None:
-    messages.say(shown.question, "info")
-    if shown.corpus:
-        pictures.view(shown.corpus.picture, "exercise-corpus", title=shown.corpus.title)
-    for row in shown.ids:
-        messages.figures(row)
-    if shown.merges:
-        with st.container(horizontal=True, gap="xsmall"):
-            for number, merge in enumerate(shown.merges):
-                with st.container(width=150, gap=None):
-                    st.caption(merge.title)
-                    pictures.view(merge.picture, f"exercise-merge-{number}")
-    if shown.note:
-        messages.say(shown.note, "note")
-    if shown.progress:
-        messages.say(shown.progress)
-
-
-def _choose_merge(shown: Screen, attempt: Attempt) -> None:
-    def choose(pair: Pair) -> None:
-        if _latest(attempt).chosen != attempt.chosen:  # the second click of a double-click
-            return
-        tried = _latest(attempt).choosing(pair)
-        _keep(
-            tried, "" if tried.wrong else "pairs" if attempts.screen(tried).choices else "feedback"
-        )
-
-    st.markdown(f"**{shown.prompt}**")
-    with st.container(horizontal=True, gap="xsmall", key="pairs"):
-        for name, pair in shown.choices:
-            st.button(messages.literal(name), on_click=choose, args=[pair])
-
-
-def _type_answer(shown: Screen, attempt: Attempt) -> None:
-    key = f"answer-{attempt.seed}-{attempt.level}-{attempt.kind}"
-    if not st.session_state.get(key):
-        st.session_state[key] = attempt.typed if attempt.typed.strip() else ""
-    with (
-        st.form(f"form-{key}", border=False),
-        st.container(horizontal=True, vertical_alignment="bottom"),
-    ):
-        hint = shown.placeholder
-        st.text_input("Your answer", key=key, placeholder=hint, width=320, autocomplete="off")
-        st.form_submit_button(
-            "Check",
-            on_click=lambda: _keep(_latest(attempt).answering(st.session_state[key])),
-            type="secondary" if attempt.solved else "primary",
-        )
-
-
-def _next_buttons(attempt: Attempt) -> None:
-    def work(method: str) -> None:
-        _keep(getattr(_latest(attempt), method)(), "pairs" if method == "restarted" else "feedback")
-
-    def turn(level: str, kind: str) -> None:
-        state.change("practice", level=level, exercise=kind)
-        components.focus_on("exercise")
-
-    solved = [kind for kind in TITLES if _attempt(kind).solved]
-    with st.container(horizontal=True, vertical_alignment="center"):
-        for way in attempts.ways_on(attempt, solved):
-            action, *arguments = way.action
-            st.button(
-                way.label,
-                on_click=work if action == "work" else turn,
-                args=arguments,
-                type="primary" if way.primary else "tertiary",
-            )
-        st.caption(attempts.tally(solved), text_alignment="right")
+def _answer_form(box: Box, check: Button, key: str, press: exhibit_parts.Press) -> None:
+    """Show the box for an answer, which is not in the workspace, and which Enter sends."""
+    form = st.form(f"form-{key}", border=False)
+    with form.container(horizontal=True, vertical_alignment="bottom"):
+        hint = box.placeholder
+        st.text_input(box.label, key=key, placeholder=hint, width=320, autocomplete="off")
+        kind: Any = "primary" if check.primary else "secondary"
+        st.form_submit_button(check.label, on_click=press, args=check.action, type=kind)
 
 
 def printable() -> None:
     """Show the worksheet, with its options and buttons to download it and its answer key."""
-    set_controls("exam_set" if state.get().practice.exam else "seed")
-    chosen = state.get().practice
+    seed_field = "exam_set" if state.get().practice.exam else "seed"
+    set_controls(seed_field)
+    chosen, seed, own = state.get().practice, state.value("practice", seed_field), None
     with st.container(horizontal=True, vertical_alignment="bottom"):
         components.choice(
             "Corpus", "practice", "sheet_source", _SOURCES, label_visibility="visible"
         )
         st.toggle("Exam: do not print the set's number", **state.bound("practice", "exam"))
-    is_own = chosen.sheet_source != "set"
-    if is_own:
-        _own_corpus(chosen)
-    if is_own and not chosen.sheet_corpus.strip():
-        messages.say("Type a short corpus above, and the worksheet is made from it.", "info")
-        return
+    if chosen.sheet_source != "set":
+        has_counts, word = chosen.sheet_source == "counts", chosen.sheet_word.strip()
+        _own_corpus(has_counts, MERGES[chosen.level])
+        if not chosen.sheet_corpus.strip():
+            messages.say("Type a short corpus above, and the worksheet is made from it.", "info")
+            return
+        own = OwnCorpus.read(chosen.sheet_corpus, has_counts, word, seed, chosen.level)
 
-    sheet = worksheet.Sheet(
-        chosen.exam_set if chosen.exam else chosen.seed,
-        chosen.level,
-        chosen.exam,
-        corpus=chosen.sheet_corpus if is_own else None,
-        has_counts=chosen.sheet_source == "counts",
-        word=chosen.sheet_word.strip(),
-    )
-    page, (name, key_name) = worksheet.worksheet(sheet), worksheet.file_names(sheet)
+    (name, page), (key_name, key) = worksheet.files(seed, chosen.level, chosen.exam, own).items()
     with st.container(horizontal=True, vertical_alignment="center"):
         label = "Exam sheet" if chosen.exam else "Worksheet"
-        st.download_button(label, page, name, on_click="ignore", type="primary")
-        st.download_button("Answer key", worksheet.answer_key(sheet), key_name, on_click="ignore")
+        components.download(label, page, name, "sheet", type="primary")
+        components.download("Answer key", key, key_name, "key")
         st.caption("Two separate files. Open one in a browser, and print it.")
     st.iframe(page, height=620, alt="The worksheet")
 
 
-def _own_corpus(chosen: Practice) -> None:
+def _own_corpus(has_counts: bool, merges: int) -> None:
     left, right = st.columns([5, 2])
     with left:
-        is_text = chosen.sheet_source == "text"
-        hint = "A sentence or two" if is_text else "low 5, lower 2, newest 6, widest 3"
-        components.text_box(
-            "Your corpus", "practice", "sheet_corpus", rows=2, placeholder=hint, labelled=True
-        )
-    with right:
-        word = state.bound("practice", "sheet_word")
-        st.text_input("Word to encode", placeholder="Made up if empty", **word)
-    merges = MERGES[chosen.level]
+        hint = "low 5, lower 2, newest 6, widest 3" if has_counts else "A sentence or two"
+        exhibit_parts.draw([Box("sheet_corpus", "Your corpus", 2, hint)], "practice")
+    word = state.bound("practice", "sheet_word")
+    right.text_input("Word to encode", placeholder="Made up if empty", **word)
     st.caption(f"The level sets the number of merges, here {merges}. The set varies the questions.")

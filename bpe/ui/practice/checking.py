@@ -1,28 +1,25 @@
 """The Check my merges tab: a corpus, one list or a whole class's files, and the marks."""
 
-import hashlib
-import html
 import zlib
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from functools import partial
 
 import pandas as pd
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from bpe import limits
 from bpe.display.sentences import counted
-from bpe.engine.pipeline.splits import as_split, pattern_split
-from bpe.engine.training.ranking import TIE_RULES
 from bpe.engine.work import size_of
 from bpe.errors import BPEError
-from bpe.formats.typed_lists import read_specials
-from bpe.teaching.checker import marks, submissions, wording
+from bpe.teaching.checker import causes, marks, submissions
 from bpe.teaching.checker.assignment import Assignment, could_be_table
-from bpe.teaching.checker.marks import Mark
-from bpe.teaching.checker.submissions import Student
-from bpe.teaching.training_setup import CHOICES, SPLITS
+from bpe.teaching.checker.diagnosis import Mark, correct_run
+from bpe.teaching.exhibits import Say
+from bpe.teaching.training_setup import CHOICES
+from bpe.ui.exhibit_parts import draw
 from bpe.ui.jobs import runner
-from bpe.ui.widgets import components, messages, pictures, reports, uploads
+from bpe.ui.widgets import components, messages, pictures, uploads
 from bpe.ui.workspace import state
 from bpe.ui.workspace.fields import Upload
 from bpe.ui.workspace.sections import Practice
@@ -33,9 +30,7 @@ EXAMPLE = {
     "corpus": "hug 10\npug 5\npun 12\nbun 4\nhugs 5",
     "merges": "[('u', 'g'), ('h', 'ug'), ('u', 'n'), ('p', 'ug')]",
 }
-_ANY = {"any": "not stated"}
 _FILES_NAMED = 6
-_KINDS: dict[str, messages.Tone] = {"right": "success", "legal": "info"}
 _ROW_HEIGHT, _ROWS_SHOWN = 35, 7
 
 
@@ -59,8 +54,8 @@ def inputs() -> None:
         st.button(label, type="primary", on_click=st.session_state.update, args=[pressed])
         if not (chosen.corpus or chosen.corpus_file or chosen.merges or chosen.submissions):
             st.button("Try an example", on_click=_fill, kwargs=EXAMPLE)
-        if asked := _summary(chosen):
-            messages.say(f"The assignment asks for: {asked}.", "note")
+        if asked := chosen.stated():
+            messages.say(f"What the assignment asks · {asked}", "note")
 
 
 def result() -> None:
@@ -82,7 +77,10 @@ def result() -> None:
         )
     if chosen.corpus_form == "text" and not _is_known_text(chosen, corpus):
         return
-    assignment = _assignment(chosen, corpus)
+    options = chosen.options() | {"other_pattern": chosen.pattern}
+    asked = Assignment.of(merges=chosen.merge_count or None, **options)
+    is_table = chosen.corpus_form == "counts"
+    assignment = runner.run(Assignment.on, asked, ((corpus,),), is_table, label="Reading")
     if chosen.submissions:
         given = tuple((upload.name, upload.data) for upload in chosen.submissions)
         students = runner.run(submissions.from_uploads, given, label="Opening the files")
@@ -128,13 +126,17 @@ def _corpus_box(chosen: Practice) -> None:
     with st.container(horizontal=True, gap="xsmall", vertical_alignment="center"):
         components.choice("The corpus is", "practice", "corpus_form", CHOICES["source"])
         with st.popover("Corpus file", key="check-corpus-menu", on_change="rerun"):
-            uploads.file("Text, or a CSV of word counts", "practice", "corpus_file", _took_corpus)
+            uploads.files("Text, or a CSV of word counts", "practice", "corpus_file", _took_corpus)
 
 
 def _merges_box(chosen: Practice) -> None:
     if chosen.submissions:
         names = [upload.name for upload in chosen.submissions]
-        _held("Merges", names, "Remove the files", submissions=())
+        box = _held("Merges", names, "Remove the files", submissions=())
+        if len(newest := {one.name: one for one in chosen.submissions}) < len(names):
+            box.caption("Some files have the same name. Each is marked as a different student's.")
+            kept = {"submissions": tuple(newest.values())}
+            box.button("Keep only the newest of each name", on_click=_fill, kwargs=kept)
     else:
         hint = "One a line, such as:  e s\nOr as your program prints them:  [(b'e', b's'), …]"
         components.text_box(
@@ -149,79 +151,21 @@ def _merges_box(chosen: Practice) -> None:
         menu = st.popover("What the assignment asks", key="check-asks", on_change="rerun")
         if menu.open:
             with menu.container(width=560):
-                _settings(chosen)
+                st.caption("Optional. Whatever is not stated here, we try every way.")
+                settings = chosen.inputs()
+                for column, half in zip(st.columns(2), (settings[:3], settings[3:]), strict=True):
+                    with column.container(gap="xsmall"):
+                        draw(half, "practice")
 
 
-def _held(title: str, names: list[str], remove: str, **emptied: object) -> None:
+def _held(title: str, names: list[str], remove: str, **emptied: object) -> DeltaGenerator:
     """List uploaded files in the place of a text box. What was typed comes back without them."""
     more = f", and {len(names) - _FILES_NAMED:,} more" if names[_FILES_NAMED:] else ""
-    with st.container(border=True, gap="xsmall"):
+    with (box := st.container(border=True, gap="xsmall")):
         listed = f"{counted(len(names), 'file')}: {', '.join(names[:_FILES_NAMED])}{more}"
         messages.say(f"{title} from {listed}")
         st.button(remove, on_click=_fill, kwargs=emptied)
-
-
-def _settings(chosen: Practice) -> None:
-    st.caption("Optional. Whatever is not stated here, we try every way.")
-    first, second = st.columns(2)
-    splits = _ANY | SPLITS
-    rules = _ANY | {
-        name: f"{rule.title} ({rule.used_by.split(',')[0]})" for name, rule in TIE_RULES.items()
-    }
-    units = _ANY | CHOICES["alphabet"]
-    with first:
-        count = state.bound("practice", "merge_count")
-        st.number_input("Number of merges (0 if not stated)", 0, limits.APP.merges, **count)
-        st.selectbox(
-            "Ties", rules, format_func=rules.__getitem__, **state.bound("practice", "ties")
-        )
-        st.selectbox(
-            "Split", splits, format_func=splits.__getitem__, **state.bound("practice", "split")
-        )
-        if chosen.split == "pattern" or chosen.pattern:
-            st.text_input("Pattern", **state.bound("practice", "pattern"))
-    with second:
-        st.selectbox(
-            "Alphabet", units, format_func=units.__getitem__, **state.bound("practice", "alphabet")
-        )
-        marker = state.bound("practice", "end_of_word")
-        st.text_input("End-of-word marker", disabled=chosen.no_marker, **marker)
-        st.checkbox("No end-of-word marker", **state.bound("practice", "no_marker"))
-        st.text_input("Special tokens", **state.bound("practice", "specials"))
-
-
-def _summary(chosen: Practice) -> str:
-    marker = f"marker: {chosen.end_of_word[:20]}" if chosen.end_of_word else ""
-    parts = [
-        counted(chosen.merge_count, "merge") if chosen.merge_count else "",
-        chosen.alphabet if chosen.alphabet != "any" else "",
-        f"split: {SPLITS[chosen.split]}" if chosen.split != "any" else "",
-        f"ties: {TIE_RULES[chosen.ties].title}" if chosen.ties != "any" else "",
-        "no marker" if chosen.no_marker else marker,
-        f"special: {chosen.specials[:60]}" if chosen.specials else "",
-    ]
-    return " · ".join(filter(None, parts))
-
-
-def _assignment(chosen: Practice, corpus: str) -> Assignment:
-    """Turn what is on the page into the assignment that the checker takes."""
-    split = None if chosen.split in ("any", "pattern") else as_split(chosen.split)
-    if chosen.split == "pattern" and chosen.corpus_form == "text":
-        if not chosen.pattern:
-            raise BPEError("There is no pattern. Give one, or choose another split.")
-        split = pattern_split(chosen.pattern)
-    asked = Assignment(
-        corpus="",
-        merges=chosen.merge_count or None,
-        split=split,
-        alphabet=None if chosen.alphabet == "any" else chosen.alphabet,
-        end_of_word="" if chosen.no_marker else chosen.end_of_word or None,
-        ties=None if chosen.ties == "any" else chosen.ties,
-        specials=read_specials(chosen.specials) or None,
-        other_pattern=chosen.pattern,
-    )
-    is_table = chosen.corpus_form == "counts"
-    return runner.run(Assignment.with_texts, asked, (corpus,), is_table, label="Reading the corpus")
+    return box
 
 
 def _typed(chosen: Practice) -> tuple[str, str]:
@@ -229,15 +173,16 @@ def _typed(chosen: Practice) -> tuple[str, str]:
     return chosen.corpus, chosen.merges
 
 
-def _fill(**fields: object) -> None:
+def _fill(**values: object) -> None:
     """Change some fields for the visitor, and check the result without waiting for the button."""
-    state.change("practice", **fields)
+    state.change("practice", **values)
     st.session_state["checked"] = _typed(state.get().practice)
 
 
 def _took_corpus(upload: Upload) -> dict[str, str]:
     """Close the menu, so that the verdict can be seen, and choose the form that the name shows."""
-    st.session_state.update({"check-corpus-menu": False, "asked_to_check": _has_merges()})
+    has_merges = state.get().practice.merges or state.get().practice.submissions
+    st.session_state.update({"check-corpus-menu": False, "asked_to_check": bool(has_merges)})
     return {"corpus_form": "counts" if upload.is_table else "text"}
 
 
@@ -246,41 +191,22 @@ def _took_files(given: tuple[Upload, ...]) -> dict[str, str]:
     return {}
 
 
-def _has_merges() -> bool:
-    return bool(state.get().practice.merges or state.get().practice.submissions)
-
-
 def _show_mark(mark: Mark) -> None:
     """Show one verdict, its causes, and a correct trainer stopped where the list goes astray."""
-    found = mark.diagnosis
-    run = runner.run(marks.correct_run, mark.assignment, found, label="Training")
-    if run is None:
-        messages.say(f"{wording.headline(found)} {mark.explanation}", "error")
-        return
-    left, right = st.columns(2) if found.findings else (st.container(), st.container())
-    with left:
-        _panel(wording.headline(found), wording.details(found), _KINDS.get(mark.verdict, "warning"))
-    with right:
-        for number, finding in enumerate(found.findings):
-            title = f"{'Or' if number else 'Likely cause'}: {wording.title(finding)}"
-            _panel(title, wording.evidence(found, finding), "info")
-    if found.notes:
-        messages.say("\n".join(found.notes), "note")
-    if mark.first_wrong:
-        st.caption("A correct trainer, stopped just before the first wrong merge:")
-    elif mark.verdict == "incomplete":
-        st.caption("A correct trainer, stopped where the list ends:")
-    pictures.training(run, "check-player", step=mark.step)
+    draw(mark.parts(), "practice")
+    if mark.fit:
+        run = runner.run(correct_run, mark.assignment, mark.fit, mark.wanted, label="Training")
+        pictures.training(run, "check-player", step=mark.step)
 
 
-def _show_class(assignment: Assignment, students: tuple[Student, ...]) -> None:
+def _show_class(assignment: Assignment, students: tuple[submissions.Student, ...]) -> None:
     """Show a row for each student, and the verdict on the one that is clicked."""
     marked = runner.run(marks.mark_class, assignment, students, label="Marking")
-    blind_spots = runner.run(marks.blind_spots, assignment, label="Trying the known faults")
+    blind_spots = runner.run(causes.blind_spots, assignment, label="Trying the known faults")
     with st.container(horizontal=True, vertical_alignment="center"):
-        totals = marks.totals(marked)
-        _panel(totals[0], [" ".join([*totals[1:], "Click a row to open it."])], "info")
-        reports.download("Marks as CSV", marks.as_csv(marked), "marks.csv")
+        title, *more = marks.totals(marked)
+        draw([Say(" ".join([*more, "Click a row to open it."]), "info", title)], "practice")
+        components.download("Marks as CSV", marks.as_csv(marked), "marks.csv")
     opened = _table(marked)
     if blind_spots:
         messages.say(blind_spots, "note")
@@ -292,7 +218,6 @@ def _show_class(assignment: Assignment, students: tuple[Student, ...]) -> None:
 
 def _table(marked: Sequence[Mark]) -> Mark | None:
     """Draw the marks, and return the one whose row was clicked."""
-    names = [mark.file for mark in marked]
     table = pd.DataFrame(
         {
             "Student": mark.student,
@@ -313,12 +238,7 @@ def _table(marked: Sequence[Mark]) -> Mark | None:
         on_select=partial(components.focus_on, "opened-mark"),  # which is below the fold
         selection_mode="single-cell",
         # With other files, the same row would be another student's, so the selection starts afresh.
-        key=f"marks-{hashlib.sha256(repr(names).encode()).hexdigest()[:16]}",
+        key=f"marks-{hash(tuple(mark.file for mark in marked))}",
     )
     cells = event["selection"]["cells"]
     return marked[cells[0][0]] if cells else None
-
-
-def _panel(title: str, lines: Iterable[str], kind: messages.Tone) -> None:
-    body = "".join(f"<br>{html.escape(line)}" for line in lines)
-    st.html(f'<p class="message {kind}"><strong>{html.escape(title)}</strong>{body}</p>')

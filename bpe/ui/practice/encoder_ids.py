@@ -5,8 +5,9 @@ import streamlit as st
 from bpe.engine.tokenizer import Tokenizer
 from bpe.formats.typed_lists import read_ids
 from bpe.teaching.checker.program_encoders import check_ids, faulty_example
+from bpe.ui.exhibit_parts import draw
 from bpe.ui.jobs import runner
-from bpe.ui.widgets import components, messages, picker, pictures
+from bpe.ui.widgets import components, messages, picker
 from bpe.ui.workspace import state
 
 
@@ -27,16 +28,9 @@ def show() -> None:
 
     encoded = picker.encoded(tokenizer, components.within_limit(text), replay=True)
     report = runner.run(check_ids, encoded, tuple(read_ids(components.within_limit(pasted))))
+    draw(report.parts(), "practice", "ids-replay")
     if report:
-        messages.say(report.headline, "success")
         st.caption("One text can hide a bug. In Python, bpe.check_encoder tries hundreds.")
-        return
-    why, both = st.columns([3, 2])
-    with why:
-        messages.say(f"{report.headline} {report.reason}\n{report.cause}".strip(), "warning")
-    both.code(f"Yours: {report.yours}\nOurs:  {report.ours}", language=None, wrap_lines=True)
-    if found := report.replay():
-        pictures.player(found[0], "ids-replay", step=found[1])
 
 
 def _box(label: str, field: str, hint: str) -> str:
@@ -49,7 +43,7 @@ def _invite(tokenizer: Tokenizer) -> None:
 
     messages.say(
         "Give a text, and the ids that your own encoder made of it. "
-        "To use your own merges, choose “A file of yours” as the tokenizer.",
+        f"To use your own merges, choose “{picker.title('uploaded')}” as the tokenizer.",
         "info",
     )
     if example := runner.run(faulty_example, tokenizer):

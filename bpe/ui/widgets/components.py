@@ -34,30 +34,29 @@ def mount(
     """Show the JavaScript class `kind`. What it sends goes to `on_event` before the next run."""
 
     def on_change() -> None:
-        if event := st.session_state.get(key, {}).get("event"):
+        if event := last_event(key):
             on_event(event)
 
-    _declared(kind)(key=key, data=data, on_event_change=on_change)
+    width = "content" if kind == "Copy" else "stretch"
+    _declared(kind)(key=key, data=data, on_event_change=on_change, width=width)
+
+
+def last_event(key: str) -> Json:
+    """Give what a component has sent last. It is empty if that is nothing."""
+    return st.session_state.get(key, {}).get("event") or {}
 
 
 def text_box(
-    label: str,
-    section: str,
-    field: str,
-    *,
-    rows: int = 3,
-    placeholder: str = "Type or paste any text",
-    labelled: bool = False,
-    on_edit: Callable[[], object] = lambda: None,
+    label: str, section: str, field: str, on_edit: Callable[[], object] = lambda: None, **looks: Any
 ) -> str:
-    """Show a text box tied to a field of the workspace. It updates as you type, and keeps CRs."""
+    """Show a `live_box` that is tied to a field of the workspace, and give its text."""
 
     def on_text(typed: str) -> None:
         state.edit(section, field, typed)
         on_edit()
 
     text: str = state.value(section, field)
-    live_box(label, f"box-{section}-{field}", text, on_text, rows, placeholder, labelled)
+    live_box(label, f"box-{section}-{field}", text, on_text, **looks)
     return text
 
 
@@ -66,18 +65,18 @@ def live_box(
     key: str,
     text: str,
     on_text: Callable[[str], object],
-    rows: int,
-    placeholder: str,
+    rows: int = 3,
+    placeholder: str = "Type or paste any text",
     labelled: bool = False,
     grows: bool = False,
 ) -> None:
-    """Show the box of `text_box` for any text. `on_text` is given the text after each edit.
+    """Show a text box that keeps CRs, and gives its text to `on_text` as you type.
 
     A box that `grows` is as tall as its text, and has at least `rows` lines.
     """
 
     def on_event(event: Json) -> None:
-        on_text(event["text"])
+        on_text(valid_text(event["text"]))
         st.session_state[f"{key}-last-edit"] = event["edit"]
         st.session_state["typed-at"] = time.monotonic()
 
@@ -89,6 +88,30 @@ def live_box(
 def copy_button(text: str, key: str, label: str = "Copy") -> None:
     """Show a button that copies exactly this text, with its line ends and hidden characters."""
     mount("Copy", key, {"text": valid_text(text), "label": label})
+
+
+def download(
+    label: str,
+    data: str | bytes | Callable[[], str | bytes],
+    name: str,
+    key: str = "",
+    **options: Any,
+) -> None:
+    """Show a button that saves a file. If `data` is a function, it is called only on the click.
+
+    Give a `key` if the file's name depends on a setting, so that a held click finds it again.
+    """
+    mime = "text/csv" if name.endswith(".csv") else "application/octet-stream"
+    options = {"icon": ":material/download:", "on_click": "ignore", **options}
+    st.download_button(label, data, name, mime, f"save-{key or name}", **options)
+
+
+def release_held_clicks() -> None:
+    """Let clicks on download buttons go ahead, now that the buttons hold this run's files.
+
+    The browser holds such a click back until the page has caught up, so the shell calls this last.
+    """
+    mount("HeldClicks", "waiting-clicks", {"asked": last_event("waiting-clicks").get("asked")})
 
 
 def code(text: str, key: str, language: str | None = "python", **options: Any) -> None:

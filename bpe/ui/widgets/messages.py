@@ -4,13 +4,11 @@ import html
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from typing import Literal
 
 import streamlit as st
 
 from bpe.errors import BPEError, valid_text
-
-Tone = Literal["plain", "note", "info", "success", "warning", "error"]
+from bpe.teaching.exhibits import Tone
 
 
 def say(text: str, kind: Tone = "plain") -> None:
@@ -63,17 +61,22 @@ def explained() -> Iterator[None]:
         pass
 
 
-def refuse(text: str, place: str = "page") -> None:
-    """Keep an error from a callback, to show in one place until the visitor changes something."""
-    st.session_state["refusal"] = {place: text}
+@contextmanager
+def refusing(place: str = "page") -> Iterator[None]:
+    """Keep the message of bad input in a callback, to show until the visitor changes something."""
+    clear_refusal()
+    try:
+        yield
+    except BPEError as error:
+        st.session_state["refusal"] = {place: str(error)}
 
 
 def clear_refusal() -> None:
-    """Stop showing the error that `refuse` has kept."""
+    """Stop showing the error that `refusing` has kept."""
     st.session_state.pop("refusal", None)
 
 
 def show_refusal(place: str = "page") -> None:
-    """Show the error that `refuse` has kept for this place, if there is one."""
+    """Show the error that `refusing` has kept for this place, if there is one."""
     if text := st.session_state.get("refusal", {}).get(place):
         say(text, "error")

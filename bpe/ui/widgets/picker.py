@@ -13,15 +13,13 @@ from bpe.display.encoded import Encoded
 from bpe.display.sentences import counted
 from bpe.engine.tokenizer import Tokenizer
 from bpe.errors import quoted
-from bpe.ui import hosting
+from bpe.ui import hosting, training
 from bpe.ui.jobs import runner, tasks
-from bpe.ui.train import training
 from bpe.ui.widgets import messages, picker_sources
+from bpe.ui.widgets.picker_sources import title as title
 from bpe.ui.workspace import state
 from bpe.ui.workspace.sections import UPLOAD, WORD_FIELDS, AddedSpecials, Picker
 
-_OWN = {"trained": "Trained on your text", "words": "Word-level, on your text"}
-_ELSEWHERE = {"uploaded": "Upload a file of yours", "hub": "Llama, Qwen or another model"}
 # Llama's own repositories need a login. These need none.
 _SUGGESTED = {
     "TinyLlama/TinyLlama-1.1B-Chat-v1.0": "Llama 2's vocabulary (TinyLlama)",
@@ -37,12 +35,7 @@ _UPLOADS = (
 
 def names() -> list[str]:
     """List the tokenizers that this visitor can choose."""
-    return [*_OWN, *picker_sources.names()]
-
-
-def title(name: str) -> str:
-    """Give a tokenizer's name as the menu shows it."""
-    return (_OWN | _ELSEWHERE).get(name) or picker_sources.title(name)
+    return ["trained", "words", *picker_sources.names()]
 
 
 def named(name: str) -> Tokenizer:
@@ -82,7 +75,7 @@ def chosen(offer_real: bool = False) -> Tokenizer:
         if offered := hosting.vocabularies():
             picker_sources.offer(offered[:1], why)
     if _has_upload_box():
-        picker_sources.uploader(_choose, shown=name)
+        picker_sources.uploader(shown=name)
     tokenizer, extra = named(name), state.get().picker.added_to(name).names()
     return runner.run(Tokenizer.with_specials, tokenizer, extra) if extra else tokenizer
 
@@ -92,7 +85,7 @@ def uploader() -> None:
     if _has_upload_box():
         st.caption("Add its files in the box above. Your other uploads stay in the menu.")
     else:
-        picker_sources.uploader(_choose, shown="")
+        picker_sources.uploader(shown="")
 
 
 def encoded(
@@ -106,17 +99,13 @@ def encoded(
 ) -> Encoded:
     """Encode a text for drawing. Only the player needs `replay`, which is several times slower."""
     asked = tokenizer, text, specials, add_ends, replay and tokenizer.uses_merges, dropout, seed
-    explanation = runner.run(tasks.explain, *asked, label="Encoding")
+    explanation = runner.run(Tokenizer.record_encoding, *asked, label="Encoding")
     return runner.run(Encoded, tokenizer, explanation)
 
 
 def _has_upload_box() -> bool:
     name = state.get().picker.name
     return name == "uploaded" or name.startswith(UPLOAD)
-
-
-def _choose(name: str) -> None:
-    state.change("picker", name=name)
 
 
 def _suggest() -> None:
@@ -167,15 +156,12 @@ def in_force(option: str, undo: Callable[[], None]) -> None:
 
 def _merges_used() -> None:
     """Ask how many of the trained merges to use."""
-    key, used = "picker-merges", state.get().picker.merges
 
-    def keep() -> None:  # not `state.tied`, which takes an empty box for no answer
-        count = st.session_state[key]
+    def keep(count: int | None) -> None:
         state.change("picker", name="trained", merges=-1 if count is None else count)
 
-    st.session_state[key] = None if used < 0 else used
-    label = f"{state.get().training.step_name.capitalize()}s used"
-    bound: dict[str, Any] = {"key": key, "on_change": keep}
+    used, label = state.get().picker.merges, f"{state.get().training.step_name.capitalize()}s used"
+    bound = state.tied("picker-merges", None if used < 0 else used, keep)
     st.number_input(label, 0, limits.APP.merges, None, placeholder="all", width=150, **bound)
 
 
@@ -194,9 +180,7 @@ def _added_specials(added: AddedSpecials) -> None:
     """Ask for special tokens to add to the chosen tokenizer."""
 
     def bound(field: str) -> dict[str, Any]:
-        def keep(value: Any) -> None:
-            _add(added.owner, typed=True, **{field: value})
-
+        keep = partial(_add, added.owner, field, typed=True)
         return state.tied(f"picker-{field}", getattr(added, field), keep)
 
     st.text_input("Add special tokens", placeholder="<pad>, <mask>", **bound("specials"))
@@ -208,10 +192,10 @@ def _added_specials(added: AddedSpecials) -> None:
         st.caption("Each has its number, counted from 0, in place of {}.")
 
 
-def _add(owner: str, typed: bool = False, **fields: Any) -> None:
+def _add(owner: str, field: str, value: Any, typed: bool = False) -> None:
     """Change the special tokens that are added to a tokenizer, which is then the chosen one."""
     picked = state.get().picker
-    new = replace(picked.added_to(owner), **fields)
+    new = replace(picked.added_to(owner), **{field: value})
     entries = [entry for entry in picked.added if entry.owner != owner]
     entries += [] if new == AddedSpecials(owner) else [new]
     changed = state.get().changed("picker", name=picked.name or owner, added=tuple(entries))
@@ -233,7 +217,7 @@ def _options_in_force(picked: Picker, name: str) -> None:
             in_force(said.get(field, role), partial(state.change, "picker", **{field: usual}))
     added = picked.added_to(name)
     if typed := added.specials.strip():
-        in_force(f"Added {quoted(typed, 40)}", partial(_add, name, specials=""))
+        in_force(f"Added {quoted(typed, 40)}", partial(_add, name, "specials", ""))
     if added.run_length:
         run = counted(added.run_length, "numbered special token")
-        in_force(f"Added {run}", partial(_add, name, run_length=0))
+        in_force(f"Added {run}", partial(_add, name, "run_length", 0))

@@ -16,6 +16,7 @@ from streamlit.errors import StreamlitDuplicateElementKey
 
 from bpe import limits
 from bpe.engine.tokenizer import Tokenizer
+from bpe.engine.work import size_of
 from bpe.errors import BPEError, quoted
 from bpe.formats import catalogue
 from bpe.formats.notes import Noted, noted
@@ -24,9 +25,15 @@ from bpe.ui import hosting
 from bpe.ui.jobs import runner, tasks
 from bpe.ui.widgets import messages, uploads
 from bpe.ui.workspace import state
-from bpe.ui.workspace.fields import Upload
+from bpe.ui.workspace.fields import Uploads
 from bpe.ui.workspace.sections import UPLOAD, UploadedTokenizer
 
+_TITLES = {name: f"{title} ({name})" for name, title in catalogue.TITLES.items()} | {
+    "trained": "Trained on your text",
+    "words": "Word-level, on your text",
+    "uploaded": "Upload a file of yours",
+    "hub": "Llama, Qwen or another model",
+}
 _SPLITS = {
     "gpt2": "GPT-2's, as in CS336",
     "cl100k": "GPT-4's",
@@ -46,9 +53,8 @@ def names() -> list[str]:
 
 def title(name: str) -> str:
     """Give a tokenizer's name as a menu shows it."""
-    if name in catalogue.TITLES:
-        return f"{catalogue.TITLES[name]} ({name})"
-    return catalogue.full_name(name) if catalogue.is_address(name) else name.removeprefix(UPLOAD)
+    own = catalogue.full_name(name) if catalogue.is_address(name) else name.removeprefix(UPLOAD)
+    return _TITLES.get(name, own)
 
 
 def load(name: str) -> Tokenizer:
@@ -134,98 +140,56 @@ def _brief(names: Sequence[str]) -> str:
 # Uploads
 
 
-def uploader(on_added: Callable[[str], object], shown: str | None = None) -> None:
+def _choose(name: str) -> None:
+    state.change("picker", name=name)
+
+
+def uploader(on_added: Callable[[str], object] = _choose, shown: str | None = None) -> None:
     """Show the upload box, and under it the uploaded tokenizers, or only the one named `shown`.
 
     New files may complete the last of those. `on_added` is given each new tokenizer's name.
     """
     listed = [one for one in state.get().picker.uploads if shown in (None, one.name)]
     with st.container(gap="xsmall"):
-        uploads.inlet(
-            "Tokenizer files",
-            "tokenizer-upload",
-            _receive,
-            accept_multiple_files=True,
-            max_upload_size=limits.WHOLE_FILE // limits.MB,
-        )
-        if "tokenizer-files" in st.session_state:
+        uploads.inlet("Tokenizer files", "tokenizer-upload", _receive, limits.WHOLE_FILE, True)
+        if new := st.session_state.get("tokenizer-files"):
             with messages.explained():
-                _hold(listed[-1] if listed else UploadedTokenizer(), on_added)
+                _hold(new, listed[-1] if listed else UploadedTokenizer(), on_added)
         for upload in listed:
-            _row(upload)
+            others = messages.listed([one.name for one in upload.files if one.name != upload.title])
+            sentence = f"{upload.title}, with {others}" if others else upload.title
+            uploads.held(sentence, upload.name, partial(_remove, upload.name))
 
 
-def _receive(files: tasks.Files) -> None:
+def _receive(new: Uploads) -> None:
     """Keep new files for `_hold`. To sort them can take long, which a callback must not."""
-    held = (file for upload in state.get().picker.uploads for file in upload.contents)
-    size = sum(len(data) for _, data in (*held, *files))
+    size = size_of((new, *(upload.files for upload in state.get().picker.uploads)))
     uploads.check_size(size, limits.WHOLE_FILE, "With those that you hold, these files are")
-    st.session_state["tokenizer-files"] = files
+    st.session_state["tokenizer-files"] = new
 
 
-def _hold(last: UploadedTokenizer, on_added: Callable[[str], object]) -> None:
+def _hold(new: Uploads, last: UploadedTokenizer, on_added: Callable[[str], object]) -> None:
     """Put the received files into the workspace, with the `last` upload or as new tokenizers."""
-    new = st.session_state["tokenizer-files"]
-    try:
-        found, joins = runner.run(tasks.sort_uploads, last.contents, new, label=_READING)
-    except BPEError:
-        del st.session_state["tokenizer-files"]
-        raise
-    del st.session_state["tokenizer-files"]
-    for contents in found:
-        held = list(state.get().picker.uploads)
-        upload = next((one for one in held if one.contents == contents), None)
-        if upload is None:
-            start = held.pop(held.index(last)) if joins else UploadedTokenizer()
-            upload = replace(start, files=tuple(Upload(*file) for file in contents))
-            if not tasks.main_files(start.contents):
-                upload = replace(upload, title=_free_title(contents, held))
-            changed = state.get().changed("picker", uploads=(*held, upload))
-            state.put(changed, cause=f"uploading {quoted(new[0][0])}")
+    found, joins = runner.run(tasks.sort_uploads, last.files, new, label=_READING)
+    for files in found:
+        held = state.get().picker.uploads
+        if not (upload := next((one for one in held if one.files == files), None)):
+            others = [one for one in held if not (joins and one == last)]
+            upload = replace(last if joins else UploadedTokenizer(), files=files)
+            if not (joins and tasks.main_files(last.files)):
+                upload = replace(upload, title=_free_title(files, others))
+            changed = state.get().changed("picker", uploads=(*others, upload))
+            state.put(changed, cause=f"uploading {quoted(new[0].name)}")
         on_added(upload.name)
+    del st.session_state["tokenizer-files"]
     st.rerun()
 
 
-def _free_title(files: tasks.Files, held: Sequence[UploadedTokenizer]) -> str:
+def _free_title(files: Uploads, held: Sequence[UploadedTokenizer]) -> str:
     """Call a tokenizer after its main file. Most are "tokenizer.json", so those get numbers."""
-    name = (tasks.main_files(files) or [files[0][0]])[0]
+    name = (tasks.main_files(files) or [files[0].name])[0]
     titles = (name if number == 1 else f"{name} ({number})" for number in count(1))
     return next(title for title in titles if title not in [upload.title for upload in held])
-
-
-def _row(upload: UploadedTokenizer) -> None:
-    """Show an upload's files, with Remove, and its split if the files hold none."""
-    others = messages.listed([file.name for file in upload.files if file.name != upload.title])
-    with st.container(horizontal=True, vertical_alignment="center"):
-        if runner.run(tasks.takes_split, upload.contents, label=_READING):
-            st.selectbox(
-                messages.literal(f"Split for {upload.title}"),
-                ["", *_SPLITS],
-                format_func=lambda split: f"Split: {_SPLITS.get(split, 'not given')}",
-                label_visibility="collapsed",
-                width=240,
-                **_tied_to(upload, "split"),
-            )
-        if upload.split == "pattern" and upload.pattern:  # until then, the question has the box
-            _pattern_box(upload)
-        sentence = f"{upload.title}, with {others}" if upload.files[1:] else upload.title
-        uploads.held(sentence, upload.name, partial(_remove, upload.name))
-
-
-def _pattern_box(upload: UploadedTokenizer) -> None:
-    label, bound = messages.literal(f"Pattern for {upload.title}"), _tied_to(upload, "pattern")
-    st.text_input(label, placeholder="Pattern", label_visibility="collapsed", width=280, **bound)
-
-
-def _tied_to(upload: UploadedTokenizer, field: str) -> dict[str, Any]:
-    keep = partial(_change, upload.name, field)
-    return state.tied(f"{field}-{upload.name}", getattr(upload, field), keep)
-
-
-def _change(name: str, field: str, value: Any) -> None:
-    held = state.get().picker.uploads
-    changed = (replace(one, **{field: value}) if one.name == name else one for one in held)
-    state.edit("picker", "uploads", tuple(changed))
 
 
 def _remove(name: str) -> None:
@@ -240,31 +204,35 @@ def _remove(name: str) -> None:
 
 
 def _upload(name: str) -> Noted[Tokenizer]:
-    upload = state.get().picker.upload(name)
-    if upload is None:
+    """Read an upload. If its files hold no split, show the buttons that give it one."""
+    if not (upload := state.get().picker.upload(name)):
         raise BPEError(f"{quoted(title(name))} is not among your uploads. Upload it again.")
-    is_given = upload.pattern if upload.split == "pattern" else upload.split
-    split = chosen_split(upload.split, upload.pattern) if is_given else None
-    read = runner.run(tasks.read_upload, upload.contents, split, label=_READING)
-    if read is None or (upload.split and split is None):
-        with suppress(StreamlitDuplicateElementKey):  # the page has asked already
-            _ask_for_split(upload)
+    if runner.run(tasks.takes_split, upload.files, label=_READING) or upload.split:
+        with suppress(StreamlitDuplicateElementKey):  # the page has shown them already
+            _split_buttons(upload)
+    if upload.split == "pattern" and not upload.pattern:
         raise messages.Unavailable
-    return read
+    split = chosen_split(upload.split, upload.pattern) if upload.split else None
+    if read := runner.run(tasks.read_upload, upload.files, split, label=_READING):
+        return read
+    messages.say(
+        f"{quoted(upload.title)} does not say how a text is cut into chunks before merging, and "
+        "the ids depend on that. Which of these splits was it trained with?",
+        "info",
+    )
+    raise messages.Unavailable
 
 
-def _ask_for_split(upload: UploadedTokenizer) -> None:
-    with st.container(key=f"question-{upload.name}", gap="xsmall"):
-        if upload.split == "pattern":
-            messages.say(f"Type the pattern that {quoted(upload.title)} was trained with.", "info")
-            _pattern_box(upload)
-            return
-        messages.say(
-            f"{quoted(upload.title)} does not say how a text is cut into chunks before merging, "
-            "and the ids depend on that. Which split was it trained with?",
-            "info",
-        )
-        with st.container(horizontal=True):
-            for split, label in _SPLITS.items():
-                choose = partial(_change, upload.name, "split", split)
-                st.button(label, f"split-{split}-{upload.name}", on_click=choose)
+def _split_buttons(upload: UploadedTokenizer) -> None:
+    def bound(field: str, empty: str | None) -> dict[str, Any]:
+        def keep(value: Any) -> None:
+            held, new = state.get().picker.uploads, {field: value}
+            changed = (replace(one, **new) if one.name == upload.name else one for one in held)
+            state.edit("picker", "uploads", tuple(changed))
+
+        return state.tied(f"{field}-{upload.name}", getattr(upload, field) or empty, keep)
+
+    label = messages.literal(f"Split for {upload.title}")
+    st.pills(label, _SPLITS, format_func=_SPLITS.__getitem__, required=True, **bound("split", None))
+    if upload.split == "pattern":
+        st.text_input("The pattern that it was trained with", **bound("pattern", ""))

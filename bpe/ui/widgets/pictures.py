@@ -4,16 +4,15 @@ A player moves by itself, and reports its whole state once it has settled. All t
 is made from that report.
 """
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from contextvars import ContextVar
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, replace
+from functools import partial
 from typing import NamedTuple
 
 import streamlit as st
 
-from bpe.display.encoded import Encoded
-from bpe.display.encoding_replays import encoding_replay
+from bpe.display.encoded import Encoded, encoding_replay
 from bpe.display.legend import Json, as_json
 from bpe.display.player import Phase, Replay, first_phase, window
 from bpe.display.run import AnyRun
@@ -21,6 +20,7 @@ from bpe.engine.training.algorithms import AnyTrace
 from bpe.ui.jobs import runner
 from bpe.ui.widgets import components
 from bpe.ui.workspace import state
+from bpe.ui.workspace.sections import Training
 
 _VIEW_NAMES = {"tree": "Merge tree", "aligned": "Aligned tokenizers"}
 
@@ -35,30 +35,14 @@ class Playing(NamedTuple):
 
 
 Savable = Playing | AnyTrace | Json  # a player, a run that can be listed as a table, or a view
-_drawn: ContextVar[dict[str, Savable]] = ContextVar("drawn")
-
-
-@contextmanager
-def collected() -> Iterator[dict[str, Savable]]:
-    """Gather the pictures that are drawn within the block, each under its name in the menu."""
-    token = _drawn.set({})
-    try:
-        yield _drawn.get()
-    finally:
-        _drawn.reset(token)
-
-
-def playing() -> Playing | None:
-    """Give the player that the page has drawn, if it has one."""
-    return next((one for one in _drawn.get({}).values() if isinstance(one, Playing)), None)
+# What the page has drawn so far, each under its name in the menu. `figure_menu` starts it afresh.
+drawn: ContextVar[dict[str, Savable]] = ContextVar("drawn")
 
 
 def _collect(name: str, picture: Savable) -> None:
-    drawn, numbered, number = _drawn.get({}), name, 1
-    while numbered in drawn:
-        number += 1
-        numbered = f"{name} ({number})"
-    drawn[numbered] = picture
+    named = drawn.get({})
+    earlier = sum(other.partition(" #")[0] == name for other in named)
+    named[f"{name} #{earlier + 1}" if earlier else name] = picture
 
 
 def view(
@@ -102,50 +86,33 @@ def view(
 
 def training(run: AnyRun, key: str = "player", section: str | None = None, step: int = 0) -> int:
     """Replay a training run, as `player` does. With a `section`, steps can be picked by hand."""
-    made_from = state.get().training
-
-    def on_pick(event: Json) -> None:
-        # A pick is given as ids, which mean something else once the text has changed.
-        now = state.get().training
-        if event["name"] != run.name or not made_from.has_same_ids(now):
-            return
-        if "pick" in event:
-            picked = now.with_pick(run, event["step"], *event["pick"])
-            state.put(replace(state.get(), training=picked))
-        elif "undo" in event:
-            state.put(replace(state.get(), training=now.without_last_pick()))
-
-    undo_label = made_from.undo_label(run) if section else ""
-    settled = player(run, key, section, step, on_pick if section else None, undo_label)
+    undo_label = state.get().training.undo_label(run) if section else None
+    done = player(run, key, section, step, undo_label)
     if run.trace.steps:
         _collect("The steps as a table", run.trace)
-    return settled
+    return done
 
 
-def encoding(encoded: Encoded, key: str = "replay", section: str | None = None) -> int:
+def encoding(encoded: Encoded, key: str = "replay", section: str = "encoding") -> int:
     """Replay an encoding, as `player` does. A new text or tokenizer starts at step 0."""
-    before = st.session_state.get(f"{key}-shown")
-    if section and before and before["name"] != encoded.name:
-        is_left_over = before["stepsDone"] == state.value(section, "step")  # or else a link set it
-        if is_left_over:
-            state.change(section, step=0, page=0)
+    last = st.session_state.get(f"{key}-shown", {"name": encoded.name})
+    # A step that is not the one last shown was set by a link, and is meant for the new text.
+    if last["name"] != encoded.name and last["stepsDone"] == state.value(section, "step"):
+        state.change(section, step=0, page=0)
     return player(runner.run(encoding_replay, encoded), key, section)
 
 
-@dataclass
-class _Sent:
-    """What a player was last sent. While this holds a replay, the cache can still find its run."""
+class _Sent(NamedTuple):
+    """The window that a player was last sent. While this holds a run, the cache can find it too."""
 
     replay: Replay
     request: Json
     window: str  # as JSON
-    page: int
-    on_pick: Callable[[Json], None] | None = None
 
 
 @st.cache_resource(scope="session", show_spinner=False)
 def _sent() -> dict[str, _Sent]:
-    """Hold each player's content. Unlike the session's state, this is freed when the tab closes."""
+    """Hold each player's window. Unlike the session's state, this is freed when the tab closes."""
     return {}
 
 
@@ -154,65 +121,67 @@ def player(
     key: str,
     section: str | None = None,
     step: int = 0,
-    on_pick: Callable[[Json], None] | None = None,
-    undo_label: str = "",
+    undo_label: str | None = None,
 ) -> int:
     """Draw a player, and return the number of steps that it shows as done.
 
     With a `section`, the workspace holds its step. Without one, it starts at `step` whenever the
-    replay changes. `on_pick` is given its reports, in which a pick or an undo may stand.
+    replay changes. Unless `undo_label` is None, steps of the Train page's run can be picked.
     """
-    opening = f"{replay.name}{step}"
-    seek = state.seek() if section else state.seek() + opening
-    shown = _shown(replay, key, section, step, seek)
+    # 1. Find where the player stands, and make the window that it needs there.
+    shown = st.session_state[f"{key}-shown"] = _shown(replay, key, section, step)
     sent = _sent().get(key)
     if not sent or (sent.replay.name, sent.request) != (replay.name, shown["request"]):
-        built = window(replay, shown["request"])
-        sent = _sent()[key] = _Sent(replay, built["request"], as_json(built), built["page"])
-    sent.on_pick = on_pick
-    st.session_state[f"{key}-shown"] = shown | {"request": sent.request, "opening": opening}
+        built = as_json(window(replay, shown["request"]))
+        sent = _sent()[key] = _Sent(replay, shown["request"], built)
+    _collect("The player's step", Playing(replay, shown["step"], shown["phase"], shown["page"]))
 
-    def on_event(event: Json) -> None:
-        if event["seek"] != seek or not seek.startswith(state.seek()):
-            return  # the server has moved the player since it sent this
-        st.session_state[f"{key}-shown"] |= event
-        options = {option: event[option] for option in asdict(state.get().display)}
-        updated = state.get().changed("display", **options)
-        if section:
-            updated = updated.changed(section, step=event["stepsDone"], page=event["page"])
-        state.put(updated, by_player=True)
-        if (current := _sent().get(key)) and current.on_pick:
-            current.on_pick(event)
-
-    data = {
-        "picture": sent.window,
-        "listens": ["onSettle", "onWindow", *(["onPick", "onUndo"] if on_pick else [])],
-        "seek": seek,
-        "step": shown["step"],
-        "phase": shown["phase"],
-        **asdict(state.get().display),
-        "undoLabel": undo_label,
-        "compact": on_pick is None,
-    }
-    _collect("The player's step", Playing(replay, shown["step"], shown["phase"], sent.page))
-    components.mount("Picture", key, data, on_event)
+    # 2. Send both to the browser. Its reports go to `_take_report` before the next run.
+    picks, workspace = undo_label is not None, state.get()
+    data = {name: shown[name] for name in ("seek", "step", "phase")} | asdict(workspace.display)
+    data |= {"picture": sent.window, "undoLabel": undo_label or "", "compact": not picks}
+    data["listens"] = ["onSettle", "onWindow", *(["onPick", "onUndo"] if picks else [])]
+    components.mount("Picture", key, data, partial(_take_report, key, section, workspace.training))
     return int(shown["stepsDone"])
 
 
-def _shown(replay: Replay, key: str, section: str | None, start: int, seek: str) -> Json:
+def _shown(replay: Replay, key: str, section: str | None, step: int) -> Json:
     """Give a player's state: the one that it last reported, unless it has been moved since."""
     last: Json = st.session_state.get(f"{key}-shown", {})
+    opening, page = "" if section else f"{replay.name} {step}", 0
     if section:
-        step, page = min(state.value(section, "step"), replay.total), state.value(section, "page")
-        if step < state.value(section, "step"):
-            state.put(state.get().changed(section, step=step), by_player=True)
-    elif last.get("opening") == f"{replay.name}{start}":
+        step, page = state.value(section, "step"), state.value(section, "page")
+        if step > replay.total:
+            state.put(state.get().changed(section, step=replay.total), by_player=True)
+    elif last.get("opening") == opening:
         step, page = last["stepsDone"], last["page"]
-    else:
-        step, page = min(start, replay.total), 0
-    display = state.get().display
-    now = {"name": replay.name, "seek": seek, "stepsDone": step, "page": page, **asdict(display)}
+    step, display = min(step, replay.total), state.get().display
+    now: Json = {"name": replay.name, "opening": opening, "seek": state.seek() + opening}
+    now |= {"stepsDone": step, "page": page, **asdict(display)}
     if now.items() <= last.items():
         return last
     phase = first_phase(replay, step, display.predict, display.beats)
-    return now | {"step": step, "phase": phase, "request": {"step": step, "page": page}}
+    request = {"step": step, "page": page, "steps": None}
+    return now | {"step": step, "phase": phase, "request": request}
+
+
+def _take_report(key: str, section: str | None, trained: Training, report: Json) -> None:
+    """Put a player's state into the workspace. `trained` is the setup of the run that it drew."""
+    shown = st.session_state[f"{key}-shown"]
+    if report["seek"] != state.seek() + shown["opening"]:
+        return  # the server has moved the player since it sent this
+    shown |= report
+    options = {option: report[option] for option in asdict(state.get().display)}
+    moved = state.get().changed("display", **options)
+    if section:
+        moved = moved.changed(section, step=report["stepsDone"], page=report["page"])
+    state.put(moved, by_player=True)
+
+    # A pick is given as ids, which mean something else once the text has changed.
+    run, setup = _sent()[key].replay if key in _sent() else None, moved.training
+    if isinstance(run, AnyRun) and run.name == report["name"] and trained.has_same_ids(setup):
+        if "pick" in report:
+            picked = setup.with_pick(run, report["step"], *report["pick"])
+            state.put(replace(moved, training=picked))
+        elif "undo" in report:
+            state.put(replace(moved, training=setup.without_last_pick()))

@@ -5,12 +5,10 @@ in the workspace, so it looks the same after a reload, and Remove really removes
 """
 
 import math
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from functools import partial
-from itertools import starmap
-from typing import Any, TypeVar
+from typing import Any
 
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
@@ -22,11 +20,7 @@ from bpe.errors import BPEError
 from bpe.ui import hosting
 from bpe.ui.widgets import messages
 from bpe.ui.workspace import state
-from bpe.ui.workspace.fields import Upload
-
-Files = tuple[tuple[str, bytes], ...]  # each file's name and content
-Held = TypeVar("Held")
-Also = Callable[[Held], Mapping[str, Any]]
+from bpe.ui.workspace.fields import Upload, Uploads
 
 _ENCODINGS = [
     "utf-8", "windows-1252", "utf-16le", "utf-16be", "windows-1250", "windows-1251", "windows-1256",
@@ -34,27 +28,22 @@ _ENCODINGS = [
 ]  # fmt: skip
 
 
-def inlet(label: str, key: str, take: Callable[[Files], None], **options: Any) -> None:
-    """Show an upload box. `take` gets the files, and may refuse them with a BPEError.
-
-    `options` are those of `st.file_uploader`.
-    """
+def inlet(label: str, key: str, take: Callable[[Uploads], None], most: int, several: bool) -> None:
+    """Show an upload box for files of up to `most` bytes. `take` gets them, or raises BPEError."""
     used = st.session_state.get(f"{key}-used", 0)
     box = f"{key}-{used}" if used else key  # only a new key empties a box
 
     def receive() -> None:
-        given = st.session_state[box]
+        given = st.session_state[box] if several else [st.session_state[box]]
         # Streamlit may call this a second time, with markers in place of the released files.
-        entries = given if isinstance(given, list) else [given]
-        received = [file for file in entries if isinstance(file, UploadedFile)]
-        if not received:
-            return
-        with _refusal(key):
-            take(tuple((file.name, file.getvalue()) for file in received))
-        st.session_state[f"{key}-used"] = used + 1
-        _release(received)
+        if received := [file for file in given if isinstance(file, UploadedFile)]:
+            with messages.refusing(key):
+                take(tuple(Upload(file.name, file.getvalue()) for file in received))
+            st.session_state[f"{key}-used"] = used + 1
+            _release(received)
 
-    st.file_uploader(label, key=box, on_change=receive, **options)
+    size = math.ceil(most / limits.MB)
+    st.file_uploader(label, None, several, box, on_change=receive, max_upload_size=size)
     messages.show_refusal(key)
 
 
@@ -70,85 +59,55 @@ def _release(received: list[UploadedFile]) -> None:
         context.uploaded_file_mgr.remove_file(context.session_id, file.file_id)
 
 
-@contextmanager
-def _refusal(key: str) -> Iterator[None]:
-    """Keep the message of a callback that refuses a file, to show beside the control `key`."""
-    messages.clear_refusal()
-    try:
-        yield
-    except BPEError as error:
-        messages.refuse(str(error), key)
-
-
-def file(
-    label: str, section: str, field: str, also: Also[Upload] | None = None, most: int | None = None
-) -> None:
-    """Show an upload box for a field that holds one `Upload`, and the file that it holds.
-
-    `also` gives other fields to set along with a new file, and may refuse it with a BPEError.
-    `most` is the largest size in bytes, by default this server's limit on a corpus.
-    """
-
-    def keep(new: Upload) -> None:
-        check_size(len(new.data), most)
-        state.change(section, **{field: new}, **(also(new) if also and new else {}))
-
-    key = f"{section}-{field}"
-    with st.container(gap="xsmall"):
-        inlet(label, key, lambda given: keep(Upload(*given[0])), max_upload_size=_megabytes(most))
-        if upload := state.value(section, field):
-            _file_row(upload, key, keep)
-
-
 def files(
     label: str,
     section: str,
     field: str,
-    also: Also[tuple[Upload, ...]] | None = None,
+    also: Callable[[Any], Mapping[str, Any]] = lambda _: {},
     most: int | None = None,
     listed: bool = True,
 ) -> None:
-    """Show an upload box that adds to a field of several `Upload`s, and list them if `listed`.
+    """Show an upload box for a field that holds one `Upload` or several, and list them if `listed`.
 
-    `also` and `most` are as for `file`, but are about all of the files together.
+    `also` is given the field's new value. It gives other fields to set, or raises a BPEError.
+    `most` is the largest size of all the files in bytes, by default the limit on a corpus.
     """
+    key, several = f"{section}-{field}", isinstance(state.value(section, field), tuple)
 
-    def keep(new: tuple[Upload, ...]) -> None:
-        check_size(sum(len(upload.data) for upload in new), most, "These files are")
-        state.change(section, **{field: new}, **(also(new) if also else {}))
+    def now_held() -> Uploads:
+        value = state.value(section, field)
+        return tuple(filter(None, value if several else [value]))
 
-    def add(given: Files) -> None:
-        keep((*state.value(section, field), *starmap(Upload, given)))
+    def keep(new: Uploads) -> None:
+        check_size(sum(len(upload.data) for upload in new), most)
+        value = new if several else next(iter(new), Upload())
+        state.change(section, **{field: value}, **(also(value) if new else {}))
 
     def exchange(old: Upload, new: Upload) -> None:
-        now = (new if upload is old else upload for upload in state.value(section, field))
-        keep(tuple(filter(None, now)))
+        with messages.refusing(key):
+            keep(tuple(filter(None, (new if one is old else one for one in now_held()))))
 
-    key = f"{section}-{field}"
     with st.container(gap="xsmall"):
-        inlet(label, key, add, accept_multiple_files=True, max_upload_size=_megabytes(most))
-        for place, upload in enumerate(state.value(section, field) if listed else ()):
-            _file_row(upload, f"{key}-{place}", partial(exchange, upload))
+        largest = most or hosting.limit().corpus or limits.WORKSPACE
+        inlet(label, key, lambda new: keep(now_held() + new if several else new), largest, several)
+        for place, upload in enumerate(now_held() if listed else ()):
+            _file_row(upload, f"{key}-{place}" if several else key, partial(exchange, upload))
 
 
 def _file_row(upload: Upload, key: str, keep: Callable[[Upload], None]) -> None:
     """Show a held file with Remove and its encoding. `keep` is given what it becomes."""
-    menu = f"{key}-encoding"
-
-    def read_again(encoding: str) -> None:
-        with _refusal(menu):
-            keep(replace(upload, encoding=encoding))
-
     sentence = f"{upload.name} ({counted(len(upload.data), 'byte')})"
+    bound = state.tied(
+        f"{key}-encoding", upload.encoding, lambda new: keep(replace(upload, encoding=new))
+    )
     held(sentence, key, partial(keep, Upload())).selectbox(
         "Encoding",
         dict.fromkeys([*_ENCODINGS, upload.encoding]),
         label_visibility="collapsed",
         format_func="Encoding: {}".format,
         width=220,
-        **state.tied(menu, upload.encoding, read_again),
+        **bound,
     )
-    messages.show_refusal(menu)
 
 
 def held(sentence: str, key: str, remove: Callable[[], None]) -> DeltaGenerator:
@@ -160,13 +119,9 @@ def held(sentence: str, key: str, remove: Callable[[], None]) -> DeltaGenerator:
     return row
 
 
-def check_size(size: int, most: int | None = None, subject: str = "This file is") -> None:
+def check_size(size: int, most: int | None = None, subject: str = "This upload is") -> None:
     """Refuse more than `most` bytes, or a corpus that is too large for this server."""
     limit = hosting.limit()
     if (allowed := most or limit.corpus) and size > allowed:
         advice = "Use a part." + ("" if most else limit.beyond)
         raise BPEError(f"{subject} over {limits.megabytes(allowed)}, the limit here. {advice}")
-
-
-def _megabytes(most: int | None) -> int:
-    return math.ceil((most or hosting.limit().corpus or limits.WORKSPACE) / limits.MB)

@@ -13,21 +13,8 @@ from typing import TYPE_CHECKING, Annotated, Literal, Self
 
 import msgspec
 
-from bpe import limits
 from bpe.engine.training.ranking import TIE_RULES
 from bpe.formats import files
-
-
-class Section:
-    """A part of the workspace, usually one page's. Each is a frozen dataclass with defaults."""
-
-    def unseen(self) -> set[str]:
-        """Name the fields that the open tab does not show. A link leaves them out."""
-        return set()
-
-    def follow(self, old: Self, changed: set[str]) -> Self:
-        """Bring into line the fields that depend on those which have just changed."""
-        return self
 
 
 @dataclass(frozen=True)
@@ -64,6 +51,11 @@ class Upload:
         return files.decode(self.data, self.name, self.encoding)
 
     @property
+    def text_size(self) -> int:
+        """The length of the file, for `work.estimate`."""
+        return len(self.data)
+
+    @property
     def is_table(self) -> bool:
         """Whether the file's name is that of a CSV or TSV table."""
         return self.name.lower().endswith((".csv", ".tsv"))
@@ -74,12 +66,9 @@ def between(least: int, most: int) -> msgspec.Meta:
     return msgspec.Meta(ge=least, le=most)
 
 
-CHOSEN = "chosen from a menu"
-Choice = Annotated[str, CHOSEN]  # a name such as a tokenizer's, which is a setting and not work
+Choice = Annotated[str, "from a menu"]  # a name such as a tokenizer's: a setting, and not work
 
-Count = Annotated[int, between(0, 2**31 - 1)]
-Positive = Annotated[int, between(1, 2**31 - 1)]
-MergeCount = Annotated[int, between(0, limits.APP.merges)]
+Uploads = tuple[Upload, ...]
 SplitName = Literal["none", "whitespace", "gpt2", "cl100k", "o200k"]
 if TYPE_CHECKING:
     Ties = str

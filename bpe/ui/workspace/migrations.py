@@ -18,13 +18,8 @@ VERSION = 3
 
 Document = dict[str, Any]  # the JSON of a workspace, or of a part of one
 
-_SHOWN_BY = {
-    "train": {"training"},
-    "encode": {"encoding", "picker", "training"},
-    "vocabulary": {"vocabulary", "picker", "training"},
-    "compression": {"compression", "training"},
-    "compare": {"compare", "training"},
-}
+# The sections that a page shows and that have old defaults, beside the one of its own name.
+_SHOWN_BY = {"encode": {"encoding", "picker"}, "vocabulary": {"picker"}}
 
 
 def upgrade(document: Document, version: int, link_to: str | None = None) -> None:
@@ -34,7 +29,7 @@ def upgrade(document: Document, version: int, link_to: str | None = None) -> Non
     """
     if link_to:
         document["page"] = link_to
-    concerned = document.keys() | _SHOWN_BY.get(link_to or "", {link_to})
+    concerned = document.keys() | _SHOWN_BY.get(link_to or "", set())
     try:
         for migrate in (_from_version_1, _from_version_2)[version - 1 :]:
             migrate(document)
@@ -61,7 +56,7 @@ def _from_version_2(document: Document) -> None:
 
 
 def _training_from_version_2(training: Document) -> None:
-    _as_upload(training, "file", "file_name", "file_text")
+    _as_upload(training, "file")
     _quote_specials(training)
     size = 1 if training.get("algorithm") == "unigram" else 2  # ids in one step
     for place in (training, *training.get("bookmarks", ())):
@@ -70,9 +65,11 @@ def _training_from_version_2(training: Document) -> None:
         place["picks"] = [{"step": step, "tokens": tokens} for step, tokens in enumerate(steps)]
 
 
-def _as_upload(section: Document, field: str, name: str, text: str) -> None:
+def _as_upload(section: Document, field: str) -> None:
     """Make one field of the two that held a file's name and its text."""
-    section[field] = {"name": section.pop(name, ""), "data": section.pop(text, "").encode()}
+    name, text = section.pop(f"{field}_name", ""), section.pop(f"{field}_text", "")
+    encoding = "utf-8-sig" if text.startswith("\ufeff") else "utf-8"  # reading takes one BOM off
+    section[field] = {"name": name, "data": text.encode(encoding)}
 
 
 def _explore_from_version_2(document: Document) -> None:
@@ -88,7 +85,7 @@ def _explore_from_version_2(document: Document) -> None:
         if document.get("page") == "compression":
             document["page"], compare["tab"] = "compare", "files"
     compare.setdefault("probe", "case")
-    _as_upload(compare, "parallel", "parallel_name", "parallel_text")
+    _as_upload(compare, "parallel")
 
 
 def _picker_from_version_2(picker: Document, compare: Document) -> None:
@@ -124,50 +121,44 @@ def _quote_specials(section: Document) -> None:
         section["specials"] = json.dumps(names, ensure_ascii=False)
 
 
-def upgrade_listing(listing: Document) -> list[Document]:
-    """Give what the browser has stored as rows of the present version, each marked if it is `old`.
+def upgrade_rows(listing: Document) -> tuple[list[Document], list[Document]]:
+    """Give the browser's rows of the present version, and those made of what earlier ones stored.
 
     Version 1 kept only a tab's own workspace, packed as in a link. That becomes the `origin`.
     """
-    rows = []
+    present, old = [row for row in listing["rows"] if "tab" in row], []
     with suppress(ValueError, zlib.error):
         if packed := listing.get("packed"):
             deflated = urlsafe_b64decode(packed + "==")
             workspace = json.loads(zlib.decompressobj().decompress(deflated, limits.WORKSPACE))
             listing["origin"] = tab = listing["tab"]
-            record = json.dumps({"workspace": workspace})
-            rows.append({"session": tab, "tab": tab, "savedAt": 0, "record": record})
-    for row in listing["rows"]:
+            present.append(_row({"workspace": workspace}, session=tab, tab=tab))
+    # Version 2 kept a tab's history inside its row.
+    for row in (row for row in listing["rows"] if "tab" not in row):
         with suppress(ValueError, LookupError, TypeError, AttributeError):  # it stays as it is
-            rows += [row] if "tab" in row else _rows_from_version_2(row)
-    return rows
+            record, tab = json.loads(row["record"], object_hook=_with_starts), row["session"]
+            answers = record.get("answers", {})
+            answers["replies"] = {r["chapter"]: r["option"] for r in answers.get("replies", ())}
+            for place, entry in enumerate(record.pop("history", [])):
+                earlier = {"cause": entry.get("cause", "a change"), "session": f"{tab}-{place}"}
+                content, saved_at = {"workspace": entry["workspace"]}, row["savedAt"] - 1 - place
+                old.append(_row(content, tab=tab, savedAt=saved_at, **earlier))
+            old.append(_row(record, session=tab, tab=tab, savedAt=row["savedAt"]))
+    return present, old
 
 
-def _rows_from_version_2(row: Document) -> list[Document]:
-    """Version 2 kept a tab's history inside its record, and did not say how a long text starts."""
-    record, present = _with_starts(json.loads(row["record"])), {"tab": row["session"], "old": True}
-    earlier = [
-        {
-            "session": f"{row['session']}-{place}",
-            "cause": entry.get("cause", "a change"),
-            "savedAt": row["savedAt"] - 1 - place,
-            "record": json.dumps({"workspace": entry["workspace"]}),
-        }
-        for place, entry in enumerate(record.pop("history", []))
-    ]
-    return [one | present for one in (*earlier, row | {"record": json.dumps(record)})]
+def _row(content: Document, **fields: object) -> Document:
+    written = json.dumps(content)
+    lists = re.findall(r'{"parts": (\[.*?\])', written)  # inside a text, the quotes are escaped
+    return {"record": written, "digests": [d for one in lists for d in json.loads(one)], **fields}
 
 
-def _with_starts(value: Any) -> Any:
-    if isinstance(value, list):
-        return list(map(_with_starts, value))
-    if not isinstance(value, dict):
-        return value
-    if "parts" in value:
-        return value | {"start": "(a long text)".ljust(30)}
-    return {
-        name: one if name == "upload_data" else _with_starts(one) for name, one in value.items()
-    }
+def _with_starts(section: Document) -> Document:
+    """Version 2 did not say how a long text starts. Its files, which need none, are in a list."""
+    for value in section.values():
+        if isinstance(value, dict) and "parts" in value:
+            value["start"] = "(a long text)".ljust(30)
+    return section
 
 
 def take_solved(parameters: MutableMapping[str, str]) -> list[Document]:

@@ -5,32 +5,13 @@ change to a field's name, meaning or default needs a migration in `migrations.py
 """
 
 from dataclasses import dataclass, field, fields, replace
-from typing import Any, Literal
+from typing import Any
 
-from bpe.display.labels import Mode
+from bpe.teaching.exercises.attempts import Attempt
+from bpe.teaching.exercises.exercises import Level
+from bpe.teaching.exhibits import Page as Page
 from bpe.teaching.texts.examples import PRESETS
-from bpe.ui.workspace.fields import Section
-from bpe.ui.workspace.sections import (
-    Compare,
-    Compression,
-    Encoding,
-    Learn,
-    Picker,
-    Practice,
-    Training,
-    Vocabulary,
-)
-
-Page = Literal["train", "encode", "vocabulary", "compression", "compare", "practice", "learn"]
-
-
-@dataclass(frozen=True)
-class Display(Section):
-    """How tokens and players are drawn, on every page."""
-
-    mode: Mode = "symbols"
-    beats: bool = False
-    predict: bool = False
+from bpe.ui.workspace import sections
 
 
 @dataclass(frozen=True)
@@ -38,15 +19,15 @@ class Workspace:
     """All the sections, and the page that is open."""
 
     page: Page = "train"
-    display: Display = field(default_factory=Display)
-    training: Training = field(default_factory=Training)
-    picker: Picker = field(default_factory=Picker)
-    encoding: Encoding = field(default_factory=Encoding)
-    vocabulary: Vocabulary = field(default_factory=Vocabulary)
-    compression: Compression = field(default_factory=Compression)
-    compare: Compare = field(default_factory=Compare)
-    practice: Practice = field(default_factory=Practice)
-    learn: Learn = field(default_factory=Learn)
+    display: sections.Display = field(default_factory=sections.Display)
+    training: sections.Training = field(default_factory=sections.Training)
+    picker: sections.Picker = field(default_factory=sections.Picker)
+    encoding: sections.Encoding = field(default_factory=sections.Encoding)
+    vocabulary: sections.Vocabulary = field(default_factory=sections.Vocabulary)
+    compression: sections.Compression = field(default_factory=sections.Compression)
+    compare: sections.Compare = field(default_factory=sections.Compare)
+    practice: sections.Practice = field(default_factory=sections.Practice)
+    learn: sections.Learn = field(default_factory=sections.Learn)
 
     def changed(self, section: str, **values: Any) -> "Workspace":
         """Set some fields of a section, and bring the fields that depend on them into line.
@@ -68,3 +49,34 @@ class Workspace:
 
 
 SECTIONS = tuple(section.name for section in fields(Workspace) if section.name != "page")
+
+
+@dataclass(frozen=True)
+class Answers:
+    """A visitor's answers on Practice and Learn.
+
+    They are apart from the workspace, so a teacher who has worked an exercise can share its link.
+    """
+
+    attempts: tuple[Attempt, ...] = ()
+    replies: dict[str, str] = field(default_factory=dict)  # the option chosen in each chapter
+
+    def attempt(self, seed: int, level: Level, kind: str) -> Attempt:
+        """Find the attempt at an exercise, or make an empty one."""
+        return Attempt(seed, level, kind).among(self.attempts)
+
+    def with_attempt(self, attempt: Attempt) -> "Answers":
+        """Put this attempt in place of any earlier one at the same exercise."""
+        return replace(self, attempts=attempt.added_to(self.attempts))
+
+    def with_reply(self, chapter: str, option: str) -> "Answers":
+        """Put this reply in place of any earlier one to a chapter's question."""
+        return replace(self, replies=self.replies | {chapter: option})
+
+    def merged(self, newer: "Answers") -> "Answers":
+        """Join the answers from two tabs. The newer ones win, but what is solved stays solved."""
+        both = replace(self, replies=self.replies | newer.replies)
+        for attempt in newer.attempts:
+            if attempt.solved or not self.attempt(*attempt.exercise).solved:
+                both = both.with_attempt(attempt)
+        return both

@@ -1,18 +1,19 @@
 """The sections of a workspace: what each page's widgets hold, and what follows from a change."""
 
-from collections.abc import Collection
 from dataclasses import dataclass, fields, replace
 from typing import Annotated, Any, Literal, Self, get_args
 
 from bpe import limits
 from bpe.analysis.runs import Varied
 from bpe.analysis.search import KindFilter, Order, SearchMode
+from bpe.display.labels import Mode
 from bpe.engine.pipeline.specials import special_names
 from bpe.engine.training.words import WordSettings
 from bpe.errors import BPEError
 from bpe.formats import catalogue
 from bpe.formats.files import unescape
 from bpe.formats.typed_lists import read_specials
+from bpe.teaching.checker.asked import Asked
 from bpe.teaching.exercises.exercises import SEEDS, Level
 from bpe.teaching.exercises.kinds import ExerciseKind
 from bpe.teaching.lesson.chapter import ChapterName, Choices
@@ -20,20 +21,11 @@ from bpe.teaching.texts.examples import OPENING_TEXT, SAMPLES
 from bpe.teaching.texts.probes import PROBES
 from bpe.teaching.training_setup import DECIDE_SYMBOLS, HandPick, Setup
 from bpe.ui import hosting
-from bpe.ui.workspace.fields import (
-    Choice,
-    Count,
-    MergeCount,
-    Positive,
-    Private,
-    Section,
-    SplitName,
-    Ties,
-    Upload,
-    Work,
-    between,
-)
+from bpe.ui.workspace.fields import Choice, Private, SplitName, Ties, Upload, Work, between
 
+Count = Annotated[int, between(0, 2**31 - 1)]
+Positive = Annotated[int, between(1, 2**31 - 1)]
+MergeCount = Annotated[int, between(0, limits.APP.merges)]
 SourceName = Literal["text", "counts", "file"]
 Picks = Annotated[tuple[HandPick, ...], Work("your picks by hand")]
 
@@ -42,6 +34,31 @@ CORPUS_FIELDS: dict[SourceName, set[str]] = {
     "counts": {"counts"},
     "file": {"file", "file_has_counts"},
 }
+
+
+class Section:
+    """A part of the workspace, usually one page's. Each is a frozen dataclass with defaults."""
+
+    def field_names(self: Any) -> set[str]:
+        """Name all the fields. `vars` would miss the defaults of a section that msgspec read."""
+        return {field.name for field in fields(self)}
+
+    def unseen(self) -> set[str]:
+        """Name the fields that the open tab does not show. A link leaves them out."""
+        return set()
+
+    def follow(self, old: Self, changed: set[str]) -> Self:
+        """Bring into line the fields that depend on those which have just changed."""
+        return self
+
+
+@dataclass(frozen=True)
+class Display(Section):
+    """How tokens and players are drawn, on every page."""
+
+    mode: Mode = "symbols"
+    beats: bool = False
+    predict: bool = False
 
 
 @dataclass(frozen=True)
@@ -86,6 +103,11 @@ class Training(Setup, Section):
     def corpus_key(self) -> object:
         return (self.file, self.file_has_counts) if self.source == "file" else super().given()
 
+    @property
+    def has_own_corpus(self) -> bool:
+        """Whether the corpus is anything but the text that the page opens on."""
+        return (self.source, self.text) != (Training.source, Training.text)
+
     def has_same_ids(self, other: "Training") -> bool:
         """Tell whether an id means the same token in this run and in the other."""
         same = (getattr(self, name) == getattr(other, name) for name in ("ties", *DECIDE_SYMBOLS))
@@ -116,7 +138,7 @@ class Training(Setup, Section):
 Role = Literal["system", "user", "assistant"]
 UPLOAD = "upload:"  # starts the name of an uploaded tokenizer
 WORD_FIELDS = ("vocab_size", "min_count", "lowercase", "delimiter", "unknown", "start", "end")
-_SETTINGS = {
+SETTINGS_OF = {  # the picker's fields that each tokenizer depends on
     "trained": ("merges",),
     "words": WORD_FIELDS,
     "hub": ("hub_id",),
@@ -140,14 +162,6 @@ class UploadedTokenizer:
         """What stands for it in a menu of tokenizers."""
         return UPLOAD + self.title
 
-    @property
-    def contents(self) -> tuple[tuple[str, bytes], ...]:
-        """Each file's name and bytes."""
-        return tuple((file.name, file.data) for file in self.files)
-
-    def __str__(self) -> str:
-        return self.title
-
 
 @dataclass(frozen=True)
 class AddedSpecials:
@@ -165,9 +179,6 @@ class AddedSpecials:
         special_names([self.run_name] if self.run_length else [])  # before making thousands of it
         run = (self.run_name.replace("{}", str(n)) for n in range(self.run_length))
         return special_names([*read_specials(self.specials), *run])
-
-    def __str__(self) -> str:
-        return self.specials or self.run_name
 
 
 @dataclass(frozen=True)
@@ -211,34 +222,11 @@ class Picker(Section):
 
     def is_left_to_us(self, training: Training) -> bool:
         """Tell whether the visitor has neither chosen a tokenizer nor trained one of their own."""
-        is_opening = (training.source, training.text) == (Training.source, Training.text)
-        return is_opening and not (self.name or training.base)
+        return not (self.name or training.has_own_corpus or training.base)
 
     def stands_for(self, choice: str) -> str:
         """Name the tokenizer behind a choice. For "hub", that is the model that was typed."""
         return (choice == "hub" and self.hub_id.strip()) or choice
-
-    def for_link(self, names: Collection[str], choice: str = "") -> Self:
-        """Keep just what these tokenizers need. `choice` is the menu's, if the page has it."""
-        return type(self)(
-            name=choice,
-            uploads=tuple(upload for upload in self.uploads if upload.name in names),
-            added=tuple(entry for entry in self.added if entry.owner == self.stands_for(choice)),
-            **self._settings_of(names),
-        )
-
-    def with_link(self, link: Self, names: Collection[str]) -> Self:
-        """Take what a link holds, and its settings for these tokenizers. Other uploads stay."""
-        held = {field: new for field, new in vars(link).items() if new != getattr(Picker, field)}
-        owners = {link.stands_for(link.name), *(entry.owner for entry in link.added)}
-        return replace(
-            replace(self, **held | link._settings_of(names)),
-            uploads=(*(one for one in self.uploads if not link.upload(one.name)), *link.uploads),
-            added=(*(one for one in self.added if one.owner not in owners), *link.added),
-        )
-
-    def _settings_of(self, names: Collection[str]) -> dict[str, Any]:
-        return {field: getattr(self, field) for name in names for field in _SETTINGS.get(name, ())}
 
     def word_settings(self) -> WordSettings:
         """Build the word-level tokenizer's settings from these fields."""
@@ -253,9 +241,6 @@ class ChatMessage:
 
     role: Role = "user"
     content: str = ""
-
-    def __str__(self) -> str:
-        return self.content
 
 
 @dataclass(frozen=True)
@@ -289,7 +274,7 @@ class Encoding(Section):
     def unseen(self) -> set[str]:
         if self.tab != "chat":
             return _CHAT_FIELDS if self.tab == "decode" else _CHAT_FIELDS | {"ids", "ids_page"}
-        others = set(vars(self)) - _CHAT_FIELDS - {"tab", "specials"}
+        others = self.field_names() - _CHAT_FIELDS - {"tab", "specials"}
         return others if self.with_tools else others | {"tools"}
 
     def follow(self, old: Self, changed: set[str]) -> Self:
@@ -382,13 +367,12 @@ class Compare(Section):
 
     def unseen(self) -> set[str]:
         shown = {
-            "text": self.tab == "text" and self.probe not in PROBES,
-            "files": self.tab == "files",
-            "file": self.tab == "files",
-            "new_text": self.tab == "runs" and self.varied == "algorithm",
-            "parallel": self.tab == "languages",
+            "text": set() if self.probe in PROBES else {"text"},
+            "files": {"files", "file"},
+            "runs": {"new_text"} if self.varied == "algorithm" else set(),
+            "languages": {"parallel"},
         }
-        return {field for field, is_shown in shown.items() if not is_shown}
+        return {"text", "files", "file", "new_text", "parallel"} - shown[self.tab]
 
     def choice(self, training: Training, picker: Picker) -> tuple[str, ...]:
         """Name the tokenizers to compare, without any upload that has been removed.
@@ -404,13 +388,9 @@ class Compare(Section):
         on_disk = tuple(filter(catalogue.is_kept, hosting.vocabularies()))[:3]
         return on_disk if len(on_disk) >= 2 else (*on_disk, "trained", "words")[:2]
 
-    def tokenizers_shown(self) -> tuple[str, ...]:
-        """Name the tokenizers that the open tab compares. The runs train their own."""
-        return () if self.tab == "runs" else self.tokenizers
-
 
 @dataclass(frozen=True)
-class Practice(Section):
+class Practice(Asked, Section):
     """The open tab of the Practice page, and what has been chosen or typed in each tab.
 
     Answers are not here, so a teacher who has worked an exercise can still share its link.
@@ -428,13 +408,12 @@ class Practice(Section):
     known_text: int = 0  # the checksum of a corpus that could be a table, but was said to be text
     merges: Annotated[str, Work("your merges to check")] = ""
     submissions: Annotated[tuple[Upload, ...], Private("the files to mark")] = ()
-    # What the assignment asks for, as far as it is known.
+    # The fields of `Asked` that stand here again only gain their bounds and titles.
     split: Literal["any", SplitName, "pattern"] = "any"
     pattern: Annotated[str, Work("the assignment's pattern")] = ""
     alphabet: Literal["any", "bytes", "characters"] = "any"
     ties: Literal["any"] | Ties = "any"
     end_of_word: Annotated[str, Work("the assignment's marker")] = ""  # the usual ones are found
-    no_marker: bool = False  # it asks for no end-of-word marker
     specials: Annotated[str, Work("the assignment's special tokens")] = ""
     merge_count: MergeCount = 0  # 0 if it is not stated
 
@@ -452,7 +431,7 @@ class Practice(Section):
 
     def unseen(self) -> set[str]:
         """Name the fields of the other tabs, and what is typed where a file takes its place."""
-        names = {field.name for field in fields(self)} - {"tab"}
+        names = self.field_names() - {"tab"}
         sheet = {name for name in names if name.startswith(("exam", "sheet_"))}
         shown = {
             "exercises": {"seed", "level", "exercise"},
@@ -475,13 +454,5 @@ class Learn(Choices, Section):
 
     def unseen(self) -> set[str]:
         """Name the texts of the other chapters, which a link to this one leaves out."""
-        return {name for name, chapter in TYPED_IN_LEARN.items() if chapter != self.chapter}
-
-
-# Each field that a reader types into, and the chapter that it belongs to.
-TYPED_IN_LEARN = {
-    typed.name: chapter
-    for typed in fields(Learn)
-    for chapter in get_args(ChapterName)
-    if typed.name.startswith(f"{chapter}_")
-}
+        others = tuple(f"{name}_" for name in get_args(ChapterName) if name != self.chapter)
+        return {name for name in self.field_names() if name.startswith(others)}

@@ -3,7 +3,9 @@
 import secrets
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
-from typing import Any, NamedTuple
+from dataclasses import dataclass, field
+from itertools import count
+from typing import Any
 
 import msgspec
 import streamlit as st
@@ -11,10 +13,26 @@ import streamlit as st
 from bpe.errors import valid_text
 from bpe.ui.widgets import messages
 from bpe.ui.workspace import contents
-from bpe.ui.workspace.answers import Answers
-from bpe.ui.workspace.schema import Page, Workspace
+from bpe.ui.workspace.schema import Answers, Page, Workspace
 
 _DEFAULT = Workspace()
+
+
+@dataclass
+class Changes:
+    """What this visitor's changes have replaced."""
+
+    # The workspaces that are on their way into History, each after the words for what replaced it.
+    replaced: list[tuple[str, Workspace]] = field(default_factory=list)
+    # What the last change took away, for the visitor's notice, and the workspace that still had it.
+    set_aside: list[contents.Item] = field(default_factory=list)
+    before: Workspace = _DEFAULT
+
+
+def changes() -> Changes:
+    """Give what this visitor's changes have replaced."""
+    found: Changes = st.session_state.setdefault("changes", Changes())
+    return found
 
 
 def get() -> Workspace:
@@ -31,49 +49,22 @@ def put(
     A `cause`, such as "opening a link", puts it there in any case. `typed` says that the visitor
     is editing a text themselves. `by_player` says that a player has moved itself.
     """
-    old = get()
-    st.session_state["workspace"] = workspace
-    if by_player or workspace == old:
-        return
-    messages.clear_refusal()
-    close_notice()
-    if _played(workspace) != _played(old):
-        st.session_state["seek"] = secrets.token_hex(4)
-    lost = contents.lost(old, workspace, typed)
-    if lost or (cause and old != Workspace(page=old.page)):
-        st.session_state.setdefault("replaced", []).append((cause or "a change", old))
-    # Whoever types over a text knows that it has gone, but not that their picks went with it.
-    if unexpected := [item for item in lost if not (typed and isinstance(item.value, str))]:
-        st.session_state["just-replaced"] = Replaced(old, unexpected)
+    if not by_player and workspace != (old := get()):
+        messages.clear_refusal()
+        if _played(workspace) != _played(old):
+            st.session_state["seek"] = secrets.token_hex(4)
+        lost, made = contents.lost(old, workspace, typed), changes()
+        if lost or (cause and old != Workspace(page=old.page)):
+            made.replaced.append((cause or "a change", old))
+        # Whoever types over a text knows that it has gone, but not that their picks went with it.
+        made.set_aside = [item for item in lost if not (typed and isinstance(item.value, str))]
+        made.before = old if made.set_aside else _DEFAULT
+    st.session_state["workspace"] = workspace  # last, since Streamlit may stop the run at any line
 
 
 def go_to(page: Page) -> None:
     """Have the shell open another page. For callbacks, after they have changed the workspace."""
     st.session_state["go_to"] = page
-
-
-class Replaced(NamedTuple):
-    """The workspace before the last change, and the work that the change took from it."""
-
-    workspace: Workspace
-    lost: list[contents.Item]
-
-
-def just_replaced() -> Replaced | None:
-    """Give what the last change replaced, if the visitor should be told of it."""
-    replaced: Replaced | None = st.session_state.get("just-replaced")
-    return replaced
-
-
-def close_notice() -> None:
-    """Stop telling the visitor what the last change replaced."""
-    st.session_state.pop("just-replaced", None)
-
-
-def take_replaced() -> list[tuple[str, Workspace]]:
-    """Hand over the workspaces that are to go into History, each with what replaced it."""
-    replaced: list[tuple[str, Workspace]] = st.session_state.pop("replaced", [])
-    return replaced
 
 
 def _played(workspace: Workspace) -> object:
@@ -109,7 +100,6 @@ def change(section: str, **fields: Any) -> None:
 
 def edit(section: str, field: str, new: object) -> None:
     """Set a field to what the visitor has just typed or chosen in its own widget."""
-    new = valid_text(new) if isinstance(new, str) else new
     put(get().changed(section, **{field: new}), typed=True)
 
 
@@ -131,21 +121,39 @@ def bound(section: str, field: str, shown: object = None) -> dict[str, Any]:
 def tied(key: str, current: object, keep: Callable[[Any], object]) -> dict[str, Any]:
     """Do as `bound` does, for a value that is not a whole field. `keep` is given the new one."""
     current = list(current) if isinstance(current, tuple) else current
-    # On another page, the same key makes a new widget, which shows its default unless it is told.
-    page = get().page
-    if (st.session_state.get(key), st.session_state.get(f"{key}-page")) != (current, page):
-        st.session_state[key], st.session_state[f"{key}-page"] = current, page
+    # A widget that the browser does not have yet shows its default, unless it is told its value.
+    widget, so_far = (get().page, key), st.session_state.setdefault("drawing", set())
+    is_new = widget not in so_far and widget not in st.session_state.get("drawn", ())
+    if is_new or st.session_state.get(key) != current:
+        st.session_state[key] = current
+    so_far.add(widget)
 
     def on_change() -> None:
-        match st.session_state.get(key):
-            case list(chosen):
-                keep(tuple(chosen))
-            case str(typed):
-                keep(valid_text(typed))
-            case new if new is not None:
-                keep(new)
+        if key in st.session_state:
+            new = st.session_state[key]
+            new = tuple(new) if isinstance(new, list) else new
+            keep(valid_text(new) if isinstance(new, str) else new)
 
     return {"key": key, "on_change": on_change}
+
+
+def next_key(name: str) -> str:
+    """Give the first of the keys name-0, name-1 and so on that this run has not used.
+
+    So a button has the same key in the next run. With a new one, a click under way would be lost.
+    """
+    so_far = st.session_state.setdefault("drawing", set())
+    number = next(number for number in count() if (name, number) not in so_far)
+    so_far.add((name, number))
+    return f"{name}-{number}"
+
+
+@contextmanager
+def drawing() -> Iterator[None]:
+    """Note the widgets of one run. If it is stopped, the browser may never get them."""
+    st.session_state["drawing"] = widgets = set[object]()
+    yield
+    st.session_state["drawn"] = widgets
 
 
 @contextmanager

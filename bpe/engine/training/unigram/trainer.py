@@ -5,7 +5,7 @@
 
 from bisect import bisect_right
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from math import log
@@ -18,7 +18,7 @@ from bpe.engine.pipeline.decoders import SPACE_MARK, SpaceMarks
 from bpe.engine.pipeline.normalisers import Prepend, Replace
 from bpe.engine.pipeline.pretokenizer import PreTokenizer, SplitStep
 from bpe.engine.pipeline.specials import numbered
-from bpe.engine.pipeline.splits import AT_WHITESPACE, Separator, Split, as_split
+from bpe.engine.pipeline.splits import AT_WHITESPACE, Separator, Split
 from bpe.engine.pipeline.text import text_of
 from bpe.engine.tokenizer import Tokenizer
 from bpe.engine.training.corpus import ChunkCounts
@@ -26,8 +26,8 @@ from bpe.engine.training.settings import AnySettings, ids_named
 from bpe.engine.training.trace import AnyLog, AnyTrace, Cell, Row, StopReason
 from bpe.engine.training.unigram.cutting import Cutter, Segmentation
 from bpe.engine.training.unigram.reference import starting_pieces
-from bpe.engine.work import Progress, silent
-from bpe.errors import BPEError, quoted, valid_text
+from bpe.engine.work import Progress
+from bpe.errors import BPEError, listed, quoted, valid_text
 
 # As for T5 and XLNet: cut at whitespace, and start each word with ▁.
 MARKED_WORDS = (
@@ -53,8 +53,14 @@ class UnigramSettings(AnySettings):
 
     @classmethod
     def of(cls, is_table: bool, **options: Any) -> Self:
-        split = options.pop("split", None) or (as_split("whitespace") if is_table else None)
-        return super().of(is_table, split=split, **options)
+        if is_table and options.get("split") is None:
+            options["split"] = "whitespace"
+        if (pieces := options.get("pieces")) is not None:
+            given = listed(pieces, "the pieces", ["hu", "ug"])
+            texts = (text_of(piece) if isinstance(piece, bytes) else piece for piece in given)
+            options["pieces"] = tuple(dict.fromkeys(map(valid_text, texts)))
+        options["picks"] = listed(options.get("picks", ()), "the picks", ["hug"])
+        return super().of(is_table, **options)
 
     @property
     def splits(self) -> tuple[SplitStep, ...]:
@@ -65,14 +71,6 @@ class UnigramSettings(AnySettings):
     @cached_property
     def pretokenizer(self) -> PreTokenizer:
         return PreTokenizer(self.splits, numbered(self.reserved, 0))
-
-
-def as_pieces(pieces: Iterable[str | bytes]) -> tuple[str, ...]:
-    """Check a user's starting vocabulary, and drop repeats."""
-    if isinstance(pieces, str | bytes) or not isinstance(pieces, Iterable):
-        raise BPEError(f"Give the pieces as a list, such as ['hu', 'ug'], not {quoted(pieces)}.")
-    texts = (text_of(piece) if isinstance(piece, bytes) else piece for piece in pieces)
-    return tuple(dict.fromkeys(map(valid_text, texts)))
 
 
 @dataclass(frozen=True)
@@ -235,16 +233,13 @@ _TEACHING_SIZES = "Unigram training here is for teaching sizes."
 
 
 def train(
-    corpus: ChunkCounts,
-    settings: UnigramSettings,
-    progress: Progress | None = None,
-    limit: limits.Limits = limits.LIBRARY,
+    corpus: ChunkCounts, settings: UnigramSettings, progress: Progress, limit: limits.Limits
 ) -> UnigramTrace:
     """Remove pieces until the vocabulary is small enough, and record every step.
 
     Its sizes are those of teaching whatever the `limit`, which is there for the other algorithms.
     """
-    progress, words = progress or silent, Counter[str]()
+    words = Counter[str]()
     for word, times in corpus.chunks.items():
         for place in range(0, len(word), limits.UNIGRAM_WORD):
             words[word[place : place + limits.UNIGRAM_WORD]] += times

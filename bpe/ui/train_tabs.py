@@ -12,6 +12,8 @@ from bpe.ui.jobs import runner
 from bpe.ui.widgets import components, reports
 from bpe.ui.workspace import state
 
+_LETTER_WIDTH, _WIDEST = 9, 600  # pixels
+
 
 def show(run: AnyRun, step: int) -> None:
     """Show the tabs, and what the open one holds at this step."""
@@ -66,14 +68,14 @@ def _pair_charts(run: Run, step: int) -> None:
         if not components.in_view("pair-charts"):
             st.space(tables.BARS_HEIGHT + tables.HEAT_MAP_HEIGHT)
             return
-        pairs = runner.run(tables.leading_pairs, run.trace, step, label="Counting pairs")
-        if not pairs.counts:
+        charts = runner.run(tables.pair_charts, run.trace, step, label="Counting pairs")
+        if not charts:
             st.caption("No pair is left at this step.")
             return
-        st.caption(f"The {len(pairs.counts)} most frequent pairs at step {step:,}.")
-        reports.chart(tables.bars(pairs), "bars", "Counts of pairs")
+        st.caption(f"The {charts.pairs} most frequent pairs at step {step:,}.")
+        reports.chart(charts.bars, "bars", "Counts of pairs")
         st.caption("The leading pairs again: a row for each left token, a column for each right.")
-        reports.chart(tables.heat_map(pairs), "grid", "Heat map of pairs")
+        reports.chart(charts.heat_map, "grid", "Heat map of pairs")
 
 
 def _hidden(run: AnyRun) -> None:
@@ -86,4 +88,10 @@ def _hidden(run: AnyRun) -> None:
 
 
 def _table(table: pd.DataFrame) -> None:
-    st.dataframe(table, hide_index=True, width="content", placeholder="")
+    """Show a table. Streamlit would keep the first step's widths, and cut longer tokens off."""
+    longest = {name: max(len(str(cell)) for cell in (name, *table[name])) for name in table}
+    columns = {
+        str(name): st.column_config.Column(width=min(30 + _LETTER_WIDTH * length, _WIDEST))
+        for name, length in longest.items()
+    }
+    st.dataframe(table, hide_index=True, width="content", placeholder="", column_config=columns)

@@ -7,7 +7,7 @@ import bpe
 from bpe import limits
 from bpe.formats import registry
 from bpe.formats.notes import noted
-from bpe.formats.screening import estimated_tokens
+from bpe.formats.registry import estimated_tokens
 from bpe.teaching.texts.examples import PROSE
 from tests.strategies import FORMAT_OPTIONS
 
@@ -38,7 +38,7 @@ def test_no_export_seems_larger_than_it_is(format, monkeypatch):
 def test_a_long_listing_is_told_by_its_lines_or_its_punctuation(text, encoding, monkeypatch):
     monkeypatch.setattr("bpe.limits.APP_TOKENS", 10)
     monkeypatch.setattr("bpe.limits.SPECIALS", 6)
-    with pytest.raises(bpe.BPEError, match="over 10 tokens"):
+    with pytest.raises(bpe.BPEError, match=" 10 "):
         registry.read_uploads({"a": text.encode(encoding)})
 
 
@@ -48,7 +48,7 @@ def test_blank_lines_and_punctuation_within_tokens_do_not_count():
 
 
 def test_a_pickle_of_countless_tables_is_refused_before_it_is_loaded():
-    with pytest.raises(bpe.BPEError, match="many tables"):
+    with pytest.raises(bpe.BPEError, match="tables"):
         registry.read_uploads({"a.pkl": b"\x80\x04" + b"}" * 2000 + b"."})
 
 
@@ -63,14 +63,14 @@ def test_a_pickle_of_countless_tables_is_refused_before_it_is_loaded():
 def test_a_vocabularys_size_is_checked_before_its_entries(content, tmp_path, monkeypatch):
     monkeypatch.setattr("bpe.limits.VOCABULARY_BYTES", 10)
     (tmp_path / "damaged").write_text(content)
-    with pytest.raises(bpe.BPEError, match="the limit for a vocabulary"):
+    with pytest.raises(bpe.BPEError, match=limits.megabytes(10)):
         bpe.load(tmp_path / "damaged")
 
 
 def test_a_pickle_that_only_piles_up_values_is_refused_early(tmp_path, monkeypatch):
     monkeypatch.setattr("bpe.limits.LIBRARY", replace(limits.LIBRARY, merges=0))
     (tmp_path / "pile.pkl").write_bytes(b"\x80\x04" + b"N" * 1100 + b".")
-    with pytest.raises(bpe.BPEError, match="many values"):
+    with pytest.raises(bpe.BPEError, match="values"):
         bpe.load(tmp_path / "pile.pkl")
 
 

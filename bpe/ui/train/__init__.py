@@ -1,1 +1,0 @@
-"""The parts of the Train page, which `pages/train.py` lays out."""
