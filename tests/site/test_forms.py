@@ -54,7 +54,10 @@ class Visit:
 
 
 def test_the_worker_needs_nothing_that_the_site_lacks():
-    code = "import sys, bpe.site.worker, bpe.teaching.checker.marks; print(*sys.modules)"
+    code = (
+        "import sys; at_start = set(sys.modules); "
+        "import bpe.site.worker, bpe.teaching.checker.marks; print(*sys.modules.keys() - at_start)"
+    )
     loaded = subprocess.run(
         [sys.executable, "-c", code], capture_output=True, text=True, check=True
     )
