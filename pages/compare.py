@@ -59,7 +59,7 @@ def choose_tokenizers(names: tuple[str, ...]) -> Tokenizers:
             wrap=True,
             placeholder="Choose two to four",
             label_visibility="collapsed",
-            **state.bound("compare", "tokenizers", names),
+            **state.bound("compare", "tokenizers", names, as_default=True),
         )
     ready, upload_place = {}, st.container()
     with st.container():
@@ -298,7 +298,7 @@ def mix(passages: Mapping[str, str], base: str, source: Mapping[str, object]) ->
             "single language and one from your mix. Both train on two thirds of the passage, and "
             "are tested on the other third."
         )
-        bound = state.bound("compare", "mix", chosen)
+        bound = state.bound("compare", "mix", chosen, as_default=True)
         st.multiselect("Languages in the mix", passages, wrap=True, **bound)
         bound = state.bound("compare", "mix_merges")
         merges = st.number_input("Most merges", 1, 5000, step=50, width=200, **bound)

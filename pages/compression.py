@@ -180,7 +180,7 @@ def counts_in_training(experiment: Experiment) -> None:
         max_selections=counts.MOST_FOLLOWED,
         select_all=False,
         label_visibility="collapsed",
-        **state.bound("compression", "pairs", keys),
+        **state.bound("compression", "pairs", keys, as_default=True),
     )
     report = runner.run(counts.pair_histories, trace, tuple(offered[key] for key in keys))
     reports.show(report, "pair-counts", settings, "The chosen pairs' counts over time")

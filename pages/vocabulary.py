@@ -65,8 +65,8 @@ def tokens(tokenizer: Tokenizer, stock: Inventory) -> None:
 def search_controls() -> None:
     """Draw the search box and its menus. Changing any goes back to the first page of results."""
 
-    def bound_to_search(field: str) -> dict[str, Any]:
-        bound = state.bound("vocabulary", field)
+    def bound_to_search(field: str, **how: Any) -> dict[str, Any]:
+        bound = state.bound("vocabulary", field, **how)
 
         def start_again() -> None:
             bound["on_change"]()
@@ -75,9 +75,8 @@ def search_controls() -> None:
         return bound | {"on_change": start_again}
 
     def menu(title: str, field: str, options: Mapping[Any, str], width: int) -> None:
-        st.selectbox(
-            title, options, format_func=options.__getitem__, width=width, **bound_to_search(field)
-        )
+        bound = bound_to_search(field, among=options)
+        st.selectbox(title, options, format_func=options.__getitem__, width=width, **bound)
 
     with st.container(horizontal=True, vertical_alignment="bottom", gap="xsmall"):
         hint = "C3 A9" if state.get().vocabulary.match == "hex" else "Text, an id or hex"
@@ -116,7 +115,8 @@ def one_page(tokenizer: Tokenizer, ids: list[int]) -> list[int]:
             f"two digits for each: 20 is a space, drawn as {space}."
         )
         if pages > 1:
-            st.pagination(pages, max_visible_pages=5, **state.bound("vocabulary", "page", page))
+            bound = state.bound("vocabulary", "page", page, as_default=True)
+            st.pagination(pages, max_visible_pages=5, **bound)
     return ids[(page - 1) * ROWS : page * ROWS]
 
 

@@ -95,11 +95,13 @@ def _editor(tokenizer: Tokenizer, chosen: Encoding) -> None:
 
 
 def _row(place: int, message: ChatMessage, count: int) -> None:
-    name, edit = f"Message {place + 1}", partial(_edit, place, "content")
-    role = state.tied(f"chat-role-{place}", message.role, partial(_edit, place, "role"))
+    name, edit, roles = f"Message {place + 1}", partial(_edit, place, "content"), get_args(Role)
+    role = state.tied(
+        f"chat-role-{place}", message.role, partial(_edit, place, "role"), among=roles
+    )
     with st.container(horizontal=True, wrap=False, gap="xsmall"):
         label = f"Role of {name.lower()}"
-        st.selectbox(label, get_args(Role), label_visibility="collapsed", width=120, **role)
+        st.selectbox(label, roles, label_visibility="collapsed", width=120, **role)
         components.live_box(name, f"box-chat-{place}", message.content, edit, 1, name, grows=True)
         # The count is in the key, so that a late second click finds no button.
         label, key = f"Remove {name.lower()}", f"chat-remove-{place}-of-{count}"

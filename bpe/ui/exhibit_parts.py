@@ -38,7 +38,7 @@ def _draw(part: Part, section: str, key: str, press: Press) -> None:
                 label, section, name, rows=rows, placeholder=placeholder, labelled=labelled
             )
         case exhibits.Menu(name, label, titles, drop=True):
-            bound = state.bound(section, name)
+            bound = state.bound(section, name, among=titles)
             st.selectbox(label, titles, format_func=titles.__getitem__, **bound)
         case exhibits.Menu(name, label, titles):
             components.choice(label, section, name, titles, wrap=True)

@@ -35,7 +35,12 @@ def _part_switch(title: str) -> None:
     firsts = {unit.title: next(iter(unit.chapters)) for unit in course.UNITS}
     places = st.session_state.setdefault("lesson-places", {**firsts, plan.TITLE: "teachers"})
     places[title] = state.get().learn.chapter
-    tied = state.tied("lesson-part", title, lambda new: state.change("learn", chapter=places[new]))
+    tied = state.tied(
+        "lesson-part",
+        title,
+        lambda new: state.change("learn", chapter=places[new]),
+        as_default=True,
+    )
     st.segmented_control(
         "Part", places, required=True, label_visibility="collapsed", wrap=True, **tied
     )
@@ -71,10 +76,11 @@ def question(name: ChapterName, prose: Prose) -> None:
     st.radio(
         f"**Question.** {messages.literal(prose.question)}",
         verdicts,
-        index=None,
         format_func=messages.literal,
         horizontal=all(len(answer) < 16 for answer in verdicts),
-        **state.tied(f"question-{name}", given if given in verdicts else None, keep),
+        **state.tied(
+            f"question-{name}", given if given in verdicts else None, keep, among=verdicts
+        ),
     )
     if verdict := verdicts.get(given):
         messages.say(verdict.text, verdict.tone)

@@ -77,7 +77,8 @@ def run() -> None:
             player_place = menus.share()
         with st.empty():
             messages.show_refusal()
-        with state.drawing(), figure_menu.around_page(figure_place):
+        state.start_run()
+        with figure_menu.around_page(figure_place):
             with messages.explained():
                 current.run()
             if player_place:

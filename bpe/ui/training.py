@@ -152,7 +152,8 @@ def settings_menu(chosen: Training, with_algorithm: bool = True) -> None:
 def _setting(setting: Input, chosen: Training) -> None:
     """Show one setting's widget, and the line that explains it."""
     value, is_base = getattr(chosen, setting.name), setting.name == "base"
-    bound = state.bound("training", setting.name, value)
+    options = setting.options if isinstance(setting, Menu) else None
+    bound = state.bound("training", setting.name, value, among=options)
     match setting:
         case Menu(label=label, options=titles):
             st.selectbox(

@@ -88,11 +88,12 @@ def _format_menu() -> str:
     if chosen in rarer:
         st.session_state["rarer-formats"] = True
     show_rarer = st.toggle("Show rarer formats", key="rarer-formats", disabled=chosen in rarer)
+    offered = [*_COMMON_FORMATS, *rarer] if show_rarer else _COMMON_FORMATS
     menu.radio(
         "Format",
-        [*_COMMON_FORMATS, *rarer] if show_rarer else _COMMON_FORMATS,
+        offered,
         format_func=lambda name: f"**{name}**: {messages.literal(FORMATS[name].description)}",
         label_visibility="collapsed",
-        **state.bound("vocabulary", "format", chosen),
+        **state.bound("vocabulary", "format", chosen, among=offered),
     )
     return chosen

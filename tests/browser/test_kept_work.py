@@ -1,6 +1,7 @@
 """The browser keeps a visitor's work until they delete it, and shows it to nobody else."""
 
 import json
+import re
 
 import pytest
 from playwright.sync_api import expect
@@ -224,3 +225,25 @@ def test_the_browser_tells_a_reload_of_learn_from_a_visit_to_its_bare_address(ap
     expect(heading).to_have_text("Text is bytes")
     app.settle().leave().open("learn")
     expect(heading).to_have_text("Why not words or characters?")
+
+
+def test_widgets_whose_scripts_arrive_late_show_the_kept_values_and_change_none(app):
+    """Streamlit fetches each kind of widget when it first needs it, and a network can be slow."""
+    file = Upload("a.csv", "thé 3".encode("cp1252"), "windows-1252")
+    training = {"source": "file", "file": file, "file_has_counts": True}
+    held, scripts = [], re.compile(r"/(Selectbox|Checkbox|ButtonGroup)\.")
+    page = app.open(training=training).page
+    page.route(scripts, lambda request: held.append(request))
+    try:
+        page.reload()
+        page.get_by_role("button", name="Settings").click()  # which draws the page a second time
+        expect(page.get_by_text("The most to learn")).to_be_visible()
+        assert held
+        for request in held:
+            request.continue_()
+    finally:
+        page.unroute_all()
+    app.settle().press("Escape").settle()
+    expect(page.get_by_role("combobox", name="Encoding")).to_have_value(re.compile("1252"))
+    expect(page.get_by_role("checkbox", name="It is a table")).to_be_checked()
+    assert shared(app).training == workspace(training=training).training

@@ -73,11 +73,11 @@ def test_a_hub_model_is_taken_by_its_address_and_its_readers_notes_are_shown(vis
     assert "chat_template.jinja" in visitor.text and "chat_template.jinja" in visitor.run().text
 
 
-def test_emptying_the_number_of_merges_uses_them_all_again(visitor):
+def test_fewer_merges_can_be_used_and_then_all_of_them_again(visitor):
     visitor.open("encode", training={"text": "ab ab", "merges": 1}, encoding={"text": "ab"})
-    for count, expected in ((0, [97, 98]), (None, [256])):
-        visitor.app.number_input("picker-merges").set_value(count)
-        assert ids(visitor.run()) == expected
+    visitor.app.number_input("picker-merges").set_value(0)
+    assert ids(visitor.run()) == [97, 98]
+    assert ids(visitor.click("Use all")) == [256]
 
 
 def test_added_special_tokens_stay_with_their_tokenizer_and_show_beside_it(visitor):

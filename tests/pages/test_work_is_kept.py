@@ -111,9 +111,8 @@ def test_a_widget_cannot_put_in_a_value_that_a_stored_workspace_may_not_hold():
 
         from bpe.ui.workspace import state
 
-        st.selectbox(
-            "Source", ["text", "file", "an old label"], **state.bound("training", "source")
-        )
+        options = ["text", "file", "an old label"]
+        st.selectbox("Source", options, **state.bound("training", "source", among=options))
 
     app = AppTest.from_function(page, default_timeout=90).run()
     for chosen in ("file", "an old label"):

@@ -47,8 +47,6 @@ def current_exercise() -> None:
     chosen = state.get().practice
     attempt = state.answers().attempt(chosen.seed, chosen.level, chosen.exercise)
     box_key = f"answer-{chosen.seed}-{chosen.level}-{chosen.exercise}"
-    if not st.session_state.get(box_key):
-        st.session_state[box_key] = attempt.typed.strip()
 
     def press(action: str, *given: Any) -> None:
         answers = state.answers()
@@ -70,17 +68,17 @@ def current_exercise() -> None:
             for part in attempts.work(attempt, state.answers().attempts):
                 match part:
                     case Row(parts=[Box() as box, Button() as check]):
-                        _answer_form(box, check, box_key, press)
+                        _answer_form(box, check, attempt.typed.strip(), box_key, press)
                     case _:
                         exhibit_parts.draw([part], "practice", press=press)
 
 
-def _answer_form(box: Box, check: Button, key: str, press: exhibit_parts.Press) -> None:
+def _answer_form(box: Box, check: Button, typed: str, key: str, press: exhibit_parts.Press) -> None:
     """Show the box for an answer, which is not in the workspace, and which Enter sends."""
     form = st.form(f"form-{key}", border=False)
     with form.container(horizontal=True, vertical_alignment="bottom"):
         hint = box.placeholder
-        st.text_input(box.label, key=key, placeholder=hint, width=320, autocomplete="off")
+        st.text_input(box.label, typed, key=key, placeholder=hint, width=320, autocomplete="off")
         kind: Any = "primary" if check.primary else "secondary"
         st.form_submit_button(check.label, on_click=press, args=check.action, type=kind)
 

@@ -134,7 +134,8 @@ def choice(
     **options: Any,
 ) -> None:
     """Show a button for each value of a field. `shown` is as for `state.bound`."""
-    options = {"label_visibility": "collapsed"} | options | state.bound(section, field, shown)
+    bound = state.bound(section, field, shown, as_default=True)
+    options = {"label_visibility": "collapsed"} | options | bound
     widget(label, titles, format_func=titles.__getitem__, required=True, **options)
 
 

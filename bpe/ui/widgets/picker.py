@@ -130,7 +130,7 @@ def controls() -> DeltaGenerator | None:
     name = picked.stands_for(choice)
     hub = [] if hosting.is_shared() else ["hub"]
     options = list(dict.fromkeys([*names(), "uploaded", *hub, choice]))
-    bound = state.bound("picker", "name", choice)
+    bound = state.bound("picker", "name", choice, among=options)
     st.selectbox("Tokenizer", options, format_func=title, width=260, **bound)
     if choice == "trained":
         _merges_used()
@@ -162,7 +162,9 @@ def _merges_used() -> None:
 
     used, label = state.get().picker.merges, f"{state.get().training.step_name.capitalize()}s used"
     bound = state.tied("picker-merges", None if used < 0 else used, keep)
-    st.number_input(label, 0, limits.APP.merges, None, placeholder="all", width=150, **bound)
+    st.number_input(label, 0, limits.APP.merges, placeholder="all", width=150, **bound)
+    if used >= 0:  # a box that starts from a number cannot be emptied
+        st.button("Use all", on_click=keep, args=[None], type="tertiary")
 
 
 def _word_options() -> None:

@@ -224,15 +224,16 @@ def _upload(name: str) -> Noted[Tokenizer]:
 
 
 def _split_buttons(upload: UploadedTokenizer) -> None:
-    def bound(field: str, empty: str | None) -> dict[str, Any]:
+    def bound(field: str, empty: str | None, **how: Any) -> dict[str, Any]:
         def keep(value: Any) -> None:
             held, new = state.get().picker.uploads, {field: value}
             changed = (replace(one, **new) if one.name == upload.name else one for one in held)
             state.edit("picker", "uploads", tuple(changed))
 
-        return state.tied(f"{field}-{upload.name}", getattr(upload, field) or empty, keep)
+        return state.tied(f"{field}-{upload.name}", getattr(upload, field) or empty, keep, **how)
 
     label = messages.literal(f"Split for {upload.title}")
-    st.pills(label, _SPLITS, format_func=_SPLITS.__getitem__, required=True, **bound("split", None))
+    split = bound("split", None, as_default=True)
+    st.pills(label, _SPLITS, format_func=_SPLITS.__getitem__, required=True, **split)
     if upload.split == "pattern":
         st.text_input("The pattern that it was trained with", **bound("pattern", ""))

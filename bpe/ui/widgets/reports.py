@@ -81,7 +81,7 @@ def menu(label: str, field: str, choices: Collection[str], usual: str = "", **op
     choice = wanted if wanted in choices else usual or next(iter(choices))
     with st.container(horizontal=True, vertical_alignment="center", width="content"):
         st.markdown(label, width="content")
-        bound = state.bound("compare", field, choice)
+        bound = state.bound("compare", field, choice, among=choices)
         st.selectbox(label, choices, label_visibility="collapsed", width=210, **options, **bound)
     return choice
 

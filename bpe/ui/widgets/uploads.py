@@ -97,12 +97,15 @@ def files(
 def _file_row(upload: Upload, key: str, keep: Callable[[Upload], None]) -> None:
     """Show a held file with Remove and its encoding. `keep` is given what it becomes."""
     sentence = f"{upload.name} ({counted(len(upload.data), 'byte')})"
-    bound = state.tied(
-        f"{key}-encoding", upload.encoding, lambda new: keep(replace(upload, encoding=new))
-    )
+    encodings = dict.fromkeys([*_ENCODINGS, upload.encoding])
+
+    def read_as(encoding: str) -> None:
+        keep(replace(upload, encoding=encoding))
+
+    bound = state.tied(f"{key}-encoding", upload.encoding, read_as, among=encodings)
     held(sentence, key, partial(keep, Upload())).selectbox(
         "Encoding",
-        dict.fromkeys([*_ENCODINGS, upload.encoding]),
+        encodings,
         label_visibility="collapsed",
         format_func="Encoding: {}".format,
         width=220,

@@ -1,10 +1,10 @@
 """This visitor's workspace, and the widgets that are tied to it."""
 
 import secrets
-from collections.abc import Callable, Iterator, Mapping
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
-from itertools import count
 from typing import Any
 
 import msgspec
@@ -103,10 +103,11 @@ def edit(section: str, field: str, new: object) -> None:
     put(get().changed(section, **{field: new}), typed=True)
 
 
-def bound(section: str, field: str, shown: object = None) -> dict[str, Any]:
+def bound(section: str, field: str, shown: object = None, **how: Any) -> dict[str, Any]:
     """Tie a widget to a field, as in `st.toggle("…", **bound("encoding", "specials"))`.
 
     `shown` replaces the field's value in the widget, where that value is not one it offers.
+    `how` is as for `tied`: a menu needs `among`, and a row of buttons `as_default`.
     """
 
     def keep(new: object) -> None:
@@ -115,18 +116,27 @@ def bound(section: str, field: str, shown: object = None) -> dict[str, Any]:
             msgspec.convert({field: new}, type(getattr(_DEFAULT, section)))
             edit(section, field, new)
 
-    return tied(f"{section}-{field}", value(section, field) if shown is None else shown, keep)
+    current = value(section, field) if shown is None else shown
+    return tied(f"{section}-{field}", current, keep, **how)
 
 
-def tied(key: str, current: object, keep: Callable[[Any], object]) -> dict[str, Any]:
-    """Do as `bound` does, for a value that is not a whole field. `keep` is given the new one."""
+def tied(
+    key: str,
+    current: object,
+    keep: Callable[[Any], object],
+    *,
+    among: Iterable[object] | None = None,
+    as_default: bool = False,
+) -> dict[str, Any]:
+    """Do as `bound` does, for a value that is not a whole field. `keep` is given the new one.
+
+    The widget starts from `current`, which it takes as its `value`, as its `index` among some
+    options, or as its `default`. The session's state is not enough: Streamlit sends that only once,
+    so a widget whose script arrives late would start from another value, and report it as a change.
+    """
     current = list(current) if isinstance(current, tuple) else current
-    # A widget that the browser does not have yet shows its default, unless it is told its value.
-    widget, so_far = (get().page, key), st.session_state.setdefault("drawing", set())
-    is_new = widget not in so_far and widget not in st.session_state.get("drawn", ())
-    if is_new or st.session_state.get(key) != current:
+    if st.session_state.get(key) != current:  # this moves a widget that is on the page already
         st.session_state[key] = current
-    so_far.add(widget)
 
     def on_change() -> None:
         if key in st.session_state:
@@ -134,7 +144,10 @@ def tied(key: str, current: object, keep: Callable[[Any], object]) -> dict[str, 
             new = tuple(new) if isinstance(new, list) else new
             keep(valid_text(new) if isinstance(new, str) else new)
 
-    return {"key": key, "on_change": on_change}
+    start = {"default" if as_default else "value": current}
+    if among is not None:
+        start = {"index": next((n for n, option in enumerate(among) if option == current), None)}
+    return {"key": key, "on_change": on_change, **start}
 
 
 def next_key(name: str) -> str:
@@ -142,18 +155,14 @@ def next_key(name: str) -> str:
 
     So a button has the same key in the next run. With a new one, a click under way would be lost.
     """
-    so_far = st.session_state.setdefault("drawing", set())
-    number = next(number for number in count() if (name, number) not in so_far)
-    so_far.add((name, number))
-    return f"{name}-{number}"
+    used = st.session_state.setdefault("keys-used", Counter())
+    used[name] += 1
+    return f"{name}-{used[name] - 1}"
 
 
-@contextmanager
-def drawing() -> Iterator[None]:
-    """Note the widgets of one run. If it is stopped, the browser may never get them."""
-    st.session_state["drawing"] = widgets = set[object]()
-    yield
-    st.session_state["drawn"] = widgets
+def start_run() -> None:
+    """Let `next_key` count from the start again. The shell calls this before each page."""
+    st.session_state.pop("keys-used", None)
 
 
 @contextmanager
@@ -164,6 +173,8 @@ def tabs(section: str, titles: Mapping[str, str]) -> Iterator[str]:
     def keep(title: str) -> None:
         change(section, tab=names.get(title, current))
 
-    drawn = st.tabs(list(names), **tied(f"{section}-tab", titles[current], keep))
+    tie = tied(f"{section}-tab", titles[current], keep)
+    del tie["value"]  # Streamlit sends the open tab with every run, and a default would remake them
+    drawn = st.tabs(list(names), **tie)
     with drawn[list(titles).index(current)]:
         yield current
