@@ -116,8 +116,11 @@ def test_a_list_from_another_corpus_is_not_marked_and_the_corpus_is_named_as_the
 
 
 @pytest.mark.parametrize("names", ["a b", "x y", "0 1"])
-def test_bare_column_names_are_blamed_only_if_the_list_below_them_is_wrong_too(names):
+def test_bare_column_names_are_blamed_only_if_a_later_merge_uses_their_token(names):
     assert bpe.check("aaabdaaabac", f"{names}\na a\naa a\naaa b").verdict == "unreadable"
+    assert bpe.check("aaabdaaabac", f"{names}\na a\nd aa").verdict == "unreadable"
+    with_a_blank_cell = f" {names}\n h e\n   s\n   t\nhe n"
+    assert bpe.check("when she then saw the hen she", with_a_blank_cell, 4).verdict == "unreadable"
     assert bpe.check("aaabdaaabac", "a b\na a\naa ab").first_wrong == 1
 
 
@@ -131,6 +134,26 @@ def test_blank_cells_in_padded_columns_never_count_against_a_right_list(text, co
     rows = [[token.decode() for token in (s.left, s.right, s.left + s.right)] for s in steps]
     table = pd.DataFrame(rows, columns=["left", "right", "new"]).to_string()
     assert bpe.check(text * 2, table, count).verdict in ("right", "unreadable")
+
+
+@pytest.mark.parametrize("third", [("\n", "\n"), (" ", " ")])
+def test_a_table_that_shows_its_line_feeds_has_lost_only_its_spaces(third):
+    def marked(pairs):
+        return bpe.check(" a\n\n\n\n" * 3, pd.DataFrame(pairs).to_string(), 3, split="none")
+
+    # By hand: ↵ + ↵ occurs 9 times. Then three pairs occur 3 times, and ␣ + a comes first.
+    start = [("\n", "\n"), (" ", "a")]
+    assert marked([*start, ("\n\n", "\n\n")])
+    assert marked([*start, third]).verdict in ("wrong", "unreadable")
+
+
+def test_spaces_that_a_csv_file_has_kept_count():
+    def marked(rows):
+        return bpe.check("     bo " * 2 + "bo", f"left,right\n{rows}\nb,o", 2, split="gpt2")
+
+    # By hand: ␣ + ␣ occurs 7 times, and then b + o ties with ␣ + b at 3.
+    assert marked(" , ")
+    assert marked("  ,  ").verdict in ("wrong", "unreadable")
 
 
 def test_a_header_that_could_be_a_merge_is_not_blamed():

@@ -24,8 +24,7 @@ from bpe.teaching.checker.causes import Finding, find_causes
 from bpe.teaching.checker.documents import Submission, read_document, vocabulary_beside
 from bpe.teaching.checker.line_forms import find_listings, no_merges
 from bpe.teaching.checker.listings import vocabulary_in
-from bpe.teaching.checker.readings import MAY_BE_HEADING, Reading
-from bpe.teaching.checker.remarks import HEADER
+from bpe.teaching.checker.readings import Reading
 from bpe.teaching.checker.spellings import Spelled, is_symbol, vocabulary_fault
 from bpe.teaching.checker.trials import Trial, choices, tie_rules
 from bpe.teaching.exhibits import Part, Row, Say, Tone
@@ -128,8 +127,6 @@ def diagnose(assignment: Assignment, submission: Submission) -> Mark:
     if doubt := bench.reader.doubt(reading, len(fit.pairs)):
         return Mark.unreadable(name, doubt)
     mark = judge(bench, reading, fit)
-    if mark.first_wrong == 1 and _is_right_below_heading(bench, readings):
-        return Mark.unreadable(name, reading.listing.merges[0].entry.problem(MAY_BE_HEADING))
     if mark.verdict != "right" and (row := reading.row_lost_in_padding()):
         return Mark.unreadable(name, row.in_doubt())
     if mark.first_wrong:
@@ -146,18 +143,6 @@ def diagnose(assignment: Assignment, submission: Submission) -> Mark:
     unstated = [name for name in bench.specials if name not in (assignment.specials or ())]
     notes = [f"Taken as special tokens: {', '.join(unstated[:5])}"] if unstated else []
     return replace(mark, file=name, notes=(*mark.notes, *notes))
-
-
-def _is_right_below_heading(bench: Bench, readings: Sequence[Reading]) -> bool:
-    """Tell whether a list is right if its first line, such as "a b", only names the columns."""
-    below = [
-        replace(reading, pairs=reading.pairs[1:])
-        for reading in readings
-        if reading.pairs[1:]
-        and not reading.listing.is_data
-        and HEADER.fullmatch(b",".join(reading.pairs[0]).decode(errors="replace"))
-    ]
-    return bool(below) and _nearest(bench, below)[1].is_whole
 
 
 def _with_hints(bench: Bench, tokenizer: Tokenizer) -> Bench:

@@ -296,7 +296,14 @@ def _from_rows(rows: Rows) -> Iterator[Listing]:
     """
     heads = _take_header(rows)
     is_ours = "picked by hand" in heads  # the table that this app saves
-    for read in [as_given] if is_ours else [str, lambda cell: unquoted(cell.strip())]:
+    is_padded = all(any(cell != cell.strip() for cell in row) for _, row in rows if row[1:])
+
+    def trimmed(cell: str) -> str | bytes:
+        """Take off the spaces and quotes. Without padding, a cell of spaces can only be a token."""
+        return unquoted(cell.strip()) if is_padded or cell.strip() else cell
+
+    ways: list[Callable[[str], str | bytes]] = [as_given] if is_ours else [str, trimmed]
+    for read in ways:
         yield from listings.from_table([(e, [*map(read, row)]) for e, row in rows], heads)
     if rows and rows[-1][1] != listings.halved(rows[-1][1]):  # one column holds the pairs
         yield from listings.from_table([(e, listings.halved(row)) for e, row in rows], [])

@@ -26,7 +26,6 @@ _SAMPLE = 24  # merges on which every spelling is tried
 _SCORED = 1_000  # merges that are looked up in the corpus
 _MOST_READINGS = 8
 
-MAY_BE_HEADING = "could be a heading or a merge. Remove it if it is a heading."
 
 _LOST = "\ufffd".encode()
 _STANDS_IN = "?_▁·␣"  # for a space, or for a character that an encoding lacks
@@ -43,6 +42,7 @@ class Loss(NamedTuple):
 _REPLACED = Loss("parts of characters to U+FFFD (�)", "(?!)")
 _IGNORED = Loss("parts of characters", "\ufffd")
 _STRIPPED = Loss("the spaces round its tokens", r"\ufffd|^\s+|\s+$")
+_PADDED = _STRIPPED._replace(dropped=r"\ufffd|^[^\S\t\r\n]+|[^\S\t\r\n]+\Z")  # \n stays in sight
 
 
 @dataclass(frozen=True)
@@ -82,7 +82,7 @@ class Reading:
         """
         listing = self.listing
         for index, (left, right) in enumerate(() if listing.is_data else self.pairs):
-            if self.loss == _STRIPPED or listing.is_padded:
+            if self.loss in (_STRIPPED, _PADDED) or listing.is_padded:
                 is_lost = not (left + right).strip()
             else:
                 is_lost = left == right and not self.glue and listing.may_hide_blanks(index)
@@ -245,8 +245,8 @@ class Reader:
             return ""
         if (len({*pairs}) > 5 and pairs == sorted(pairs)) or not listing.is_ordered:
             return entry.problem("is in a list that is sorted, or a set, so its order is lost.")
-        if right == 0 and HEADER.fullmatch(str(entry.content)):
-            return entry.problem(MAY_BE_HEADING)
+        if right == 0 and _may_name_columns(str(entry.content), pairs):
+            return entry.problem("could be a heading or a merge. Remove it if it is a heading.")
         is_bytes = isinstance(listing.merges[right].left, bytes) and all(pairs[right])
         is_sure = is_bytes or (self._is_clear(reading, right) and self._is_sound(reading, right))
         if is_sure:
@@ -289,6 +289,12 @@ class Reader:
         return is_explained and not reading.doubts and (right > 0 or len(others) > 1)
 
 
+def _may_name_columns(line: str, pairs: Sequence[Spelled]) -> bool:
+    """Tell whether a first line may be a heading. Even "a b" may, if no merge uses its token."""
+    is_used = any(b"".join(pairs[0]) in pair for pair in pairs)
+    return bool(HEADER.fullmatch(line if is_used else ",".join(line.split())))
+
+
 def _loss(pairs: Sequence[Spelled]) -> Loss | None:
     """Tell what a list has lost, from traces that no trainer leaves: U+FFFD, or an empty token."""
     tokens = [token for pair in pairs for token in pair]
@@ -296,7 +302,9 @@ def _loss(pairs: Sequence[Spelled]) -> Loss | None:
         return None
     if all(tokens):
         return _REPLACED if any(_LOST in token for token in tokens) else None
-    return _IGNORED if any(b" " in token for token in tokens) else _STRIPPED
+    # Only a kind of blank that the list never shows can have been lost.
+    shown = b"".join(tokens)
+    return _IGNORED if b" " in shown else _PADDED if re.search(rb"[\t\r\n]", shown) else _STRIPPED
 
 
 def _cut(listing: Listing, pairs: Iterable[Spelled], marker: str | None) -> tuple[Spelled, ...]:
