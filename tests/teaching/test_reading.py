@@ -178,7 +178,8 @@ def test_unescaped_tokens_may_end_in_spaces_and_line_ends(split, end):
     ],
 )
 def test_a_token_that_came_out_empty_shows_what_was_lost(write):
-    assert bpe.check(TEXTS[1], [[*map(write, pair)] for pair in RIGHT[TEXTS[1]]], 40)
+    text = TEXTS[1].replace("\n", "")  # so that something is left of every merge
+    assert bpe.check(text, [[*map(write, pair)] for pair in student.correct(text, 40)], 40)
 
 
 @pytest.mark.parametrize(("old", "new"), [(" ", "_"), ("\ufffd", "?")])
@@ -347,7 +348,9 @@ def test_columns_that_are_padded_with_spaces_hide_neither_a_right_list_nor_a_mis
         return bpe.check(text, saved, count, split="gpt2", ties="greatest", word_counts=False)
 
     merges = student.correct(text, count)
-    assert marked(merges).verdict == "right"
+    # A row of nothing but spaces looks the same for a right merge and for a wrong one.
+    has_blank_row = any(not (left + right).strip() for left, right in merges)
+    assert marked(merges).verdict == ("unreadable" if has_blank_row else "right")
     result = marked([*merges[:5], merges[-1], *merges[5:-1]])
     assert result.first_wrong == 6 or result.verdict == "unreadable"
 

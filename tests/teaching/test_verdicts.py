@@ -156,6 +156,21 @@ def test_spaces_that_a_csv_file_has_kept_count():
     assert marked("  ,  ").verdict in ("wrong", "unreadable")
 
 
+def test_a_merge_of_which_nothing_is_left_to_see_is_not_taken_on_trust():
+    text = "     bo " * 2 + "bo"
+    wrong = [("  ", "  "), ("b", "o")]  # the first has to be ␣ + ␣
+    stripped = [[token.strip() for token in pair] for pair in wrong]
+    for saved in (pd.DataFrame(wrong).to_string(), stripped):
+        assert bpe.check(text, saved, 2, split="gpt2").verdict == "unreadable"
+
+
+def test_rows_whose_columns_have_run_together_are_not_taken_for_remarks():
+    text = "self.books.append " * 3
+    pairs = [(s.left.decode(), s.right.decode()) for s in bpe.train(text, 14, split="none").steps]
+    rows = [f"{n:<4}{a:<12}{b:<12}{a + b}" for n, (a, b) in enumerate(pairs, 1)]
+    assert bpe.check(text, "\n".join(rows), 14).verdict == "unreadable"
+
+
 def test_a_header_that_could_be_a_merge_is_not_blamed():
     assert bpe.check({"ab": 2, "cd": 5, "ef": 3}, "a,b\nc,d\na,b").verdict == "unreadable"
 

@@ -75,14 +75,24 @@ class Reading:
         bare = self.glue and "The file writes spaces and line feeds unescaped."
         return tuple(str(note) for note in (self.note, lost, joined, bare) if note)
 
+    @property
+    def is_trimmed(self) -> bool:
+        """Whether blanks beside its tokens were lost, in padding or by `strip()`."""
+        return self.loss in (_STRIPPED, _PADDED) or self.listing.is_padded
+
+    def blank_rows(self) -> list[Entry]:
+        """List the merges of which nothing is left to see. Any two blank tokens would look so."""
+        rows = zip(self.listing.merges, self.pairs, strict=True) if self.is_trimmed else ()
+        return [merge.entry for merge, pair in rows if not b"".join(pair).strip(b" ")]
+
     def row_lost_in_padding(self) -> Entry | None:
-        """Find a row of padded columns whose merge cannot be told from it.
+        """Find a row of padded columns whose merge may have been misread.
 
         Either both its tokens are blank, or one is, so that the new token was read in its place.
         """
         listing = self.listing
         for index, (left, right) in enumerate(() if listing.is_data else self.pairs):
-            if self.loss in (_STRIPPED, _PADDED) or listing.is_padded:
+            if self.is_trimmed:
                 is_lost = not (left + right).strip()
             else:
                 is_lost = left == right and not self.glue and listing.may_hide_blanks(index)
@@ -230,6 +240,7 @@ class Reader:
         rivals.pop(place(reading.listing), None)
         unlike = (each for each in rivals.values() if not {*each.pairs} <= {*reading.pairs})
         doubts = [*reading.doubts, *(each.listing.merges[0].entry for each in unlike)]
+        doubts += reading.blank_rows()
         return replace(reading, doubts=doubts + Account(reading.listing, self.holds).doubts())
 
     def doubt(self, reading: Reading, right: int) -> str:

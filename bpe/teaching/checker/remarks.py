@@ -106,7 +106,9 @@ class Account:
         is_title = text[0].isupper() and (is_above or len(pieces) == 1)
         is_title = is_title or text.endswith(":") or (is_above and len(words) > 1)
         is_bits = all(self.occurs(piece) and not piece.isdigit() for piece in pieces)
-        return is_output or is_title or len(pieces) > 2 or not is_bits
+        # Signs cut a token such as "self.books" into pieces, so the words are counted too.
+        is_long = min(len(pieces), sum(not word.isdigit() for word in text.split())) > 2
+        return is_output or is_title or is_long or not is_bits
 
     def _words(self, entry: Entry) -> set[str]:
         text = re.sub(STRING, "", str(entry.content)[:_LONGEST])
