@@ -171,6 +171,26 @@ def test_rows_whose_columns_have_run_together_are_not_taken_for_remarks():
     assert bpe.check(text, "\n".join(rows), 14).verdict == "unreadable"
 
 
+@pytest.mark.parametrize(
+    ("text", "count", "write"),
+    [
+        ("    \n\n   x y \n\n  inb" * 2, 3, files.lines("{a}\t{b}")),
+        ("\n\n a     \n    \nin\n  a  \nin te" * 2, 11, files.lines("[{a}][{b}] -> [{ab}] {id}")),
+    ],
+)
+def test_a_right_list_whose_blanks_hide_its_layout_is_not_marked_down(text, count, write):
+    merges = [(step.left, step.right) for step in bpe.train(text, count).steps]
+    saved = write(files.spelled(merges, "text"))
+    assert bpe.check(text, saved, count).verdict in ("right", "unreadable")
+
+
+def test_a_row_with_an_escape_and_a_blank_cell_is_no_remark():
+    text = "\n\nba ain\n inain" * 2
+    rows = [(s.left.decode(), s.right.decode()) for s in bpe.train(text, 8, split="none").steps]
+    table = pd.DataFrame(rows, columns=["x", "y"]).to_string(index=False)
+    assert bpe.check(text, table, 8, split="none").verdict in ("right", "unreadable")
+
+
 def test_a_header_that_could_be_a_merge_is_not_blamed():
     assert bpe.check({"ab": 2, "cd": 5, "ef": 3}, "a,b\nc,d\na,b").verdict == "unreadable"
 

@@ -149,6 +149,8 @@ def _shown_text(text: str) -> str:
     """Take a notebook's output or a web page's text, without what a chat or a terminal adds."""
     if "\0\0" in text or text.startswith("%PDF"):
         raise BPEError(_NOT_TEXT)
+    if text.isspace():
+        raise BPEError("There are no merges to see, only blanks. Print each token with repr().")
     if re.match(r'\s*\{\s*"(?:cells|metadata|nbformat)"', text) and '"cell_type"' in text:
         with suppress(ValueError, LookupError, TypeError, AttributeError, RecursionError):
             outputs = [out for cell in json.loads(text)["cells"] for out in cell.get("outputs", ())]

@@ -285,15 +285,16 @@ class Reader:
     def _is_sound(self, reading: Reading, right: int) -> bool:
         """Tell whether the guesses at a list's layout and notation are beyond doubt.
 
-        A right merge confirms them, though for ids it has to use a new token's. A guess that is
-        not confirmed has to explain all the other merges.
+        A right merge confirms them if no line is left in doubt. For ids it has to use a new
+        token's. A guess that is not confirmed has to explain all the other merges.
         """
         pairs, listing = reading.pairs[:_SCORED], reading.listing
         made = {left + right for left, right in pairs[:right]}
         is_numbered = any(token in made for pair in pairs[:right] for token in pair)
         beside = listing.merges[0].rest.strip("… 0123456789" if listing.is_data else "… ")
         is_plain = not (reading.note or beside or reading.glue)  # so there was nothing to guess
-        if is_numbered if reading.note.startswith("Ids were read") else right or is_plain:
+        is_confirmed = is_plain or (right and not reading.doubts)
+        if is_numbered if reading.note.startswith("Ids were read") else is_confirmed:
             return True
         others = {b"".join(pair) for pair in pairs if pair != reading.pairs[right]}
         is_explained = all(self._could_occur(token, reading.marker) for token in others)

@@ -112,6 +112,7 @@ class Account:
 
     def _words(self, entry: Entry) -> set[str]:
         text = re.sub(STRING, "", str(entry.content)[:_LONGEST])
+        text = re.sub(r"\\[nrt]", " ", text)  # the letter of an escape is part of no word
         return {*WORD.findall(text)} - self.tokens - {"None"}  # None stands for a missing token
 
     def _is_known(self, *sides: str) -> bool:
